@@ -1,0 +1,19 @@
+"""The largest input that gatviz accepts. docs/graphs.md states the same figures."""
+
+from gatviz.errors import GatvizError
+
+LIMITS = {
+    "bytes": 500_000_000,
+    "unpacked bytes": 2_000_000_000,
+    "nodes": 1_000_000,
+    "edges": 10_000_000,
+    "features": 100_000,
+    "feature values": 200_000_000,
+    "classes": 1_000,
+    "levels of nesting": 100,
+}
+
+
+def check_limit(what: str, count: int, subject: str) -> None:
+    if count > LIMITS[what]:
+        raise GatvizError(f"{subject} has {count:,} {what}; the limit is {LIMITS[what]:,}.")
