@@ -1,0 +1,1 @@
+"""The catalogue of named graphs: samples, generators and downloads."""

@@ -1,0 +1,131 @@
+"""The named graphs, each with its card and its training defaults."""
+
+import json
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from importlib.resources import files
+
+from gatviz.datasets import generators, published, samples
+from gatviz.datasets.downloads import ProgressBars, Source
+from gatviz.errors import GatvizError, require_choice, require_range
+from gatviz.graph import Graph
+from gatviz.model.recipe import PRESETS, Recipe
+
+
+@dataclass(frozen=True)
+class Card:
+    title: str
+    nodes: str
+    edges: str
+    classes: str
+    credit: str
+    look_for: str
+
+
+@dataclass(frozen=True)
+class Dial:
+    """One adjustable size or amount of a generator."""
+
+    label: str
+    default: float
+    low: float
+    high: float
+
+
+_HERE = files("gatviz.datasets")
+_CARDS = tomllib.loads((_HERE / "cards.toml").read_text("utf-8"))
+_SOURCES = json.loads((_HERE / "sources.json").read_text("utf-8"))
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    build: Callable[..., Graph]
+    recipe: Recipe
+    dials: dict[str, Dial] = field(default_factory=dict)
+    is_slow: bool = False  # the app asks before training it
+
+    @property
+    def card(self) -> Card:
+        return Card(**_CARDS[self.name])
+
+    @property
+    def source(self) -> Source | None:
+        return Source(**_SOURCES[self.name]) if self.name in _SOURCES else None
+
+    def is_at_hand(self) -> bool:
+        return self.source is None or self.source.is_at_hand()
+
+    def load(self, progress: ProgressBars | None = None, /, **dials: float) -> Graph:
+        for key, value in dials.items():
+            if not self.dials:
+                raise GatvizError(f"{self.name} is a fixed graph, so it has no option {key!r}.")
+            require_choice(f"option of {self.name}", key, self.dials)
+            require_range(key, value, self.dials[key].low, self.dials[key].high)
+        if self.source:
+            graph = self.build(self.name, self.source.read(progress))
+        else:
+            graph = self.build(**{key: dial.default for key, dial in self.dials.items()} | dials)
+        return replace(graph, catalogue_name=self.name)
+
+
+_SEED = {"seed": Dial("Graph seed", 0, 0, 9999)}
+_ONE_LAYER = Recipe(layers=1, readout=True, learning_rate=0.02, patience=0, init="quiet")
+_SOCIAL = Recipe(learning_rate=0.02, epochs=150, patience=0)
+_BINARY = Recipe(learning_rate=0.02, weight_decay=0.0, residual=True, readout=True, patience=50)
+
+CATALOGUE = {
+    entry.name: entry
+    for entry in [
+        Entry(
+            "two-clues",
+            generators.two_clues,
+            replace(_ONE_LAYER, heads=2, width=32, weight_decay=0.001, epochs=200),
+            {
+                "questions": Dial("Questions", 96, 24, 2000),
+                "decoys": Dial("Decoys per question", 4, 0, 12),
+                **_SEED,
+            },
+        ),
+        Entry("five-nodes", samples.five_nodes, replace(_ONE_LAYER, heads=2, width=2, epochs=100)),
+        Entry("karate", samples.karate, _SOCIAL),
+        Entry("les-miserables", samples.les_miserables, _SOCIAL),
+        Entry(
+            "dictionary-lookup",
+            generators.dictionary_lookup,
+            replace(_ONE_LAYER, heads=1, width=32, weight_decay=0.001),
+            {
+                "keys": Dial("Keys per book", 8, 2, 20),
+                "dictionaries": Dial("Books", 60, 5, 500),
+                **_SEED,
+            },
+        ),
+        Entry(
+            "noisy-communities",
+            generators.noisy_communities,
+            replace(_ONE_LAYER, epochs=150),
+            {
+                "nodes": Dial("Nodes", 240, 30, 200_000),
+                "classes": Dial("Communities", 3, 2, 10),
+                "degree": Dial("Links per node", 8, 1, 40),
+                "crossing": Dial("Share of links across communities", 0.3, 0.0, 1.0),
+                "noise": Dial("Feature noise", 0.5, 0.0, 3.0),
+                **_SEED,
+            },
+        ),
+        Entry("cora", published.planetoid, PRESETS["paper"]),
+        Entry("citeseer", published.planetoid, PRESETS["paper"]),
+        Entry("football", published.football, _SOCIAL),
+        Entry("wisconsin", published.heterophilous, Recipe(dropout=0.2, normalize="row")),
+        Entry("minesweeper", published.heterophilous, _BINARY),
+        Entry("tolokers", published.heterophilous, _BINARY, is_slow=True),
+    ]
+}
+# The small graphs that sample_graphs/ holds as CSV.
+SAMPLES = ("five-nodes", "karate", "les-miserables", "two-clues", "noisy-communities")
+
+
+def default_recipe(graph: Graph) -> Recipe:
+    entry = CATALOGUE.get(graph.catalogue_name or "")
+    return entry.recipe if entry else PRESETS["general"]

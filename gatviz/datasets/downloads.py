@@ -1,0 +1,76 @@
+"""Find a dataset's files on this computer, or download them, and check their SHA-256."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from gatviz.errors import DatasetMissingError
+
+HOST = "https://raw.githubusercontent.com"
+# Given a file's name, a tqdm-like bar: `total`, `update`, `reset` and `close`.
+ProgressBars = Callable[[str], Any]
+
+
+@dataclass(frozen=True)
+class Source:
+    folder: str  # repository/commit/path
+    checksums: dict[str, str]
+
+    @property
+    def url(self) -> str:
+        return f"{HOST}/{self.folder}/"
+
+    def is_at_hand(self) -> bool:
+        folders = data_folders()
+        return all(any((folder / name).is_file() for folder in folders) for name in self.checksums)
+
+    def read(self, progress: ProgressBars | None = None) -> dict[str, bytes]:
+        """Each file's bytes, returned only after their checksum has matched."""
+        return {name: self._find(name) or self._download(name, progress) for name in self.checksums}
+
+    def _find(self, name: str) -> bytes | None:
+        for path in (folder / name for folder in data_folders()):
+            if path.is_file():
+                data = path.read_bytes()
+                if hashlib.sha256(data).hexdigest() == self.checksums[name]:
+                    return data
+        return None
+
+    def _download(self, name: str, progress: ProgressBars | None) -> bytes:
+        import pooch
+
+        pooch.get_logger().setLevel("ERROR")
+        fetch = pooch.HTTPDownloader(progressbar=progress(name) if progress else True, timeout=15)
+        try:
+            pooch.retrieve(
+                self.url + name, self.checksums[name], name, cache_folder(), downloader=fetch
+            )
+        except (OSError, ValueError) as error:
+            raise DatasetMissingError(self._advice(name, error)) from error
+        return (cache_folder() / name).read_bytes()
+
+    def _advice(self, name: str, error: Exception) -> str:
+        problem = f"Could not download {name}"
+        if not isinstance(error, OSError):
+            problem = f"The download of {name} does not match its checksum"
+        elif any((folder / name).is_file() for folder in data_folders()):
+            problem = f"The copy of {name} here has the wrong checksum, and no download worked"
+        missing = ", ".join(file for file in self.checksums if self._find(file) is None)
+        return (
+            f"{problem}. On a computer with a network, fetch {missing} from {self.url} and put "
+            f"them in {cache_folder()}, or in a folder that GATVIZ_DATA names."
+        )
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("GATVIZ_CACHE") or platformdirs.user_cache_dir("gatviz"))
+
+
+def data_folders() -> list[Path]:
+    own = os.environ.get("GATVIZ_DATA")
+    return [Path(own), cache_folder()] if own else [cache_folder()]

@@ -1,0 +1,89 @@
+"""The downloadable datasets, from files whose checksums have already matched."""
+
+import io
+import pickle
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse
+
+from gatviz.graph import TEST, TRAIN, UNLABELLED, UNUSED, VALIDATION, Graph, build_graph
+
+CLASS_NAMES = {
+    "cora": (
+        "Theory", "Reinforcement Learning", "Genetic Algorithms", "Neural Networks",
+        "Probabilistic Methods", "Case Based", "Rule Learning",
+    ),
+    "citeseer": ("AI", "ML", "IR", "DB", "Agents", "HCI"),
+    "minesweeper": ("safe", "mine"),
+    "tolokers": ("active", "banned"),
+    "wisconsin": tuple(f"category {number}" for number in range(5)),
+    "football": (
+        "Atlantic Coast", "Big East", "Big Ten", "Big Twelve", "Conference USA", "Independents",
+        "Mid-American", "Mountain West", "Pacific Ten", "Southeastern", "Sun Belt",
+        "Western Athletic",
+    ),
+}  # fmt: skip
+
+
+def planetoid(name: str, files: dict[str, bytes]) -> Graph:
+    with warnings.catch_warnings(action="ignore"):  # the pickles name SciPy modules that moved
+        known_x, known_y, test_x, test_y, neighbours = (
+            pickle.loads(files[f"ind.{name}.{part}"], encoding="latin1")
+            for part in ("allx", "ally", "tx", "ty", "graph")
+        )
+    test = np.array(files[f"ind.{name}.test.index"].split(), dtype=int)
+    size, classes = test.max() + 1, CLASS_NAMES[name]
+    # Test rows are stored out of order, and Citeseer has nodes with no row at all.
+    node_of_row = np.concatenate([np.arange(known_x.shape[0]), test])
+    stacked = sparse.vstack([known_x, test_x]).tocoo()
+    entries = stacked.data, (node_of_row[stacked.row], stacked.col)
+    labels, split = np.full(size, UNLABELLED), np.full(size, UNUSED)
+    labels[node_of_row] = np.vstack([known_y, test_y]).argmax(axis=1)
+    training = 20 * len(classes)
+    split[:training], split[training : training + 500], split[test] = TRAIN, VALIDATION, TEST
+    return build_graph(
+        name,
+        _numbers(size),
+        [(sender, node) for node, senders in neighbours.items() for sender in set(senders)],
+        features=sparse.csr_array(entries, shape=(size, stacked.shape[1])),
+        labels=labels,
+        class_names=classes,
+        split=split,
+    )
+
+
+def heterophilous(name: str, files: dict[str, bytes]) -> Graph:
+    """The first of the ten published splits is used."""
+    data = np.load(io.BytesIO(files[f"{name}.npz"]))
+    masks = [data[f"{part}_masks"][0] for part in ("train", "val", "test")]
+    cells = np.arange(len(masks[0]))
+    return build_graph(
+        name,
+        _numbers(len(cells)),
+        data["edges"],
+        features=data["node_features"],
+        labels=data["node_labels"],
+        class_names=CLASS_NAMES[name],
+        split=np.select(masks, [TRAIN, VALIDATION, TEST], UNUSED),
+        positions=np.column_stack(divmod(cells, 100)) * 1.0 if name == "minesweeper" else None,
+    )
+
+
+def football(name: str, files: dict[str, bytes]) -> Graph:
+    import networkx as nx
+
+    season = nx.parse_gml(files["football.gml"].decode())
+    return build_graph(
+        name,
+        list(season),
+        list(nx.convert_node_labels_to_integers(season).edges()),
+        features=sparse.eye_array(len(season)),
+        labels=[conference for _, conference in season.nodes(data="value")],
+        class_names=CLASS_NAMES[name],
+    )
+
+
+def _numbers(size: int) -> Sequence[str]:
+    return [str(number) for number in range(size)]

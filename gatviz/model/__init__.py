@@ -1,0 +1,1 @@
+"""The network: its description, the dense reference and the sparse layers."""

@@ -1,0 +1,51 @@
+"""The reference: one attention layer on N×N matrices, written to be read beside the equations.
+
+Matrices are [head, receiver v, sender u]. Memory grows as N², so training uses `layer.py`.
+"""
+
+import torch
+from torch import Tensor
+from torch.nn.functional import leaky_relu
+
+
+def gat_scores(z: Tensor, a_receiver: Tensor, a_sender: Tensor, slope: float) -> Tensor:
+    """e(v,u) = LeakyReLU(a · [z_v ‖ z_u])"""
+    receiver_half = z @ a_receiver[:, :, None]  # [head, v, 1]
+    sender_half = z @ a_sender[:, :, None]  # [head, u, 1]
+    return leaky_relu(receiver_half + sender_half.mT, slope)
+
+
+def gatv2_scores(z_receiver: Tensor, z: Tensor, a: Tensor, slope: float) -> Tensor:
+    """e(v,u) = a · LeakyReLU(W_r h_v + W_s h_u)"""
+    pairs = z_receiver[:, :, None] + z[:, None, :]  # [head, v, u, feature]
+    return torch.einsum("kvuf,kf->kvu", leaky_relu(pairs, slope), a)
+
+
+def attend(scores: Tensor, adjacency: Tensor, z: Tensor) -> tuple[Tensor, Tensor]:
+    """Mask, normalise and add up."""
+    # u ∈ N(v) ∪ {v}
+    allowed = adjacency | torch.eye(len(adjacency), dtype=torch.bool)
+    masked = scores.masked_fill(~allowed, -torch.inf)
+    # α(v,u) = exp e(v,u) / Σ_m exp e(v,m)
+    alpha = torch.softmax(masked, dim=-1)
+    # Σ_u α(v,u) z_u
+    return alpha @ z, alpha
+
+
+def dense_layer(
+    h: Tensor, adjacency: Tensor, weights: dict[str, Tensor], heads: int, slope: float = 0.2
+) -> tuple[Tensor, Tensor]:
+    """Each head's weighted sum [head, node, feature], and α. The weights decide the kind."""
+
+    def project(name: str) -> Tensor:  # z = W h
+        z = h @ weights[name] + weights.get(f"{name}_bias", 0)
+        return z.view(len(h), heads, -1).transpose(0, 1)
+
+    z = project("W")
+    if "a_sender" in weights:
+        scores = gat_scores(z, weights["a_receiver"], weights["a_sender"], slope)
+    elif "a" in weights:
+        scores = gatv2_scores(project("W_receiver"), z, weights["a"], slope)
+    else:  # equal scores make a plain average
+        scores = h.new_zeros(heads, len(h), len(h))
+    return attend(scores, adjacency, z)

@@ -1,0 +1,35 @@
+"""Refuse a model that would not fit in memory before it starts."""
+
+import math
+
+import psutil
+
+from gatviz.errors import GatvizError
+from gatviz.graph import Graph
+from gatviz.model.spec import ModelSpec
+
+# Bytes at the peak of training; `benchmarks/scale.py` prints the estimate beside the real peak.
+PER_EDGE, PER_EDGE_AND_HEAD, PER_NODE_AND_FEATURE, PER_WEIGHT = 90, 50, 40, 44
+
+
+def estimate_bytes(graph: Graph, spec: ModelSpec, training: bool = True) -> int:
+    edges = len(graph.senders) + graph.num_nodes
+    total = PER_WEIGHT * sum(math.prod(shape) for shape in spec.shapes().values())
+    total += 12 * graph.features.size + 12 * graph.num_nodes * spec.classes
+    for layer in spec.layers:
+        total += edges * (PER_EDGE + PER_EDGE_AND_HEAD * layer.heads)
+        total += graph.num_nodes * layer.heads * layer.width * PER_NODE_AND_FEATURE
+    return total if training else total // 3
+
+
+def check_memory(graph: Graph, spec: ModelSpec, training: bool = True, share: float = 0.9) -> None:
+    """Raise unless the model fits in `share` of the memory that is free now."""
+    needed, allowed = (
+        estimate_bytes(graph, spec, training),
+        psutil.virtual_memory().available * share,
+    )
+    if needed > allowed:
+        raise GatvizError(
+            f"This model needs about {needed / 1e9:.1f} GB of memory on {graph.name}, and "
+            f"{allowed / 1e9:.1f} GB can be spared. Use fewer heads, layers or features per head."
+        )
