@@ -1,0 +1,1 @@
+"""Measures of attention, and experiments on a trained model."""

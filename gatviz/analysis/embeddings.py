@@ -1,0 +1,18 @@
+"""Each layer's node vectors, flattened to two dimensions."""
+
+import numpy as np
+
+from gatviz.graph import Array
+from gatviz.training.run import Run
+
+
+def embeddings(run: Run) -> list[tuple[Array, float]]:
+    """Per layer, the first two principal components and the share of variance that they keep."""
+    return [principal_plane(layer.output.numpy()) for layer in run.evaluate().layers]
+
+
+def principal_plane(vectors: Array) -> tuple[Array, float]:
+    centred = np.pad(vectors - vectors.mean(axis=0), ((0, 0), (0, max(0, 2 - vectors.shape[1]))))
+    variances, axes = np.linalg.eigh((centred.T @ centred).astype(float))
+    kept = variances[-2:].sum() / variances.sum() if variances.sum() > 0 else 1.0
+    return centred @ axes[:, [-1, -2]], float(kept)

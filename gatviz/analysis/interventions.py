@@ -1,0 +1,93 @@
+"""Change a trained model's attention and see what follows. The run itself is never altered."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from gatviz.attention import Attention
+from gatviz.graph import TEST, Array
+from gatviz.model.edges import Edges, softmax_by_receiver
+from gatviz.model.field import Block
+from gatviz.model.layer import Normaliser
+from gatviz.training.metrics import accuracy
+from gatviz.training.run import Run
+
+Pairs = frozenset[tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class Intervention:
+    uniform: Pairs = frozenset()  # (layer, head): α becomes 1/d
+    silenced: Pairs = frozenset()  # (layer, head): α becomes 0
+    cut: Pairs = frozenset()  # (sender, receiver): gone from every layer; the rest share its α
+    zeroed: Pairs = frozenset()  # (sender, receiver): α becomes 0 and the rest keep theirs
+
+    def __bool__(self) -> bool:
+        return bool(self.uniform or self.silenced or self.cut or self.zeroed)
+
+    def __or__(self, other: "Intervention") -> "Intervention":
+        return Intervention(**{key: pairs | vars(other)[key] for key, pairs in vars(self).items()})
+
+    def __call__(self, layer: int, block: Block) -> Normaliser:
+        def normalise(scores: Tensor, edges: Edges) -> Tensor:
+            scores = scores.clone()
+            scores[:, [head for at, head in self.uniform if at == layer]] = 0
+            cut = _among(block, self.cut)
+            scores[cut] = torch.finfo(scores.dtype).min
+            alpha = softmax_by_receiver(scores, edges)
+            alpha[:, [head for at, head in self.silenced if at == layer]] = 0
+            alpha[cut | _among(block, self.zeroed)] = 0
+            return alpha
+
+        return normalise
+
+
+def _among(block: Block, pairs: Pairs) -> Tensor:
+    found = np.zeros(len(block.senders), bool)
+    for sender, receiver in pairs:
+        found |= (block.senders == sender) & (block.receivers == receiver)
+    return torch.from_numpy(found)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    attention: Attention
+    probabilities: Array
+    test_accuracy: float
+    flipped: Array  # nodes whose predicted class changed
+
+
+def intervene(run: Run, intervention: Intervention) -> Outcome:
+    attention, probabilities = run.observe(edit=intervention)
+    assert attention.predictions is not None
+    flipped = np.flatnonzero(attention.predictions != run.predictions)
+    return Outcome(
+        attention, probabilities, accuracy(run.graph, attention.predictions, TEST), flipped
+    )
+
+
+def accuracy_change(run: Run, intervention: Intervention) -> float:
+    predictions = run.evaluate(edit=intervention).logits.argmax(dim=1).numpy()
+    return accuracy(run.graph, predictions, TEST) - run.test_accuracy
+
+
+def all_uniform(run: Run) -> Intervention:
+    layers = enumerate(run.spec.layers)
+    return Intervention(
+        uniform=frozenset((at, k) for at, layer in layers for k in range(layer.heads))
+    )
+
+
+def removal_effects(run: Run, node: int, senders: Array, receivers: Array) -> Array:
+    """How far the node's predicted class loses probability when each edge's α alone is set to 0."""
+    field, predicted = run.field(np.array([node])), run.predictions[node]
+
+    def confidence(intervention: Intervention) -> float:
+        logits = run.evaluate(edit=intervention, within=field).logits
+        return float(logits[0].softmax(dim=0)[predicted])
+
+    before = confidence(Intervention())
+    edges = zip(senders.tolist(), receivers.tolist(), strict=True)
+    return np.array([before - confidence(Intervention(zeroed=frozenset({edge}))) for edge in edges])

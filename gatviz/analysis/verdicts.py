@@ -1,0 +1,99 @@
+"""Plain sentences about heads, computed from their measures."""
+
+import numpy as np
+
+from gatviz.analysis import measures
+from gatviz.attention import Attention, LayerAttention
+from gatviz.graph import Graph
+
+NEARLY_UNIFORM, CLEARLY_UNEVEN = 0.05, 0.15
+# A head favours edges when it closes this much of the gap from a plain average's share to all.
+FAVOURS = 0.3
+
+
+def favoured_right_edges(
+    graph: Graph, layer: LayerAttention
+) -> list[tuple[str, float, float] | None]:
+    """Per head, the kind of right edge that it follows, with its share and uniform's."""
+    shares = measures.right_edge_shares(graph, layer)
+    return [
+        _favourite({name: (heads[head], plain) for name, (heads, plain) in shares.items()})
+        for head in range(layer.heads)
+    ]
+
+
+def _favourite(shares: dict[str, tuple[float, float]]) -> tuple[str, float, float] | None:
+    gains = {
+        name: (got - plain) / (1 - plain) for name, (got, plain) in shares.items() if plain < 1
+    }
+    best = max(gains, key=lambda name: gains[name], default=None)
+    return (best, *shares[best]) if best is not None and gains[best] >= FAVOURS else None
+
+
+def head_verdicts(graph: Graph, layer: LayerAttention) -> list[str]:
+    unevenness = measures.average(layer, measures.unevenness_by_node(layer))
+    follows = favoured_right_edges(graph, layer)
+    habits = {"the node itself": measures.self_share(layer)}
+    habits["senders of the same class"] = measures.same_class_share(graph, layer)
+    verdicts = []
+    for head, moved in enumerate(unevenness):
+        habit = _favourite({name: (got[head], plain) for name, (got, plain) in habits.items()})
+        if np.isnan(moved):
+            verdicts.append("has no choice to make: no node has two senders")
+        elif moved < NEARLY_UNIFORM:
+            verdicts.append(f"is nearly uniform: it moves {moved:.1%} of its attention")
+        elif followed := follows[head]:
+            verdicts.append(
+                "follows the {}: {:.0%} of its attention, against {:.0%} for a plain average".format(
+                    *followed
+                )
+            )
+        elif habit:
+            verdicts.append(
+                "favours {}: {:.0%} of its attention, against {:.0%} for a plain average".format(
+                    *habit
+                )
+            )
+        else:
+            degree = "clearly" if moved >= CLEARLY_UNEVEN else "mildly"
+            verdicts.append(f"is {degree} uneven: it moves {moved:.0%} of its attention")
+    return verdicts
+
+
+def model_verdict(attention: Attention) -> str:
+    unevenness = [
+        measures.average(layer, measures.unevenness_by_node(layer)) for layer in attention.layers
+    ]
+    everything = np.concatenate(unevenness)
+    if np.isnan(everything).all():
+        return "No node has two senders, so attention has no choice to make."
+    if np.nanmax(everything) < NEARLY_UNIFORM:
+        return (
+            f"Attention is nearly uniform: no head moves more than {np.nanmax(everything):.1%} "
+            "of it away from a plain average."
+        )
+    roles = [
+        f"{_name(attention, index, head)} follows the {followed[0]} ({followed[1]:.0%})"
+        for index, layer in enumerate(attention.layers)
+        for head, followed in enumerate(favoured_right_edges(attention.graph, layer))
+        if followed
+    ]
+    if roles:
+        sentence = ", ".join(roles[:4]) + (f", and {len(roles) - 4} more" if roles[4:] else "")
+        return sentence[0].upper() + sentence[1:] + "."
+    index = int(np.nanargmax([heads.max() for heads in unevenness]))
+    head = int(unevenness[index].argmax())
+    flat = int((everything < NEARLY_UNIFORM).sum())
+    opening = (
+        f"Attention is nearly uniform in {flat} of {len(everything)} heads"
+        if flat > len(everything) / 2
+        else f"Attention is uneven in {len(everything) - flat} of {len(everything)} heads"
+    )
+    return (
+        f"{opening}; {_name(attention, index, head)} moves the most, "
+        f"{unevenness[index][head]:.0%} of it, away from a plain average."
+    )
+
+
+def _name(attention: Attention, layer: int, head: int) -> str:
+    return f"head {head}" + (f" of layer {layer}" if len(attention.layers) > 1 else "")

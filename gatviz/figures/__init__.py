@@ -1,0 +1,1 @@
+"""Every view as a function from data to a Plotly figure."""

@@ -1,0 +1,196 @@
+"""Ordinary charts of training and of attention."""
+
+import numpy as np
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from gatviz.analysis import measures
+from gatviz.analysis.embeddings import embeddings
+from gatviz.attention import Attention
+from gatviz.figures import theme
+from gatviz.figures.overview import overview_of
+from gatviz.graph import Array
+from gatviz.training.run import Run
+
+MAX_BARS, MAX_CURVE_POINTS = 24, 600
+
+
+def training_curves(history: Array, best_epoch: int | None = None) -> go.Figure:
+    """Loss and accuracy by epoch, from rows of `Run.history`."""
+    shown = np.unique(
+        np.linspace(0, len(history) - 1, min(len(history), MAX_CURVE_POINTS)).astype(int)
+    )
+    traces = [
+        go.Scatter(
+            x=shown + 1,
+            y=history[shown, 2 * split + measure],
+            mode="lines",
+            name=name,
+            line_color=colour,
+            legendgroup=name,
+            showlegend=not measure,
+            xaxis=("x", "x2")[measure],
+            yaxis=("y", "y2")[measure],
+        )
+        for measure in (0, 1)
+        for split, (name, colour) in enumerate(
+            [("training", theme.GREY), ("validation", theme.BLUE)]
+        )
+    ]
+    layout = theme.chart_layout(
+        300,
+        xaxis={"domain": [0, 0.44], "title": "epoch"},
+        xaxis2={"domain": [0.58, 1], "title": "epoch", "anchor": "y2"},
+        yaxis={"title": "loss", "rangemode": "tozero"},
+        yaxis2={"title": "accuracy", "range": [0, 1.03], "tickformat": ".0%", "anchor": "x2"},
+    )
+    if best_epoch:
+        line = {
+            "type": "line",
+            "x0": best_epoch,
+            "x1": best_epoch,
+            "y0": 0,
+            "y1": 1,
+            "yref": "paper",
+        }
+        style = {"line": {"dash": "dot", "color": theme.ORANGE}, "name": "weights kept"}
+        layout["shapes"] = [
+            {**line, **style, "xref": x, "showlegend": x == "x"} for x in ("x", "x2")
+        ]
+    return go.Figure(traces, layout)
+
+
+def sender_bars(attention: Attention, layer: int, head: int | None, node: object) -> go.Figure:
+    """A node's strongest senders, sorted, against the uniform line."""
+    graph, source = attention.graph, attention.layer(layer)
+    edges, alpha = source.received(graph.find(node)), source.head(head)
+    shown = edges[np.argsort(-alpha[edges], kind="stable")[:MAX_BARS]]
+    tones = theme.lift_tone(alpha[shown] * len(edges))
+    bars = go.Bar(
+        x=alpha[shown],
+        orientation="h",
+        marker_color=[theme.tone_colour(tone) for tone in tones.tolist()],
+        texttemplate="%{x:.3f}",
+        hoverinfo="skip",
+    )
+    names = [theme.plain(graph.names[sender], 24) for sender in source.senders[shown]]
+    rows = {
+        "tickvals": list(range(len(names))),
+        "ticktext": names,
+        "autorange": "reversed",
+        "automargin": True,
+    }
+    figure = go.Figure(
+        bars, theme.chart_layout(110 + 26 * len(names), xaxis={"title": "α"}, yaxis=rows)
+    )
+    figure.add_vline(1 / max(1, len(edges)), line_dash="dash", annotation_text="uniform")
+    return figure
+
+
+def entropy_histogram(attention: Attention, layer: int) -> go.Figure:
+    """Each head's entropy over receivers, beside uniform attention's, which is always 1."""
+    source = attention.layer(layer)
+    entropy = measures.entropy_by_node(source)[source.degree > 1].clip(0, 1)
+    bins = np.linspace(0, 1, 21)
+    centres = (bins[:-1] + bins[1:]) / 2
+    figure = go.Figure(
+        go.Bar(
+            x=centres[-1:], y=[1], width=0.05, name="uniform", marker_color=theme.GREY, opacity=0.4
+        ),
+        theme.chart_layout(
+            xaxis={"title": "entropy (0 one sender, 1 a plain average)", "range": [0, 1]},
+            yaxis={"title": "receivers", "tickformat": ".0%"},
+        ),
+    )
+    for head, values in enumerate(entropy.T):
+        shares = np.histogram(values, bins)[0] / max(1, len(values))
+        line = {"color": theme.series_colour(head), "shape": "hvh"}
+        figure.add_scatter(
+            x=[0, *centres, 1],
+            y=np.pad(shares, 1, "edge"),
+            mode="lines",
+            name=f"head {head}",
+            line=line,
+        )
+    return figure
+
+
+def embedding_scatter(run: Run, node: object = None) -> go.Figure:
+    """The overview's nodes after each layer. A point's `customdata` is its position in the graph."""
+    graph, planes = run.graph, embeddings(run)
+    titles = [
+        f"After layer {at} ({kept:.0%} of the variance)" for at, (_, kept) in enumerate(planes)
+    ]
+    figure = make_subplots(cols=len(planes), subplot_titles=titles, horizontal_spacing=0.04)
+    groups, looks = theme.node_looks(run.attention(), "class")
+    shown = overview_of(graph).nodes
+    for column, (points, _) in enumerate(planes, 1):
+        for group in np.unique(groups[shown]):
+            nodes, look = shown[groups[shown] == group], looks[group]
+            figure.add_scatter(
+                x=points[nodes, 0],
+                y=points[nodes, 1],
+                mode="markers",
+                marker={
+                    "color": look.colour,
+                    "symbol": look.symbol,
+                    "size": 9 if len(shown) < 500 else 5,
+                },
+                name=theme.plain(look.name, 30),
+                legendgroup=str(group),
+                showlegend=column == 1,
+                customdata=nodes.tolist(),
+                hovertext=[theme.plain(graph.names[at]) for at in nodes],
+                hoverinfo="text+name",
+                row=1,
+                col=column,
+            )
+        if node is not None:
+            x, y = points[graph.find(node)]
+            ring = {
+                "symbol": "circle-open",
+                "size": 22,
+                "color": theme.ORANGE,
+                "line": {"width": 4},
+            }
+            figure.add_scatter(
+                x=[x],
+                y=[y],
+                mode="markers",
+                marker=ring,
+                name="focus",
+                showlegend=column == 1,
+                hoverinfo="skip",
+                row=1,
+                col=column,
+            )
+    figure.update_layout(theme.chart_layout(440, legend={"orientation": "h", "y": -0.03}))
+    return figure.update_xaxes(visible=False).update_yaxes(visible=False)
+
+
+def accuracy_strips(accuracies: dict[str, list[float]]) -> go.Figure:
+    """Each model's mean test accuracy as a bar, with a dot for every seed."""
+    layout = theme.chart_layout(
+        90 + 70 * len(accuracies),
+        showlegend=False,
+        xaxis={"range": [0, 1.03], "tickformat": ".0%"},
+        yaxis={"autorange": "reversed", "automargin": True},
+    )
+    figure = go.Figure(layout=layout)
+    for (name, values), colour in zip(
+        accuracies.items(), (theme.ORANGE, theme.GREY, theme.BLUE), strict=False
+    ):
+        figure.add_bar(
+            x=[np.mean(values)],
+            y=[name],
+            orientation="h",
+            marker_color=colour,
+            texttemplate="%{x:.1%}",
+            insidetextanchor="start",
+            textfont_size=20,
+        )
+        dots = {"color": "white", "size": 10, "line": {"color": "black", "width": 1.5}}
+        figure.add_scatter(
+            x=values, y=[name] * len(values), mode="markers", marker=dots, hoverinfo="x"
+        )
+    return figure

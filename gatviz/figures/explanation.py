@@ -1,0 +1,98 @@
+"""Figures for "why this prediction?"."""
+
+import numpy as np
+import plotly.graph_objects as go
+
+from gatviz.analysis.attribution import Attribution
+from gatviz.attention import Attention, LayerAttention
+from gatviz.figures import theme
+from gatviz.figures.canvas import Panel, Scene, network_figure
+from gatviz.figures.geometry import FOCUS_WIDTH, arrange
+from gatviz.graph import Array, Graph
+
+MAX_EDGES, NUMBERED_EDGES = 120, 8
+
+
+def attribution_network(attention: Attention, attribution: Attribution) -> go.Figure:
+    """The strongest edges of a node's receptive field, with one circle for each hop."""
+    graph = attention.graph
+    senders, receivers, values = (
+        array[:MAX_EDGES]
+        for array in (attribution.senders, attribution.receivers, attribution.values)
+    )
+    field = LayerAttention(graph.num_nodes, senders, receivers, values[:, None])
+    around = arrange(field, attribution.node, hops=2)
+    places = dict(zip(around.nodes, around.positions, strict=True))
+    for _ in attention.layers[2:]:
+        _place_next_hop(places, senders, receivers)
+    row_of = {node: row for row, node in enumerate(places)}
+    drawn = np.isin(senders, list(places)) & np.isin(receivers, list(places))
+    pairs = np.array(
+        [(row_of[u], row_of[v]) for u, v in zip(senders[drawn], receivers[drawn], strict=True)], int
+    ).reshape(-1, 2)
+    positions = np.array(list(places.values()))
+    groups, looks = theme.node_looks(attention, "class")
+    scene = Scene(
+        positions / max(1, np.abs(positions).max()),
+        [graph.names[node] for node in places],
+        groups[list(places)],
+        looks,
+        pairs,
+        FOCUS_WIDTH / min(2, len(attention.layers)),
+        paired=len(attention.layers) > 1,
+        ring=around.ring,
+    )
+    title = f"Attribution to {theme.plain(graph.names[attribution.node], 30)}"
+    if len(pairs) < len(attribution.values):
+        title += f" ({len(pairs)} of {len(attribution.values):,} edges)"
+    shown = values[drawn]
+    panel = Panel(
+        scene, title, shown, np.sqrt(shown.clip(0, 1)), numbered=np.arange(NUMBERED_EDGES)
+    )
+    return network_figure([panel], "", None).update_layout(height=460)
+
+
+def _place_next_hop(places: dict[int, Array], senders: Array, receivers: Array) -> None:
+    """Fan the senders that have no place yet outwards from the receivers that have one."""
+    for receiver, (x, y) in list(places.items()):
+        new = [int(sender) for sender in senders[receivers == receiver] if sender not in places]
+        for order, sender in enumerate(new):
+            angle = np.arctan2(y, x) + 0.12 * (order - (len(new) - 1) / 2)
+            places[sender] = (np.hypot(x, y) + 0.4) * np.array([np.cos(angle), np.sin(angle)])
+
+
+def attribution_against_effect(graph: Graph, attribution: Attribution, effects: Array) -> go.Figure:
+    """The top edges' attribution beside the measured effect of removing each."""
+    top = len(effects)
+    names = [
+        f"{theme.plain(graph.names[u], 16)} → {'itself' if u == v else theme.plain(graph.names[v], 16)}"
+        for u, v in zip(attribution.senders[:top], attribution.receivers[:top], strict=True)
+    ]
+    bars = {"orientation": "h", "hoverinfo": "x", "showlegend": False}
+    layout = theme.chart_layout(
+        440,
+        yaxis={
+            "tickvals": list(range(top)),
+            "ticktext": names,
+            "autorange": "reversed",
+            "automargin": True,
+        },
+        xaxis={"domain": [0, 0.45], "title": "attribution"},
+        xaxis2={
+            "domain": [0.55, 1],
+            "title": "probability lost<br>without the edge",
+            "automargin": True,
+        },
+    )
+    return go.Figure(
+        [
+            go.Bar(
+                x=attribution.values[:top],
+                marker_color=theme.ORANGE,
+                texttemplate="%{x:.2f}",
+                **bars,
+            ),
+            go.Bar(x=effects, marker_color=theme.BLUE, texttemplate="%{x:.3f}", xaxis="x2", **bars),
+        ],
+        layout,
+    )

@@ -1,0 +1,147 @@
+"""Attention as matrices. Rows are receivers and columns senders unless a figure says otherwise."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from gatviz.analysis import measures
+from gatviz.attention import Attention
+from gatviz.figures import theme
+from gatviz.graph import Array
+
+MAX_SENDERS, MAX_MATRIX, MAX_CLASSES, MAX_NUMBERED_CELLS = 24, 150, 40, 420
+# Translucent, so that the page's own text colour reads on them in both themes.
+DIVERGING = [
+    [0, "rgba(47,126,216,0.8)"],
+    [0.5, "rgba(154,160,170,0.12)"],
+    [1, "rgba(232,89,12,0.85)"],
+]
+SEQUENTIAL = [[0, "rgba(154,160,170,0.1)"], [1, "rgba(232,89,12,0.85)"]]
+LIFT_BAR = {"title": "against<br>uniform", "tickvals": [-1, 0, 1], "ticktext": ["¼×", "1×", "4×"]}
+LIFT_SCALE = {"colorscale": DIVERGING, "zmin": -1, "zmax": 1, "colorbar": LIFT_BAR}
+
+
+def heatmap(
+    colours: Array,
+    text: Sequence[Sequence[str]],
+    rows: Sequence[str],
+    columns: Sequence[str],
+    titles: tuple[str, str],
+    **scale: Any,
+) -> go.Figure:
+    """Cells are placed by position, since names may repeat or look like numbers."""
+    cells = go.Heatmap(z=colours, text=text, hoverinfo="text", xgap=2, ygap=2, **scale)
+    if colours.size <= MAX_NUMBERED_CELLS:
+        cells.update(texttemplate="%{text}", textfont_size=14 if len(columns) < 10 else 11)
+    cells.update(colorbar={"thickness": 12, "outlinewidth": 0})
+    axes = [
+        _axis(title, range(len(names)), names)
+        for title, names in zip(titles, (rows, columns), strict=True)
+    ]
+    height = min(680, max(300, 130 + 30 * len(rows)))
+    return go.Figure(
+        cells, theme.chart_layout(height, yaxis=axes[0] | {"autorange": "reversed"}, xaxis=axes[1])
+    )
+
+
+def _axis(title: str, places: Sequence[float], names: Sequence[str]) -> dict[str, Any]:
+    ticks = {"tickvals": list(places), "ticktext": [theme.plain(name, 22) for name in names]}
+    return {"title": title, "automargin": True, "showgrid": False, "zeroline": False, **ticks}
+
+
+def formatted(values: Array, pattern: str) -> list[list[str]]:
+    return [
+        [format(value, pattern) if np.isfinite(value) else "" for value in row] for row in values
+    ]
+
+
+def senders_by_heads(attention: Attention, layer: int, node: object) -> go.Figure:
+    """Every head's α for one receiver. Past the strongest senders, the rest are summed."""
+    graph, source = attention.graph, attention.layer(layer)
+    edges = source.received(graph.find(node))
+    order = edges[np.argsort(-source.alpha[edges].max(axis=1), kind="stable")]
+    shown, rest = np.sort(order[:MAX_SENDERS]), order[MAX_SENDERS:]
+    alpha, plain = source.alpha[shown], source.uniform[shown]
+    names = [graph.names[sender] for sender in source.senders[shown]]
+    if len(rest):
+        alpha = np.vstack([alpha, source.alpha[rest].sum(axis=0)])
+        plain, names = (
+            np.append(plain, source.uniform[rest].sum()),
+            [*names, f"{len(rest):,} others"],
+        )
+    alpha = np.column_stack([alpha, plain])
+    columns = [*map(str, range(source.heads)), "uniform"]
+    tones = theme.lift_tone(alpha / plain[:, None])
+    return heatmap(tones, formatted(alpha, ".3f"), names, columns, ("sender", "head"), **LIFT_SCALE)
+
+
+def class_attention(attention: Attention, layer: int, head: int | None) -> go.Figure:
+    """The α that each class gives each class, with uniform's in brackets."""
+    graph, source = attention.graph, attention.layer(layer)
+    got, plain = (
+        measures.class_to_class(graph, source, alpha)[:MAX_CLASSES, :MAX_CLASSES]
+        for alpha in (source.head(head), source.uniform)
+    )
+    tones = theme.lift_tone(got / np.where(plain > 0, plain, np.nan))
+    text = [
+        [f"{a:.2f}<br>({b:.2f})" if b > 0 else "" for a, b in zip(*row, strict=True)]
+        for row in zip(got, plain, strict=True)
+    ]
+    names = graph.class_names[:MAX_CLASSES]
+    figure = heatmap(
+        tones, text, names, names, ("receiver's class", "sender's class"), **LIFT_SCALE
+    )
+    return figure.update_layout(height=480).update_traces(textfont_size=13 if len(names) < 8 else 9)
+
+
+def attention_matrix(attention: Attention, layer: int, head: int | None) -> go.Figure:
+    """α with nodes ordered by class. In a large graph each cell pools a run of nodes."""
+    graph, source = attention.graph, attention.layer(layer)
+    groups, looks = theme.node_looks(attention, "class")
+    order = np.argsort(groups, kind="stable")
+    size = min(graph.num_nodes, MAX_MATRIX)
+    cell = np.argsort(order) * size // graph.num_nodes
+    keys = cell[source.receivers] * size + cell[source.senders]
+    totals = np.bincount(keys, source.head(head), size * size).reshape(size, size)
+    values = np.where(totals > 0, totals / np.bincount(cell)[:, None], np.nan)
+    # A square-root colour scale keeps the small values of a sparse matrix visible.
+    bar = {
+        "title": "α",
+        "tickvals": [0, 0.1**0.5, 0.5**0.5, 1],
+        "ticktext": ["0", "0.1", "0.5", "1"],
+        "thickness": 12,
+        "outlinewidth": 0,
+    }
+    cells = go.Heatmap(
+        z=np.sqrt(values).astype(np.float32),
+        customdata=values.astype(np.float32),
+        hovertemplate="α = %{customdata:.3f}<extra></extra>",
+        hoverongaps=False,
+        colorscale=[[0, "rgba(232,89,12,0.15)"], [1, theme.ORANGE]],
+        zmin=0,
+        zmax=1,
+        colorbar=bar,
+    )
+    present = np.unique(groups)[:MAX_CLASSES]
+    middles = [float(cell[groups == group].mean()) for group in present]
+    names = [looks[group].name for group in present]
+    rows = _axis("receiver", middles, names) | {"autorange": "reversed"}
+    figure = go.Figure(
+        cells, theme.chart_layout(480, yaxis=rows, xaxis=_axis("sender", middles, names))
+    )
+    line = {"type": "line", "line": {"color": theme.GREY, "width": 0.5}}
+    borders = [cell[groups == group].min() - 0.5 for group in present[1:]]
+    return figure.update_layout(
+        shapes=[line | {"x0": at, "x1": at, "y0": -0.5, "y1": size - 0.5} for at in borders]
+        + [line | {"y0": at, "y1": at, "x0": -0.5, "x1": size - 0.5} for at in borders]
+    )
+
+
+def head_distance(attention: Attention, layer: int) -> go.Figure:
+    """The Jensen–Shannon distance between every two heads, on its full scale of 0 to 1."""
+    distances = measures.head_distances(attention.layer(layer))
+    heads = [str(head) for head in range(len(distances))]
+    scale = {"colorscale": SEQUENTIAL, "zmin": 0, "zmax": 1, "colorbar": {"title": "distance"}}
+    return heatmap(distances, formatted(distances, ".2f"), heads, heads, ("head", "head"), **scale)

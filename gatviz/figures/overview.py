@@ -1,0 +1,60 @@
+"""The part of a graph that a whole-graph drawing shows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from gatviz.attention import LayerAttention
+from gatviz.caching import remembered
+from gatviz.figures.layout import fit_to_square, layout
+from gatviz.graph import Array, Graph
+
+MAX_NODES, MAX_EDGES = 4_000, 25_000
+
+
+@dataclass(frozen=True)
+class Overview:
+    nodes: Array  # ascending
+    positions: Array
+
+    def edges(self, layer: LayerAttention) -> Array:
+        """The layer's edges between these nodes; of too many, those strongest in any head."""
+        is_shown = np.zeros(layer.num_nodes, bool)
+        is_shown[self.nodes] = True
+        edges = np.flatnonzero(is_shown[layer.senders] & is_shown[layer.receivers])
+        if len(edges) <= MAX_EDGES:
+            return edges
+        return np.sort(
+            edges[np.argpartition(-layer.alpha[edges].max(axis=1), MAX_EDGES)[:MAX_EDGES]]
+        )
+
+    def left_out(self, layer: LayerAttention) -> str:
+        """A sentence on what is missing from the drawing, or "" if nothing is."""
+        shown = len(self.edges(layer))
+        if len(self.nodes) == layer.num_nodes and shown == len(layer.senders):
+            return ""
+        nodes = f"all {layer.num_nodes:,} nodes"
+        if len(self.nodes) < layer.num_nodes:
+            nodes = f"the {len(self.nodes):,} of {layer.num_nodes:,} nodes nearest the largest hub"
+        which = "the strongest " if shown == MAX_EDGES else ""
+        return f"The overview shows {nodes}, and {which}{shown:,} of {len(layer.senders):,} edges."
+
+
+@remembered()
+def overview_of(graph: Graph) -> Overview:
+    """One layout for all heads, layers and epochs of a graph."""
+    size = graph.num_nodes
+    ones = np.ones(len(graph.senders), np.int8)
+    adjacency = sparse.csr_array((ones, (graph.receivers, graph.senders)), shape=(size, size))
+    nodes = np.arange(size)
+    if size > MAX_NODES:
+        hub = int(np.bincount(np.append(graph.senders, graph.receivers), minlength=size).argmax())
+        nearest = csgraph.breadth_first_order(adjacency, hub, False, False)[:MAX_NODES]
+        rest = np.setdiff1d(nodes, nearest, assume_unique=True)[: MAX_NODES - len(nearest)]
+        nodes = np.sort(np.concatenate([nearest, rest]))
+    if graph.positions is not None:
+        return Overview(nodes, fit_to_square(graph.positions[nodes]))
+    links = adjacency[nodes][:, nodes].tocoo()
+    return Overview(nodes, layout(len(nodes), links.col, links.row))

@@ -1,0 +1,83 @@
+"""Every view of the app by name, as a Plotly figure."""
+
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import plotly.graph_objects as go
+
+from gatviz.analysis.attribution import attribute
+from gatviz.analysis.interventions import removal_effects
+from gatviz.analysis.measures import match_heads, most_telling_node
+from gatviz.attention import Attention
+from gatviz.errors import GatvizError, require_choice
+from gatviz.figures import charts, explanation, heatmaps, network
+from gatviz.training.run import Run
+from gatviz.training.runfile import Saved, attention_of
+
+TOP_EDGES = 10
+
+
+def _pair(attention: Attention, other: Saved, layer: int, node: object = None) -> go.Figure:
+    second = attention_of(other)
+    pairs = match_heads(attention.layer(layer), second.layer(layer))[: network.MAX_PANELS // 2]
+    return network.draw_pairs(attention, second, layer, [pair[:2] for pair in pairs], node)
+
+
+def _attribution(attention: Attention, node: object) -> go.Figure:
+    return explanation.attribution_network(
+        attention, attribute(attention, attention.graph.find(node))
+    )
+
+
+def _removal(run: Run, node: object) -> go.Figure:
+    found = attribute(run.attention(), run.graph.find(node))
+    effects = removal_effects(
+        run, found.node, found.senders[:TOP_EDGES], found.receivers[:TOP_EDGES]
+    )
+    return explanation.attribution_against_effect(run.graph, found, effects)
+
+
+def _training(run: Run) -> go.Figure:
+    return charts.training_curves(run.history, run.best_epoch)
+
+
+VIEWS: dict[str, Callable[..., go.Figure]] = {
+    "layers": network.draw_layers,
+    "difference": network.draw_difference,
+    "pair": _pair,
+    "bars": charts.sender_bars,
+    "senders": heatmaps.senders_by_heads,
+    "matrix": heatmaps.attention_matrix,
+    "classes": heatmaps.class_attention,
+    "entropy": charts.entropy_histogram,
+    "distances": heatmaps.head_distance,
+    "attribution": _attribution,
+    "removal": _removal,
+    "embeddings": charts.embedding_scatter,
+    "training": _training,
+}
+
+
+def plot(source: Saved, view: str, **options: Any) -> go.Figure:
+    """One view of a Run or an Attention; docs/api.md lists the views and their options.
+
+    `layer` defaults to 0, `head` to the mean, and a needed `node` to one where the heads differ.
+    """
+    require_choice("view", view, VIEWS)
+    attention = attention_of(source)
+    subject, *parameters = inspect.signature(VIEWS[view]).parameters.values()
+    if subject.name == "run" and not isinstance(source, Run):
+        raise GatvizError(f"The {view!r} view needs the model's weights: pass a Run.")
+    for name in options:
+        require_choice(f"option of the {view!r} view", name, [each.name for each in parameters])
+    defaults = {"layer": 0, "head": None, "first": 0, "second": 1}
+    for name in (each.name for each in parameters if each.default is each.empty):
+        if name == "node" and name not in options:
+            options[name] = attention.graph.ids[
+                most_telling_node(attention.layer(options.get("layer", 0)))
+            ]
+        elif name not in options | defaults:
+            raise GatvizError(f"The {view!r} view needs the option {name!r}.")
+        options.setdefault(name, defaults.get(name))
+    return VIEWS[view](source if subject.name == "run" else attention, **options)

@@ -1,0 +1,1 @@
+"""The browser-side viewer and the data that it is given."""
