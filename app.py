@@ -1,0 +1,8 @@
+"""What `streamlit run app.py` starts. `.streamlit/config.toml` holds its server settings."""
+
+import streamlit as st
+
+from gatviz.ui import server
+from gatviz.ui.navigation import main
+
+app = st.App(main, **server.extensions(st.get_option("server.address")))

@@ -1,0 +1,180 @@
+"""Results as files for other programs."""
+
+import io
+import re
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gatviz.errors import GatvizError, blaming, require_choice
+from gatviz.graph import SPLITS, UNLABELLED, Graph
+from gatviz.storage import write_atomically
+from gatviz.training.run import Run
+from gatviz.training.runfile import Saved, attention_of
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+IMAGE_FORMATS = ("svg", "png", "pdf")
+# What a spreadsheet would run as a formula. A plain signed number is harmless.
+_FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)\s*[=+\-@\t\r]")
+_ILLEGAL_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def export_file(
+    source: Saved,
+    path: str | PathLike[str],
+    *,
+    report: bool = False,
+    layer: int = 0,
+    heads: Any = None,
+    node: object = None,
+) -> None:
+    """Write a Run or an Attention as .csv, .html, .graphml, .pt, .svg, .png or .pdf.
+
+    `report` writes the head report as CSV instead of the coefficients. `layer`, `heads` and
+    `node` choose what a picture shows, as in `draw`, and where an HTML page opens.
+    """
+    extension = Path(path).suffix.lower().removeprefix(".")
+    writers: dict[str, Callable[[], bytes]] = {
+        "csv": lambda: (report_csv if report else coefficients_csv)(source),
+        "html": lambda: page_html(source, layer=layer, node=node),
+        "graphml": lambda: graphml(source),
+        "pt": lambda: pyg_checkpoint(source),
+        **dict.fromkeys(IMAGE_FORMATS, lambda: _image(source, extension, layer, heads, node)),
+    }
+    require_choice(
+        "extension for a report" if report else "extension",
+        extension,
+        ["csv"] if report else writers,
+    )
+    write_atomically(path, writers[extension]())
+
+
+def spreadsheet_csv(table: "pd.DataFrame") -> bytes:
+    """CSV in which text that starts like a formula has an apostrophe in front."""
+
+    def defused(text: str) -> str:
+        return f"'{text}" if _FORMULA.match(text) else text
+
+    safe = table.copy()
+    for column in table.select_dtypes(exclude=["number", "bool"]):
+        safe[column] = table[column].map(
+            {text: defused(text) for text in table[column].dropna().unique()}
+        )
+    text = safe.rename(columns=defused).to_csv(index=False, lineterminator="\r\n")
+    # Excel reads UTF-8 only after a byte-order mark, which plain ASCII can do without.
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+
+
+def coefficients_csv(saved: Saved) -> bytes:
+    return spreadsheet_csv(attention_of(saved).to_frame())
+
+
+def report_csv(saved: Saved) -> bytes:
+    from gatviz.analysis.report import head_report
+
+    return spreadsheet_csv(head_report(saved))
+
+
+def page_html(saved: Saved, **view: Any) -> bytes:
+    from gatviz.viewer.standalone import standalone_html
+
+    return standalone_html(saved, **view).encode()
+
+
+def graphml(saved: Saved) -> bytes:
+    """Directed edges with one attribute `alpha_L<layer>_H<head>` for each head."""
+    import networkx as nx
+
+    attention = attention_of(saved)
+    graph, result = attention.graph, nx.DiGraph()
+    ids = [_ILLEGAL_IN_XML.sub(lambda found: repr(found[0])[1:-1], node) for node in graph.ids]
+    for index, node in enumerate(ids):
+        texts = {"label": graph.names[index], "split": SPLITS[graph.split[index]]}
+        if graph.labels[index] != UNLABELLED:
+            texts["class"] = graph.class_name(graph.labels[index])
+        if attention.predictions is not None:
+            texts["predicted"] = graph.class_name(attention.predictions[index])
+        result.add_node(
+            node, **{key: _ILLEGAL_IN_XML.sub(" ", text) for key, text in texts.items()}
+        )
+    for index, layer in enumerate(attention.layers):
+        keys = [f"alpha_L{index}_H{head}" for head in range(layer.heads)]
+        for sender, receiver, alpha in zip(
+            layer.senders, layer.receivers, layer.alpha.tolist(), strict=True
+        ):
+            result.add_edge(ids[sender], ids[receiver])
+            known = result.edges[ids[sender], ids[receiver]]
+            # A captured layer may repeat an edge; its coefficients add up.
+            known.update({key: known.get(key, 0) + a for key, a in zip(keys, alpha, strict=True)})
+    buffer = io.BytesIO()
+    nx.write_graphml(result, buffer, named_key_ids=True)
+    return buffer.getvalue()
+
+
+def pyg_checkpoint(saved: Saved) -> bytes:
+    import torch
+
+    from gatviz.interop.to_pyg import pyg_state_dict
+
+    if not isinstance(saved, Run):
+        raise GatvizError("This is captured attention, which has no weights to export.")
+    buffer = io.BytesIO()
+    torch.save(pyg_state_dict(saved), buffer)
+    return buffer.getvalue()
+
+
+def _image(saved: Saved, extension: str, layer: int, heads: Any, node: object) -> bytes:
+    from gatviz.figures.network import draw
+
+    figure = draw(saved, layer, heads, node)
+    try:
+        import kaleido
+    except ImportError:
+        raise GatvizError(
+            "Pictures need the images extra: run pip install '.[images]' in the gatviz folder. "
+            "Or export .html, and save a picture from its Display menu."
+        ) from None
+    size = {"width": 1200, "height": figure.layout.height, "scale": 2 if extension == "png" else 1}
+    with blaming("Cannot make the picture, which needs Chrome or Chromium"):
+        # Kaleido would otherwise fetch MathJax from another host.
+        return kaleido.calc_fig_sync(
+            figure, {"format": extension, **size}, kopts={"mathjax": False}
+        )
+
+
+def graph_tables(graph: Graph) -> dict[str, bytes]:
+    """A small graph as the two CSV files that `load_graph` reads back."""
+    import pandas as pd
+    from scipy import sparse
+
+    ids = np.array(graph.ids, dtype=object)
+    once = (
+        np.arange(len(graph.senders))
+        if graph.directed
+        else np.flatnonzero(graph.senders < graph.receivers)
+    )
+    edges = pd.DataFrame({"source": ids[graph.senders[once]], "target": ids[graph.receivers[once]]})
+    edges["type"] = "directed" if graph.directed else "undirected"
+    if graph.edge_weights is not None:
+        edges["weight"] = [f"{weight:g}" for weight in graph.edge_weights[once]]
+    nodes = pd.DataFrame({"id": ids})
+    if graph.names != graph.ids:
+        nodes["name"] = graph.names
+    nodes["class"] = [
+        "" if label == UNLABELLED else graph.class_names[label] for label in graph.labels
+    ]
+    nodes["split"] = [SPLITS[split] for split in graph.split]
+    values = graph.features.toarray() if sparse.issparse(graph.features) else graph.features
+    for name, column in zip(graph.feature_names, values.T, strict=False):
+        nodes[name] = [f"{value:.4g}" for value in column]
+    if graph.positions is not None:
+        nodes[["x", "y"]] = graph.positions.round(3)
+    return {
+        f"{graph.name}-edges.csv": spreadsheet_csv(edges),
+        f"{graph.name}-nodes.csv": spreadsheet_csv(nodes),
+    }

@@ -1,0 +1,1 @@
+"""Models from other libraries: checkpoints and live capture."""

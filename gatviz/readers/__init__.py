@@ -1,0 +1,1 @@
+"""Graph files and objects in, a Graph out."""

@@ -1,0 +1,39 @@
+"""The app's entry point: its style and its pages."""
+
+from collections.abc import Callable
+from importlib import import_module
+from importlib.resources import files
+
+import streamlit as st
+
+PAGES = {
+    "explore": "Explore",
+    "compare": "Compare",
+    "learn": "Learn",
+    "train": "Train",
+    "open": "Open",
+}
+_HERE = files("gatviz.ui")
+_LOGO, _ICON, _STYLE = (
+    (_HERE / name).read_text("utf-8") for name in ("logo.svg", "icon.svg", "style.css")
+)
+
+
+def page(name: str) -> st.Page:
+    return st.Page(_renderer(name), title=PAGES[name], url_path=name, default=name == "explore")
+
+
+def _renderer(name: str) -> Callable[[], None]:
+    def render() -> None:
+        # Imported here, so that the server starts without waiting for torch or for other pages.
+        with import_module("gatviz.ui.widgets").errors_shown():
+            import_module(f"gatviz.ui.pages.{name}").render()
+
+    return render
+
+
+def main() -> None:
+    st.set_page_config(page_title="gatviz", page_icon=_ICON, layout="wide")
+    st.logo(_LOGO)
+    st.html(f"<style>{_STYLE}</style>")
+    st.navigation([page(name) for name in PAGES], position="top").run()

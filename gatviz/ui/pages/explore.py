@@ -1,0 +1,38 @@
+"""Explore: one head around one node."""
+
+import streamlit as st
+
+from gatviz.datasets.catalogue import CATALOGUE
+from gatviz.training.runfile import attention_of
+from gatviz.ui import selection, state, widgets
+from gatviz.ui.component import viewer
+
+VIEW = ("layer", "head", "node", "hops", "direction", "colour", "min", "magnify")
+
+
+def render() -> None:
+    model = selection.model_bar()
+    if model is None:
+        return
+    entry = CATALOGUE.get(model.graph_key)
+    verdict = selection.verdict_of(attention_of(model.saved))
+    widgets.text(
+        entry.card.look_for if entry else "Click a node to see whom it listens to.", lead=verdict
+    )
+    view = state.view()
+    viewer(
+        "explore",
+        model.saved,
+        {key: view[key] for key in VIEW},
+        VIEW,
+        height="max(400px, 100vh - 280px)",
+    )
+    state.write_url(["graph", "run", *VIEW])
+    worked = st.expander(
+        "Work this node's numbers out, step by step", key="worked", on_change="rerun"
+    )
+    if worked.open:
+        from gatviz.ui.calculation import explore_calculation
+
+        with worked:
+            explore_calculation(model.saved)

@@ -1,0 +1,128 @@
+"""The one owner of session state: who the visitor is, what is on view, and the URL that says so."""
+
+import secrets
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from gatviz.figures.theme import COLOURINGS
+from gatviz.ui.server import VISITOR_COOKIE
+from gatviz.ui.service import OPENING_GRAPH, WORKSPACES
+from gatviz.ui.workspace import Model, Workspace
+
+T = TypeVar("T")
+
+
+def _one_of(*choices: Any) -> Callable[[str], Any]:
+    return {_to_text(choice): choice for choice in choices}.__getitem__
+
+
+def _to_text(value: Any) -> str:
+    if isinstance(value, list):
+        return ",".join(map(str, value))
+    return str(int(value)) if isinstance(value, bool) else str(value)
+
+
+# Each part of the view: its default, and how to read it from a URL or from the viewer.
+FIELDS: dict[str, tuple[Any, Callable[[str], Any]]] = {
+    "graph": (OPENING_GRAPH, str),
+    "run": (None, str),
+    "layer": (0, _one_of(*range(256))),
+    "head": (0, _one_of("mean", *range(256))),
+    "node": (None, str),
+    "hops": (1, _one_of(1, 2)),
+    "direction": ("received", _one_of("received", "given")),
+    "colour": ("class", _one_of(*COLOURINGS)),
+    "min": (0.0, lambda text: max(0.0, min(0.5, float(text)))),
+    "magnify": (False, _one_of(False, True)),
+    "scope": ("node", _one_of("node", "graph")),
+    "grid": ("heads", _one_of("heads", "layers")),
+    "heads": (None, lambda text: [int(head) for head in text.split(",")[:256]]),
+    "uniform": (False, _one_of(False, True)),
+}
+_ALWAYS_IN_URL = ("graph", "layer", "head", "node")
+
+
+def workspace() -> Workspace:
+    if "visitor" not in st.session_state:
+        cookie = st.context.cookies.get(VISITOR_COOKIE)
+        st.session_state.visitor = cookie if isinstance(cookie, str) else secrets.token_urlsafe()
+    return WORKSPACES.of(st.session_state.visitor)
+
+
+def view() -> dict[str, Any]:
+    """The view, which a link sets and which otherwise follows the visitor from page to page."""
+    if "view" not in st.session_state:
+        st.session_state.view = {key: default for key, (default, _) in FIELDS.items()}
+        st.session_state.view |= workspace().selection
+    return st.session_state.view
+
+
+def read_url() -> None:
+    """Take the view from a URL that this session did not write: a link, or the back button."""
+    asked = st.query_params.to_dict()
+    if asked != st.session_state.get("url") and asked.keys() & FIELDS:
+        kept = {"graph": view()["graph"], "run": view()["run"]} if "graph" not in asked else {}
+        view().update({key: default for key, (default, _) in FIELDS.items()} | kept)
+        change_view(asked)
+    st.session_state.url = asked
+
+
+def change_view(changes: Mapping[str, Any]) -> None:
+    """Apply what is valid; a value that is not leaves that part as it was."""
+    for key in changes.keys() & FIELDS.keys():
+        default, parse = FIELDS[key]
+        try:
+            view()[key] = default if changes[key] in (None, []) else parse(_to_text(changes[key]))
+        except (KeyError, ValueError):
+            continue
+
+
+def select(graph_key: str, model: Model | None = None) -> None:
+    if graph_key != view()["graph"]:
+        change_view(dict.fromkeys(("node", "layer", "head", "heads")))
+    change_view({"graph": graph_key, "run": model and model.key})
+    remember_selection()
+
+
+def remember_selection() -> None:
+    workspace().selection = {key: view()[key] for key in ("graph", "run")}
+
+
+def write_url(keys: Iterable[str]) -> None:
+    current = view()
+    shown = [key for key in keys if key in _ALWAYS_IN_URL or current[key] != FIELDS[key][0]]
+    set_url({key: current[key] for key in shown if current[key] is not None})
+
+
+def set_url(values: Mapping[str, Any]) -> None:
+    texts = {key: _to_text(value) for key, value in values.items()}
+    if texts != st.query_params.to_dict():
+        st.query_params.from_dict(texts)
+    st.session_state.url = texts
+
+
+def link_was_followed() -> bool:
+    asked = st.query_params.to_dict()
+    return bool(asked) and asked != st.session_state.get("url")
+
+
+def kept(slot: str, make: Callable[[], T], key: Hashable = None) -> T:
+    """This session's value in `slot`, made afresh whenever `key` changes."""
+    slots = st.session_state.setdefault("kept", {})
+    if slot not in slots or slots[slot][0] != key:
+        slots[slot] = key, make()
+    return slots[slot][1]
+
+
+def forget(slot: str) -> None:
+    st.session_state.setdefault("kept", {}).pop(slot, None)
+
+
+def widget_value(key: str) -> Any:
+    return st.session_state[key]
+
+
+def set_widget(key: str, value: Any) -> None:
+    st.session_state[key] = value

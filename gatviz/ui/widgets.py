@@ -1,0 +1,86 @@
+"""Page parts that keep users' text inert: Streamlit's own labels and alerts render Markdown."""
+
+import html
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from gatviz.errors import GatvizError
+from gatviz.ui import state
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+CHART_CONFIG = {"displaylogo": False, "showSendToCloud": False}
+
+
+def text(words: str, lead: str = "", style: str = "") -> None:
+    """A paragraph, optionally after a bold `lead`. `style` is quiet, info or error."""
+    role = ' role="alert"' if style == "error" else ""
+    bold = f"<strong>{html.escape(lead)}</strong> " if lead else ""
+    st.html(f'<p class="gatviz-text gatviz-{style}"{role}>{bold}{html.escape(words)}</p>')
+
+
+def bullets(items: Iterable[str]) -> None:
+    st.html(
+        f'<ul class="gatviz-list">{"".join(f"<li>{html.escape(item)}</li>" for item in items)}</ul>'
+    )
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]], lit: Collection[int] = ()) -> None:
+    """`lit` are the columns to highlight."""
+
+    def row(tag: str, cells: Sequence[str]) -> str:
+        marks = (' class="gatviz-lit"' * (at in lit) for at in range(len(cells)))
+        return "".join(
+            f"<{tag}{mark}>{html.escape(cell)}</{tag}>"
+            for mark, cell in zip(marks, cells, strict=True)
+        )
+
+    body = "".join(f"<tr>{row('td', cells)}</tr>" for cells in rows)
+    st.html(
+        f'<div class="gatviz-table" tabindex="0"><table><thead><tr>{row("th", header)}</tr></thead><tbody>{body}</tbody></table></div>'
+    )
+
+
+@contextmanager
+def errors_shown() -> Iterator[None]:
+    try:
+        yield
+    except GatvizError as error:
+        text(str(error), style="error")
+
+
+def chart(figure: "go.Figure", how_to_read: str, key: str, title: str = "", **options: Any) -> Any:
+    if how_to_read:
+        text(how_to_read, lead=title)
+    return st.plotly_chart(figure, key=key, config=CHART_CONFIG, **options)
+
+
+def picker(
+    label: str,
+    titles: Mapping[Any, str],
+    current: Any,
+    on_pick: Callable[[Any], None],
+    key: str,
+    **options: Any,
+) -> None:
+    """A select box that shows `current`, which the caller owns."""
+    state.set_widget(key, current)
+    st.selectbox(
+        label,
+        list(titles),
+        format_func=lambda option: titles.get(option, ""),
+        key=key,
+        on_change=lambda: on_pick(state.widget_value(key)),
+        **options,
+    )
+
+
+def needs_weights(what: str) -> None:
+    text(
+        f"{what} needs the model's weights, and captured attention has none. Import a checkpoint on the Open page to use it.",
+        style="info",
+    )
