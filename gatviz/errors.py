@@ -41,4 +41,6 @@ def blaming(subject: str) -> Iterator[None]:
         cause = getattr(error, "strerror", None) or " ".join(str(error).split())[:200]
         if isinstance(error, KeyError):
             cause = f"{cause} is missing"
+        if isinstance(error, RecursionError):
+            cause = "it is nested too deeply"
         raise GatvizError(f"{subject}: {cause.rstrip('.') or type(error).__name__}.") from error

@@ -9,6 +9,7 @@ LIMITS = {
     "edges": 10_000_000,
     "features": 100_000,
     "feature values": 200_000_000,
+    "spreadsheet cells": 30_000_000,
     "classes": 1_000,
     "levels of nesting": 100,
 }

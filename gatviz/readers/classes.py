@@ -1,0 +1,80 @@
+"""Which column is the class, and what stands in when none is."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from gatviz.graph import UNLABELLED, Array
+from gatviz.readers import names
+from gatviz.readers.columns import categories, numbers
+
+MAX_GUESSED_CLASSES, MAX_COMMUNITIES, MAX_LOUVAIN_LINKS = 40, 12, 60_000
+MAX_COLUMNS_TRIED = 60
+
+
+def guess_class_column(table: pd.DataFrame) -> str | None:
+    """A column named like a class or, failing that, a text column with few distinct values."""
+    size = len(table)
+    for title in names.all_of(table, names.CLASSES):
+        if len(categories(table[title])[1]) > 1:
+            return title
+    ranked = []
+    tried = [
+        *table.columns[:MAX_COLUMNS_TRIED],
+        *table.columns[-1:],
+        *names.all_of(table, names.LIKELY_CLASSES),
+    ]
+    for title in dict.fromkeys(tried):
+        if not 2 <= table[title].nunique() <= MAX_GUESSED_CLASSES + 5:
+            continue
+        codes, levels, _ = categories(table[title])
+        values, unreadable = numbers(table[title])
+        is_text, filled = bool(unreadable.any()), int((codes >= 0).sum())
+        is_named = bool(names.words(title) & {*names.CLASSES, *names.LIKELY_CLASSES})
+        is_whole = is_text or (np.nan_to_num(values) % 1 == 0).all()
+        room = (
+            filled / 4
+            if names.key(title) == "value"
+            else filled * 2 / 3
+            if is_named
+            else filled / 2
+        )
+        is_style = bool(names.words(title) & {"color", "colour", "fill", "shape"})
+        is_plausible = is_named or (is_text and filled >= size / 2 and not is_style)
+        if is_plausible and is_whole and 2 <= len(levels) <= min(MAX_GUESSED_CLASSES, room):
+            ranked.append(((not is_named, not is_text, len(levels)), title))
+    return min(ranked, key=lambda entry: entry[0])[1] if ranked else None
+
+
+def communities(adjacency: sparse.csr_array, node_names: list[str]) -> tuple[Array, list[str], str]:
+    """The largest communities as classes named after their hubs, and the method's name."""
+    degree = adjacency.sum(axis=1)
+    if adjacency.nnz <= 2 * MAX_LOUVAIN_LINKS:
+        import networkx as nx
+
+        linked = nx.Graph(
+            zip(*(ends.tolist() for ends in sparse.triu(adjacency).nonzero()), strict=True)
+        )
+        found = nx.community.louvain_communities(linked, seed=0) if linked else []
+        groups, method = [np.array(sorted(group)) for group in found], "the Louvain method"
+    else:
+        groups, method = _around_hubs(adjacency, degree), "diffusion from the largest hubs"
+    groups = sorted(groups, key=lambda group: (-len(group), group[0]))[:MAX_COMMUNITIES]
+    titled = sorted(
+        (f"around {node_names[group[degree[group].argmax()]]}", at)
+        for at, group in enumerate(groups)
+    )
+    labels = np.full(len(degree), UNLABELLED)
+    for label, (_, at) in enumerate(titled):
+        labels[groups[at]] = label
+    return labels, [title for title, _ in titled], method
+
+
+def _around_hubs(adjacency: sparse.csr_array, degree: Array) -> list[Array]:
+    hubs = np.argsort(-degree, kind="stable")[:MAX_COMMUNITIES]
+    heat = np.zeros((len(degree), len(hubs)))
+    heat[hubs, np.arange(len(hubs))] = 1
+    for _ in range(12):
+        heat = heat + adjacency @ (heat / np.maximum(degree, 1)[:, None])
+    nearest = np.where(heat.any(axis=1), heat.argmax(axis=1), -1)
+    return [np.flatnonzero(nearest == hub) for hub in np.unique(nearest[nearest >= 0])]

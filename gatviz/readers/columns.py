@@ -1,0 +1,73 @@
+"""One column's values as numbers or as categories."""
+
+import contextlib
+import re
+
+import numpy as np
+import pandas as pd
+
+from gatviz.graph import Array
+from gatviz.readers.raw import as_text
+
+MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "–", "—")
+_GROUPED = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?"
+
+
+def numbers(column: pd.Series) -> tuple[Array, Array]:
+    """The values, NaN where there is none, and which cells hold something other than a number."""
+    with contextlib.suppress(ValueError):
+        values = column.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
+        return np.where(np.isfinite(values), values, np.nan), np.zeros(len(column), bool)
+    text = column.str.normalize("NFKC").str.casefold().str.strip()
+    is_missing = text.isin(MISSING).to_numpy()
+    text = text.str.replace("−", "-").str.replace(r"[\s'’%$€£¥]", "", regex=True)
+    text = text.replace({"true": "1", "false": "0"}).str.replace(r"^\((.*)\)$", r"-\1", regex=True)
+    with_comma = text[text.str.contains(",", regex=False)]
+    if not with_comma.str.fullmatch(_GROUPED).all():  # then the comma is the decimal mark
+        text = text.where(
+            ~text.index.isin(with_comma.index), text.str.replace(".", "").str.replace(",", ".")
+        )
+    values = pd.to_numeric(text.str.replace(",", ""), errors="coerce").to_numpy(
+        float, na_value=np.nan
+    )
+    return np.where(np.isfinite(values), values, np.nan), np.isnan(values) & ~is_missing
+
+
+def ambiguous_number(column: pd.Series) -> str | None:
+    """A value such as "1,234" in a column that does not show whether its comma is a decimal mark."""
+    if not pd.api.types.is_string_dtype(column):
+        return None
+    with_comma = column[column.str.contains(",", regex=False)]
+    # If every value has the comma, both readings are the same once the column is scaled.
+    is_open = (
+        0 < len(with_comma) < (column != "").sum()
+        and with_comma.str.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}").all()
+    )
+    return (
+        with_comma.iloc[0] if is_open and not column.str.contains(".", regex=False).any() else None
+    )
+
+
+def categories(column: pd.Series) -> tuple[Array, list[str], list[str]]:
+    """Each cell's category or −1, the sorted categories, and the spellings that were merged."""
+    codes, uniques = pd.factorize(column)
+    spellings = [re.sub(r"^(-?\d+)\.0+$", r"\1", as_text(value).strip()) for value in uniques]
+    is_numeric = all(
+        re.fullmatch(r"-?[\d.]+", text) or text.casefold() in MISSING for text in spellings
+    )
+    # Among words, "NA" and "None" may be categories in their own right; "?" and "" never are.
+    absent = MISSING if is_numeric else ("", "?", "n/a", "#n/a", "nan", "null")
+    commonest: dict[str, str] = {}
+    for at in np.argsort(-np.bincount(codes[codes >= 0], minlength=len(spellings)), kind="stable"):
+        if spellings[at].casefold() not in absent:
+            commonest.setdefault(spellings[at].casefold(), spellings[at])
+    ordered = sorted(commonest.values(), key=_natural_order)
+    place = {text.casefold(): at for at, text in enumerate(ordered)}
+    lookup = np.array([place.get(text.casefold(), -1) for text in spellings] + [-1])
+    merged = [text for text in spellings if commonest.get(text.casefold(), text) != text]
+    return lookup[codes], ordered, merged
+
+
+def _natural_order(text: str) -> tuple[float, str]:
+    """Numbers by value, then words."""
+    return (float(text), "") if re.fullmatch(r"-?\d{1,15}(\.\d+)?", text) else (np.inf, text)

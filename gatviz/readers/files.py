@@ -1,0 +1,100 @@
+"""Choose a reader by each file's extension."""
+
+import gzip
+import io
+from collections.abc import Sequence
+from pathlib import PurePath
+
+from gatviz.errors import GatvizError, blaming
+from gatviz.limits import LIMITS, check_limit
+from gatviz.readers.gml import read_gml
+from gatviz.readers.matrices import read_matrix_market, read_npz
+from gatviz.readers.node_link import read_json
+from gatviz.readers.raw import Choices, RawGraph
+from gatviz.readers.tables import Grid, read_delimited, read_workbook
+from gatviz.readers.tabular import read_grids, read_linqs
+from gatviz.readers.text import decode
+from gatviz.readers.xml_formats import read_xml
+
+File = tuple[str, bytes]
+
+TABLES = ("csv", "tsv", "tab", "txt", "edges", "edgelist", "nodes", "xlsx", "cites", "content")
+BINARY_READERS = {"graphml": read_xml, "gexf": read_xml, "xml": read_xml, "npz": read_npz}
+TEXT_READERS = {"gml": read_gml, "json": read_json, "cyjs": read_json, "mtx": read_matrix_market}
+FORMATS = (
+    "an edge table with an optional node table, or an adjacency matrix (.csv, .tsv, .txt, .xlsx); "
+    "LINQS .cites with .content; .graphml; .gexf; .gml; node-link .json; Matrix Market .mtx; .npz"
+)
+
+
+def read_files(files: Sequence[File], choices: Choices) -> RawGraph:
+    files = [_unpacked(name, data) for name, data in files]
+    listed = " and ".join(name for name, _ in files)
+    if len(files) > 2 or (
+        len(files) == 2 and any(_extension(name) not in TABLES for name, _ in files)
+    ):
+        raise GatvizError(
+            f"Cannot combine {listed}. Give one graph file, or an edge table and a node table."
+        )
+    notes: list[str] = []
+    with blaming(f"Cannot read {listed}"):
+        name, data = files[0]
+        if (extension := _extension(name)) in BINARY_READERS:
+            raw = BINARY_READERS[extension](data, name)
+        elif extension in TEXT_READERS:
+            raw = TEXT_READERS[extension](decode(data, name, choices.encoding, notes), name)
+        else:
+            raw = _read_tables(files, choices, notes)
+    raw.notes[:0] = notes
+    return raw
+
+
+def _extension(name: str) -> str:
+    return PurePath(name).suffix.casefold().removeprefix(".")
+
+
+def _unpacked(name: str, data: bytes) -> File:
+    check_limit("bytes", len(data), name)
+    if _extension(name) == "gz":
+        with blaming(f"Cannot unpack {name}"):
+            data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(LIMITS["bytes"] + 1)
+        if len(data) > LIMITS["bytes"]:
+            raise GatvizError(f"{name} unpacks past the limit of {LIMITS['bytes']:,} bytes.")
+        name = name[:-3]
+    if _extension(name) not in (*TABLES, *BINARY_READERS, *TEXT_READERS):
+        raise GatvizError(f"{name} is not a kind of file that gatviz reads. These work: {FORMATS}.")
+    if not data.strip():
+        raise GatvizError(f"{name} is empty.")
+    return name, data
+
+
+def _read_tables(files: Sequence[File], choices: Choices, notes: list[str]) -> RawGraph:
+    grids: list[Grid] = []
+    for name, data in files:
+        with blaming(f"Cannot read {name}"):
+            if _extension(name) == "xlsx":
+                found = read_workbook(data, name)
+            else:
+                text = decode(data, name, choices.encoding, notes)
+                if (
+                    text.lstrip()[:14]
+                    .casefold()
+                    .startswith(
+                        ("<?xml", "<!doctype", "<html", '{"', "{\n", "%pdf", "%%matrixmarket")
+                    )
+                ):
+                    raise GatvizError(
+                        f"{name}, line 1: this is not a table. Give it the extension of its real format. These work: {FORMATS}."
+                    )
+                found = [read_delimited(text, name)]
+        if not found or found[0].cells.empty:
+            raise GatvizError(f"{name} has no rows of data.")
+        grids += found
+    by_extension = {_extension(grid.name): grid for grid in grids}
+    if "cites" in by_extension and (len(grids) == 1 or "content" in by_extension):
+        return read_linqs(by_extension["cites"], by_extension.get("content"))
+    if "content" in by_extension:
+        raise GatvizError(
+            f"{by_extension['content'].name} holds only nodes. Add the .cites file that goes with it."
+        )
+    return read_grids(grids, choices)

@@ -1,0 +1,137 @@
+"""Matrix Market and NumPy archives."""
+
+import io
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from gatviz.errors import GatvizError
+from gatviz.graph import Array
+from gatviz.limits import check_limit
+from gatviz.readers.objects import label_columns
+from gatviz.readers.raw import RawGraph, as_text, is_one_way, numbered
+from gatviz.storage import open_zip, read_array
+from gatviz.words import some
+
+
+def read_matrix_market(text: str, name: str) -> RawGraph:
+    """Rows send to columns, and ids start at 1 as they do in the file."""
+    banner = re.match(
+        r"\s*%+\s*MatrixMarket\s+matrix\s+(coordinate|array)\s+(\w+)\s+([\w-]+)",
+        text,
+        re.IGNORECASE,
+    )
+    size_line = re.search(r"(?m)^[ \t]*(\d+)[ \t]+(\d+)(?:[ \t]+(\d+))?[ \t]*$", text)
+    if not banner or not size_line:
+        raise GatvizError(
+            f"{name}, line 1: a Matrix Market file starts with '%%MatrixMarket matrix coordinate …' and then gives its size."
+        )
+    size, columns, entries = (int(number or 0) for number in size_line.groups())
+    _check_square((size, columns), name)
+    check_limit("edges", entries, name)
+    body, is_symmetric = text[size_line.end() :], banner[3].casefold() != "general"
+    # SciPy's reader is not used: it can abort the whole process on a damaged file.
+    rows = (
+        np.loadtxt(io.StringIO(body), comments="%", ndmin=2) if body.strip() else np.empty((0, 2))
+    )
+    if banner[1].casefold() == "array":
+        entries = size * (size + 1) // 2 if is_symmetric else size * size
+    if len(rows) != entries:
+        raise GatvizError(
+            f"{name} declares {entries:,} entries but holds {len(rows):,}. It may be cut short."
+        )
+    if banner[1].casefold() == "array":
+        places = np.triu_indices(size) if is_symmetric else np.divmod(np.arange(entries), size)
+        rows = np.column_stack([places[1] + 1, places[0] + 1, rows[:, 0]])
+    rows = rows[rows[:, 2] != 0] if rows.shape[1] > 2 else rows
+    if (wrong := ~((rows[:, :2] >= 1) & (rows[:, :2] <= size) & (rows[:, :2] % 1 == 0))).any():
+        raise GatvizError(
+            f"{name}: an entry names node {rows[:, :2][wrong][0]:g}, but the nodes run from 1 to {size:,}."
+        )
+    edges = rows[:, :2].astype(np.int64) - 1
+    raw = numbered(
+        name, size, edges, first_id=1, directed=not is_symmetric and is_one_way(edges, size)
+    )
+    if rows.shape[1] > 2 and (rows[:, 2] != 1).any():
+        raw.edge_columns = pd.DataFrame({"weight": rows[:, 2]})
+    return raw
+
+
+def _check_square(shape: tuple[int, ...], name: str) -> None:
+    check_limit("nodes", max(shape), name)
+    if shape[0] != shape[1]:
+        raise GatvizError(
+            f"{name}: an adjacency matrix must be square, but this is {shape[0]:,} × {shape[1]:,}."
+        )
+
+
+def read_npz(data: bytes, name: str) -> RawGraph:
+    with open_zip(data, name) as archive:
+        stored = {
+            member.removesuffix(".npy"): read_array(archive, member)
+            for member in archive.namelist()
+            if member.endswith(".npy")
+        }
+    arrays = {
+        key.replace("_matrix.", "_"): array for key, array in stored.items() if array is not None
+    }
+    pickled = [key for key, array in stored.items() if array is None]
+
+    def first(*keys: str) -> Any:
+        return next((arrays[key] for key in keys if key in arrays), None)
+
+    features, labels = (
+        first("node_features", "attr_matrix", "features", "x"),
+        first("node_labels", "labels", "y"),
+    )
+    if "attr_indptr" in arrays:
+        check_limit("features", int(arrays["attr_shape"][1]), name)
+        features = _compressed(arrays, "attr_")
+    if (
+        prefix := next((each for each in ("adj_", "") if f"{each}indptr" in arrays), None)
+    ) is not None:
+        _check_square(tuple(arrays[f"{prefix}shape"].tolist()), name)
+        matrix = _compressed(arrays, prefix)
+        size, edges = matrix.shape[0], np.column_stack(matrix.nonzero())
+    elif (edges := first("edges", "edge_index")) is not None:
+        edges = edges.T if "edges" not in arrays or edges.shape[-1] != 2 else edges
+        size = (
+            next((each.shape[0] for each in (features, labels) if each is not None), None)
+            or int(edges.max()) + 1
+        )
+    else:
+        hint = f" Pickled arrays are never opened: {some(pickled)}." if pickled else ""
+        raise GatvizError(
+            f"{name} holds {some(stored) or 'no arrays'}, but a graph needs 'edges', 'edge_index' or 'adj_indptr' with its companions.{hint}"
+        )
+    raw = numbered(name, size, edges, features=features)
+    masks = {
+        f"{part}_mask": first(f"{part}_masks", f"{part}_mask") for part in ("train", "val", "test")
+    }
+    raw.nodes = label_columns(raw, labels, masks)
+    if "class_names" in arrays and "class" in raw.nodes:
+        raw.class_names = [as_text(each) for each in arrays["class_names"].astype(str)]
+    if "node_names" in arrays:
+        ids = [as_text(each) for each in arrays["node_names"].astype(str)]
+        if len(ids) == len(set(ids) - {""}) == size:
+            raw.ids = ids
+        else:
+            raw.nodes["name"] = pd.Series(ids, dtype="str").reindex(range(size), fill_value="")
+    if pickled:
+        raw.notes.append(f"Left out pickled arrays, which are never opened: {some(pickled)}.")
+    return raw
+
+
+def _compressed(arrays: dict[str, Array], prefix: str) -> Any:
+    parts = tuple(arrays[prefix + part] for part in ("data", "indices", "indptr"))
+    layout = (
+        sparse.csc_array
+        if arrays.get("format", np.array(b"")).tobytes() == b"csc"
+        else sparse.csr_array
+    )
+    matrix = layout(parts, shape=tuple(arrays[f"{prefix}shape"].tolist()))
+    matrix.check_format(full_check=True)
+    return matrix

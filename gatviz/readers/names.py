@@ -1,0 +1,111 @@
+"""What people call their columns."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+
+from gatviz.errors import GatvizError
+from gatviz.words import some
+
+ENDS = (
+    ("source", "target"), ("from", "to"), ("sender", "receiver"), ("src", "dst"), ("src", "dest"),
+    ("src", "tgt"), ("src", "trg"), ("source", "destination"), ("origin", "destination"),
+    ("sender", "recipient"), ("citing", "cited"), ("start", "end"), ("parent", "child"),
+    ("ego", "alter"), ("head", "tail"), ("始点", "終点"), ("送信元", "送信先"), ("ソース", "ターゲット"),
+)  # fmt: skip
+IDS = (
+    "id",
+    "nodeid",
+    "node",
+    "key",
+    "vertex",
+    "name",
+    "nodename",
+    "label",
+    "ノード",
+    "番号",
+    "名前",
+)
+DISPLAY_NAMES = (
+    "label",
+    "name",
+    "displayname",
+    "fullname",
+    "title",
+    "名前",
+    "氏名",
+    "名称",
+    "ラベル",
+)
+CLASSES = (
+    "class", "classlabel", "classname", "classes", "category", "groundtruth", "gt", "community",
+    "modularityclass", "club", "faction", "group", "cluster", "クラス", "カテゴリ", "分類", "グループ",
+)  # fmt: skip
+# These name the class only when they hold few distinct values.
+LIKELY_CLASSES = (
+    "label",
+    "labels",
+    "y",
+    "target",
+    "type",
+    "value",
+    "party",
+    "gender",
+    "sex",
+    "ラベル",
+)
+SPLITS = ("split", "set", "subset", "partition", "fold", "mask", "分割")
+WEIGHTS = ("weight", "weights", "value", "count", "strength", "重み")
+DIRECTIONS = ("type", "direction", "edgetype")
+POSITIONS = (
+    ("x", "y"),
+    ("posx", "posy"),
+    ("longitude", "latitude"),
+    ("lon", "lat"),
+    ("lng", "lat"),
+)
+DRAWING_STYLE = ("selected", "vx", "vy", "fx", "fy")  # left by Cytoscape and d3
+_ID_WORDS = {"id", "ids", "suid", "uuid", "guid", "index", "idx"}
+
+
+def key(column: str) -> str:
+    """A column's name without case, spaces or punctuation."""
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", column).casefold())
+
+
+def words(column: str) -> set[str]:
+    return set(re.split(r"[\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column).casefold()))
+
+
+def is_id(column: str) -> bool:
+    return bool(words(column) & _ID_WORDS)
+
+
+def all_of(columns: Iterable[str], wanted: Iterable[str]) -> list[str]:
+    """The columns that have one of the wanted names, in the order of those names."""
+    by_key = {key(column): column for column in reversed(list(columns))}
+    return [by_key[name] for name in wanted if name in by_key]
+
+
+def first_of(columns: Iterable[str], wanted: Iterable[str]) -> str | None:
+    return next(iter(all_of(columns, wanted)), None)
+
+
+def edge_ends(columns: Collection[str]) -> tuple[str, str] | None:
+    """The sender and receiver columns, also under names such as FromNodeId and source_id."""
+    stems = {
+        re.sub(r"(node)?(id|name)?$", "", key(column)): column for column in reversed(list(columns))
+    }
+    stems |= {key(column): column for column in columns}
+    return next(((stems[a], stems[b]) for a, b in ENDS if a in stems and b in stems), None)
+
+
+def named(columns: Collection[str], wanted: str, role: str, file: str) -> str:
+    """The column that the user asked for."""
+    found = wanted if wanted in columns else first_of(columns, [key(str(wanted))])
+    if found is None:
+        offer = (
+            f"Its columns are {some(columns, 12)}." if len(columns) else "It has no such columns."
+        )
+        raise GatvizError(f"{file} has no column {wanted!r} to use as the {role}. {offer}")
+    return found

@@ -1,0 +1,160 @@
+"""What every reader produces, and what the user may choose about its meaning."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from gatviz.errors import GatvizError
+from gatviz.graph import Array, Features
+from gatviz.limits import check_limit
+from gatviz.words import count, some
+
+NONE = "none"
+
+
+@dataclass(frozen=True)
+class Choices:
+    """Columns by name, in any letter case. None lets gatviz decide; docs/graphs.md says how."""
+
+    label: str | None = None  # or "communities"
+    sender: str | None = None
+    receiver: str | None = None
+    id: str | None = None
+    name: str | None = None  # or "none"
+    features: Sequence[str] | str | None = None  # or "identity" or "structural"
+    split: str | None = None  # or "random"
+    weight: str | None = None  # or "none"
+    directed: bool | None = None
+    header: bool | None = None
+    encoding: str | None = None
+
+
+@dataclass
+class RawGraph:
+    """Nodes and edges as a file gives them, before any column has a meaning."""
+
+    name: str
+    ids: list[str]
+    edges: Array  # [edge, (sender, receiver)] as positions in `ids`
+    directed: bool | None = None  # None if the file does not say
+    two_way: Array | None = None  # the undirected edges of a mixed graph
+    nodes: pd.DataFrame = field(default_factory=pd.DataFrame)  # text or numbers, a row per id
+    edge_columns: pd.DataFrame = field(default_factory=pd.DataFrame)
+    features: Features | None = None  # a ready matrix, used as it is
+    class_names: Sequence[str] | None = None  # for a column "class" that holds their positions
+    notes: list[str] = field(default_factory=list)
+    made: dict[str, Any] = field(default_factory=dict)  # the Choices that reading has settled
+    offered: dict[str, list[str]] = field(default_factory=dict)  # and their alternatives
+
+
+def as_text(value: object) -> str:
+    """A cell or an id as text. A whole number has no ".0", whatever type it came in."""
+    if value is None or (isinstance(value, float | np.floating) and np.isnan(value)):
+        return ""
+    if isinstance(value, float | np.floating) and float(value).is_integer():
+        return str(int(value))
+    return str(value).encode("utf-8", "replace").decode()  # JSON can hold half a surrogate pair
+
+
+def link(name: str, ids: list[str], senders: Any, receivers: Any, **rest: Any) -> RawGraph:
+    """Join edges to nodes by id. An id that only the edges name becomes a node as well."""
+    check_limit("edges", len(senders), name)
+    known = pd.Index(ids, dtype="str")
+    if known.has_duplicates:
+        repeated = some(known[known.duplicated()].unique())
+        raise GatvizError(f"{name} lists the node id {repeated} more than once.")
+    ends = pd.concat(
+        [pd.Series(side, dtype="str") for side in (senders, receivers)], ignore_index=True
+    )
+    codes, named = pd.factorize(ends.take(np.arange(len(ends)).reshape(2, -1).T.ravel()))
+    position, notes = known.get_indexer(named), list(rest.pop("notes", []))
+    if ids and (position < 0).any():
+        folded = pd.Series(range(len(ids)), known.str.casefold())
+        folded = folded[~folded.index.duplicated(keep=False)]
+        recased = folded.reindex(named.str.casefold()).fillna(-1).to_numpy(int)
+        if (found := (position < 0) & (recased >= 0)).any():
+            notes.append(
+                f"Matched {count(int(found.sum()), 'id')} in the edges to nodes in another letter case: {some(named[found])}."
+            )
+            position = np.where(found, recased, position)
+    new = named[position < 0].tolist()
+    check_limit("nodes", len(ids) + len(new), name)
+    position[position < 0] = len(ids) + np.arange(len(new))
+    if ids and new:
+        notes.append(
+            f"Added {count(len(new), 'unknown node')} that only the edges name: {some(new)}."
+        )
+    return RawGraph(name, ids + new, position[codes].reshape(-1, 2), notes=notes, **rest)
+
+
+def from_records(
+    name: str,
+    nodes: Iterable[tuple[object, Mapping[Any, Any]]],
+    edges: Iterable[tuple[object, object, Mapping[Any, Any]]],
+    **rest: Any,
+) -> RawGraph:
+    """Nodes and edges that each carry a dictionary of attributes."""
+    nodes, edges = list(nodes), list(edges)
+    check_limit("nodes", len(nodes), name)
+    raw = link(
+        name,
+        [as_text(node) for node, _ in nodes],
+        [as_text(e[0]) for e in edges],
+        [as_text(e[1]) for e in edges],
+        **rest,
+    )
+    if "" in raw.ids:
+        raise GatvizError(f"{name} has a node or an edge end with no id.")
+    raw.nodes = _attribute_table(name, [attributes for _, attributes in nodes])
+    raw.edge_columns = _attribute_table(name, [edge[2] for edge in edges])
+    return raw
+
+
+def _attribute_table(name: str, records: list[Mapping[Any, Any]]) -> pd.DataFrame:
+    rows = [_flatten(record) for record in records]
+    columns = list(dict.fromkeys(key for row in rows for key in row))
+    check_limit("features", len(columns), name)
+    check_limit("feature values", len(columns) * len(rows), name)
+    return pd.DataFrame({key: [row.get(key, "") for row in rows] for key in columns}, dtype="str")
+
+
+def _flatten(record: Mapping[Any, Any]) -> dict[str, str]:
+    """Positions become x and y, and a vector becomes one column for each entry."""
+    flat: dict[str, str] = {}
+    for key, value in record.items():
+        value = value.tolist() if hasattr(value, "tolist") else value
+        if key in ("viz", "graphics", "position") and isinstance(value, Mapping):
+            place = value.get("position", value)
+            flat |= {axis: as_text(place[axis]) for axis in "xy" if axis in place}
+        elif isinstance(value, list | tuple) and all(
+            isinstance(entry, int | float) for entry in value
+        ):
+            names = (
+                "xy" if key in ("pos", "position") else (f"{key}[{at}]" for at in range(len(value)))
+            )
+            flat |= {name: as_text(entry) for name, entry in zip(names, value, strict=False)}
+        else:
+            flat[as_text(key)] = as_text(value)
+    return flat
+
+
+def numbered(name: str, size: int, edges: Array, first_id: int = 0, **rest: Any) -> RawGraph:
+    """Nodes that have only their row numbers as ids."""
+    check_limit("nodes", size, name)
+    if edges.dtype.kind not in "iu" or edges.ndim != 2 or edges.shape[1] != 2:
+        raise GatvizError(f"{name}: its edges must be pairs of whole node numbers.")
+    if len(edges) and not 0 <= edges.min() <= edges.max() < size:
+        outside = edges[(edges < 0) | (edges >= size)][0]
+        raise GatvizError(f"{name}: an edge names node {outside}, but there are {size:,} nodes.")
+    return RawGraph(
+        name, [str(first_id + at) for at in range(size)], edges.astype(np.int64), **rest
+    )
+
+
+def is_one_way(edges: Array, size: int) -> bool:
+    """Whether some edge lacks its reverse."""
+    senders, receivers = edges.T.astype(np.int64)
+    return not np.isin(senders * size + receivers, receivers * size + senders).all()

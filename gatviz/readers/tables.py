@@ -1,0 +1,275 @@
+"""Delimited text and spreadsheets as grids of text, with titles and comments set aside."""
+
+import csv
+import io
+import re
+from dataclasses import dataclass, field
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from gatviz.errors import GatvizError
+from gatviz.limits import check_limit
+from gatviz.readers import names
+from gatviz.readers.raw import as_text
+from gatviz.storage import open_zip
+from gatviz.words import count, some
+
+SEPARATORS = ("\t", ";", "|", ",")  # a comma last, since it may be a decimal mark
+SAMPLE_LINES, MAX_TITLE_ROWS = 200, 30
+# "#tag" is an id. A comment has a space after its mark, or nothing but more marks.
+_COMMENT = re.compile(r"^(?:[#%]+ .*|[#%]+|##.*|%%.*|// .*)$", re.MULTILINE)
+_CELL = re.compile(rb'<(?:\w+:)?c\s[^>]*?r=["\']([A-Z]+)(\d+)["\'][^>]*(?<!/)>')
+
+
+@dataclass
+class Grid:
+    """Stripped text cells, indexed by line number, without empty rows or columns."""
+
+    name: str
+    cells: pd.DataFrame
+    comments: list[str] = field(default_factory=list)
+    is_cut_short: bool = False  # the last line has no end and too few fields
+    is_sheet: bool = False
+    notes: list[str] = field(default_factory=list)
+
+
+def read_delimited(text: str, name: str) -> Grid:
+    comments = _COMMENT.findall(text)
+    text = _COMMENT.sub("", text) if comments else text
+    check_limit("edges", text.count("\n") - SAMPLE_LINES, name)
+    declared = re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE)  # Excel's own first line
+    text = text[declared.end() - 1 :] if declared else text
+    sample = [
+        found[0]
+        for found in islice(re.finditer(r"[^\n]*\S[^\n]*", text[:20_000_000]), SAMPLE_LINES)
+    ]
+    if not sample:
+        raise GatvizError(f"{name} has no rows of data.")
+    separator = declared[1] if declared else _separator(sample)
+    width = max(len(_split(line, separator)) for line in sample)
+    check_limit("features", width, name)
+    check_limit("feature values", width * text.count("\n"), name)
+    try:
+        cells = pd.read_csv(
+            io.StringIO(text),
+            sep=separator or r"\s+",
+            names=range(width + 1),
+            index_col=False,
+            dtype="str",
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=separator != "\t",
+        )
+    except pd.errors.ParserError as error:
+        raise GatvizError(f"{name}, {_explain(str(error))}") from error
+    last = text[text.rfind("\n") + 1 :]
+    is_cut_short = bool(last.strip()) and len(_split(last, separator)) < len(
+        _split(sample[len(sample) // 2 - 1], separator)
+    )
+    return _tidy(Grid(name, cells, comments, is_cut_short))
+
+
+def _explain(problem: str) -> str:
+    if found := re.search(r"in line (\d+), saw (\d+)", problem):
+        return f"line {found[1]}: it has {found[2]} fields, more than the lines above. Put quotes around text that holds the separator."
+    if found := re.search(r"inside string starting at row (\d+)", problem):
+        return f"line {int(found[1]) + 1}: a quotation mark is never closed. The file may be cut short."
+    return " ".join(problem.split())
+
+
+def _split(line: str, separator: str | None) -> list[str]:
+    if separator is None:
+        line, separator = " ".join(line.split()), " "
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+
+def _separator(sample: list[str]) -> str | None:
+    """The one that splits the most lines; None for runs of white space."""
+    reach = {
+        mark: sum(sum(map(bool, _split(line, mark))) > 1 for line in sample) for mark in SEPARATORS
+    }
+    best = max(reach, key=lambda mark: reach[mark])
+    is_one_column = names.key(sample[0]) in names.IDS
+    return best if is_one_column or reach[best] >= 0.4 * len(sample) else None
+
+
+def read_workbook(data: bytes, name: str) -> list[Grid]:
+    with open_zip(data, name) as archive:
+        for member in archive.namelist():
+            if re.search(r"worksheets/[^/]+$", member):
+                _check_extent(archive.read(member), name)
+    sheets = pd.read_excel(
+        io.BytesIO(data),
+        sheet_name=None,
+        header=None,
+        engine="calamine",
+        dtype=object,
+        na_filter=False,
+    )
+    grids = [
+        _tidy(
+            Grid(
+                f"{name}, sheet {title}" if len(sheets) > 1 else name,
+                sheet.map(as_text).astype("str"),
+                is_sheet=True,
+            )
+        )
+        for title, sheet in sheets.items()
+    ]
+    return [grid for grid in grids if not grid.cells.empty]
+
+
+def _check_extent(sheet: bytes, name: str) -> None:
+    """One far-off cell would make the reader allocate the whole rectangle up to it."""
+    letters, rows = b"", 0
+    for cell in _CELL.finditer(sheet):
+        letters, rows = (
+            max(letters, cell[1], key=lambda each: (len(each), each)),
+            max(rows, int(cell[2])),
+        )
+    columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+    check_limit("spreadsheet cells", rows * columns, name)
+
+
+def _tidy(grid: Grid) -> Grid:
+    cells = grid.cells.fillna("").apply(
+        lambda column: column.str.strip(" \t\n\xa0\u3000\u200b\ufeff")
+    )
+    cells.index += 1
+    filled = cells != ""
+    grid.cells = cells.loc[filled.any(axis=1), filled.any(axis=0)]
+    return grid
+
+
+def drop_titles(grid: Grid) -> None:
+    """Skip rows above the table: before a known header, or holding one cell where rows hold more."""
+    top = grid.cells.head(MAX_TITLE_ROWS).to_numpy().tolist()
+    filled = [sum(map(bool, row)) for row in top]
+    usual = int((grid.cells.head(SAMPLE_LINES) != "").sum(axis=1).mode().max())
+
+    def is_title(at: int) -> bool:
+        is_remark = top[at][0][:1] in ("#", "%") and filled[at] != usual
+        return is_remark or (
+            filled[at] == 1 < usual and names.key("".join(top[at])) not in names.IDS
+        )
+
+    headers = (
+        at for at, row in enumerate(top) if is_known_header(row) and filled[at] >= min(usual, 2)
+    )
+    start = next(headers, None)
+    if start is None or (
+        not names.edge_ends(top[start]) and filled[:start].count(usual) > (usual == 2)
+    ):
+        start = next((at for at in range(len(top)) if not is_title(at)), 0)
+    if start:
+        titles = some(" ".join(filter(None, row)) for row in top[:start])
+        grid.notes.append(
+            f"Skipped {count(start, 'row')} above the table in {grid.name}: {titles}."
+        )
+        rest = grid.cells.iloc[start:]
+        grid.cells = rest.loc[:, (rest != "").any(axis=0)]
+
+
+def is_known_header(row: list[str]) -> bool:
+    keys = {names.key(cell) for cell in row}
+    return (
+        bool(names.edge_ends(row)) or "id" in keys or len(keys & {*names.IDS, *names.CLASSES}) > 1
+    )
+
+
+def split_header(
+    grid: Grid, header: bool | None, known_ids: set[str] | None = None
+) -> pd.DataFrame:
+    """The rows under named columns. A table with no header has "column 1", "column 2", …"""
+    cells = grid.cells
+    first = cells.iloc[0].tolist()
+    if header is None:
+        header = is_known_header(first) or _looks_like_header(grid, known_ids)
+    titles = [""] * len(first)
+    if header:
+        titles, cells = [re.sub(r"^[#%]\s*", "", cell) for cell in first], cells.iloc[1:]
+        repeats = (
+            (cells == first).all(axis=1)
+            if (cells.iloc[:, 0] == first[0]).any()
+            else np.zeros(len(cells), bool)
+        )
+        if repeats.any():
+            grid.notes.append(
+                f"Skipped {count(int(repeats.sum()), 'repeat')} of the header in {grid.name}."
+            )
+            cells = cells[~repeats]
+        titles = _aligned(grid, titles, cells)
+    else:
+        # SNAP keeps its header in the last comment.
+        remarks = [re.split(r"[\s,;]+", comment.lstrip("#% ").strip()) for comment in grid.comments]
+        titles = next(
+            (row for row in remarks if len(row) == len(first) and names.edge_ends(row)), titles
+        )
+    unique: dict[str, None] = {}
+    for at, title in enumerate(titles, 1):
+        unique[f"{title or 'column'} {at}" if not title or title in unique else title] = None
+    if cells.empty:
+        raise GatvizError(f"{grid.name} has a header but no rows.")
+    return cells.set_axis(list(unique), axis=1)
+
+
+def _aligned(grid: Grid, titles: list[str], cells: pd.DataFrame) -> list[str]:
+    """Deal with rows that are longer than the header."""
+    if titles[-1] or cells.empty or grid.is_sheet:
+        return titles
+    overflows = cells.iloc[:, -1] != ""
+    if not overflows.all():
+        raise GatvizError(
+            f"{grid.name}, line {overflows.idxmax()}: it has more fields than the header. Put quotes around text that holds the separator."
+        )
+    # R's write.table gives its leading column of row names no title.
+    is_row_numbers = cells.iloc[:, 0].tolist() == [str(row + 1) for row in range(len(cells))]
+    return ["", *titles[:-1]] if is_row_numbers else titles
+
+
+def _looks_like_header(grid: Grid, known_ids: set[str] | None) -> bool:
+    """Whether an unfamiliar first row differs in kind from the rows below it."""
+    first, below = grid.cells.iloc[0], grid.cells.iloc[1:]
+    if below.empty:
+        return False
+    sample = below.head(SAMPLE_LINES)
+    is_number = (
+        grid.cells.head(SAMPLE_LINES + 1)
+        .iloc[:, :50]
+        .apply(lambda column: column.str.fullmatch(r"[-+]?[\d.,]+(e[-+]?\d+)?|"))
+    )
+    numeric = is_number.iloc[1:].all() & (sample.iloc[:, :50] != "").any()
+    leading = first.iloc[:2].tolist()
+    recurs = below.iloc[:, :2].isin(leading).any(axis=None)
+    if known_ids is not None and not recurs:
+        is_header = not known_ids.intersection(leading)
+    elif recurs or is_number.iloc[0][numeric].any():
+        is_header = not recurs and not is_number.iloc[0][numeric].all()
+    elif numeric.any():
+        is_header = True
+    else:
+        is_header = names.key(leading[0]) in names.IDS or _is_odd_pair(leading, below.iloc[:, :2])
+    if is_header:
+        grid.notes.append(f"Took the first row of {grid.name} as its header: {some(first)}.")
+    return bool(is_header)
+
+
+def _is_odd_pair(pair: list[str], below: pd.DataFrame) -> bool:
+    """Two words that occur nowhere else: a header, unless they look like the ids around them."""
+    values = pd.Series(below.to_numpy().ravel())
+    shapes = values.head(2 * SAMPLE_LINES).str.replace(r"\d+", "0", regex=True)
+    if any((shapes == re.sub(r"\d+", "0", word)).any() for word in pair) or len(pair) < 2:
+        return False
+    stems = [
+        re.fullmatch(rf"(.+?)[\W_]*[{ends}]", word, re.IGNORECASE)
+        for word, ends in zip(pair, ("1ax", "2by"), strict=True)
+    ]
+    if stems[0] and stems[1] and stems[0][1] == stems[1][1]:  # person1, person2
+        return True
+    is_lone = (values.map(values.value_counts()) == 1).to_numpy().reshape(-1, 2)
+    is_styled_alike = all(word[:1].isupper() for word in pair) == bool(
+        values.str[:1].str.isupper().all()
+    )
+    return not is_lone.all(axis=1).any() and (len(below) >= 20 or not is_styled_alike)

@@ -1,0 +1,242 @@
+"""Graphs from tables: edges with optional nodes, an adjacency matrix, or LINQS files."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from gatviz.errors import GatvizError
+from gatviz.readers import names
+from gatviz.readers.columns import numbers
+from gatviz.readers.raw import Choices, RawGraph, is_one_way, link
+from gatviz.readers.tables import Grid, drop_titles, split_header
+from gatviz.words import count, some
+
+MAX_ID_CANDIDATES = 8
+
+
+def read_grids(grids: list[Grid], choices: Choices) -> RawGraph:
+    for grid in grids:
+        drop_titles(grid)
+    edge_grid = max(grids, key=lambda grid: _edge_likeness(grid, grids, choices))
+    others = sorted(
+        (grid for grid in grids if grid is not edge_grid),
+        key=lambda grid: -_overlap(edge_grid, grid),
+    )
+    node_grid = (
+        others[0] if others and (_overlap(edge_grid, others[0]) or not others[0].is_sheet) else None
+    )
+    known = (
+        set(node_grid.cells.iloc[1:, :MAX_ID_CANDIDATES].to_numpy().ravel())
+        | {node_grid.cells.iat[0, 0]}
+        if node_grid
+        else None
+    )
+    raw = _matrix(edge_grid) or _edge_list(edge_grid, choices, known)
+    if node_grid:
+        raw = _with_nodes(raw, node_grid, choices)
+    ignored = [f"Ignored {grid.name}." for grid in others if grid is not node_grid]
+    raw.notes[:0] = [
+        note for grid in (edge_grid, node_grid) if grid for note in grid.notes
+    ] + ignored
+    return raw
+
+
+def _edge_likeness(grid: Grid, grids: list[Grid], choices: Choices) -> tuple[bool, bool, float]:
+    first = grid.cells.iloc[0].tolist()
+    is_named = bool(
+        names.edge_ends(first)
+        or (choices.sender and names.first_of(first, [names.key(choices.sender)]))
+    )
+    overlap = max((_overlap(grid, other) for other in grids if other is not grid), default=0)
+    return (
+        is_named or _matrix(grid) is not None,
+        len(first) > 1 and not grid.cells.iloc[:, 0].is_unique,
+        overlap,
+    )
+
+
+def _overlap(edges: Grid, nodes: Grid) -> float:
+    """The largest share of the edge table's leading cells that one node column holds."""
+    ends = pd.Series(edges.cells.iloc[:500, :3].to_numpy().ravel()).str.casefold()
+    return max(
+        ends.isin(column.str.casefold()).mean()
+        for _, column in nodes.cells.iloc[:, :MAX_ID_CANDIDATES].items()
+    )
+
+
+def _matrix(grid: Grid) -> RawGraph | None:
+    """A square table whose rows send to its columns, or None if it is not one."""
+    rows, columns = grid.cells.shape
+    if rows != columns or rows < 3:
+        return None
+    top, side = grid.cells.iloc[0].tolist(), grid.cells.iloc[1:, 0].tolist()
+    labels = top[1:] if top[-1] else top[:-1]  # R leaves the corner cell out
+    if sorted(labels) == sorted(side) and len(set(side)) == len(side):
+        body = grid.cells.iloc[1:, 1:]
+    elif rows > 3 and grid.cells.isin(["0", "1", "0.0", "1.0"]).all(axis=None):
+        labels = side = [str(at) for at in range(rows)]
+        body = grid.cells
+    else:
+        return None
+    cells = pd.Series(body.to_numpy().ravel(), dtype="str")
+    values, unreadable = numbers(cells)
+    if unreadable.all() or (top[0] in side and body is not grid.cells and top[-1]):
+        return None
+    if unreadable.any():
+        at = int(unreadable.argmax())
+        raise GatvizError(
+            f"{grid.name}, line {body.index[at // len(side)]}: {cells[at]!r} in the adjacency matrix is not a number."
+        )
+    weights = np.nan_to_num(values).reshape(body.shape)
+    senders, receivers = np.nonzero(weights)
+    raw = link(
+        grid.name, side, np.array(side, object)[senders], np.array(labels, object)[receivers]
+    )
+    raw.directed = is_one_way(raw.edges, len(side))
+    if (weights[senders, receivers] != 1).any():
+        raw.edge_columns = pd.DataFrame({"weight": weights[senders, receivers]})
+    raw.notes.append(f"Read {grid.name} as an adjacency matrix in which rows send to columns.")
+    return raw
+
+
+def _edge_list(grid: Grid, choices: Choices, known_ids: set[str] | None) -> RawGraph:
+    if grid.is_cut_short:
+        raise GatvizError(
+            f"{grid.name}, line {grid.cells.index[-1]}: the file ends in the middle of a row. It may be cut short."
+        )
+    asked_by_name = choices.sender and names.first_of(
+        grid.cells.iloc[0], [names.key(choices.sender)]
+    )
+    table = split_header(grid, True if asked_by_name else choices.header, known_ids)
+    sender, receiver = _end_columns(table, grid.name, choices)
+    incomplete = (table[sender] == "") | (table[receiver] == "")
+    if incomplete.mean() > 0.5:
+        raise GatvizError(
+            f"{grid.name}, line {incomplete.idxmax()}: an edge needs a sender and a receiver, and most rows lack one."
+        )
+    if incomplete.any():
+        lines = some(table.index[incomplete]).replace("'", "")
+        grid.notes.append(
+            f"Skipped {count(int(incomplete.sum()), 'row')} of {grid.name} with a missing sender or receiver: line {lines}."
+        )
+        table = table[~incomplete]
+    raw = link(grid.name, [], table[sender], table[receiver])
+    raw.edge_columns = table.drop(columns=[sender, receiver]).reset_index(drop=True)
+    if len(table.columns) == 3 and list(raw.edge_columns) == ["column 3"]:
+        raw.edge_columns.columns = ["weight"]
+    raw.made = {"sender": sender, "receiver": receiver}
+    raw.offered = {"sender": list(table), "receiver": list(table)}
+    if stated := re.search(r"\b(un)?directed\b", " ".join(grid.comments), re.IGNORECASE):
+        raw.directed = not stated[1]
+    for column in names.all_of(raw.edge_columns, names.DIRECTIONS):
+        kinds = raw.edge_columns[column].str.casefold()
+        if kinds.isin(["directed", "undirected", "mutual", ""]).all() and (kinds != "").any():
+            raw.directed, raw.two_way = (
+                bool((kinds == "directed").any()),
+                (kinds != "directed").to_numpy(),
+            )
+    return raw
+
+
+def _end_columns(table: pd.DataFrame, file: str, choices: Choices) -> tuple[str, str]:
+    columns = list(table)
+    if len(columns) < 2:
+        raise GatvizError(
+            f"{file}, line {table.index[0]}: found one column, but an edge needs a sender and a receiver, separated by a comma, semicolon, tab or space."
+        )
+    guess = names.edge_ends(columns)
+    if guess is None and not (choices.sender and choices.receiver):
+        is_numbering = (
+            len(columns) > 2
+            and table[columns[0]].is_unique
+            and (
+                names.key(columns[0]) in ("id", "edgeid", "edge")
+                or (columns[0] == "column 1" and columns[1] != "column 2")
+            )
+        )
+        first, second = guess = tuple(columns[is_numbering:][:2])  # type: ignore[assignment]
+        has_ids = names.first_of(columns[:1], names.IDS) and table[columns[0]].is_unique
+        if has_ids and not table[second].isin(table[first]).any():
+            raise GatvizError(
+                f"{file} looks like a node table: none of its columns {some(columns)} names an edge's ends. Add the edge table, or choose the sender and receiver columns."
+            )
+        if len(columns) > 3 and not (
+            table[second].isin(table[first]).any() or table[first].duplicated().any()
+        ):
+            raise GatvizError(
+                f"{file}, line {table.index[0]}: this does not look like a table of edges. If it is one, choose the sender and receiver columns."
+            )
+    sender, receiver = (
+        names.named(columns, wanted, role, file) if wanted else guess[at]  # type: ignore[index]
+        for at, (role, wanted) in enumerate(
+            [("sender", choices.sender), ("receiver", choices.receiver)]
+        )
+    )
+    if sender == receiver:
+        raise GatvizError(f"{file}: the sender and the receiver are both the column {sender!r}.")
+    return sender, receiver
+
+
+def _with_nodes(raw: RawGraph, grid: Grid, choices: Choices) -> RawGraph:
+    if grid.is_cut_short:
+        grid.notes.append(
+            f"The last line of {grid.name} has too few fields; the file may be cut short."
+        )
+    table = split_header(grid, choices.header, set(raw.ids))
+    named = pd.Series(raw.ids, dtype="str").str.casefold()
+    candidates = [*names.all_of(table, names.IDS), *table.columns[:MAX_ID_CANDIDATES]]
+    if choices.id:
+        candidates = [names.named(list(table), choices.id, "id", grid.name)]
+    coverage = {column: named.isin(table[column].str.casefold()).mean() for column in candidates}
+    column = max(coverage, key=lambda each: coverage[each])
+    if raw.ids and not coverage[column]:
+        raise GatvizError(
+            f"No node that {raw.name} names ({some(raw.ids, 3)}) is in {grid.name} ({some(table[column], 3)}). They must be an edge table and a node table of one graph."
+        )
+    kept = (
+        table[table[column] != ""].drop_duplicates()
+        if not table[column].is_unique or (table[column] == "").any()
+        else table
+    )
+    if len(kept) < len(table):
+        grid.notes.append(
+            f"Skipped {count(len(table) - len(kept), 'row')} of {grid.name} with no id, or repeating another row."
+        )
+    if (repeated := kept[column].duplicated()).any():
+        raise GatvizError(
+            f"{grid.name}, line {repeated.idxmax()}: the id {kept[column][repeated].iloc[0]!r} appears again with other values."
+        )
+    joined = link(raw.name, kept[column].tolist(), raw.ids, raw.ids)
+    return replace(
+        raw,
+        ids=joined.ids,
+        edges=joined.edges[:, 0][raw.edges],
+        nodes=kept.drop(columns=column).reset_index(drop=True),
+        notes=raw.notes + joined.notes,
+        made=raw.made | {"id": column},
+        offered=raw.offered | {"id": list(table)},
+    )
+
+
+def read_linqs(cites: Grid, content: Grid | None) -> RawGraph:
+    """`.cites` has the cited paper first; `.content` has an id, the features and the class."""
+    for grid in filter(None, (cites, content)):
+        drop_titles(grid)
+        short = (grid.cells == "").any(axis=1)
+        if short.any() or grid.cells.shape[1] < 2:
+            raise GatvizError(f"{grid.name}, line {short.idxmax()}: a field is missing.")
+    ids = content.cells.iloc[:, 0].tolist() if content else []
+    raw = link(
+        cites.name,
+        ids,
+        cites.cells.iloc[:, 1],
+        cites.cells.iloc[:, 0],
+        notes=cites.notes + (content.notes if content else []),
+    )
+    if content:
+        raw.nodes = pd.DataFrame({"class": content.cells.iloc[:, -1].tolist()}, dtype="str")
+        words = content.cells.iloc[:, 1:-1].astype("float32").to_numpy()
+        raw.features = np.pad(words, ((0, len(raw.ids) - len(ids)), (0, 0))) if words.size else None
+    return raw

@@ -1,0 +1,117 @@
+"""GraphML and GEXF.
+
+They are read from the element tree, because networkx refuses files that Gephi and others write:
+other namespaces, mixed directions, and values that do not match their declared type.
+"""
+
+import io
+from xml.etree.ElementTree import Element
+
+import numpy as np
+from defusedxml import DefusedXmlException
+from defusedxml.ElementTree import iterparse
+
+from gatviz.errors import GatvizError
+from gatviz.limits import check_limit
+from gatviz.readers.raw import RawGraph, from_records
+
+
+def read_xml(data: bytes, name: str) -> RawGraph:
+    root = _parse(data, name)
+    graph = root.find("graph")
+    if root.tag not in ("graphml", "gexf") or graph is None:
+        raise GatvizError(f"{name} is XML, but holds no GraphML or GEXF graph.")
+    raw = (_graphml if root.tag == "graphml" else _gexf)(root, graph, name)
+    if len(root.findall("graph")) > 1:
+        raw.notes.append(f"{name} holds several graphs; the first was read.")
+    if graph.find(".//hyperedge") is not None:
+        raw.notes.append(f"Left out the hyperedges of {name}.")
+    return raw
+
+
+def _parse(data: bytes, name: str) -> Element:
+    """The tree without namespaces. Entities, which can expand without bound, are refused."""
+    depth, events = 0, iterparse(io.BytesIO(data.lstrip()), ("start", "end"))
+    try:
+        for event, element in events:
+            depth += 1 if event == "start" else -1
+            check_limit("levels of nesting", depth, name)
+            if event == "end":
+                element.tag = element.tag.rpartition("}")[2]
+    except DefusedXmlException as error:
+        raise GatvizError(f"{name} declares XML entities, which gatviz does not expand.") from error
+    return events.root
+
+
+def _graphml(root: Element, graph: Element, name: str) -> RawGraph:
+    keys = {key.get("id"): key for key in root.iter("key")}
+    titles = {id_: key.get("attr.name", id_) for id_, key in keys.items()}
+    defaults = {
+        kind: {
+            titles[id_]: key.findtext("default")
+            for id_, key in keys.items()
+            if key.get("for", "all") in (kind, "all") and key.findtext("default")
+        }
+        for kind in ("node", "edge")
+    }
+
+    def attributes(element: Element) -> dict[str | None, str | None]:
+        found = dict(defaults[element.tag])
+        for data in element.findall("data"):
+            if len(data) == 0:
+                found[titles.get(data.get("key"), data.get("key"))] = (data.text or "").strip()
+            elif (box := data.find(".//Geometry")) is not None:  # yEd
+                found |= {
+                    "label": data.findtext(".//NodeLabel", "").strip(),
+                    "x": box.get("x"),
+                    "y": box.get("y"),
+                }
+        return found
+
+    edges = list(graph.iter("edge"))
+    default = "true" if graph.get("edgedefault") == "directed" else "false"
+    two_way = np.array([edge.get("directed", default) not in ("true", "1") for edge in edges], bool)
+    nodes = [(node.get("id"), attributes(node)) for node in graph.iter("node")]
+    links = [(edge.get("source"), edge.get("target"), attributes(edge)) for edge in edges]
+    return from_records(name, nodes, links, directed=not two_way.all(), two_way=two_way)
+
+
+def _gexf(_root: Element, graph: Element, name: str) -> RawGraph:
+    declared = {
+        kind: [
+            each
+            for group in graph.iter("attributes")
+            if group.get("class") == kind
+            for each in group.iter("attribute")
+        ]
+        for kind in ("node", "edge")
+    }
+    titles = {
+        kind: {each.get("id"): each.get("title") or each.get("id") for each in declared[kind]}
+        for kind in declared
+    }
+    defaults = {
+        kind: {
+            titles[kind][each.get("id")]: each.findtext("default")
+            for each in declared[kind]
+            if each.findtext("default")
+        }
+        for kind in declared
+    }
+
+    def attributes(element: Element) -> dict[str | None, str | None]:
+        found = defaults[element.tag] | {
+            key: element.get(key) for key in ("label", "weight") if key in element.attrib
+        }
+        for value in element.findall("attvalues/attvalue"):
+            key = value.get("for", value.get("id"))
+            found[titles[element.tag].get(key, key)] = value.get("value")
+        if (place := element.find("position")) is not None:
+            found |= {"x": place.get("x"), "y": place.get("y")}
+        return found
+
+    edges, default = list(graph.iter("edge")), graph.get("defaultedgetype", "undirected")
+    two_way = np.array([edge.get("type", default) != "directed" for edge in edges], bool)
+    nodes = [(node.get("id"), attributes(node)) for node in graph.iter("node")]
+    links = [(edge.get("source"), edge.get("target"), attributes(edge)) for edge in edges]
+    return from_records(name, nodes, links, directed=not two_way.all(), two_way=two_way)

@@ -1,0 +1,201 @@
+"""Upload a graph, check how it was read, and change that before training."""
+
+import io
+import zipfile
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from gatviz.attention import Attention, LayerAttention
+from gatviz.datasets.catalogue import CATALOGUE, SAMPLES, default_recipe
+from gatviz.errors import GatvizError
+from gatviz.export import graph_tables
+from gatviz.graph import Graph
+from gatviz.loading import read_uploads
+from gatviz.readers.files import FORMATS
+from gatviz.readers.meaning import Reading
+from gatviz.readers.raw import Choices
+from gatviz.ui import progress, service, state, widgets
+from gatviz.ui.component import viewer
+from gatviz.ui.navigation import page
+
+COLUMN_CHOICES = {
+    "label": (
+        "Class",
+        "What the model learns to predict. communities are detected from the edges.",
+    ),
+    "name": ("Display name", "Shown in drawings; none shows the id."),
+    "split": ("Split", "A column that says train, validation or test; random makes a seeded one."),
+    "sender": ("Sender", "The edge table's column that an edge comes from."),
+    "receiver": ("Receiver", "The edge table's column that an edge goes to."),
+    "id": ("Node id", "The node table's column that the edges refer to."),
+    "weight": ("Edge weight", "Shown beside α. The model does not use it."),
+}
+MAX_LISTED_FEATURES = 60
+HEADERS = {None: "decide for me", True: "is a header", False: "is data"}
+ENCODINGS = {
+    None: "decide for me",
+    "utf_8": "UTF-8",
+    "cp932": "Shift-JIS",
+    "cp1252": "Western",
+    "gb18030": "Chinese (GB)",
+    "cp949": "Korean",
+    "cp1251": "Cyrillic",
+    "cp1250": "Central European",
+}
+
+
+@dataclass
+class Draft:
+    """The uploaded files with the user's choices. A choice that fails leaves the last reading."""
+
+    files: list[tuple[str, bytes]]
+    choices: Choices
+    reading: Reading | None = None
+    preview: Attention | None = None
+    error: str = ""
+
+    def read(self, **changes: Any) -> None:
+        if "label" in changes:  # the old class column may now be a feature, and the new one not
+            changes["features"] = None
+        self.choices = replace(self.choices, **changes)
+        try:
+            self.reading = read_uploads(self.files, self.choices)
+            self.preview, self.error = _plain_average(self.reading.graph), ""
+        except GatvizError as error:
+            self.error = str(error)
+
+
+def _plain_average(graph: Graph) -> Attention:
+    senders, receivers = graph.looped_edges
+    alpha = (1 / np.bincount(receivers))[receivers, None].astype(np.float32)
+    return Attention(graph, (LayerAttention(graph.num_nodes, senders, receivers, alpha),))
+
+
+@cache
+def _templates() -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for sample in SAMPLES:
+            for name, data in graph_tables(CATALOGUE[sample].load()).items():
+                archive.writestr(name, data)
+    return buffer.getvalue()
+
+
+def graph_opener() -> None:
+    form, preview = st.columns(2, gap="large")
+    with form:
+        uploads = st.file_uploader(
+            "One graph file, or an edge table and a node table",
+            accept_multiple_files=True,
+            key="graph files",
+            label_visibility="collapsed",
+        )
+        if not uploads:
+            widgets.text(
+                f"These work: {FORMATS}. Nobody else on this server can see your files.",
+                lead="Drop one graph file here, or an edge table and a node table.",
+            )
+            st.download_button(
+                "Download sample tables to use as templates",
+                _templates,
+                "sample-graphs.zip",
+                on_click="ignore",
+            )
+            state.forget("draft")
+            return
+
+        def first_reading() -> Draft:
+            draft = Draft([(upload.name, upload.getvalue()) for upload in uploads], Choices())
+            with st.spinner("Reading"):
+                draft.read()
+            return draft
+
+        draft = state.kept("draft", first_reading, tuple(upload.file_id for upload in uploads))
+        if draft.error:
+            widgets.text(draft.error, style="error")
+        _choices(draft)
+    if draft.reading and draft.preview:
+        with preview:
+            _preview(draft.reading.graph, draft.preview, is_usable=not draft.error)
+
+
+def _choices(draft: Draft) -> None:
+    made, offered = (
+        (draft.reading.made, draft.reading.offered) if draft.reading else (Choices(), {})
+    )
+
+    def current(role: str) -> Any:
+        chosen = getattr(draft.choices, role)
+        return getattr(made, role) if chosen is None else chosen
+
+    def pick(role: str, label: str, titles: dict[Any, str], about: str | None = None) -> None:
+        widgets.picker(
+            label,
+            titles,
+            current(role) if current(role) in titles else next(iter(titles)),
+            lambda value: draft.read(**{role: value}),
+            f"choice {role}",
+            help=about,
+            width=180,
+        )
+
+    with st.container(horizontal=True):
+        for role, (label, about) in COLUMN_CHOICES.items():
+            if len(offered.get(role, ())) > 1:
+                pick(role, label, {column: column for column in offered[role]}, about)
+        if draft.reading:
+            pick("directed", "Edges run", {False: "both ways", True: "sender to receiver"})
+        if "sender" in offered or not draft.reading:
+            pick("header", "First row", HEADERS)
+        if (
+            draft.error
+            or any(
+                note.startswith("Read ")
+                for note in (draft.reading.graph.notes if draft.reading else ())
+            )
+            or draft.choices.encoding
+        ):
+            pick("encoding", "Encoding", ENCODINGS)
+        if draft.error and not draft.reading:
+            for role in ("sender", "receiver"):
+                key = f"typed {role}"
+                st.text_input(
+                    f"{role.capitalize()} column",
+                    key=key,
+                    width=180,
+                    on_change=lambda role=role, key=key: draft.read(
+                        **{role: state.widget_value(key) or None}
+                    ),
+                )
+    if draft.reading:
+        used = list(made.features or ())
+        state.set_widget("choice features", used if len(used) <= MAX_LISTED_FEATURES else [])
+        st.multiselect(
+            "Features",
+            offered["features"],
+            key="choice features",
+            on_change=lambda: draft.read(features=state.widget_value("choice features") or None),
+            placeholder=f"All {draft.reading.graph.num_features:,} that the file has",
+            help="identity gives each node a feature of its own; structural uses degrees and PageRank.",
+        )
+
+
+def _preview(graph: Graph, preview: Attention, is_usable: bool) -> None:
+    workspace = state.workspace()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        widgets.text(graph.describe(), lead=graph.name)
+        trains = st.button("Train and explore", type="primary", disabled=not is_usable)
+        if trains or st.button("Choose settings", disabled=not is_usable):
+            key = workspace.add_graph(graph)
+            state.select(key)
+            if trains:
+                progress.start(lambda: service.train_on(graph, default_recipe(graph)), key)
+            st.switch_page(page("explore" if trains else "train"))
+    panel = {"layer": 0, "head": "uniform", "title": "Before training: plain averages"}
+    view = {"mode": "grid", "scope": "graph", "node": graph.ids[0]}
+    viewer("preview", preview, view, panels=[[panel]], controls=[], unfocused=True, height="270px")
+    widgets.bullets(graph.notes)
