@@ -1,0 +1,181 @@
+"""Rebuild a run from another library's saved weights."""
+
+from dataclasses import dataclass, fields, replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gatviz.errors import GatvizError, blaming, require_choice
+from gatviz.graph import TRAIN, VALIDATION, Array, Graph
+from gatviz.interop.rebuild import Assumptions, Rebuilt, rebuild
+from gatviz.interop.tensors import load_tensors
+from gatviz.model.spec import NORMALIZATIONS
+from gatviz.storage import read_file
+from gatviz.training.memory import check_memory
+from gatviz.training.run import Run
+
+# Labels count as evidence only for a model that gets this share of them right.
+CONVINCING_ACCURACY = 0.5
+MIN_EVIDENCE, MIN_REORDER_GAIN = 10, 0.15
+
+
+@dataclass(frozen=True)
+class Imported:
+    run: Run
+    assumed: Assumptions  # with everything inferred filled in
+    editable: tuple[str, ...]  # the assumptions that matter for this checkpoint
+
+
+@dataclass(frozen=True)
+class _Fit:
+    """How one normalisation does on the training and validation nodes, in its best class order."""
+
+    normalize: str
+    order: tuple[int, ...]
+    accuracy: float
+    loss: float
+
+
+def import_checkpoint(
+    path: str | PathLike[str], graph: Graph, normalize: str | None = None, **assumptions: Any
+) -> Run:
+    """A run from weights saved by PyG, DGL, pyGAT or pytorch-GAT. No code in the file is run.
+
+    `normalize` is "row", "none", or None to infer it. `run.assumptions` lists what the weights
+    could not tell; docs/your-model.md has the keywords that correct each.
+    """
+    if not isinstance(graph, Graph):
+        raise GatvizError("import_checkpoint needs a Graph: pass the result of gatviz.load_graph.")
+    for name in assumptions:
+        require_choice("assumption", name, [field.name for field in fields(Assumptions)])
+    return import_bytes(
+        read_file(path), Path(path).name, graph, Assumptions(normalize, **assumptions)
+    ).run
+
+
+def import_bytes(data: bytes, name: str, graph: Graph, assume: Assumptions) -> Imported:
+    tensors = load_tensors(data, name)
+    with blaming(f"Cannot rebuild a model from {name}"):
+        if assume.layer_type is None:
+            saved_type = tensors.settings.get("layer_type")
+            assume = replace(
+                assume, layer_type="IMP2" if str(saved_type).endswith("IMP2") else "IMP3"
+            )
+        if assume.class_order is not None and sorted(assume.class_order) != list(
+            range(graph.num_classes)
+        ):
+            raise GatvizError(
+                f"class_order must list each of the numbers 0 to {graph.num_classes - 1} once."
+            )
+        model = rebuild(tensors, graph, assume, name)
+        check_memory(graph, model.spec, training=False)
+        fits = [
+            _fit(model, graph, how, assume)
+            for how in ([assume.normalize] if assume.normalize else NORMALIZATIONS[::-1])
+        ]
+    convincing = [fit for fit in fits if fit.accuracy >= CONVINCING_ACCURACY]
+    best = min(convincing, key=lambda fit: fit.loss) if convincing else fits[0]
+    notes = {**_inferences(best, fits, assume), **_plain_assumptions(model, assume)}
+    run = _in_class_order(model, graph, best.normalize, best.order)
+    assumed = replace(assume, normalize=best.normalize, class_order=best.order)
+    editable = tuple(key for key in notes if hasattr(assumed, key))
+    return Imported(replace(run, assumptions=tuple(notes.values())), assumed, editable)
+
+
+def _fit(model: Rebuilt, graph: Graph, normalize: str, assume: Assumptions) -> _Fit:
+    from scipy.optimize import linear_sum_assignment
+
+    order = (
+        np.arange(graph.num_classes) if assume.class_order is None else np.array(assume.class_order)
+    )
+    nodes = np.concatenate([graph.nodes_in(TRAIN), graph.nodes_in(VALIDATION)])
+    if not len(nodes):
+        return _Fit(normalize, tuple(order.tolist()), np.nan, np.nan)
+    run = Run(graph, replace(model.spec, normalize=normalize), model.weights)
+    log_odds = run.evaluate(within=run.field(nodes)).logits.log_softmax(dim=1).numpy()
+    labels, outputs = graph.labels[nodes], log_odds.argmax(axis=1)
+
+    def accuracy(candidate: Array) -> float:
+        return float((candidate[outputs] == labels).mean())
+
+    if assume.class_order is None and len(nodes) >= MIN_EVIDENCE:
+        agreement = np.zeros((graph.num_classes, graph.num_classes))
+        np.add.at(agreement, (outputs, labels), 1)
+        matched = linear_sum_assignment(agreement, maximize=True)[1]
+        if accuracy(matched) >= max(CONVINCING_ACCURACY, accuracy(order) + MIN_REORDER_GAIN):
+            order = matched
+    loss = -log_odds[np.arange(len(nodes)), np.argsort(order)[labels]].mean()
+    return _Fit(normalize, tuple(order.tolist()), accuracy(order), float(loss))
+
+
+def _in_class_order(model: Rebuilt, graph: Graph, normalize: str, order: tuple[int, ...]) -> Run:
+    """A reordering is a read-out of its own, which leaves the imported layers as they are."""
+    spec, weights = replace(model.spec, normalize=normalize), dict(model.weights)
+    if list(order) != sorted(order):
+        columns, identity = np.argsort(order), np.eye(len(order), dtype=np.float32)
+        weights["readout.W"] = np.ascontiguousarray(weights.get("readout.W", identity)[:, columns])
+        weights["readout.bias"] = weights.get("readout.bias", 0 * identity[0])[columns]
+        spec = replace(spec, readout=True)
+    return Run(graph, spec, weights)
+
+
+def _inferences(best: _Fit, fits: list[_Fit], assume: Assumptions) -> dict[str, str]:
+    meaning = {"row": "row-normalised", "none": "used as they are"}[best.normalize]
+    losses = ", ".join(f"{fit.loss:.2f} with {fit.normalize}" for fit in fits)
+    is_convincing = best.accuracy >= CONVINCING_ACCURACY
+    basis = (
+        f"inferred from the loss on training and validation nodes: {losses}"
+        if is_convincing
+        else "the labels did not decide it"
+    )
+    notes = {"normalize": f"Features are {meaning} ({'as chosen' if assume.normalize else basis})."}
+    notes["class_order"] = "Outputs are in the graph's class order."
+    if list(best.order) != sorted(best.order):
+        basis = (
+            "as chosen" if assume.class_order else "inferred from training and validation labels"
+        )
+        notes["class_order"] = f"Outputs stand for the classes {list(best.order)} ({basis})."
+    if best.accuracy < CONVINCING_ACCURACY:
+        notes["warning"] = (
+            f"Warning: only {best.accuracy:.0%} of training and validation nodes come out right. Check the graph, its feature order and these assumptions."
+        )
+    return notes
+
+
+def _plain_assumptions(model: Rebuilt, assume: Assumptions) -> dict[str, str]:
+    dialects = dict.fromkeys(layer.dialect for layer in model.layers)
+    merges = ", ".join(layer.merge for layer in model.spec.layers)
+    notes = {
+        "dialect": f"Read as {' and '.join(dialects)} weights; by their shapes, heads merge by {merges}.",
+        "activation": f"The activation after each hidden layer is {assume.activation}.",
+        "slope": f"The LeakyReLU slope is {assume.slope:g}.",
+        "self_loops": "Every node has one self-loop."
+        if assume.self_loops
+        else "No node has a self-loop.",
+    }
+    if any(layer.inputs in (layer.width, layer.heads * layer.width) for layer in model.layers):
+        notes["identity_residual"] = (
+            f"A layer as wide as its input {'adds' if assume.identity_residual else 'does not add'} that input to its output."
+        )
+    if any(layer.norm in ("layer", "graph") for layer in model.spec.layers):
+        scope = (
+            "each node, as torch's does"
+            if assume.layer_norm == "node"
+            else "the whole graph, as PyG's does by default"
+        )
+        notes["layer_norm"] = f"LayerNorm comes before the activation and works over {scope}."
+    if any(layer.norm == "batch" for layer in model.spec.layers):
+        notes["batch_norm"] = (
+            "BatchNorm comes before the activation and uses its running statistics."
+        )
+    if "pytorch-GAT" in dialects:
+        notes["layer_type"] = (
+            f"The layer type is {assume.layer_type}; IMP2 and IMP3 swap the sender's and receiver's vectors."
+        )
+    if any(layer.negates for layer in model.layers):
+        notes["negated_scores"] = (
+            f"Scores are {'' if assume.negated_scores else 'not '}negated, which pyGAT's sparse layer does and some forks do not."
+        )
+    return notes

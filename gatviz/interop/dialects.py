@@ -1,0 +1,101 @@
+"""How each library names an attention layer's weights. They are told apart by the vectors `a`."""
+
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from gatviz.errors import GatvizError
+from gatviz.graph import Array
+from gatviz.interop.tensors import WAY_FORWARD, FoundLayer, Tensors
+
+# The dialect, the sender's vector, the receiver's vector, and the names that W has had.
+GAT_DIALECTS = (
+    ("PyG", "att_src", "att_dst", ("lin", "lin_src", "lin_dst")),
+    ("PyG 1.x", "att_l", "att_r", ("lin", "lin_l", "lin_r")),
+    ("DGL", "attn_l", "attn_r", ("fc", "fc_src", "fc_dst")),
+    ("pytorch-GAT", "scoring_fn_source", "scoring_fn_target", ("linear_proj",)),
+)
+# The dialect, the vector, the sender's projection and the receiver's.
+GATV2_DIALECTS = (("PyG", "att", "lin_l", "lin_r"), ("DGL", "attn", "fc_src", "fc_dst"))
+
+
+def find_layers(tensors: Tensors, layer_type: str) -> list[FoundLayer]:
+    """Take every attention layer out of `tensors`."""
+    layers = [*_gat_layers(tensors, layer_type), *_gatv2_layers(tensors), *_pygat_layers(tensors)]
+    for layer in layers:
+        _take_bias_and_residual(tensors, layer)
+    return layers
+
+
+def _gat_layers(tensors: Tensors, layer_type: str) -> Iterator[FoundLayer]:
+    for dialect, sender, receiver, projections in GAT_DIALECTS:
+        for module in tensors.modules_with(sender):
+            copies = [
+                w
+                for name in projections
+                if (w := tensors.maybe(f"{module}{name}.weight")) is not None
+            ]
+            if not copies or any(not np.array_equal(copies[0], copy) for copy in copies):
+                raise GatvizError(
+                    f"The layer {module[:-1]!r} has no single projection for senders and receivers, so it cannot be rebuilt. {WAY_FORWARD}"
+                )
+            vectors = [tensors.take(module + name)[0] for name in (sender, receiver)]
+            if dialect == "pytorch-GAT" and layer_type == "IMP2":
+                vectors.reverse()
+            weights = {"W": copies[0].T, "a_sender": vectors[0], "a_receiver": vectors[1]}
+            yield FoundLayer(module, dialect, len(vectors[0]), weights)
+
+
+def _gatv2_layers(tensors: Tensors) -> Iterator[FoundLayer]:
+    for dialect, vector, sender, receiver in GATV2_DIALECTS:
+        for module in tensors.modules_with(vector):
+            if f"{module}{sender}.weight" not in tensors.unused:
+                continue
+            weights = {"a": tensors.take(module + vector)[0]}
+            for ours, theirs in (("W", sender), ("W_receiver", receiver)):
+                weights[ours] = tensors.take(f"{module}{theirs}.weight").T
+                if (bias := tensors.maybe(f"{module}{theirs}.bias")) is not None:
+                    weights[f"{ours}_bias"] = bias
+            yield FoundLayer(module, dialect, len(weights["a"]), weights)
+
+
+def _pygat_layers(tensors: Tensors) -> Iterator[FoundLayer]:
+    """The tutorial and pyGAT keep each head in a module of its own, numbered last in its name."""
+    families: dict[str, list[tuple[int, str]]] = {}
+    for module in tensors.modules_with("a"):
+        if f"{module}W" in tensors.unused:
+            numbered = re.fullmatch(r"(.*[_.])(\d+)\.", module)
+            family, head = (numbered[1], int(numbered[2])) if numbered else (module, 0)
+            families.setdefault(family, []).append((head, module))
+    for heads in families.values():
+        modules = [module for _, module in sorted(heads)]
+        vectors = [tensors.take(f"{module}a") for module in modules]
+        halves = np.stack([vector.reshape(2, -1) for vector in vectors], axis=1)
+        weights = {
+            "W": np.hstack([tensors.take(f"{m}W") for m in modules]),
+            "a_receiver": halves[0],
+            "a_sender": halves[1],
+        }
+        yield FoundLayer(modules[0], "pyGAT", len(modules), weights, negates=len(vectors[0]) == 1)
+
+
+def _take_bias_and_residual(tensors: Tensors, layer: FoundLayer) -> None:
+    """Both may be per head, which is the same as their mean if the heads are averaged."""
+    biases = [
+        b
+        for name in ("bias", "res_fc.bias")
+        if (b := tensors.maybe(layer.module + name)) is not None
+    ]
+    if biases:
+        layer.weights["bias"] = np.sum(biases, axis=0)
+    for name in ("res.weight", "res_fc.weight", "skip_proj.weight"):
+        if (matrix := tensors.maybe(layer.module + name)) is not None:
+            # pytorch-GAT saves its projection even where it adds the input itself to each head.
+            is_identity = name.startswith("skip") and layer.inputs == layer.width
+            layer.weights["W_residual"] = identity_residual(layer) if is_identity else matrix.T
+
+
+def identity_residual(layer: FoundLayer) -> Array:
+    copies = layer.heads * layer.width // layer.inputs
+    return np.tile(np.eye(layer.inputs, dtype=np.float32), copies)

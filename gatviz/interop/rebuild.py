@@ -1,0 +1,186 @@
+"""Chain a checkpoint's layers, norms and read-out into a model for a graph."""
+
+from dataclasses import dataclass
+from itertools import islice, permutations
+
+import numpy as np
+
+from gatviz.errors import GatvizError, require_choice
+from gatviz.graph import Array, Graph
+from gatviz.interop.dialects import find_layers, identity_residual
+from gatviz.interop.tensors import WAY_FORWARD, FoundLayer, Tensors, in_running_order
+from gatviz.model.layer import NORM_EPSILON
+from gatviz.model.spec import ACTIVATIONS, NORMALIZATIONS, LayerSpec, ModelSpec
+from gatviz.words import some
+
+MAX_ORDERS_TRIED = 720
+ASSUMPTION_CHOICES = {
+    "normalize": NORMALIZATIONS,
+    "activation": ACTIVATIONS,
+    "self_loops": (True, False),
+    "identity_residual": (False, True),
+    "layer_norm": ("node", "graph"),
+    "layer_type": ("IMP3", "IMP2"),
+    "negated_scores": (True, False),
+}
+
+
+@dataclass(frozen=True)
+class Assumptions:
+    """What weights do not record. None is inferred, or read from the file's settings."""
+
+    normalize: str | None = None
+    class_order: tuple[int, ...] | None = None  # the class that each output stands for
+    activation: str = "elu"
+    slope: float = 0.2
+    self_loops: bool = True
+    identity_residual: bool = False
+    layer_norm: str = "node"
+    layer_type: str | None = None
+    negated_scores: bool = True
+
+    def __post_init__(self) -> None:
+        for name, choices in ASSUMPTION_CHOICES.items():
+            if getattr(self, name) is not None:
+                require_choice(name, getattr(self, name), choices)
+
+
+@dataclass(frozen=True)
+class Rebuilt:
+    spec: ModelSpec
+    weights: dict[str, Array]
+    layers: list[FoundLayer]
+
+
+def rebuild(tensors: Tensors, graph: Graph, assume: Assumptions, name: str) -> Rebuilt:
+    saved_order = list(tensors.unused)
+    found = {layer.module: layer for layer in find_layers(tensors, assume.layer_type or "IMP3")}
+    if not found:
+        raise GatvizError(
+            f"{name} has no attention layer of a kind that gatviz knows; its weights are {some(saved_order, 8)}. {WAY_FORWARD}"
+        )
+    layers = _chained([found[module] for module in in_running_order(found, saved_order)], graph)
+    others = in_running_order(tensors.modules_with("weight"), saved_order)
+    readout = _take_readout(tensors, others, layers[-1])
+    wanted = [layer.inputs for layer in layers[1:]] + [
+        len(readout["readout.W"]) if readout else graph.num_classes
+    ]
+    norms = [
+        module for module in others if tensors.unused.get(f"{module}weight", np.empty(())).ndim == 1
+    ]
+    specs, weights = [], dict(readout)
+    for index, (layer, outputs) in enumerate(zip(layers, wanted, strict=True)):
+        is_output = index == len(layers) - 1 and not readout
+        norm = (
+            norms.pop(0) if norms and len(tensors.unused[f"{norms[0]}weight"]) == outputs else None
+        )
+        spec, own = _layer(tensors, layer, outputs, norm, is_output, assume)
+        specs.append(spec)
+        weights |= {
+            f"{index}.{key}": np.array(value, np.float32, order="C") for key, value in own.items()
+        }
+    if tensors.unused:
+        raise GatvizError(
+            f"{name} has weights that are not part of a plain stack of attention layers: {some(tensors.unused, 40)}. Edge features, pooling and extra layers cannot be rebuilt from weights alone. {WAY_FORWARD}"
+        )
+    if layers[0].inputs != graph.num_features:
+        raise GatvizError(
+            f"{name} expects {layers[0].inputs:,} features for each node, but {graph.name} has {graph.num_features:,}. Choose the graph that it was trained on."
+        )
+    for spec, layer, outputs in zip(specs[:-1], layers[1:], wanted, strict=False):
+        if spec.outputs != outputs:
+            raise GatvizError(
+                f"In {name}, {layer.module[:-1]!r} takes {outputs} inputs, but the layer before it gives {spec.outputs}. {WAY_FORWARD}"
+            )
+    classes = len(readout["readout.bias"]) if readout else specs[-1].outputs
+    if classes != graph.num_classes:
+        raise GatvizError(
+            f"{name} gives {classes} outputs, but {graph.name} has {graph.num_classes} classes. Choose the graph that it was trained on. If it is no node classifier: {WAY_FORWARD}"
+        )
+    model = ModelSpec(graph.num_features, classes, tuple(specs), bool(readout))
+    if odd := [key for key, shape in model.shapes().items() if weights[key].shape != shape]:
+        raise GatvizError(
+            f"In {name}, the shapes of {some(odd)} do not fit their layers. {WAY_FORWARD}"
+        )
+    return Rebuilt(model, weights, layers)
+
+
+def _chained(layers: list[FoundLayer], graph: Graph) -> list[FoundLayer]:
+    """The saved order or, if its shapes do not connect, the first order whose shapes do."""
+    for order in islice(permutations(layers), MAX_ORDERS_TRIED):
+        links = zip(order, order[1:], strict=False)
+        if order[0].inputs == graph.num_features and all(
+            b.inputs in (a.width, a.heads * a.width) for a, b in links
+        ):
+            return list(order)
+    return layers
+
+
+def _take_readout(tensors: Tensors, modules: list[str], last: FoundLayer) -> dict[str, Array]:
+    linear = [module for module in modules if tensors.unused[f"{module}weight"].ndim == 2]
+    if len(linear) != 1 or tensors.unused[f"{linear[0]}weight"].shape[1] not in (
+        last.width,
+        last.heads * last.width,
+    ):
+        return {}
+    matrix, bias = tensors.take(f"{linear[0]}weight").T.copy(), tensors.maybe(f"{linear[0]}bias")
+    return {"readout.W": matrix, "readout.bias": np.zeros_like(matrix[0]) if bias is None else bias}
+
+
+def _layer(
+    tensors: Tensors,
+    layer: FoundLayer,
+    outputs: int,
+    norm: str | None,
+    is_output: bool,
+    assume: Assumptions,
+) -> tuple[LayerSpec, dict[str, Array]]:
+    weights, slope = dict(layer.weights), assume.slope
+    is_mean = outputs != layer.heads * layer.width
+    fits_identity = layer.inputs == layer.heads * layer.width or (
+        is_mean and layer.inputs == layer.width
+    )
+    if assume.identity_residual and fits_identity:
+        weights.setdefault("W_residual", identity_residual(layer))
+    for key in {"bias", "W_residual"} & weights.keys():
+        if is_mean and weights[key].shape[-1] != layer.width:
+            weights[key] = (
+                weights[key].reshape(*weights[key].shape[:-1], layer.heads, -1).mean(axis=-2)
+            )
+    if layer.negates and assume.negated_scores:
+        if not slope:
+            raise GatvizError("pyGAT's negated scores need a slope above 0.")
+        # −LeakyReLU(x) with slope s is LeakyReLU(−s·x) with slope 1/s.
+        weights |= {key: -slope * weights[key] for key in ("a_sender", "a_receiver")}
+        slope = 1 / slope
+    kind = "none"
+    if norm is not None:
+        kind, weights["norm_scale"], weights["norm_shift"] = _take_norm(tensors, norm, assume)
+    spec = LayerSpec(
+        "gatv2" if "a" in weights else "gat",
+        layer.heads,
+        layer.width,
+        "mean" if is_mean else "concat",
+        slope,
+        bias=any(key.endswith("bias") for key in weights),
+        residual="W_residual" in weights,
+        norm=kind,
+        activation="none" if is_output else assume.activation,
+        self_loops=assume.self_loops,
+    )
+    absent_biases = {
+        key: np.zeros(shape)
+        for key, shape in spec.shapes(layer.inputs).items()
+        if key.endswith("bias")
+    }
+    return spec, absent_biases | weights
+
+
+def _take_norm(tensors: Tensors, module: str, assume: Assumptions) -> tuple[str, Array, Array]:
+    scale, shift = tensors.take(f"{module}weight"), tensors.maybe(f"{module}bias")
+    shift = np.zeros_like(scale) if shift is None else shift
+    if (mean := tensors.maybe(f"{module}running_mean")) is None:
+        return "layer" if assume.layer_norm == "node" else "graph", scale, shift
+    tensors.maybe(f"{module}num_batches_tracked")
+    scale = scale / np.sqrt(tensors.take(f"{module}running_var") + NORM_EPSILON)
+    return "batch", scale, shift - mean * scale

@@ -1,0 +1,128 @@
+"""A checkpoint's tensors, read without running any of its code."""
+
+import io
+import pickle
+import re
+import warnings
+import zipfile
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import torch
+
+from gatviz.errors import GatvizError, blaming
+from gatviz.graph import Array
+from gatviz.limits import check_limit
+from gatviz.storage import open_zip
+
+WAY_FORWARD = (
+    "Load the model in your own code and call gatviz.capture(model, x, edge_index) instead."
+)
+_WRAPPERS = re.compile(r"^(?:(?:module|_orig_mod|model)\.)+")
+_PREFERRED = ("state_dict", "model_state_dict", "model", "state", "model_state", "net", "weights")
+
+
+@dataclass
+class Tensors:
+    """Weights that are handed out once each, so that whatever is left over can be named."""
+
+    unused: dict[str, Array]
+    settings: Mapping[str, Any] = field(default_factory=dict)  # saved beside the weights
+
+    def modules_with(self, key: str) -> list[str]:
+        """The prefixes, each empty or ending in a dot, under which `key` occurs."""
+        return [name.removesuffix(key) for name in self.unused if f".{name}".endswith(f".{key}")]
+
+    def take(self, name: str) -> Array:
+        return self.unused.pop(name)
+
+    def maybe(self, name: str) -> Array | None:
+        return self.unused.pop(name, None)
+
+
+@dataclass
+class FoundLayer:
+    """One attention layer under gatviz's weight names, with matrices as [input, output]."""
+
+    module: str
+    dialect: str
+    heads: int
+    weights: dict[str, Array]
+    negates: bool = False  # pyGAT's sparse layer
+
+    @property
+    def inputs(self) -> int:
+        return int(self.weights["W"].shape[0])
+
+    @property
+    def width(self) -> int:
+        return int(self.weights["W"].shape[1]) // self.heads
+
+
+def in_running_order(modules: Iterable[str], saved_order: Iterable[str]) -> list[str]:
+    """Families as they were saved, and within a family by number, so that 10 follows 9."""
+    families = list(dict.fromkeys(re.sub(r"\d+", "", name) for name in saved_order))
+
+    def place(module: str) -> tuple[int, list[int]]:
+        family = re.sub(r"\d+", "", module)
+        first = next(at for at, name in enumerate(families) if name.startswith(family))
+        return first, [int(number) for number in re.findall(r"\d+", module)]
+
+    return sorted(modules, key=place)
+
+
+def load_tensors(data: bytes, name: str) -> Tensors:
+    check_limit("bytes", len(data), name)
+    with blaming(f"{name} is not a checkpoint saved by torch.save, or is damaged"):
+        if zipfile.is_zipfile(io.BytesIO(data)):
+            with open_zip(data, name) as archive:
+                if any(member.endswith("constants.pkl") for member in archive.namelist()):
+                    raise GatvizError(
+                        f"{name} is a TorchScript program, which gatviz never runs. Save model.state_dict() instead."
+                    )
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                content = torch.load(io.BytesIO(data), map_location="cpu", weights_only=True)
+        except pickle.UnpicklingError as error:
+            if not (found := re.search(r"GLOBAL (\S+)", str(error))):
+                raise ValueError("torch cannot read it") from error
+            raise GatvizError(
+                f"{name} holds a pickled object ({found[1][:80]}), such as a whole model, and opening that could run code. Save only the weights, with torch.save(model.state_dict(), path). Or: {WAY_FORWARD}"
+            ) from error
+        state = _find_state(content)
+        if state is None:
+            raise GatvizError(
+                f"{name} holds no dictionary of weights. Save them with torch.save(model.state_dict(), path)."
+            )
+        weights = {
+            str(key): value for key, value in state.items() if isinstance(value, torch.Tensor)
+        }
+        check_limit("feature values", sum(tensor.numel() for tensor in weights.values()), name)
+        arrays = {
+            _WRAPPERS.sub("", key): tensor.detach().float().numpy()
+            for key, tensor in weights.items()
+        }
+        if len(arrays) < len(weights):
+            raise GatvizError(
+                f"{name} holds more than one copy of the model. Save one state_dict alone."
+            )
+        if broken := [key for key, array in arrays.items() if not np.isfinite(array).all()]:
+            raise GatvizError(
+                f"{name}: the weights {broken[0]!r} are not finite numbers; training had diverged."
+            )
+        return Tensors(arrays, content)
+
+
+def _find_state(content: Any, depth: int = 0) -> Mapping[Any, Any] | None:
+    if not isinstance(content, Mapping) or depth > 3:
+        return None
+    keys = [*(key for key in _PREFERRED if key in content), *content]
+    inner = (
+        _find_state(content[key], depth + 1) for key in keys if "optim" not in str(key).casefold()
+    )
+    has_matrix = any(
+        isinstance(value, torch.Tensor) and value.ndim > 1 for value in content.values()
+    )
+    return next((state for state in inner if state is not None), content if has_matrix else None)

@@ -1,0 +1,45 @@
+"""A run's weights under PyTorch Geometric's names."""
+
+import numpy as np
+import torch
+
+from gatviz.graph import Array
+from gatviz.model.layer import NORM_EPSILON
+from gatviz.model.network import layer_weights
+from gatviz.training.run import Run
+
+_GAT = {"W": "lin.weight", "a_sender": "att_src", "a_receiver": "att_dst"}
+_GATV2 = {
+    "W": "lin_l.weight",
+    "W_bias": "lin_l.bias",
+    "W_receiver": "lin_r.weight",
+    "W_receiver_bias": "lin_r.bias",
+    "a": "att",
+}
+_COMMON = {"bias": "bias", "W_residual": "res.weight"}
+
+
+def pyg_state_dict(run: Run) -> dict[str, torch.Tensor]:
+    """For a module with `convs`, `norms` and `lin`. Uniform attention is a GATConv with a = 0."""
+    state: dict[str, Array] = {}
+    for index, layer in enumerate(run.spec.layers):
+        zeros = np.zeros((layer.heads, layer.width))
+        weights = {"a_sender": zeros, "a_receiver": zeros} | layer_weights(run.weights, index)
+        for ours, theirs in ((_GATV2 if layer.attention == "gatv2" else _GAT) | _COMMON).items():
+            if ours in weights:
+                state[f"convs.{index}.{theirs}"] = (
+                    weights[ours][None] if ours.startswith("a") else weights[ours].T
+                )
+        if layer.norm != "none":
+            norm = {"weight": weights["norm_scale"], "bias": weights["norm_shift"]}
+            if layer.norm == "batch":  # its statistics are already folded into the scale and shift
+                norm |= {
+                    "running_mean": np.zeros(layer.outputs),
+                    "running_var": np.full(layer.outputs, 1 - NORM_EPSILON),
+                }
+            state |= {f"norms.{index}.{name}": value for name, value in norm.items()}
+    if run.spec.readout:
+        state |= {"lin.weight": run.weights["readout.W"].T, "lin.bias": run.weights["readout.bias"]}
+    return {
+        name: torch.tensor(value, dtype=torch.float32).contiguous() for name, value in state.items()
+    }

@@ -1,0 +1,106 @@
+"""Upload another library's weights, and correct what had to be assumed."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from gatviz.errors import GatvizError
+from gatviz.interop.checkpoint import Imported, import_bytes
+from gatviz.interop.rebuild import ASSUMPTION_CHOICES, Assumptions
+from gatviz.ui import service, state, widgets
+from gatviz.ui.opening.runs import explore
+
+LABELS = {
+    "normalize": "Normalise features",
+    "class_order": "Class of each output",
+    "activation": "Activation",
+    "slope": "LeakyReLU slope",
+    "self_loops": "Self-loops",
+    "identity_residual": "Identity residual",
+    "layer_norm": "LayerNorm over",
+    "layer_type": "Layer type",
+    "negated_scores": "Negated scores",
+}
+
+
+def checkpoint_importer() -> None:
+    workspace = state.workspace()
+    form, result = st.columns(2, gap="large")
+    with form:
+        titles = workspace.graph_titles()
+        current = state.view()["graph"]
+        graph_key = st.selectbox(
+            "The graph that it was trained on",
+            list(titles),
+            list(titles).index(current) if current in titles else 0,
+            lambda key: titles.get(key, ""),
+            key="import graph",
+            help="For your own graph, open it under Your graph and press Choose settings first.",
+        )
+        upload = st.file_uploader(
+            "Weights saved by PyG, DGL, pyGAT or pytorch-GAT", key="checkpoint"
+        )
+        if not upload:
+            widgets.text(
+                "Only tensors are read; no code in the file is run. For any other architecture, call gatviz.capture in your own code, save the result, and open it under A saved run.",
+                style="quiet",
+            )
+            return
+    edits: dict[str, Any] = state.kept("import edits", dict, (upload.file_id, graph_key))
+
+    def attempt() -> Imported:
+        with st.spinner("Rebuilding the model"):
+            graph = workspace.graphs.get(graph_key) or service.catalogue_graph(graph_key)
+            return import_bytes(
+                upload.getvalue(), upload.name, graph, replace(Assumptions(), **edits)
+            )
+
+    with result:
+        try:
+            imported = state.kept(
+                "import", attempt, (upload.file_id, graph_key, tuple(edits.items()))
+            )
+        except GatvizError as error:
+            widgets.text(str(error), style="error")
+            if edits:
+                st.button("Undo my changes", on_click=edits.clear)
+            return
+        widgets.text(imported.run.describe_score(), lead=f"{imported.run.spec.describe()};")
+        widgets.bullets(imported.run.assumptions)
+        if st.button("Explore this model", type="primary"):
+            explore(imported.run, graph_key)
+    with form, st.container(horizontal=True):
+        for name in imported.editable:
+            _editor(name, getattr(imported.assumed, name), edits)
+
+
+def _editor(name: str, value: Any, edits: dict[str, Any]) -> None:
+    key, label = f"assume {name}", LABELS[name]
+    if name in ASSUMPTION_CHOICES:
+        titles = {
+            choice: {True: "yes", False: "no"}.get(choice, choice)
+            for choice in ASSUMPTION_CHOICES[name]
+        }  # type: ignore[attr-defined]
+        widgets.picker(
+            label, titles, value, lambda chosen: edits.update({name: chosen}), key, width=180
+        )
+    elif name == "slope":
+        state.set_widget(key, float(value))
+        st.number_input(
+            label,
+            0.0,
+            10.0,
+            step=0.05,
+            key=key,
+            width=180,
+            on_change=lambda: edits.update(slope=state.widget_value(key)),
+        )
+    else:
+
+        def reorder() -> None:
+            parts = state.widget_value(key).replace(",", " ").split()
+            edits[name] = tuple(int(part) if part.isdecimal() else -1 for part in parts) or None
+
+        state.set_widget(key, ", ".join(map(str, value)))
+        st.text_input(label, key=key, width=180, on_change=reorder)

@@ -1,0 +1,19 @@
+"""Open: the user's own graph, model or saved run."""
+
+import streamlit as st
+
+from gatviz.ui import state
+from gatviz.ui.opening.checkpoints import checkpoint_importer
+from gatviz.ui.opening.graphs import graph_opener
+from gatviz.ui.opening.runs import run_uploader
+
+
+def render() -> None:
+    state.set_url({})
+    graph, model, run = st.tabs(["Your graph", "Your model", "A saved run"])
+    with graph:
+        graph_opener()
+    with model:
+        checkpoint_importer()
+    with run:
+        run_uploader()
