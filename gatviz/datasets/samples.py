@@ -12,7 +12,7 @@ def five_nodes() -> Graph:
         "five-nodes",
         list("ABCDE"),
         [(0, 1), (0, 2), (1, 2), (2, 3), (3, 4)],
-        features=np.array([[3, 0], [2, 0], [0, 2], [0, 2], [1, 2]]),
+        features=np.array([[3, 0], [2, 0], [0, 2], [1, 2], [0, 3]]),
         feature_names=("hours of sport", "hours of music"),
         labels=[0, 0, 1, 1, 1],
         class_names=["athlete", "musician"],

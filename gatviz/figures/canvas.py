@@ -32,6 +32,7 @@ class Scene:
     paired: bool = True
     ring: int | None = None  # with a focus in row 0, the number of its neighbours that follow
     note: str = ""
+    captions: Sequence[str] | None = None  # a second line under each node's name
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,7 @@ class Panel:
     number_format: str = ".2f"
     colours: tuple[str, str, str] = theme.LIFT_COLOURS
     hide_below: float = 0.0
+    texts: Sequence[str] | None = None  # written on the edges instead of their values
     numbered: Array | None = None  # the edges that show their value; by default the focus's
 
 
@@ -177,6 +179,11 @@ def _labels(panel: Panel, size: int) -> list[Trace]:
     x, y = scene.positions[named].T
     places = np.where(y > 0, "top center", "bottom center")
     names = [theme.plain(scene.names[row], 22) for row in named]
+    if scene.captions:
+        names = [
+            f"{name}<br><b>{scene.captions[row]}</b>"
+            for name, row in zip(names, named, strict=True)
+        ]
     traces.append(
         {
             "x": x,
@@ -200,14 +207,15 @@ def _labels(panel: Panel, size: int) -> list[Trace]:
     if panel.numbered is not None:
         numbered = np.isin(shown, panel.numbered)
     values = panel.values[shown]
+    texts = panel.texts or [format(value, panel.number_format) for value in panel.values]
     traces.append(
         {
             "x": middles[:, 0],
             "y": middles[:, 1],
             "mode": "text",
             "text": [
-                format(v, panel.number_format) if n else ""
-                for v, n in zip(values, numbered, strict=True)
+                texts[edge] if is_shown else ""
+                for edge, is_shown in zip(shown, numbered, strict=True)
             ],
             "textfont": font | {"weight": "bold", "shadow": "auto"},
             "hovertext": [

@@ -1,5 +1,7 @@
 """Figures for "why this prediction?"."""
 
+import textwrap
+
 import numpy as np
 import plotly.graph_objects as go
 
@@ -13,7 +15,9 @@ from gatviz.graph import Array, Graph
 MAX_EDGES, NUMBERED_EDGES = 120, 8
 
 
-def attribution_network(attention: Attention, attribution: Attribution) -> go.Figure:
+def attribution_network(
+    attention: Attention, attribution: Attribution, title: str = "Attribution"
+) -> go.Figure:
     """The strongest edges of a node's receptive field, with one circle for each hop."""
     graph = attention.graph
     senders, receivers, values = (
@@ -42,7 +46,7 @@ def attribution_network(attention: Attention, attribution: Attribution) -> go.Fi
         paired=len(attention.layers) > 1,
         ring=around.ring,
     )
-    title = f"Attribution to {theme.plain(graph.names[attribution.node], 30)}"
+    title += f" → {theme.plain(graph.names[attribution.node], 30)}"
     if len(pairs) < len(attribution.values):
         title += f" ({len(pairs)} of {len(attribution.values):,} edges)"
     shown = values[drawn]
@@ -61,11 +65,16 @@ def _place_next_hop(places: dict[int, Array], senders: Array, receivers: Array) 
             places[sender] = (np.hypot(x, y) + 0.4) * np.array([np.cos(angle), np.sin(angle)])
 
 
-def attribution_against_effect(graph: Graph, attribution: Attribution, effects: Array) -> go.Figure:
+def attribution_against_effect(
+    graph: Graph,
+    attribution: Attribution,
+    effects: Array,
+    titles: tuple[str, str] = ("attribution", "probability lost without the edge"),
+) -> go.Figure:
     """The top edges' attribution beside the measured effect of removing each."""
     top = len(effects)
     names = [
-        f"{theme.plain(graph.names[u], 16)} → {'itself' if u == v else theme.plain(graph.names[v], 16)}"
+        f"{theme.plain(graph.names[u], 16)} → {'↻' if u == v else theme.plain(graph.names[v], 16)}"
         for u, v in zip(attribution.senders[:top], attribution.receivers[:top], strict=True)
     ]
     bars = {"orientation": "h", "hoverinfo": "x", "showlegend": False}
@@ -77,10 +86,10 @@ def attribution_against_effect(graph: Graph, attribution: Attribution, effects: 
             "autorange": "reversed",
             "automargin": True,
         },
-        xaxis={"domain": [0, 0.45], "title": "attribution"},
+        xaxis={"domain": [0, 0.45], "title": titles[0]},
         xaxis2={
             "domain": [0.55, 1],
-            "title": "probability lost<br>without the edge",
+            "title": "<br>".join(textwrap.wrap(titles[1], 18)),
             "automargin": True,
         },
     )

@@ -56,16 +56,16 @@ class Job:
         self.fraction = 0.0
         self.history: list[HistoryRow] = []
 
-    def train(self, graph: Graph, recipe: Recipe, part: int = 0, parts: int = 1) -> Run:
-        """Train, reporting progress as model `part` of `parts`, and honouring stop requests."""
+    def train(self, graph: Graph, recipe: Recipe) -> Run:
+        """Train, reporting progress and honouring stop requests."""
         training = Training(graph, recipe)
         self.history = training.history
         for epoch, _ in enumerate(training, 1):
             self.status = (
                 f"Epoch {epoch:,} of {'at most ' * bool(recipe.patience)}{recipe.epochs:,}"
             )
-            self.fraction = (part + epoch / recipe.epochs) / parts
-            self.queue.release_leavers(self, training.run if parts == 1 else lambda: None)
+            self.fraction = epoch / recipe.epochs
+            self.queue.release_leavers(self, training.run)
         return training.run()
 
 

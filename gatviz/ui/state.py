@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from gatviz.figures.theme import COLOURINGS
+from gatviz.lessons.text import LANGUAGES
 from gatviz.ui.server import VISITOR_COOKIE
 from gatviz.ui.service import OPENING_GRAPH, WORKSPACES
 from gatviz.ui.workspace import Model, Workspace
@@ -40,6 +41,7 @@ FIELDS: dict[str, tuple[Any, Callable[[str], Any]]] = {
     "grid": ("heads", _one_of("heads", "layers")),
     "heads": (None, lambda text: [int(head) for head in text.split(",")[:256]]),
     "uniform": (False, _one_of(False, True)),
+    "lang": ("en", _one_of(*LANGUAGES)),
 }
 _ALWAYS_IN_URL = ("graph", "layer", "head", "node")
 

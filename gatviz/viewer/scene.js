@@ -16,6 +16,7 @@ import { LabelPlacer, nodeMark } from "./marks.js";
  * @property {Head} [minus] show `head` less this head
  * @property {string} [scope] "node" or "graph"; by default the view's
  * @property {string} [hint]
+ * @property {boolean} [silent] a head that has been switched off
  *
  * @typedef {{id: string | null, name: string, at: number[], look: Look}} SceneNode
  * @typedef {{from: number, to: number, value: number, equal: number, tone: number,
@@ -41,7 +42,8 @@ export function buildScene(context, spec) {
   const isWhole = (spec.scope ?? view.scope) === "graph";
   const pack = isWhole ? overview : detail;
   const layer = pack.layers[spec.layer];
-  const [first, equalOf] = [alphaReader(layer, spec.head, context.frame), alphaReader(layer, "uniform", null)];
+  const first = spec.silent ? () => 0 : alphaReader(layer, spec.head, context.frame);
+  const equalOf = alphaReader(layer, "uniform", null);
   const signed = spec.minus !== undefined;
   const second = spec.minus === undefined ? () => 0 : alphaReader(layer, spec.minus, context.frame);
   const { fullDifference, fullLift, overviewWidth, focusWidth } = overview.style;

@@ -27,7 +27,7 @@ def render() -> None:
         VIEW,
         height="max(400px, 100vh - 280px)",
     )
-    state.write_url(["graph", "run", *VIEW])
+    state.write_url(["graph", "run", *VIEW, "lang"])
     worked = st.expander(
         "Work this node's numbers out, step by step", key="worked", on_change="rerun"
     )

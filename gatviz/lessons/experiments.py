@@ -1,0 +1,101 @@
+"""The models that lessons 4 to 8 train, and the figures that their prose quotes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csgraph
+
+from gatviz.analysis import measures
+from gatviz.analysis.attribution import attribute
+from gatviz.analysis.interventions import Intervention, intervene, removal_effects
+from gatviz.analysis.verdicts import favoured_right_edges
+from gatviz.caching import remembered
+from gatviz.datasets.catalogue import CATALOGUE
+from gatviz.graph import TEST, Array
+from gatviz.model.recipe import PRESETS, Recipe
+from gatviz.training.run import Run
+
+SEEDS = (0, 1, 2)
+TOP_EDGES = 8
+
+
+@dataclass(frozen=True)
+class Setup:
+    graph: str
+    recipe: Recipe
+    dials: tuple[tuple[str, float], ...] = ()
+
+
+def _setup(graph: str, dials: dict[str, float] | None = None, **settings: Any) -> Setup:
+    return Setup(graph, CATALOGUE[graph].recipe.changed(**settings), tuple((dials or {}).items()))
+
+
+def two_clues(seed: int = 0, merge: str = "concat") -> Setup:
+    return _setup("two-clues", seed=seed, merge=merge)
+
+
+def communities(kind: str, crossing: float, noise: float, seed: int) -> Setup:
+    dials = {"crossing": crossing, "noise": noise, "seed": seed}
+    return _setup(
+        "noisy-communities", dials, attention=kind, seed=seed, epochs=80, learning_rate=0.03
+    )
+
+
+def cora(kind: str) -> Setup:
+    return Setup("cora", PRESETS["tutorial"].changed(attention=kind, epochs=150, patience=0))
+
+
+def lookup(kind: str, keys: int, seed: int = 0) -> Setup:
+    return _setup("dictionary-lookup", {"keys": keys}, attention=kind, seed=seed)
+
+
+def karate(layers: int, seed: int = 0) -> Setup:
+    return _setup("karate", layers=layers, seed=seed)
+
+
+def unevenness(run: Run, epoch: int | None = None) -> float:
+    """Averaged over the first layer's heads."""
+    layer = run.attention(epoch).layers[0]
+    return float(measures.average(layer, measures.unevenness_by_node(layer)).mean())
+
+
+def roles(run: Run) -> list[tuple[str, float, float] | None]:
+    return favoured_right_edges(run.graph, run.attention().layers[0])
+
+
+@remembered(2)
+def accuracy_without(run: Run, head: int) -> float:
+    return intervene(run, Intervention(silenced=frozenset({(0, head)}))).test_accuracy
+
+
+def lookup_table(run: Run) -> tuple[Array, list[str], list[str]]:
+    """α of one test book as [query, entry], with the queries' and entries' names."""
+    graph, layer = run.graph, run.attention().layers[0]
+    queries = graph.nodes_in(TEST)[: graph.num_classes]
+    entries = graph.senders[graph.receivers == queries[0]]
+    rows, columns = (
+        [graph.names[node].split(" (")[0] for node in nodes] for nodes in (queries, entries)
+    )
+    return layer.matrix(layer.head(0))[queries][:, entries].toarray(), rows, columns
+
+
+def nodes_within(run: Run, node: int, hops: int) -> int:
+    layer = run.attention().layers[0]
+    return int(
+        (
+            csgraph.shortest_path(layer.matrix(layer.uniform), unweighted=True, indices=node)
+            <= hops
+        ).sum()
+    )
+
+
+@remembered()
+def top_edge_disagreements(run: Run) -> int:
+    """For how many nodes the edge with most attribution is not the one whose removal matters most."""
+    total = 0
+    for node in range(run.graph.num_nodes):
+        found = attribute(run.attention(), node)
+        effects = removal_effects(run, node, found.senders[:TOP_EDGES], found.receivers[:TOP_EDGES])
+        total += int(np.abs(effects).argmax() != 0)
+    return total

@@ -1,0 +1,99 @@
+"""The five-node graph with weights chosen by hand, for lessons 1 to 3."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+import torch
+
+from gatviz.attention import Attention, LayerAttention
+from gatviz.datasets.samples import five_nodes
+from gatviz.graph import Array, Graph, build_graph
+from gatviz.model import dense
+from gatviz.model.spec import LayerSpec, ModelSpec
+from gatviz.training.run import Run
+
+GRAPH = five_nodes()
+MISLED = GRAPH.find("C")
+PAIRS = tuple(a + b for a, b in combinations(GRAPH.ids, 2))
+EDGES = tuple(
+    GRAPH.ids[u] + GRAPH.ids[v]
+    for u, v in sorted(zip(GRAPH.senders, GRAPH.receivers, strict=True))
+    if u < v
+)
+FEATURES = tuple(GRAPH.features.ravel().tolist())
+W = (1.0, 0.0, -1.0, 1.0)  # [input, output]: z = (sport − music, music)
+A = (0.5, 0.0, -0.5, 0.5)  # the receiver's half, then the sender's
+SLOPE = 0.2
+
+
+@dataclass(frozen=True)
+class Averaging:
+    attention: Attention
+    averages: Array
+    wrong: list[str]
+
+
+def averaging(own_weight: float) -> Averaging:
+    """Each node averages its senders and takes the larger feature as its class.
+
+    The misled node counts itself `own_weight` times.
+    """
+    senders, receivers = GRAPH.looped_edges
+    weights = np.where((senders == MISLED) & (receivers == MISLED), own_weight, 1.0)
+    alpha = weights / np.bincount(receivers, weights)[receivers]
+    layer = LayerAttention(GRAPH.num_nodes, senders, receivers, alpha[:, None].astype(np.float32))
+    averages = layer.matrix(alpha) @ GRAPH.features
+    guesses = averages.round(9).argmax(axis=1)
+    wrong = [GRAPH.ids[node] for node in np.flatnonzero(guesses != GRAPH.labels)]
+    return Averaging(Attention(GRAPH, (layer,), guesses), averages, wrong)
+
+
+def tipping_weight() -> float:
+    """The weight on itself above which the misled node comes out right."""
+    lead = GRAPH.features[:, 1] - GRAPH.features[:, 0]
+    return float(-lead[GRAPH.senders[GRAPH.receivers == MISLED]].sum() / lead[MISLED])
+
+
+def paper_run(
+    features: Sequence[float] = FEATURES,
+    w: Sequence[float] = W,
+    a: Sequence[float] = A,
+    slope: float = SLOPE,
+    edges: Sequence[str] = EDGES,
+) -> Run:
+    """One head with no bias."""
+    graph: Graph = build_graph(
+        GRAPH.name,
+        GRAPH.ids,
+        [[GRAPH.find(end) for end in pair] for pair in edges],
+        features=np.reshape(features, (-1, 2)),
+        labels=GRAPH.labels,
+        class_names=GRAPH.class_names,
+        positions=GRAPH.positions,
+    )
+    halves = np.reshape(a, (2, 1, 2)).astype(np.float32)
+    weights = {
+        "0.W": np.reshape(w, (2, 2)).astype(np.float32),
+        "0.a_receiver": halves[0],
+        "0.a_sender": halves[1],
+    }
+    return Run(graph, ModelSpec(2, 2, (LayerSpec("gat", 1, 2, slope=slope, bias=False),)), weights)
+
+
+def matrices(run: Run) -> dict[str, Array]:
+    """The dense reference's scores, masked scores and α, each as [receiver, sender]."""
+    graph, weights = run.graph, {name: torch.from_numpy(w) for name, w in run.weights.items()}
+    adjacency = torch.zeros(graph.num_nodes, graph.num_nodes, dtype=torch.bool)
+    adjacency[graph.receivers, graph.senders] = True
+    z = (torch.tensor(graph.features) @ weights["0.W"])[None]
+    scores = dense.gat_scores(
+        z, weights["0.a_receiver"], weights["0.a_sender"], run.spec.layers[0].slope
+    )
+    alpha = dense.attend(scores, adjacency, z)[1][0].numpy()
+    return {
+        "scores": scores[0].numpy(),
+        "mask": np.where(alpha > 0, scores[0].numpy(), -np.inf),
+        "softmax": alpha,
+    }

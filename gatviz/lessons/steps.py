@@ -1,0 +1,193 @@
+"""A worked calculation laid out as steps: each has a table, and what to write on the drawing."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy import sparse
+
+from gatviz.analysis.worked import Worked
+from gatviz.graph import Array, Graph
+
+MAX_SENDERS, MAX_ENTRIES, MAX_HEADS = 8, 4, 8
+STEPS = {
+    "gat": ["input", "project", "halves", "leaky", "exp", "normalise", "sum"],
+    "gatv2": ["input", "project both", "add", "leaky vector", "score", "exp", "normalise", "sum"],
+    "uniform": ["input", "project", "equal", "sum"],
+}
+
+Column = tuple[str, list[str]]
+
+
+@dataclass(frozen=True)
+class Step:
+    """`key` names the section of calculation.md that holds its formula and words."""
+
+    key: str
+    header: list[str]
+    rows: list[list[str]]
+    lit: list[int]  # the table's new columns
+    on_nodes: dict[int, str] = field(default_factory=dict)
+    on_edges: list[str] | None = None
+    shows_alpha: bool = False
+
+
+def number(value: float) -> str:
+    is_plain = value == 0 or 0.0005 <= abs(value) < 1e5
+    text = f"{value:.3f}".rstrip("0").rstrip(".") if is_plain else f"{value:.1e}"
+    return ("0" if text == "-0" else text).replace("-", "−")
+
+
+def vector(values: Array, entries: int = MAX_ENTRIES) -> str:
+    rest = f", … {len(values) - entries:,} more" if len(values) > entries else ""
+    return f"({', '.join(map(number, values[:entries]))}{rest})"
+
+
+def _input_vector(h: Array, row: int) -> str:
+    values = h[[row]].toarray()[0] if sparse.issparse(h) else h[row]  # type: ignore[attr-defined]
+    filled = np.flatnonzero(values)
+    if len(values) <= 8 or len(filled) > len(values) / 2:
+        return vector(values, 8 if len(values) <= 8 else MAX_ENTRIES)
+    listed = [f"#{at}: {number(values[at])}" for at in filled[:3]]
+    return f"({', '.join([*listed, '…'])}) {len(filled)} / {len(values):,} ≠ 0"
+
+
+def step_keys(worked: Worked) -> list[str]:
+    """Each head has its own activation only when heads are concatenated and no norm mixes them."""
+    spec = worked.spec
+    finish = "activate" if spec.activation != "none" else "no activation"
+    is_per_head = spec.merge == "concat" and spec.norm in ("none", "batch")
+    return STEPS[spec.attention] + ([finish, "concat"] if is_per_head else [spec.merge, finish])
+
+
+def shown_rows(worked: Worked) -> Array:
+    """The strongest senders and the self-loop, in node order."""
+    priority = worked.alpha + (worked.senders == worked.node)
+    return np.sort(np.argsort(-priority, kind="stable")[:MAX_SENDERS])
+
+
+def build_step(worked: Worked, key: str, graph: Graph, say: Callable[..., str]) -> Step:
+    if key in STEPS[worked.spec.attention]:
+        return _sender_step(worked, key, graph, say)
+    return _vector_step(worked, key, say)
+
+
+def _sender_step(w: Worked, key: str, graph: Graph, say: Callable[..., str]) -> Step:
+    shown = shown_rows(w)
+    rest = np.setdiff1d(np.arange(len(w.senders)), shown)
+    is_v2, messages = w.spec.attention == "gatv2", w.alpha[:, None] * w.z
+
+    def column(title: str, values: Array, is_summed: bool = False) -> Column:
+        """Cells for the shown senders, then for the others together, then for the total."""
+        write = (
+            number if values.ndim == 1 else lambda each: vector(each, 3 if is_v2 else MAX_ENTRIES)
+        )
+        sums = [
+            write(values[rows].sum(axis=0)) if is_summed else "" for rows in (rest, slice(None))
+        ]
+        return title, [*map(write, values[shown]), *sums]
+
+    h = ("hᵤ", [*(_input_vector(w.h, row) for row in shown), "", ""])
+    receiver = column(
+        "Wᵣhᵥ" if is_v2 else "aᵣ·zᵥ", np.broadcast_to(w.receiver_part, w.sender_part.shape)
+    )
+    z, sender, total = (
+        column("zᵤ", w.z),
+        column("aₛ·zᵤ", w.sender_part),
+        column(say("added"), w.receiver_part + w.sender_part),
+    )
+    activated, score, alpha = (
+        column("LeakyReLU", w.activated),
+        column("e", w.scores),
+        column("α", w.alpha, True),
+    )
+    exps = column(f"exp(e − {number(w.shift)})" if w.shift else "exp e", w.exps, True)
+    # Each step's columns: those carried over, and those that it adds.
+    tables: dict[str, tuple[list[Column], list[Column]]] = {
+        "input": ([], [h]),
+        "project": ([h], [z]),
+        "project both": ([], [z, receiver]),
+        "halves": ([z], [receiver, sender]),
+        "add": ([z, receiver], [total]),
+        "leaky": ([receiver, sender, total], [score]),
+        "leaky vector": ([total], [activated]),
+        "score": ([activated], [score]),
+        "exp": ([score], [exps]),
+        "normalise": ([score, exps], [alpha]),
+        "equal": ([], [alpha]),
+        "sum": ([alpha, z], [column("α zᵤ", messages, True)]),
+    }
+    old, new = tables[key]
+    names = [
+        graph.names[u] + (f" ({say('itself')})" if u == w.node else "") for u in w.senders[shown]
+    ]
+    labels = [*names, say("others", count=f"{len(rest):,}"), "Σ"]
+    rows = [list(row) for row in zip(labels, *(cells for _, cells in old + new), strict=True)]
+    rows = rows[:-2] + rows[-2:-1] * bool(len(rest)) + rows[-1:] * any(rows[-1][1:])
+    header = [say("sender"), *(title for title, _ in old + new)]
+    lit = list(range(1 + len(old), len(header)))
+    return Step(
+        key, header, rows, lit, *_on_drawing(w, key, shown), key in ("normalise", "equal", "sum")
+    )
+
+
+def _on_drawing(w: Worked, key: str, shown: Array) -> tuple[dict[int, str], list[str] | None]:
+    def brief(values: Array) -> list[str]:
+        return [number(v) if v.ndim == 0 else _glimpse(v) for v in values[shown]]
+
+    senders = w.senders[shown].tolist()
+    if key == "input":
+        return {
+            u: _glimpse(w.h[row]) if w.h.shape[1] <= 2 and not sparse.issparse(w.h) else "h"
+            for u, row in zip(senders, shown, strict=True)
+        }, None
+    if key.startswith("project"):
+        return dict(zip(senders, brief(w.z), strict=True)), None
+    if key == "halves":
+        return {w.node: number(float(w.receiver_part))}, brief(w.sender_part)
+    on_edges = {
+        "add": w.receiver_part + w.sender_part,
+        "leaky vector": w.activated,
+        "leaky": w.scores,
+        "score": w.scores,
+        "exp": w.exps,
+    }
+    return {w.node: _glimpse(w.sums[w.head])} if key == "sum" else {}, brief(
+        on_edges.get(key, w.alpha)
+    )
+
+
+def _glimpse(values: Sequence[float] | Array) -> str:
+    shown = ", ".join(number(round(float(value), 2)) for value in values[:2])
+    return f"({shown}{', …' * (len(values) > 2)})"
+
+
+def _vector_step(w: Worked, key: str, say: Callable[..., str]) -> Step:
+    keys, spec = step_keys(w), w.spec
+    is_last = key == keys[-1]
+    is_per_head = keys[-1] == "concat"
+    if key in ("concat", "mean"):
+        parts = w.output.reshape(spec.heads, -1) if is_last else w.sums
+        heads = sorted({w.head, *range(min(spec.heads, MAX_HEADS - 1))})
+        rows = [(say("head", number=head), parts[head]) for head in heads]
+        rows.append((say(f"{key} result"), w.output if is_last else w.merged))
+    else:
+        own = slice(w.head * spec.width, (w.head + 1) * spec.width) if is_per_head else slice(None)
+        rows = [("Σ α zᵤ" if is_per_head else say(f"{spec.merge} result"), w.merged[own])]
+        if spec.bias or spec.residual:
+            rows.append(
+                (
+                    " + ".join(
+                        ["", *[say("bias")] * spec.bias, *[say("residual")] * spec.residual]
+                    ),
+                    w.offset[own],
+                )
+            )
+        if spec.norm != "none":
+            rows.append((say("norm"), w.normed[own]))
+        rows.append(("h′" if spec.activation == "none" else spec.activation.upper(), w.output[own]))
+    result = rows[-1][1]
+    if is_last:
+        rows.append((say("model output"), w.model_output))
+    cells = [[label, vector(values, 6)] for label, values in rows]
+    return Step(key, ["", say("value")], cells, [1], {w.node: _glimpse(result)}, shows_alpha=True)

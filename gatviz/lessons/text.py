@@ -1,0 +1,61 @@
+"""Lesson prose, from Markdown files that a lecturer can edit. docs/teaching.md has the syntax."""
+
+import html
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from gatviz.errors import GatvizError
+
+LANGUAGES = {"en": "English", "ja": "日本語"}
+
+
+@dataclass(frozen=True)
+class Text:
+    file: str
+    language: str
+    title: str
+    sections: Mapping[str, str]
+
+    def __call__(
+        self, section: str, facts: Mapping[str, object] | None = None, /, **more: object
+    ) -> str:
+        """A section as Markdown, with {{facts}} filled in and [[terms]] given their tooltips."""
+        known = {**(facts or {}), **more}
+        try:
+            filled = re.sub(
+                r"\{\{(\w+)\}\}", lambda found: str(known[found[1]]), self.sections[section]
+            )
+            return re.sub(r"\[\[(.+?)(?:\|(.+?))?\]\]", self._term, filled)
+        except KeyError as error:
+            raise GatvizError(
+                f"{self.language}/{self.file}.md: the section {section!r} needs {error}, which does not exist."
+            ) from error
+
+    def _term(self, found: re.Match[str]) -> str:
+        meaning = html.escape(load_text("glossary", self.language).sections[found[1].casefold()])
+        return f'<span class="gatviz-term" tabindex="0" data-tip="{meaning}">{found[2] or found[1]}</span>'
+
+    def options(self, facts: Mapping[str, object]) -> list[tuple[str, bool]]:
+        """The question's answers, and whether each is the right one."""
+        return [
+            (text, mark == "x")
+            for mark, text in re.findall(r"(?m)^- \[(.)\] (.+)$", self("options", facts))
+        ]
+
+
+def load_text(file: str, language: str) -> Text:
+    """Read on every use, so that an edit shows at once. GATVIZ_LESSONS overrides single files."""
+    folders = [
+        Path(folder)
+        for folder in (os.environ.get("GATVIZ_LESSONS"), Path(__file__).parent)
+        if folder
+    ]
+    path = next(path for folder in folders if (path := folder / language / f"{file}.md").is_file())
+    head, *parts = re.split(r"(?m)^## +(.+?) *$", path.read_text("utf-8-sig"))
+    sections = {
+        name.casefold(): body.strip() for name, body in zip(parts[::2], parts[1::2], strict=True)
+    }
+    return Text(file, language, head.strip().removeprefix("#").strip(), sections)

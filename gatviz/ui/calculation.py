@@ -1,0 +1,90 @@
+"""The worked calculation, on Explore and in the lessons."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from gatviz.analysis.worked import Worked, work_out
+from gatviz.figures.lit_step import lit_step
+from gatviz.graph import Graph
+from gatviz.lessons.steps import build_step, number, shown_rows, step_keys
+from gatviz.lessons.text import LANGUAGES, load_text
+from gatviz.training.run import Run
+from gatviz.training.runfile import Saved
+from gatviz.ui import state, widgets
+
+# Given the steps' keys and their short names, shows a control and returns the chosen key.
+StepPicker = Callable[[dict[str, str]], str]
+
+
+def explore_calculation(saved: Saved) -> None:
+    if not isinstance(saved, Run):
+        return widgets.needs_weights("The worked calculation")
+    view, graph = state.view(), saved.graph
+    node, head = graph.find(view["node"]), 0 if view["head"] == "mean" else view["head"]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        widgets.text(
+            load_text("calculation", view["lang"])("where", layer=view["layer"], head=head),
+            lead=graph.names[node],
+        )
+        widgets.picker(
+            "Language",
+            LANGUAGES,
+            view["lang"],
+            lambda code: state.change_view({"lang": code}),
+            "language",
+            label_visibility="collapsed",
+            width=130,
+        )
+
+    def pick(names: dict[str, str]) -> str:
+        chosen = st.segmented_control(
+            "Step",
+            list(names),
+            default="input",
+            required=True,
+            format_func=lambda key: names[key],
+            key=f"step {list(names)}",
+            label_visibility="collapsed",
+        )
+        return chosen or "input"
+
+    calculation(work_out(saved, node, view["layer"], head), graph, view["lang"], pick)
+
+
+def calculation(worked: Worked, graph: Graph, language: str, pick: StepPicker) -> None:
+    say, spec = load_text("calculation", language), worked.spec
+    key = pick({key: say(key).split("\n")[0].lstrip("# ") for key in step_keys(worked)})
+    step = build_step(worked, key, graph, say)
+    facts = {
+        "inputs": f"{worked.h.shape[1]:,}",
+        "width": spec.width,
+        "heads": spec.heads,
+        "outputs": spec.outputs,
+        "slope": number(spec.slope),
+        "senders": f"{len(worked.senders):,}",
+        "total": number(worked.exps.sum()),
+        "activation": spec.activation.upper().replace("_", ""),
+    }
+    numbers, drawing = st.columns([3, 2])
+    with numbers:
+        st.markdown(say(key, facts).partition("\n")[2], unsafe_allow_html=True)
+        widgets.table(step.header, step.rows, step.lit)
+        if key == step_keys(worked)[-1]:
+            widgets.text(
+                say("check", error=f"{abs(worked.output - worked.model_output).max():.0e}"),
+                style="quiet",
+            )
+    with drawing:
+        rows = shown_rows(worked)
+        alpha = worked.alpha[rows] if step.shows_alpha else None
+        figure = lit_step(
+            graph,
+            worked.node,
+            worked.senders[rows],
+            step.on_nodes,
+            step.on_edges,
+            alpha,
+            len(worked.senders),
+        )
+        widgets.chart(figure, "", "lit step")

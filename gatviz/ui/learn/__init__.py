@@ -1,0 +1,1 @@
+"""What each lesson shows and lets the reader change."""

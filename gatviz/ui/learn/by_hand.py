@@ -1,0 +1,156 @@
+"""Lessons 1 to 3, on five nodes with numbers that can be checked on paper."""
+
+import inspect
+
+import numpy as np
+import streamlit as st
+
+from gatviz.analysis.worked import work_out
+from gatviz.figures import heatmaps
+from gatviz.lessons import paper
+from gatviz.lessons.steps import number
+from gatviz.model import dense
+from gatviz.ui import state, widgets
+from gatviz.ui.calculation import calculation
+from gatviz.ui.learn.desk import Desk, Facts
+
+GRAPH = paper.GRAPH
+NODES = {node: node for node in GRAPH.ids}
+
+
+def averaging(desk: Desk) -> Facts:
+    say = desk.say
+    weight = desk.slider("weight", say("own weight"), [1, 1.5, 2, 2.5, 3, 4, 6], 1)
+    now, plain = (
+        state.kept("averaging", lambda: paper.averaging(weight), weight),
+        paper.averaging(1),
+    )
+    panels = [
+        {"layer": 0, "head": 0, "title": say("graph"), "scope": "graph"},
+        {"layer": 0, "head": 0, "title": say("average"), "scope": "node"},
+    ]
+    desk.viewer(now.attention, {"node": GRAPH.ids[paper.MISLED]}, "250px", panels=[panels])
+    guesses = now.averages.round(9).argmax(axis=1)
+    rows = [
+        [
+            node,
+            say(GRAPH.class_name(GRAPH.labels[at])),
+            *map(number, [*GRAPH.features[at], *now.averages[at]]),
+            f"{say(GRAPH.class_name(guesses[at]))} {'✗' if node in now.wrong else '✓'}",
+        ]
+        for at, node in enumerate(GRAPH.ids)
+    ]
+    averaged = [f"{say('mean')} {say(feature)}" for feature in ("sport", "music")]
+    widgets.table(
+        [say("node"), "", say("sport"), say("music"), *averaged, say("guess")], rows, lit=(4, 5)
+    )
+    sport, music = map(number, plain.averages[paper.MISLED])
+    right = GRAPH.num_nodes - len(plain.wrong)
+    return {
+        "right": right,
+        "nodes": GRAPH.num_nodes,
+        "sport": sport,
+        "music": music,
+        "tipping": number(paper.tipping_weight()),
+    }
+
+
+def one_coefficient(desk: Desk) -> Facts:
+    say = desk.say
+    node = desk.choice(
+        "node", say("receiver"), NODES, GRAPH.ids[paper.MISLED], label_visibility="collapsed"
+    )
+    with desk.controls.popover(say("features")):
+        labels = [f"{each}: {say(feature)}" for each in NODES for feature in ("sport", "music")]
+        features = desk.numbers("h", labels, paper.FEATURES, step=1.0)
+    with desk.controls.popover(say("weights")):
+        w = desk.numbers(
+            "W",
+            [f"W: {say(feature)} → z{out}" for feature in ("sport", "music") for out in "₀₁"],
+            paper.W,
+        )
+        a = desk.numbers("a", [f"a{half}: z{entry}" for half in "ᵣₛ" for entry in "₀₁"], paper.A)
+        (slope,) = desk.numbers("slope", [say("slope")], [paper.SLOPE], step=0.1, low=0.0)
+    with desk.controls.popover(say("edges")):
+        edges = desk.subset("edges", say("edges"), paper.PAIRS, paper.EDGES)
+    run = paper.paper_run(features, w, a, slope, edges)
+    worked = work_out(run, GRAPH.find(node), 0, 0)
+
+    def pick(names: dict[str, str]) -> str:
+        return desk.choice(
+            "step",
+            say("step"),
+            names,
+            "input",
+            st.segmented_control,
+            required=True,
+            label_visibility="collapsed",
+        )
+
+    calculation(worked, run.graph, desk.text.language, pick)
+    given = {"W": np.reshape(w, (2, 2)).T, "a_r": [a[:2]], "a_s": [a[2:]]}
+    st.latex(
+        r"\qquad ".join(f"{name} = {_latex_matrix(np.array(rows))}" for name, rows in given.items())
+    )
+    return {"node": node, "senders": len(worked.senders), "equal": number(1 / len(worked.senders))}
+
+
+def _latex_matrix(rows: np.ndarray) -> str:
+    body = r" \\ ".join(" & ".join(f"{value:g}" for value in row) for row in rows)
+    return rf"\begin{{pmatrix}}{body}\end{{pmatrix}}"
+
+
+def mask_and_softmax(desk: Desk) -> Facts:
+    say, run = desk.say, paper.paper_run()
+    matrices = paper.matrices(run)
+    stage = desk.choice(
+        "stage",
+        say("step"),
+        {stage: say(stage) for stage in matrices},
+        "scores",
+        label_visibility="collapsed",
+    )
+    values, is_alpha = matrices[stage], stage == "softmax"
+    cells = [
+        ["−∞" if np.isinf(value) else f"{value:.2f}".replace("-", "−") for value in row]
+        for row in values
+    ]
+    colours, columns = np.where(np.isinf(values), 0, values), list(NODES)
+    if is_alpha:
+        cells = [
+            [*row, f"{total:.2f}"] for row, total in zip(cells, values.sum(axis=1), strict=True)
+        ]
+        colours, columns = np.pad(colours, ((0, 0), (0, 1))), [*columns, "Σ"]
+    reach = float(np.abs(colours).max())
+    figure = heatmaps.heatmap(
+        colours,
+        cells,
+        list(NODES),
+        columns,
+        (say("receiver"), say("sender")),
+        colorscale=heatmaps.DIVERGING,
+        zmin=-reach,
+        zmax=reach,
+        showscale=False,
+    )
+    matrix, equation = st.columns(2, vertical_alignment="center")
+    with matrix:
+        desk.chart(
+            figure.update_layout(height=260, margin={"t": 0, "b": 0, "r": 0}).update_traces(
+                textfont_size=17
+            ),
+            "matrix",
+        )
+    equation.markdown(desk.text(stage))
+    st.code(inspect.getsource(dense.gat_scores if stage == "scores" else dense.attend), "python")
+    desk.table(
+        [say("receiver"), *columns], [[node, *row] for node, row in zip(NODES, cells, strict=True)]
+    )
+    c, d = GRAPH.find("C"), GRAPH.find("D")
+    alpha, degree = matrices["softmax"], run.attention().layers[0].degree
+    return {
+        "forward": f"{alpha[c, d]:.2f}",
+        "backward": f"{alpha[d, c]:.2f}",
+        "first": degree[c],
+        "second": degree[d],
+    }

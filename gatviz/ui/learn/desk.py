@@ -1,0 +1,176 @@
+"""A lesson's working area: controls whose values live in the URL, and its models."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from gatviz.lessons.experiments import Setup
+from gatviz.lessons.text import Text, load_text
+from gatviz.training.run import Run
+from gatviz.training.runfile import Saved
+from gatviz.ui import progress, service, state, widgets
+from gatviz.ui.component import viewer
+
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+Facts = dict[str, object]
+
+
+class Desk:
+    """`settings` holds, as text, whatever differs from its default. Invalid text is ignored."""
+
+    def __init__(self, text: Text, settings: dict[str, str], is_presenting: bool) -> None:
+        self.text, self.settings, self.is_presenting = text, settings, is_presenting
+        self.say = load_text("interface", text.language)
+        self.in_use: dict[str, str] = {}
+        self.controls = st.container(horizontal=True, vertical_alignment="bottom")
+
+    def _value(self, name: str, default: str, is_valid: Callable[[str], bool]) -> str:
+        value = self.settings.get(name, default)
+        if value == default or not is_valid(value):
+            return default
+        self.in_use[name] = value
+        return value
+
+    def _widget(
+        self, name: str, value: Any, write: Callable[[Any], dict[str, str]]
+    ) -> dict[str, Any]:
+        key = f"lesson {self.text.file} {self.text.language} {name}"
+        state.set_widget(key, value)
+        return {
+            "key": key,
+            "on_change": lambda: self.settings.update(write(state.widget_value(key))),
+        }
+
+    def choice(
+        self,
+        name: str,
+        label: str,
+        titles: Mapping[Any, str],
+        default: Any,
+        kind: Any = None,
+        **options: Any,
+    ) -> Any:
+        """Buttons in the control bar, or a widget of another `kind`."""
+        by_text = {str(option): option for option in titles}
+        value = by_text[self._value(name, str(default), by_text.__contains__)]
+        bound = self._widget(name, value, lambda chosen: {name: str(chosen)})
+        if kind is None:
+            kind, options = self.controls.segmented_control, options | {"required": True}
+        kind(
+            label,
+            options=list(titles),
+            format_func=lambda option: titles[option],
+            **bound,
+            **options,
+        )
+        return value
+
+    def slider(self, name: str, label: str, stops: Sequence[float], default: float) -> Any:
+        """Its few stops keep the number of models that a class can ask for small."""
+        return self.choice(
+            name, label, {stop: f"{stop:g}" for stop in stops}, default, self.controls.select_slider
+        )
+
+    def numbers(
+        self,
+        name: str,
+        labels: Sequence[str],
+        defaults: Sequence[float],
+        step: float = 0.5,
+        low: float = -9.0,
+    ) -> list[float]:
+        """Number boxes in rows of two."""
+
+        def write(values: Sequence[float]) -> str:
+            return ",".join(f"{value:g}" for value in values)
+
+        def is_valid(text: str) -> bool:
+            try:
+                return [low <= float(part) <= 9 for part in text.split(",")] == [True] * len(
+                    defaults
+                )
+            except ValueError:
+                return False
+
+        values = [float(part) for part in self._value(name, write(defaults), is_valid).split(",")]
+        for at, label in enumerate(labels):
+            if at % 2 == 0:
+                row = st.container(horizontal=True)
+
+            def changed(new: float, at: int = at) -> dict[str, str]:
+                return {name: write([*values[:at], new, *values[at + 1 :]])}
+
+            row.number_input(
+                label,
+                low,
+                9.0,
+                step=step,
+                format="%g",
+                width=140,
+                **self._widget(f"{name} {at}", values[at], changed),
+            )
+        return values
+
+    def subset(
+        self, name: str, label: str, options: Sequence[str], default: Sequence[str]
+    ) -> list[str]:
+        text = self._value(
+            name, ",".join(default), lambda text: set(text.split(",")) <= {*options, "none"}
+        )
+        chosen = [option for option in options if option in text.split(",")]
+        bound = self._widget(name, chosen, lambda new: {name: ",".join(sorted(new)) or "none"})
+        st.pills(label, options, selection_mode="multi", label_visibility="collapsed", **bound)
+        return chosen
+
+    def switch(self, name: str, label: str) -> bool:
+        is_on = self._value(name, "0", "1".__eq__) == "1"
+        st.toggle(label, **self._widget(name, is_on, lambda new: {name: str(int(new))}))
+        return is_on
+
+    def train(self, *setups: Setup) -> list[Run]:
+        """Each model is trained once for the whole server."""
+        return [
+            progress.wait_for(
+                service.train_on_catalogue(setup.graph, setup.recipe, setup.dials, service.QUICK),
+                f"{self.say('training')} {number} / {len(setups)}",
+            )
+            for number, setup in enumerate(setups, 1)
+        ]
+
+    def viewer(
+        self,
+        saved: Saved,
+        view: dict[str, Any],
+        height: str,
+        controls: Sequence[str] = (),
+        **options: Any,
+    ) -> None:
+        """A node that is clicked goes into the URL."""
+        node = self._value("node", view["node"], saved.graph.index_of.__contains__)
+        viewer(
+            f"lesson {self.text.file}",
+            saved,
+            {**view, "mode": "grid", "node": node},
+            ["node"],
+            self.settings.update,
+            controls=list(controls),
+            height=height,
+            language=self.text.language,
+            large=self.is_presenting,
+            **options,
+        )
+
+    def chart(self, figure: "go.Figure", name: str) -> None:
+        if self.is_presenting:
+            figure.update_layout(font_size=18).update_xaxes(tickfont_size=18).update_yaxes(
+                tickfont_size=18
+            )
+        widgets.chart(figure, "", f"lesson chart {name}")
+
+    def table(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+        """The alternative to a chart."""
+        with st.expander(self.say("table")):
+            widgets.table(header, rows)

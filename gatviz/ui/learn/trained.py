@@ -1,0 +1,227 @@
+"""Lessons 4 to 8, on models that are trained while the class watches."""
+
+import numpy as np
+import streamlit as st
+
+from gatviz.analysis.attribution import attribute
+from gatviz.analysis.interventions import removal_effects
+from gatviz.analysis.measures import most_telling_node
+from gatviz.datasets.catalogue import CATALOGUE
+from gatviz.figures import charts, explanation, heatmaps
+from gatviz.lessons import experiments
+from gatviz.model.spec import MERGES
+from gatviz.training.run import Run
+from gatviz.ui import widgets
+from gatviz.ui.learn.desk import Desk, Facts
+
+
+def _telling_node(run: Run) -> str:
+    return run.graph.ids[most_telling_node(run.attention().layers[0])]
+
+
+def learning(desk: Desk) -> Facts:
+    seed = desk.choice(
+        "seed",
+        desk.say("seed"),
+        {seed: f"{desk.say('seed')} {seed}" for seed in experiments.SEEDS},
+        0,
+        label_visibility="collapsed",
+    )
+    (run,) = desk.train(experiments.two_clues(seed))
+    desk.viewer(
+        run,
+        {"node": _telling_node(run)},
+        "max(300px, 100vh - 360px)",
+        ["scope", "search"],
+        with_epochs=True,
+    )
+    return {
+        "witnesses": run.attention().layers[0].degree.max() - 1,
+        "before": f"{experiments.unevenness(run, 0):.2f}",
+        "after": f"{experiments.unevenness(run):.2f}",
+        "epoch": run.best_epoch,
+        "accuracy": f"{run.test_accuracy:.0%}",
+    }
+
+
+def many_heads(desk: Desk) -> Facts:
+    say, text = desk.say, desk.text
+    merge = desk.choice("merge", say("merge"), {merge: say(merge) for merge in MERGES}, "concat")
+    heads = {head: say("head", number=head) for head in (0, 1)}
+    removed = desk.choice("remove", say("remove"), {"none": say("nothing")} | heads, "none")  # type: ignore[operator]
+    (run,) = desk.train(experiments.two_clues(merge=merge))
+    without = [experiments.accuracy_without(run, head) for head in heads]
+    graph, layer = run.graph, run.spec.layers[0]
+    sizes = {
+        "nodes": graph.num_nodes,
+        "features": graph.num_features,
+        "classes": graph.num_classes,
+        "heads": layer.heads,
+        "width": layer.width,
+        "outputs": layer.outputs,
+    }
+    now = run.test_accuracy if removed == "none" else without[removed]
+    st.markdown(text("shapes", sizes, merge=say(merge), now=f"{now:.0%}"))
+    panels = []
+    for head, role in enumerate(experiments.roles(run)):
+        habit = (
+            say("removed")
+            if head == removed
+            else role and text("follows", role=text(role[0]), share=f"{role[1]:.0%}")
+        )
+        silence = {"silent": True} if head == removed else {}
+        panels.append(
+            {
+                "layer": 0,
+                "head": head,
+                "title": heads[head] + (f": {habit}" if habit else ""),
+                **silence,
+            }
+        )
+    desk.viewer(
+        run,
+        {"node": _telling_node(run)},
+        "max(280px, 100vh - 390px)",
+        ["scope", "search"],
+        panels=[panels],
+    )
+    return {
+        "accuracy": f"{run.test_accuracy:.0%}",
+        "without_first": f"{without[0]:.0%}",
+        "without_second": f"{without[1]:.0%}",
+    }
+
+
+def when_it_helps(desk: Desk) -> Facts:
+    say, seeds = desk.say, experiments.SEEDS
+    crossing = desk.slider("crossing", say("crossing"), [0, 0.1, 0.3, 0.5, 0.65], 0.1)
+    noise = desk.slider("noise", say("noise"), [0.1, 0.5, 1, 2], 0.1)
+    runs = desk.train(
+        *(
+            experiments.communities(kind, crossing, noise, seed)
+            for kind in ("gat", "uniform")
+            for seed in seeds
+        )
+    )
+    gat, uniform = np.reshape([run.test_accuracy for run in runs], (2, -1)).tolist()
+    accuracies = {"GAT": gat, say("uniform"): uniform}
+    drawing, bars = st.columns(2)
+    with drawing:
+        panel = {"layer": 0, "head": "mean", "title": "GAT"}
+        desk.viewer(
+            runs[0],
+            {"node": runs[0].graph.ids[0], "scope": "graph"},
+            "320px",
+            panels=[[panel]],
+            unfocused=True,
+        )
+    with bars:
+        widgets.text(say("accuracy"))
+        desk.chart(charts.accuracy_strips(accuracies), "accuracy")
+        desk.table(
+            [say("model"), *(f"{say('seed')} {seed}" for seed in seeds)],
+            [[name, *(f"{each:.1%}" for each in values)] for name, values in accuracies.items()],
+        )
+    _on_cora(desk)
+    return {"seeds": len(seeds), "gat": f"{np.mean(gat):.0%}", "uniform": f"{np.mean(uniform):.0%}"}
+
+
+def _on_cora(desk: Desk) -> None:
+    if not CATALOGUE["cora"].is_at_hand():
+        widgets.text(desk.text("no cora"), style="quiet")
+    elif desk.switch("cora", desk.say("try cora")):
+        gat, uniform = desk.train(experiments.cora("gat"), experiments.cora("uniform"))
+        scores = {"gat": f"{gat.test_accuracy:.1%}", "uniform": f"{uniform.test_accuracy:.1%}"}
+        st.markdown(
+            desk.text(
+                "cora", scores, epochs=gat.epochs, unevenness=f"{experiments.unevenness(gat):.2f}"
+            ),
+            unsafe_allow_html=True,
+        )
+
+
+def static_and_dynamic(desk: Desk) -> Facts:
+    say = desk.say
+    keys = desk.slider("keys", say("keys"), [4, 5, 6, 8], 6)
+    runs = dict(
+        zip(
+            ("GAT", "GATv2"),
+            desk.train(*(experiments.lookup(kind, keys) for kind in ("gat", "gatv2"))),
+            strict=True,
+        )
+    )
+    for column, (name, run) in zip(st.columns(2), runs.items(), strict=True):
+        alpha, queries, entries = experiments.lookup_table(run)
+        cells = heatmaps.formatted(alpha, ".2f")
+        figure = heatmaps.heatmap(
+            alpha,
+            cells,
+            queries,
+            entries,
+            (say("query"), say("entry")),
+            colorscale=heatmaps.SEQUENTIAL,
+            zmin=0,
+            zmax=1,
+            showscale=False,
+        )
+        with column:
+            widgets.text(f"{say('test accuracy')} {run.test_accuracy:.0%}", lead=f"{name}:")
+            desk.chart(figure.update_layout(height=350, margin={"t": 0, "r": 0}), name)
+            desk.table(
+                [say("query"), *entries],
+                [[query, *row] for query, row in zip(queries, cells, strict=True)],
+            )
+    return {"chance": f"{1 / keys:.0%}"} | {
+        name.casefold(): f"{run.test_accuracy:.0%}" for name, run in runs.items()
+    }
+
+
+def explanations(desk: Desk) -> Facts:
+    say, top = desk.say, experiments.TOP_EDGES
+    layers = desk.choice("layers", say("layers"), {depth: str(depth) for depth in (1, 2, 3)}, 2)
+    (run,) = desk.train(experiments.karate(layers))
+    graph = run.graph
+    node = graph.find(
+        desk.choice(
+            "node",
+            say("node"),
+            dict(zip(graph.ids, graph.names, strict=True)),
+            "24",
+            desk.controls.selectbox,
+            width=180,
+        )
+    )
+    found = attribute(run.attention(), node)
+    effects = removal_effects(run, node, found.senders[:top], found.receivers[:top])
+    titles = say("attribution"), say("effect")
+    field, bars = st.columns(2)
+    with field:
+        desk.chart(
+            explanation.attribution_network(run.attention(), found, titles[0]).update_layout(
+                height=420
+            ),
+            "field",
+        )
+    with bars:
+        desk.chart(
+            explanation.attribution_against_effect(graph, found, effects, titles).update_layout(
+                height=420
+            ),
+            "effects",
+        )
+    edges = zip(found.senders, found.receivers, found.values, effects, strict=False)
+    desk.table(
+        [say("edge"), *titles],
+        [
+            [f"{graph.names[u]} → {graph.names[v]}", f"{value:.3f}", f"{effect:.3f}"]
+            for u, v, value, effect in edges
+        ],
+    )
+    return {
+        "layers": layers,
+        "node": graph.names[node],
+        "field": experiments.nodes_within(run, node, layers),
+        "nodes": graph.num_nodes,
+        "top": top,
+        "disagreements": experiments.top_edge_disagreements(run),
+    }

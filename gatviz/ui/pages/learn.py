@@ -1,0 +1,154 @@
+"""Learn: eight lessons, each with an idea, something to change, a question and a takeaway."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import streamlit as st
+
+from gatviz.lessons.text import LANGUAGES, Text, load_text
+from gatviz.ui import state, widgets
+from gatviz.ui.learn import by_hand, trained
+from gatviz.ui.learn.desk import Desk, Facts
+
+LESSONS: dict[int, Callable[[Desk], Facts]] = {
+    1: by_hand.averaging,
+    2: by_hand.one_coefficient,
+    3: by_hand.mask_and_softmax,
+    4: trained.learning,
+    5: trained.many_heads,
+    6: trained.when_it_helps,
+    7: trained.static_and_dynamic,
+    8: trained.explanations,
+}
+_HERE = files("gatviz.ui.learn")
+
+
+@dataclass
+class Place:
+    """Where the reader is. All of it goes into the URL."""
+
+    lesson: int = 1
+    is_presenting: bool = False
+    settings: dict[str, str] = field(default_factory=dict)
+    resets: int = 0
+
+    def go(self, lesson: int) -> None:
+        if lesson in LESSONS:
+            self.lesson, self.settings, self.resets = lesson, {}, self.resets + 1
+
+    def toggle_presenting(self) -> None:
+        self.is_presenting = not self.is_presenting
+
+    def follow(self, link: dict[str, str]) -> None:
+        self.go({str(lesson): lesson for lesson in LESSONS}.get(link.pop("lesson", ""), 1))
+        state.change_view({"lang": link.pop("lang", "en")})
+        self.is_presenting, self.settings = link.pop("present", "") == "1", link
+
+
+@cache
+def _keyboard() -> Callable[..., Any]:
+    return st.components.v2.component("gatviz_keys", js=(_HERE / "keys.js").read_text("utf-8"))
+
+
+def render() -> None:
+    place = state.kept("place", Place)
+    if state.link_was_followed():
+        place.follow(st.query_params.to_dict())
+        state.set_url(st.query_params.to_dict())
+    language = state.view()["lang"]
+    text, say = load_text(str(place.lesson), language), load_text("interface", language)
+    _top_bar(place, text, say)
+    prose, work = st.columns([4, 7] if place.is_presenting else [1, 2], gap="medium")
+    with work.container(key="desk", gap="xsmall"):
+        desk = Desk(text, place.settings, place.is_presenting)
+        facts = LESSONS[place.lesson](desk)
+    with prose.container(key="prose", gap="xsmall"):
+        _prose(place, text, say, facts)
+    link = {"lesson": place.lesson, **desk.in_use}
+    link |= {"lang": language} if language != "en" else {}
+    link |= {"reveal": 1} if place.settings.get("reveal") == "1" else {}
+    state.set_url(link | ({"present": 1} if place.is_presenting else {}))
+    if place.is_presenting:
+        st.html(f"<style>{(_HERE / 'presenter.css').read_text('utf-8')}</style>")
+        _keyboard()(
+            key="keys",
+            on_turn_change=lambda: place.go(
+                place.lesson + (state.widget_value("keys").get("turn") or 0)
+            ),
+        )
+
+
+def _top_bar(place: Place, text: Text, say: Text) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(f"{place.lesson}. {text.title}", anchor=False)
+        with (
+            st.popover(say("controls"))
+            if place.is_presenting
+            else st.container(horizontal=True, width="content")
+        ):
+            titles = {
+                lesson: f"{lesson}. {load_text(str(lesson), text.language).title}"
+                for lesson in LESSONS
+            }
+            st.button(
+                say("previous"),
+                on_click=place.go,
+                args=(place.lesson - 1,),
+                disabled=place.lesson == 1,
+            )
+            widgets.picker(
+                say("lesson"),
+                titles,
+                place.lesson,
+                place.go,
+                f"lesson {text.language}",
+                label_visibility="collapsed",
+                width=190,
+            )
+            st.button(
+                say("next"),
+                on_click=place.go,
+                args=(place.lesson + 1,),
+                disabled=place.lesson == len(LESSONS),
+            )
+            st.button(say("reset"), on_click=place.go, args=(place.lesson,))
+            widgets.picker(
+                "Language",
+                LANGUAGES,
+                text.language,
+                lambda code: state.change_view({"lang": code}),
+                "language",
+                label_visibility="collapsed",
+                width=110,
+            )
+            if not place.is_presenting:
+                st.button(
+                    say("present"), on_click=place.toggle_presenting, help=say("present help")
+                )
+        if place.is_presenting:
+            st.button(say("leave"), on_click=place.toggle_presenting)
+
+
+def _prose(place: Place, text: Text, say: Text, facts: Facts) -> None:
+    is_revealed, options = place.settings.get("reveal") == "1", text.options(facts)
+    # On a projector the answer takes the idea's place, to stay above the fold.
+    if not (is_revealed and place.is_presenting):
+        st.markdown(text("idea", facts), unsafe_allow_html=True)
+    st.markdown(f"**{say('predict')}:** {text('question', facts)}", unsafe_allow_html=True)
+    guess = st.radio(
+        say("predict"),
+        range(len(options)),
+        None,
+        lambda at: options[at][0],
+        key=f"guess {place.resets} {text.language}",
+        label_visibility="collapsed",
+    )
+    if not is_revealed:
+        st.button(say("reveal"), type="primary", on_click=lambda: place.settings.update(reveal="1"))
+        return
+    verdict = "" if guess is None else f"**{say('right' if options[guess][1] else 'wrong')}** "
+    st.markdown(verdict + text("answer", facts), unsafe_allow_html=True)
+    st.container(key="takeaway").markdown(text("takeaway", facts), unsafe_allow_html=True)
