@@ -50,7 +50,8 @@ def load_graph(*sources: Any, label: str | None = None, **options: Any) -> Graph
             return interpret(objects.read_pyg(first), choices).graph
     kinds = ", ".join(type(source).__name__ for source in sources)
     raise GatvizError(
-        f"load_graph takes a catalogue name, file paths, a networkx graph or a PyG Data, not {kinds}."
+        "load_graph takes a catalogue name, file paths, a networkx graph or a PyG Data, not"
+        f" {kinds}."
     )
 
 

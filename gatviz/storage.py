@@ -84,7 +84,7 @@ def read_array(archive: zipfile.ZipFile, member: str) -> Array | None:
         return formats.read_array(file, allow_pickle=False)
 
 
-def pack(graph: Graph, manifest: Mapping[str, Any], arrays: Mapping[str, Array]) -> bytes:
+def pack(graph: Graph, manifest: Mapping[str, Any], arrays: Mapping[str, Array | None]) -> bytes:
     described = {
         "name": graph.name,
         "directed": graph.directed,

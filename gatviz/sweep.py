@@ -19,7 +19,7 @@ import psutil
 import torch
 from tqdm import tqdm
 
-import gatviz
+from gatviz import __version__
 from gatviz.analysis import measures
 from gatviz.attention import LayerAttention
 from gatviz.datasets.downloads import cache_folder
@@ -54,7 +54,8 @@ def run_sweep(
     scheduler: str | None = None,
 ) -> dict[str, Any]:
     check_trainable(graph)
-    settings = product(kinds or ["gat"], head_counts or [None])
+    counts: Sequence[int | None] = head_counts or (None,)
+    settings = product(kinds or ["gat"], counts)
     groups = dict.fromkeys(
         recipe_for(graph, preset, attention=kind, heads=heads, epochs=epochs)
         for kind, heads in settings
@@ -91,9 +92,7 @@ def run_sweep(
 
 
 def _file_name(graph: Graph, recipe: Recipe) -> str:
-    digest = hashlib.sha256(
-        repr((gatviz.__version__, graph.fingerprint, recipe)).encode()
-    ).hexdigest()
+    digest = hashlib.sha256(repr((__version__, graph.fingerprint, recipe)).encode()).hexdigest()
     return f"{recipe.attention}-{recipe.heads}-heads-seed-{recipe.seed}-{digest[:16]}.npz"
 
 
@@ -208,12 +207,15 @@ def describe_sweep(summary: dict[str, Any]) -> str:
     ]
     for row in summary["results"]:
         spread = f"{100 * row['test_accuracy']:5.1f} ± {100 * row['test_accuracy_std']:4.1f}%"
-        rest = f"{row['test_roc_auc']:7.3f}  {row['distance_to_match']:8.3f}  {row['distance_to_uniform']:10.3f}"
+        rest = (
+            f"{row['test_roc_auc']:7.3f}  {row['distance_to_match']:8.3f} "
+            f" {row['distance_to_uniform']:10.3f}"
+        )
         lines.append(
             f"{row['attention']:9}  {row['heads']:5}  {spread}  {rest}".replace("nan", "  -")
         )
     lines.append(
-        "The last two are mean distances from a first-layer head to its best match in another seed,\n"
-        "and to a plain average. Heads recur when the first is well below the second."
+        "The last two are mean distances from a first-layer head to its best match in another"
+        " seed,\nand to a plain average. Heads recur when the first is well below the second."
     )
     return "\n".join(lines)

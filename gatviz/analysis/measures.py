@@ -94,7 +94,7 @@ def match_heads(layer: LayerAttention, other: LayerAttention) -> list[tuple[int,
 
 
 def most_telling_node(layer: LayerAttention) -> int:
-    """A receiver of readable size on which the heads differ most from each other and from uniform."""
+    """A receiver of readable size where heads differ most from each other and from uniform."""
     spread = np.abs(layer.alpha - layer.alpha.mean(axis=1, keepdims=True)).mean(axis=1)
     interest = layer.sum_by_receiver(spread) + unevenness_by_node(layer).mean(axis=1)
     is_readable = (layer.degree >= 4) & (layer.degree <= 12)

@@ -26,7 +26,7 @@ def head_report(attention: Saved) -> pd.DataFrame:
         if run:
             heads = [frozenset({(index, head)}) for head in range(layer.heads)]
             for action in ("uniform", "silenced"):
-                changes = [accuracy_change(run, Intervention(**{action: head})) for head in heads]  # type: ignore[arg-type]
+                changes = [accuracy_change(run, Intervention(**{action: head})) for head in heads]
                 columns[f"accuracy_change_if_{action}"] = changes
         tables.append(pd.DataFrame({**columns, "verdict": verdicts.head_verdicts(graph, layer)}))
     return pd.concat(tables, ignore_index=True)

@@ -43,21 +43,17 @@ def head_verdicts(graph: Graph, layer: LayerAttention) -> list[str]:
         elif moved < NEARLY_UNIFORM:
             verdicts.append(f"is nearly uniform: it moves {moved:.1%} of its attention")
         elif followed := follows[head]:
-            verdicts.append(
-                "follows the {}: {:.0%} of its attention, against {:.0%} for a plain average".format(
-                    *followed
-                )
-            )
+            verdicts.append("follows the " + _against_plain(*followed))
         elif habit:
-            verdicts.append(
-                "favours {}: {:.0%} of its attention, against {:.0%} for a plain average".format(
-                    *habit
-                )
-            )
+            verdicts.append("favours " + _against_plain(*habit))
         else:
             degree = "clearly" if moved >= CLEARLY_UNEVEN else "mildly"
             verdicts.append(f"is {degree} uneven: it moves {moved:.0%} of its attention")
     return verdicts
+
+
+def _against_plain(what: str, share: float, plain: float) -> str:
+    return f"{what}: {share:.0%} of its attention, against {plain:.0%} for a plain average"
 
 
 def model_verdict(attention: Attention) -> str:

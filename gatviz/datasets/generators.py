@@ -4,8 +4,17 @@ from itertools import product
 
 import numpy as np
 
-from gatviz.graph import TEST, TRAIN, UNLABELLED, UNUSED, VALIDATION, Array, Graph, build_graph
-from gatviz.graph import stratified_split
+from gatviz.graph import (
+    TEST,
+    TRAIN,
+    UNLABELLED,
+    UNUSED,
+    VALIDATION,
+    Array,
+    Graph,
+    build_graph,
+    stratified_split,
+)
 
 COLOURS, SHAPES = ("green", "purple"), ("circle", "square")
 ROLES = ("colour witness", "shape witness", "decoy")
@@ -24,7 +33,7 @@ def two_clues(questions: int, decoys: int, seed: int) -> Graph:
         colour, shape = divmod(answer, 2)
         clues = [2 * colour + rng.integers(2), 4 + 2 * rng.integers(2) + shape]
         senders = [*clues, *rng.choice(np.flatnonzero(roles == 2), decoys, replace=False)]
-        edges += [(sender, witnesses + question) for sender in senders]
+        edges += [(int(sender), witnesses + question) for sender in senders]
         right += [0, 1] + [-1] * decoys
     features = np.zeros((witnesses + questions, 7))
     for columns in (roles, 3 + looks // 2, 5 + looks % 2):
@@ -100,7 +109,7 @@ def dictionary_lookup(keys: int, dictionaries: int, seed: int) -> Graph:
 def noisy_communities(
     nodes: int, classes: int, degree: int, crossing: float, noise: float, seed: int
 ) -> Graph:
-    """A block model. `crossing` of the links join two classes; features are the class plus noise."""
+    """A block model. `crossing` of links join two classes; features are the class plus noise."""
     rng = np.random.default_rng(seed)
     labels = np.arange(nodes) % classes
     links = nodes * degree // 2

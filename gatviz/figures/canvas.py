@@ -182,7 +182,7 @@ def _labels(panel: Panel, size: int) -> list[Trace]:
     if scene.captions:
         names = [
             f"{name}<br><b>{scene.captions[row]}</b>"
-            for name, row in zip(names, named, strict=True)
+            for name, row in zip(names, named.tolist(), strict=True)
         ]
     traces.append(
         {
@@ -215,7 +215,7 @@ def _labels(panel: Panel, size: int) -> list[Trace]:
             "mode": "text",
             "text": [
                 texts[edge] if is_shown else ""
-                for edge, is_shown in zip(shown, numbered, strict=True)
+                for edge, is_shown in zip(shown.tolist(), numbered, strict=True)
             ],
             "textfont": font | {"weight": "bold", "shadow": "auto"},
             "hovertext": [

@@ -116,7 +116,7 @@ def entropy_histogram(attention: Attention, layer: int) -> go.Figure:
 
 
 def embedding_scatter(run: Run, node: object = None) -> go.Figure:
-    """The overview's nodes after each layer. A point's `customdata` is its position in the graph."""
+    """The overview's nodes after each layer. A point's `customdata` is its node's number."""
     graph, planes = run.graph, embeddings(run)
     titles = [
         f"After layer {at} ({kept:.0%} of the variance)" for at, (_, kept) in enumerate(planes)

@@ -73,9 +73,11 @@ def draw_layers(attention: Attention, node: object = None, hops: int = 1) -> go.
     for index, layer in enumerate(attention.layers):
         cutout = cut_out(attention, layer, node, hops, like=attention.layers[0])
         panels += [
-            _alpha_panel(cutout, layer, layer.head(head), f"Layer {index}, head {head}")
-            if head < layer.heads
-            else None
+            (
+                _alpha_panel(cutout, layer, layer.head(head), f"Layer {index}, head {head}")
+                if head < layer.heads
+                else None
+            )
             for head in range(columns)
         ]
     return network_figure(panels, "All layers", _lift_scale(1), columns)

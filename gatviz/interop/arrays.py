@@ -47,8 +47,8 @@ def from_arrays(
         )
         check_limit("nodes", size, "The graph")
         layers = [
-            checked_layer(size, *parts, f"layer {at}")
-            for at, parts in enumerate(zip(*ends, alphas, strict=True))
+            checked_layer(size, ends[0][at], ends[1][at], values, f"layer {at}")
+            for at, values in enumerate(alphas)
         ]
         return Attention(graph_under(layers, node_names, node_labels, class_names), tuple(layers))
 
@@ -67,7 +67,9 @@ def checked_layer(
     """A layer sorted by receiver, after checking that α is a softmax over each one's senders."""
     if not senders.shape == receivers.shape == alpha.shape[:1]:
         raise GatvizError(
-            f"In {name}, α must have one row for each edge, but there are {len(senders):,} senders, {len(receivers):,} receivers and α of shape {alpha.shape}. Include the self-loops that the model added."
+            f"In {name}, α must have one row for each edge, but there are {len(senders):,} senders,"
+            f" {len(receivers):,} receivers and α of shape {alpha.shape}. Include the self-loops"
+            " that the model added."
         )
     for ends in (senders, receivers):
         if ends.dtype.kind not in "iu" or ((ends < 0) | (ends >= size)).any():
@@ -84,7 +86,8 @@ def checked_layer(
     if wrong.any():
         node, head = np.argwhere(wrong)[0]
         raise GatvizError(
-            f"In {name}, head {head}, the α into node {node} sums to {sums[node, head]:.3g}, not 1. Senders and receivers may be swapped, or dropout may have been on."
+            f"In {name}, head {head}, the α into node {node} sums to {sums[node, head]:.3g}, not 1."
+            " Senders and receivers may be swapped, or dropout may have been on."
         )
     if (alpha < 0).any():
         raise GatvizError(f"In {name}, some α is negative. Pass coefficients after the softmax.")

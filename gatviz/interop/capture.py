@@ -91,7 +91,8 @@ class _Recorder:
             self.skipped.append(f"{name}, which joins two different sets of nodes")
         elif self.size != (self.first_size or self.size):
             self.skipped.append(
-                f"{name}, which runs on {self.size:,} nodes, not the first layer's {self.first_size:,}"
+                f"{name}, which runs on {self.size:,} nodes, not the first layer's"
+                f" {self.first_size:,}"
             )
         else:
             self.first_size = self.size
@@ -132,7 +133,8 @@ def _recording(model: nn.Module, recorder: _Recorder) -> Iterator[None]:
 def _gat_layers(model: nn.Module) -> list[tuple[str, Any]]:
     if not isinstance(model, nn.Module):
         raise GatvizError(
-            f"capture needs a torch module, not {type(model).__name__}. For saved weights, use gatviz.import_checkpoint."
+            f"capture needs a torch module, not {type(model).__name__}. For saved weights, use"
+            " gatviz.import_checkpoint."
         )
     try:
         from torch_geometric.nn import GATConv, GATv2Conv
@@ -142,7 +144,8 @@ def _gat_layers(model: nn.Module) -> list[tuple[str, Any]]:
         ) from None
     if any(nn.parameter.is_lazy(parameter) for parameter in model.parameters()):
         raise GatvizError(
-            "The model has uninitialised (lazy) weights, which capture would set. Run it once first."
+            "The model has uninitialised (lazy) weights, which capture would set. Run it once"
+            " first."
         )
     found = [
         (name.replace("_orig_mod.", "") or type(module).__name__, module)
@@ -152,7 +155,8 @@ def _gat_layers(model: nn.Module) -> list[tuple[str, Any]]:
     if not found:
         kinds = some(dict.fromkeys(type(module).__name__ for module in model.modules()), 8)
         raise GatvizError(
-            f"Nothing to capture: the model has no GATConv or GATv2Conv, only {kinds}. gatviz.from_arrays takes coefficients from any model."
+            f"Nothing to capture: the model has no GATConv or GATv2Conv, only {kinds}."
+            " gatviz.from_arrays takes coefficients from any model."
         )
     return found
 

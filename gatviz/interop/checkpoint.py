@@ -139,7 +139,8 @@ def _inferences(best: _Fit, fits: list[_Fit], assume: Assumptions) -> dict[str, 
         notes["class_order"] = f"Outputs stand for the classes {list(best.order)} ({basis})."
     if best.accuracy < CONVINCING_ACCURACY:
         notes["warning"] = (
-            f"Warning: only {best.accuracy:.0%} of training and validation nodes come out right. Check the graph, its feature order and these assumptions."
+            f"Warning: only {best.accuracy:.0%} of training and validation nodes come out right."
+            " Check the graph, its feature order and these assumptions."
         )
     return notes
 
@@ -148,16 +149,19 @@ def _plain_assumptions(model: Rebuilt, assume: Assumptions) -> dict[str, str]:
     dialects = dict.fromkeys(layer.dialect for layer in model.layers)
     merges = ", ".join(layer.merge for layer in model.spec.layers)
     notes = {
-        "dialect": f"Read as {' and '.join(dialects)} weights; by their shapes, heads merge by {merges}.",
+        "dialect": (
+            f"Read as {' and '.join(dialects)} weights; by their shapes, heads merge by {merges}."
+        ),
         "activation": f"The activation after each hidden layer is {assume.activation}.",
         "slope": f"The LeakyReLU slope is {assume.slope:g}.",
-        "self_loops": "Every node has one self-loop."
-        if assume.self_loops
-        else "No node has a self-loop.",
+        "self_loops": (
+            "Every node has one self-loop." if assume.self_loops else "No node has a self-loop."
+        ),
     }
     if any(layer.inputs in (layer.width, layer.heads * layer.width) for layer in model.layers):
         notes["identity_residual"] = (
-            f"A layer as wide as its input {'adds' if assume.identity_residual else 'does not add'} that input to its output."
+            f"A layer as wide as its input {'adds' if assume.identity_residual else 'does not add'}"
+            " that input to its output."
         )
     if any(layer.norm in ("layer", "graph") for layer in model.spec.layers):
         scope = (
@@ -172,10 +176,12 @@ def _plain_assumptions(model: Rebuilt, assume: Assumptions) -> dict[str, str]:
         )
     if "pytorch-GAT" in dialects:
         notes["layer_type"] = (
-            f"The layer type is {assume.layer_type}; IMP2 and IMP3 swap the sender's and receiver's vectors."
+            f"The layer type is {assume.layer_type}; IMP2 and IMP3 swap the sender's and receiver's"
+            " vectors."
         )
     if any(layer.negates for layer in model.layers):
         notes["negated_scores"] = (
-            f"Scores are {'' if assume.negated_scores else 'not '}negated, which pyGAT's sparse layer does and some forks do not."
+            f"Scores are {'' if assume.negated_scores else 'not '}negated, which pyGAT's sparse"
+            " layer does and some forks do not."
         )
     return notes

@@ -38,7 +38,8 @@ def _gat_layers(tensors: Tensors, layer_type: str) -> Iterator[FoundLayer]:
             ]
             if not copies or any(not np.array_equal(copies[0], copy) for copy in copies):
                 raise GatvizError(
-                    f"The layer {module[:-1]!r} has no single projection for senders and receivers, so it cannot be rebuilt. {WAY_FORWARD}"
+                    f"The layer {module[:-1]!r} has no single projection for senders and receivers,"
+                    f" so it cannot be rebuilt. {WAY_FORWARD}"
                 )
             vectors = [tensors.take(module + name)[0] for name in (sender, receiver)]
             if dialect == "pytorch-GAT" and layer_type == "IMP2":

@@ -1,7 +1,7 @@
 """Chain a checkpoint's layers, norms and read-out into a model for a graph."""
 
 from dataclasses import dataclass
-from itertools import islice, permutations
+from itertools import islice, pairwise, permutations
 
 import numpy as np
 
@@ -57,7 +57,8 @@ def rebuild(tensors: Tensors, graph: Graph, assume: Assumptions, name: str) -> R
     found = {layer.module: layer for layer in find_layers(tensors, assume.layer_type or "IMP3")}
     if not found:
         raise GatvizError(
-            f"{name} has no attention layer of a kind that gatviz knows; its weights are {some(saved_order, 8)}. {WAY_FORWARD}"
+            f"{name} has no attention layer of a kind that gatviz knows; its weights are"
+            f" {some(saved_order, 8)}. {WAY_FORWARD}"
         )
     layers = _chained([found[module] for module in in_running_order(found, saved_order)], graph)
     others = in_running_order(tensors.modules_with("weight"), saved_order)
@@ -81,21 +82,26 @@ def rebuild(tensors: Tensors, graph: Graph, assume: Assumptions, name: str) -> R
         }
     if tensors.unused:
         raise GatvizError(
-            f"{name} has weights that are not part of a plain stack of attention layers: {some(tensors.unused, 40)}. Edge features, pooling and extra layers cannot be rebuilt from weights alone. {WAY_FORWARD}"
+            f"{name} has weights that are not part of a plain stack of attention layers:"
+            f" {some(tensors.unused, 40)}. Edge features, pooling and extra layers cannot be"
+            f" rebuilt from weights alone. {WAY_FORWARD}"
         )
     if layers[0].inputs != graph.num_features:
         raise GatvizError(
-            f"{name} expects {layers[0].inputs:,} features for each node, but {graph.name} has {graph.num_features:,}. Choose the graph that it was trained on."
+            f"{name} expects {layers[0].inputs:,} features for each node, but {graph.name} has"
+            f" {graph.num_features:,}. Choose the graph that it was trained on."
         )
     for spec, layer, outputs in zip(specs[:-1], layers[1:], wanted, strict=False):
         if spec.outputs != outputs:
             raise GatvizError(
-                f"In {name}, {layer.module[:-1]!r} takes {outputs} inputs, but the layer before it gives {spec.outputs}. {WAY_FORWARD}"
+                f"In {name}, {layer.module[:-1]!r} takes {outputs} inputs, but the layer before it"
+                f" gives {spec.outputs}. {WAY_FORWARD}"
             )
     classes = len(readout["readout.bias"]) if readout else specs[-1].outputs
     if classes != graph.num_classes:
         raise GatvizError(
-            f"{name} gives {classes} outputs, but {graph.name} has {graph.num_classes} classes. Choose the graph that it was trained on. If it is no node classifier: {WAY_FORWARD}"
+            f"{name} gives {classes} outputs, but {graph.name} has {graph.num_classes} classes."
+            f" Choose the graph that it was trained on. If it is no node classifier: {WAY_FORWARD}"
         )
     model = ModelSpec(graph.num_features, classes, tuple(specs), bool(readout))
     if odd := [key for key, shape in model.shapes().items() if weights[key].shape != shape]:
@@ -108,7 +114,7 @@ def rebuild(tensors: Tensors, graph: Graph, assume: Assumptions, name: str) -> R
 def _chained(layers: list[FoundLayer], graph: Graph) -> list[FoundLayer]:
     """The saved order or, if its shapes do not connect, the first order whose shapes do."""
     for order in islice(permutations(layers), MAX_ORDERS_TRIED):
-        links = zip(order, order[1:], strict=False)
+        links = pairwise(order)
         if order[0].inputs == graph.num_features and all(
             b.inputs in (a.width, a.heads * a.width) for a, b in links
         ):

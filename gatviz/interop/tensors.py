@@ -80,7 +80,8 @@ def load_tensors(data: bytes, name: str) -> Tensors:
             with open_zip(data, name) as archive:
                 if any(member.endswith("constants.pkl") for member in archive.namelist()):
                     raise GatvizError(
-                        f"{name} is a TorchScript program, which gatviz never runs. Save model.state_dict() instead."
+                        f"{name} is a TorchScript program, which gatviz never runs. Save"
+                        " model.state_dict() instead."
                     )
         try:
             with warnings.catch_warnings(action="ignore"):
@@ -89,12 +90,15 @@ def load_tensors(data: bytes, name: str) -> Tensors:
             if not (found := re.search(r"GLOBAL (\S+)", str(error))):
                 raise ValueError("torch cannot read it") from error
             raise GatvizError(
-                f"{name} holds a pickled object ({found[1][:80]}), such as a whole model, and opening that could run code. Save only the weights, with torch.save(model.state_dict(), path). Or: {WAY_FORWARD}"
+                f"{name} holds a pickled object ({found[1][:80]}), such as a whole model, and"
+                " opening that could run code. Save only the weights, with"
+                f" torch.save(model.state_dict(), path). Or: {WAY_FORWARD}"
             ) from error
         state = _find_state(content)
         if state is None:
             raise GatvizError(
-                f"{name} holds no dictionary of weights. Save them with torch.save(model.state_dict(), path)."
+                f"{name} holds no dictionary of weights. Save them with"
+                " torch.save(model.state_dict(), path)."
             )
         weights = {
             str(key): value for key, value in state.items() if isinstance(value, torch.Tensor)

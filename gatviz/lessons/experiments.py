@@ -92,7 +92,7 @@ def nodes_within(run: Run, node: int, hops: int) -> int:
 
 @remembered()
 def top_edge_disagreements(run: Run) -> int:
-    """For how many nodes the edge with most attribution is not the one whose removal matters most."""
+    """For how many nodes the edge with most attribution is not the one that is missed most."""
     total = 0
     for node in range(run.graph.num_nodes):
         found = attribute(run.attention(), node)

@@ -31,12 +31,16 @@ class Text:
             return re.sub(r"\[\[(.+?)(?:\|(.+?))?\]\]", self._term, filled)
         except KeyError as error:
             raise GatvizError(
-                f"{self.language}/{self.file}.md: the section {section!r} needs {error}, which does not exist."
+                f"{self.language}/{self.file}.md: the section {section!r} needs {error}, which does"
+                " not exist."
             ) from error
 
     def _term(self, found: re.Match[str]) -> str:
         meaning = html.escape(load_text("glossary", self.language).sections[found[1].casefold()])
-        return f'<span class="gatviz-term" tabindex="0" data-tip="{meaning}">{found[2] or found[1]}</span>'
+        return (
+            '<span class="gatviz-term" tabindex="0"'
+            f' data-tip="{meaning}">{found[2] or found[1]}</span>'
+        )
 
     def options(self, facts: Mapping[str, object]) -> list[tuple[str, bool]]:
         """The question's answers, and whether each is the right one."""

@@ -34,7 +34,7 @@ def numbers(column: pd.Series) -> tuple[Array, Array]:
 
 
 def ambiguous_number(column: pd.Series) -> str | None:
-    """A value such as "1,234" in a column that does not show whether its comma is a decimal mark."""
+    """A value such as "1,234" in a column that leaves open whether its comma is a decimal mark."""
     if not pd.api.types.is_string_dtype(column):
         return None
     with_comma = column[column.str.contains(",", regex=False)]

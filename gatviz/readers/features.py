@@ -50,7 +50,8 @@ def encode_columns(
         if is_numeric:
             if unreadable.any():
                 notes.append(
-                    f"Took {some(column[unreadable].unique())} in the numeric column {title!r} as missing."
+                    f"Took {some(column[unreadable].unique())} in the numeric column {title!r} as"
+                    " missing."
                 )
             is_flag = np.isin(levels, (0, 1)).all()
             blocks.append(

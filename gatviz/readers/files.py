@@ -84,7 +84,8 @@ def _read_tables(files: Sequence[File], choices: Choices, notes: list[str]) -> R
                     )
                 ):
                     raise GatvizError(
-                        f"{name}, line 1: this is not a table. Give it the extension of its real format. These work: {FORMATS}."
+                        f"{name}, line 1: this is not a table. Give it the extension of its real"
+                        f" format. These work: {FORMATS}."
                     )
                 found = [read_delimited(text, name)]
         if not found or found[0].cells.empty:
@@ -95,6 +96,7 @@ def _read_tables(files: Sequence[File], choices: Choices, notes: list[str]) -> R
         return read_linqs(by_extension["cites"], by_extension.get("content"))
     if "content" in by_extension:
         raise GatvizError(
-            f"{by_extension['content'].name} holds only nodes. Add the .cites file that goes with it."
+            f"{by_extension['content'].name} holds only nodes. Add the .cites file that goes"
+            " with it."
         )
     return read_grids(grids, choices)

@@ -27,7 +27,8 @@ def read_matrix_market(text: str, name: str) -> RawGraph:
     size_line = re.search(r"(?m)^[ \t]*(\d+)[ \t]+(\d+)(?:[ \t]+(\d+))?[ \t]*$", text)
     if not banner or not size_line:
         raise GatvizError(
-            f"{name}, line 1: a Matrix Market file starts with '%%MatrixMarket matrix coordinate …' and then gives its size."
+            f"{name}, line 1: a Matrix Market file starts with '%%MatrixMarket matrix coordinate …'"
+            " and then gives its size."
         )
     size, columns, entries = (int(number or 0) for number in size_line.groups())
     _check_square((size, columns), name)
@@ -49,7 +50,8 @@ def read_matrix_market(text: str, name: str) -> RawGraph:
     rows = rows[rows[:, 2] != 0] if rows.shape[1] > 2 else rows
     if (wrong := ~((rows[:, :2] >= 1) & (rows[:, :2] <= size) & (rows[:, :2] % 1 == 0))).any():
         raise GatvizError(
-            f"{name}: an entry names node {rows[:, :2][wrong][0]:g}, but the nodes run from 1 to {size:,}."
+            f"{name}: an entry names node {rows[:, :2][wrong][0]:g}, but the nodes run from 1 to"
+            f" {size:,}."
         )
     edges = rows[:, :2].astype(np.int64) - 1
     raw = numbered(
@@ -105,7 +107,8 @@ def read_npz(data: bytes, name: str) -> RawGraph:
     else:
         hint = f" Pickled arrays are never opened: {some(pickled)}." if pickled else ""
         raise GatvizError(
-            f"{name} holds {some(stored) or 'no arrays'}, but a graph needs 'edges', 'edge_index' or 'adj_indptr' with its companions.{hint}"
+            f"{name} holds {some(stored) or 'no arrays'}, but a graph needs 'edges', 'edge_index'"
+            f" or 'adj_indptr' with its companions.{hint}"
         )
     raw = numbered(name, size, edges, features=features)
     masks = {

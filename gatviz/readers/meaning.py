@@ -146,7 +146,9 @@ class _Interpreter:
             split = words(column).map(SPLIT_WORDS)
             if split.isna().any():
                 raise GatvizError(
-                    f"{self.raw.name}: the split column {column!r} holds {some(words(column)[split.isna()].unique())}; it can hold train, validation, test or nothing."
+                    f"{self.raw.name}: the split column {column!r} holds"
+                    f" {some(words(column)[split.isna()].unique())}; it can hold train, validation,"
+                    " test or nothing."
                 )
             return split.to_numpy()
         if masks and self.choices.split is None:
@@ -168,7 +170,10 @@ class _Interpreter:
                     + (
                         "."
                         if placed.all()
-                        else f"; {count(int((~placed).sum()), 'node')} without one went to the middle."
+                        else (
+                            f"; {count(int((~placed).sum()), 'node')} without one went to the"
+                            " middle."
+                        )
                     )
                 )
                 return np.where(placed[:, None], places, places[placed].mean(axis=0))
@@ -225,7 +230,8 @@ class _Interpreter:
                 )
         if unlabelled := int((labels == UNLABELLED).sum()):
             self.notes.append(
-                f"{count(unlabelled, 'node')} without a class take part in the graph but not in the loss."
+                f"{count(unlabelled, 'node')} without a class take part in the graph but not in the"
+                " loss."
             )
         return labels, class_names
 
@@ -258,15 +264,16 @@ class _Interpreter:
             used.append(substitute)
         self.made["features"] = used
         all_named = all(titles for _, titles in blocks)
-        return side_by_side([block for block, _ in blocks]), [
-            t for _, titles in blocks for t in titles
-        ] if all_named else []
+        return side_by_side([block for block, _ in blocks]), (
+            [t for _, titles in blocks for t in titles] if all_named else []
+        )
 
     def ready_features(self) -> Features:
         features: Any = self.raw.features
         if features.ndim != 2 or features.shape[0] != len(self.raw.ids) or not features.shape[1]:
             raise GatvizError(
-                f"{self.raw.name}: its features have the shape {features.shape}, for {count(len(self.raw.ids), 'node')}."
+                f"{self.raw.name}: its features have the shape {features.shape}, for"
+                f" {count(len(self.raw.ids), 'node')}."
             )
         check_limit("features", features.shape[1], self.raw.name)
         check_limit("feature values", features.size, self.raw.name)

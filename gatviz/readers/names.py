@@ -11,7 +11,8 @@ ENDS = (
     ("source", "target"), ("from", "to"), ("sender", "receiver"), ("src", "dst"), ("src", "dest"),
     ("src", "tgt"), ("src", "trg"), ("source", "destination"), ("origin", "destination"),
     ("sender", "recipient"), ("citing", "cited"), ("start", "end"), ("parent", "child"),
-    ("ego", "alter"), ("head", "tail"), ("始点", "終点"), ("送信元", "送信先"), ("ソース", "ターゲット"),
+    ("ego", "alter"), ("head", "tail"), ("始点", "終点"),
+    ("送信元", "送信先"), ("ソース", "ターゲット"),
 )  # fmt: skip
 IDS = (
     "id",
@@ -39,7 +40,8 @@ DISPLAY_NAMES = (
 )
 CLASSES = (
     "class", "classlabel", "classname", "classes", "category", "groundtruth", "gt", "community",
-    "modularityclass", "club", "faction", "group", "cluster", "クラス", "カテゴリ", "分類", "グループ",
+    "modularityclass", "club", "faction", "group", "cluster",
+    "クラス", "カテゴリ", "分類", "グループ",
 )  # fmt: skip
 # These name the class only when they hold few distinct values.
 LIKELY_CLASSES = (

@@ -14,9 +14,11 @@ def read_json(text: str, name: str) -> RawGraph:
     nodes, edges = _lists(document, name)
     nodes = [_record(node) for node in nodes]
     edges = [
-        dict(zip(("source", "target", "weight"), edge, strict=False))
-        if isinstance(edge, list)
-        else _record(edge)
+        (
+            dict(zip(("source", "target", "weight"), edge, strict=False))
+            if isinstance(edge, list)
+            else _record(edge)
+        )
         for edge in edges
     ]
     id_key = next(
@@ -91,7 +93,8 @@ def _lists(document: Record, name: str) -> tuple[list[Any], list[Any]]:
         edges = []
     if not isinstance(edges, list) or not isinstance(nodes, list):
         raise GatvizError(
-            f"{name} is JSON, but not a graph: it needs a list 'nodes' and a list 'links' or 'edges', or Cytoscape's 'elements'."
+            f"{name} is JSON, but not a graph: it needs a list 'nodes' and a list 'links' or"
+            " 'edges', or Cytoscape's 'elements'."
         )
     return nodes, edges
 
@@ -100,7 +103,7 @@ def _record(item: Any) -> Record:
     """One flat dictionary, with the keys that give structure in lower case."""
     if not isinstance(item, dict):
         return {"id": item}
-    inner = next(
+    inner: Record = next(
         (
             item[key]
             for key in ("data", "attributes", "metadata")

@@ -77,7 +77,8 @@ def link(name: str, ids: list[str], senders: Any, receivers: Any, **rest: Any) -
         recased = folded.reindex(named.str.casefold()).fillna(-1).to_numpy(int)
         if (found := (position < 0) & (recased >= 0)).any():
             notes.append(
-                f"Matched {count(int(found.sum()), 'id')} in the edges to nodes in another letter case: {some(named[found])}."
+                f"Matched {count(int(found.sum()), 'id')} in the edges to nodes in another letter"
+                f" case: {some(named[found])}."
             )
             position = np.where(found, recased, position)
     new = named[position < 0].tolist()

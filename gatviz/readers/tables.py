@@ -73,9 +73,15 @@ def read_delimited(text: str, name: str) -> Grid:
 
 def _explain(problem: str) -> str:
     if found := re.search(r"in line (\d+), saw (\d+)", problem):
-        return f"line {found[1]}: it has {found[2]} fields, more than the lines above. Put quotes around text that holds the separator."
+        return (
+            f"line {found[1]}: it has {found[2]} fields, more than the lines above. Put quotes"
+            " around text that holds the separator."
+        )
     if found := re.search(r"inside string starting at row (\d+)", problem):
-        return f"line {int(found[1]) + 1}: a quotation mark is never closed. The file may be cut short."
+        return (
+            f"line {int(found[1]) + 1}: a quotation mark is never closed. The file may be cut"
+            " short."
+        )
     return " ".join(problem.split())
 
 
@@ -144,7 +150,7 @@ def _tidy(grid: Grid) -> Grid:
 
 
 def drop_titles(grid: Grid) -> None:
-    """Skip rows above the table: before a known header, or holding one cell where rows hold more."""
+    """Skip rows above the table: before a known header, or with one cell where rows have more."""
     top = grid.cells.head(MAX_TITLE_ROWS).to_numpy().tolist()
     filled = [sum(map(bool, row)) for row in top]
     usual = int((grid.cells.head(SAMPLE_LINES) != "").sum(axis=1).mode().max())
@@ -222,7 +228,8 @@ def _aligned(grid: Grid, titles: list[str], cells: pd.DataFrame) -> list[str]:
     overflows = cells.iloc[:, -1] != ""
     if not overflows.all():
         raise GatvizError(
-            f"{grid.name}, line {overflows.idxmax()}: it has more fields than the header. Put quotes around text that holds the separator."
+            f"{grid.name}, line {overflows.idxmax()}: it has more fields than the header. Put"
+            " quotes around text that holds the separator."
         )
     # R's write.table gives its leading column of row names no title.
     is_row_numbers = cells.iloc[:, 0].tolist() == [str(row + 1) for row in range(len(cells))]

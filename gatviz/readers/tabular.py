@@ -87,7 +87,8 @@ def _matrix(grid: Grid) -> RawGraph | None:
     if unreadable.any():
         at = int(unreadable.argmax())
         raise GatvizError(
-            f"{grid.name}, line {body.index[at // len(side)]}: {cells[at]!r} in the adjacency matrix is not a number."
+            f"{grid.name}, line {body.index[at // len(side)]}: {cells[at]!r} in the adjacency"
+            " matrix is not a number."
         )
     weights = np.nan_to_num(values).reshape(body.shape)
     senders, receivers = np.nonzero(weights)
@@ -104,7 +105,8 @@ def _matrix(grid: Grid) -> RawGraph | None:
 def _edge_list(grid: Grid, choices: Choices, known_ids: set[str] | None) -> RawGraph:
     if grid.is_cut_short:
         raise GatvizError(
-            f"{grid.name}, line {grid.cells.index[-1]}: the file ends in the middle of a row. It may be cut short."
+            f"{grid.name}, line {grid.cells.index[-1]}: the file ends in the middle of a row. It"
+            " may be cut short."
         )
     asked_by_name = choices.sender and names.first_of(
         grid.cells.iloc[0], [names.key(choices.sender)]
@@ -114,12 +116,14 @@ def _edge_list(grid: Grid, choices: Choices, known_ids: set[str] | None) -> RawG
     incomplete = (table[sender] == "") | (table[receiver] == "")
     if incomplete.mean() > 0.5:
         raise GatvizError(
-            f"{grid.name}, line {incomplete.idxmax()}: an edge needs a sender and a receiver, and most rows lack one."
+            f"{grid.name}, line {incomplete.idxmax()}: an edge needs a sender and a receiver, and"
+            " most rows lack one."
         )
     if incomplete.any():
         lines = some(table.index[incomplete]).replace("'", "")
         grid.notes.append(
-            f"Skipped {count(int(incomplete.sum()), 'row')} of {grid.name} with a missing sender or receiver: line {lines}."
+            f"Skipped {count(int(incomplete.sum()), 'row')} of {grid.name} with a missing sender or"
+            f" receiver: line {lines}."
         )
         table = table[~incomplete]
     raw = link(grid.name, [], table[sender], table[receiver])
@@ -144,7 +148,8 @@ def _end_columns(table: pd.DataFrame, file: str, choices: Choices) -> tuple[str,
     columns = list(table)
     if len(columns) < 2:
         raise GatvizError(
-            f"{file}, line {table.index[0]}: found one column, but an edge needs a sender and a receiver, separated by a comma, semicolon, tab or space."
+            f"{file}, line {table.index[0]}: found one column, but an edge needs a sender and a"
+            " receiver, separated by a comma, semicolon, tab or space."
         )
     guess = names.edge_ends(columns)
     if guess is None and not (choices.sender and choices.receiver):
@@ -156,17 +161,19 @@ def _end_columns(table: pd.DataFrame, file: str, choices: Choices) -> tuple[str,
                 or (columns[0] == "column 1" and columns[1] != "column 2")
             )
         )
-        first, second = guess = tuple(columns[is_numbering:][:2])  # type: ignore[assignment]
+        first, second = guess = tuple(columns[is_numbering:][:2])
         has_ids = names.first_of(columns[:1], names.IDS) and table[columns[0]].is_unique
         if has_ids and not table[second].isin(table[first]).any():
             raise GatvizError(
-                f"{file} looks like a node table: none of its columns {some(columns)} names an edge's ends. Add the edge table, or choose the sender and receiver columns."
+                f"{file} looks like a node table: none of its columns {some(columns)} names an"
+                " edge's ends. Add the edge table, or choose the sender and receiver columns."
             )
         if len(columns) > 3 and not (
             table[second].isin(table[first]).any() or table[first].duplicated().any()
         ):
             raise GatvizError(
-                f"{file}, line {table.index[0]}: this does not look like a table of edges. If it is one, choose the sender and receiver columns."
+                f"{file}, line {table.index[0]}: this does not look like a table of edges. If it is"
+                " one, choose the sender and receiver columns."
             )
     sender, receiver = (
         names.named(columns, wanted, role, file) if wanted else guess[at]  # type: ignore[index]
@@ -193,7 +200,9 @@ def _with_nodes(raw: RawGraph, grid: Grid, choices: Choices) -> RawGraph:
     column = max(coverage, key=lambda each: coverage[each])
     if raw.ids and not coverage[column]:
         raise GatvizError(
-            f"No node that {raw.name} names ({some(raw.ids, 3)}) is in {grid.name} ({some(table[column], 3)}). They must be an edge table and a node table of one graph."
+            f"No node that {raw.name} names ({some(raw.ids, 3)}) is in {grid.name}"
+            f" ({some(table[column], 3)}). They must be an edge table and a node table of one"
+            " graph."
         )
     kept = (
         table[table[column] != ""].drop_duplicates()
@@ -202,11 +211,13 @@ def _with_nodes(raw: RawGraph, grid: Grid, choices: Choices) -> RawGraph:
     )
     if len(kept) < len(table):
         grid.notes.append(
-            f"Skipped {count(len(table) - len(kept), 'row')} of {grid.name} with no id, or repeating another row."
+            f"Skipped {count(len(table) - len(kept), 'row')} of {grid.name} with no id, or"
+            " repeating another row."
         )
     if (repeated := kept[column].duplicated()).any():
         raise GatvizError(
-            f"{grid.name}, line {repeated.idxmax()}: the id {kept[column][repeated].iloc[0]!r} appears again with other values."
+            f"{grid.name}, line {repeated.idxmax()}: the id {kept[column][repeated].iloc[0]!r}"
+            " appears again with other values."
         )
     joined = link(raw.name, kept[column].tolist(), raw.ids, raw.ids)
     return replace(

@@ -18,7 +18,8 @@ def decode(data: bytes, name: str, encoding: str | None, notes: list[str]) -> st
     ).best()
     if match is None or "\0" in str(match):
         raise GatvizError(
-            f"{name} is not text in {encoding or 'UTF-8, UTF-16, Shift-JIS or Windows-1252'}. Save it as UTF-8, or name its encoding."
+            f"{name} is not text in {encoding or 'UTF-8, UTF-16, Shift-JIS or Windows-1252'}. Save"
+            " it as UTF-8, or name its encoding."
         )
     if not encoding and not match.encoding.startswith("utf") and not data.isascii():
         notes.append(f"Read {name} as {match.encoding}. If names look wrong, name its encoding.")

@@ -54,7 +54,7 @@ def explore_calculation(saved: Saved) -> None:
 
 def calculation(worked: Worked, graph: Graph, language: str, pick: StepPicker) -> None:
     say, spec = load_text("calculation", language), worked.spec
-    key = pick({key: say(key).split("\n")[0].lstrip("# ") for key in step_keys(worked)})
+    key = pick({key: say.sections[key].split("\n")[0].lstrip("# ") for key in step_keys(worked)})
     step = build_step(worked, key, graph, say)
     facts = {
         "inputs": f"{worked.h.shape[1]:,}",

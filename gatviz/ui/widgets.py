@@ -40,9 +40,8 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], lit: Collection[
         )
 
     body = "".join(f"<tr>{row('td', cells)}</tr>" for cells in rows)
-    st.html(
-        f'<div class="gatviz-table" tabindex="0"><table><thead><tr>{row("th", header)}</tr></thead><tbody>{body}</tbody></table></div>'
-    )
+    grid = f"<table><thead><tr>{row('th', header)}</tr></thead><tbody>{body}</tbody></table>"
+    st.html(f'<div class="gatviz-table" tabindex="0">{grid}</div>')
 
 
 @contextmanager
@@ -81,6 +80,7 @@ def picker(
 
 def needs_weights(what: str) -> None:
     text(
-        f"{what} needs the model's weights, and captured attention has none. Import a checkpoint on the Open page to use it.",
+        f"{what} needs the model's weights, and captured attention has none. Import a checkpoint on"
+        " the Open page to use it.",
         style="info",
     )

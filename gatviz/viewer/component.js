@@ -5,7 +5,9 @@ import { Viewer } from "./viewer.js";
 export default function ({ data, parentElement, setStateValue }) {
   const host = (parentElement.gatviz ??= { sent: data.answers });
   host.send = setStateValue;
-  host.viewer ??= new Viewer(parentElement, (view, query) => host.send("report", { view, query, number: ++host.sent }));
+  host.viewer ??= new Viewer(parentElement, (view, query) =>
+    host.send("report", { view, query, number: ++host.sent }),
+  );
   if (!host.viewer.root.isConnected) parentElement.append(host.viewer.root);
   // An answer to an earlier click would undo the later ones.
   if (data.answers >= host.sent) host.viewer.update(data);

@@ -56,7 +56,11 @@ function side(near, far, size) {
 
 /** @param {any} raw @param {number} size @returns {Layer} */
 function decodeLayer(raw, size) {
-  const [senders, receivers, alpha] = [integers(raw.senders), integers(raw.receivers), floats(raw.alpha)];
+  const [senders, receivers, alpha] = [
+    integers(raw.senders),
+    integers(raw.receivers),
+    floats(raw.alpha),
+  ];
   const strength = new Float32Array(senders.length);
   for (let at = 0; at < alpha.length; at++) {
     const edge = Math.floor(at / raw.heads);
@@ -82,7 +86,9 @@ export async function loadPack(source) {
   return {
     ...raw,
     indexOf: new Map(raw.ids.map((/** @type {string} */ id, /** @type {number} */ at) => [id, at])),
-    groups: Object.fromEntries(Object.entries(raw.groups).map(([by, text]) => [by, integers(text)])),
+    groups: Object.fromEntries(
+      Object.entries(raw.groups).map(([by, text]) => [by, integers(text)]),
+    ),
     layers: raw.layers.map((/** @type {any} */ layer) => decodeLayer(layer, raw.ids.length)),
     positions: range(flat.length / 2).map((at) => [flat[2 * at], flat[2 * at + 1]]),
   };
@@ -109,7 +115,13 @@ export function searchNodes(pack, text) {
   const wanted = text.trim().toLowerCase();
   const has = (/** @type {string} */ word) => word.toLowerCase().includes(wanted);
   const rank = (/** @type {number} */ node) =>
-    pack.names[node].toLowerCase() === wanted ? -2 : pack.ids[node] === text.trim() ? -1 : pack.names[node].length;
-  const hits = range(pack.ids.length).filter((node) => has(pack.names[node]) || has(pack.ids[node]));
+    pack.names[node].toLowerCase() === wanted
+      ? -2
+      : pack.ids[node] === text.trim()
+        ? -1
+        : pack.names[node].length;
+  const hits = range(pack.ids.length).filter(
+    (node) => has(pack.names[node]) || has(pack.ids[node]),
+  );
   return hits.sort((a, b) => rank(a) - rank(b) || a - b);
 }

@@ -27,8 +27,11 @@ export function refill(container, ...children) {
   const active = /** @type {HTMLElement | null} */ (document.activeElement);
   const key = container.contains(active) ? active?.dataset.key : undefined;
   container.replaceChildren(.../** @type {(Node | string)[]} */ (children.filter(Boolean)));
-  const controls = /** @type {NodeListOf<HTMLElement>} */ (container.querySelectorAll("[data-key]"));
-  if (key) [...controls].find((control) => control.dataset.key === key)?.focus({ preventScroll: true });
+  const controls = /** @type {NodeListOf<HTMLElement>} */ (
+    container.querySelectorAll("[data-key]")
+  );
+  if (key)
+    [...controls].find((control) => control.dataset.key === key)?.focus({ preventScroll: true });
 }
 
 /** @param {number} length */

@@ -42,10 +42,14 @@ export function arrange(layer, focus, hops, direction) {
   const { parents, hasOthers } = strongest([focus], [focus], MAX_RING);
   const ring = ascending(parents.keys());
   const outer = hops === 2 ? strongest(ring, [focus, ...ring], MAX_OUTER).parents : new Map();
-  const families = ring.map((parent) => ascending(outer.keys()).filter((node) => outer.get(node) === parent));
+  const families = ring.map((parent) =>
+    ascending(outer.keys()).filter((node) => outer.get(node) === parent),
+  );
   // The first sector, at the top, is kept for the self-loop.
   const sectors = [[], ...families, ...(hasOthers ? [[]] : [])];
-  const sizes = sectors.map((family) => Math.max(family.length, 1, outer.size / sectors.length / 2));
+  const sizes = sectors.map((family) =>
+    Math.max(family.length, 1, outer.size / sectors.length / 2),
+  );
   const total = sizes.reduce((sum, size) => sum + size);
   const spans = sizes.map((size) => (2 * Math.PI * size) / total);
   let turned = -spans[0] / 2;
@@ -90,8 +94,12 @@ export const liftTone = (lift, full, magnify) =>
 /** @param {number} tone @param {string[]} colours low, middle and high */
 export function toneColour(tone, colours) {
   const channels = [1, 3, 5].map((at) => {
-    const [from, to] = [colours[1], colours[tone > 0 ? 2 : 0]].map((hex) => parseInt(hex.slice(at, at + 2), 16));
-    return Math.round(from + (to - from) * Math.abs(tone)).toString(16).padStart(2, "0");
+    const [from, to] = [colours[1], colours[tone > 0 ? 2 : 0]].map((hex) =>
+      parseInt(hex.slice(at, at + 2), 16),
+    );
+    return Math.round(from + (to - from) * Math.abs(tone))
+      .toString(16)
+      .padStart(2, "0");
   });
   return `#${channels.join("")}`;
 }

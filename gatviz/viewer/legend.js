@@ -20,29 +20,56 @@ export function legendMarks(context, hasDifference, width, theme) {
   const size = context.options.large ? 16 : 13;
   const grey = style.liftColours[1];
   /** @param {string} text @returns {Piece} */
-  const words = (text) => ({ width: textWidth(text, size), draw: (x, y) => [{ kind: "text", x, y, text, size, fill: theme.text }] });
+  const words = (text) => ({
+    width: textWidth(text, size),
+    draw: (x, y) => [{ kind: "text", x, y, text, size, fill: theme.text }],
+  });
   /** @param {string[]} colours @returns {Piece} */
   const bar = (colours) => ({
     width: 66,
-    draw: (x, y) => range(11).map((step) => boxMark(x + 6 * step, y - 5, 6.3, 10, toneColour(step / 5 - 1, colours))),
+    draw: (x, y) =>
+      range(11).map((step) =>
+        boxMark(x + 6 * step, y - 5, 6.3, 10, toneColour(step / 5 - 1, colours)),
+      ),
   });
   /** @param {string} stroke @returns {Piece} */
-  const ring = (stroke) => ({ width: 14, draw: (x, y) => [{ kind: "circle", x: x + 7, y, r: 5.5, stroke, width: 2 }] });
+  const ring = (stroke) => ({
+    width: 14,
+    draw: (x, y) => [{ kind: "circle", x: x + 7, y, r: 5.5, stroke, width: 2 }],
+  });
   /** @type {Piece} */
-  const arrow = { width: 30, draw: (x, y) => [{ kind: "polygon", points: wedge([x, y], [x + 30, y], 11, 0, false), fill: grey }] };
+  const arrow = {
+    width: 30,
+    draw: (x, y) => [
+      { kind: "polygon", points: wedge([x, y], [x + 30, y], 11, 0, false), fill: grey },
+    ],
+  };
 
   const top = style.fullLift ** (view.magnify ? 0.1 : 1);
   const liftName = view.magnify ? `${say("lift")} (${say("magnified")}):` : `${say("lift")}:`;
   const items = [
     [words(say("sender")), arrow, words(`${say("receiver")}, ${say("width")}`)],
     [ring(grey), words(say("selfLoop"))],
-    [words(liftName), words(`${+(1 / top).toFixed(2)}×`), bar(style.liftColours), words(`${+top.toFixed(2)}×`)],
+    [
+      words(liftName),
+      words(`${+(1 / top).toFixed(2)}×`),
+      bar(style.liftColours),
+      words(`${+top.toFixed(2)}×`),
+    ],
   ];
   if (hasDifference) {
-    items.push([words(`${say("difference")}:`), words(`−${style.fullDifference}`), bar(style.differenceColours), words(`+${style.fullDifference}`)]);
+    items.push([
+      words(`${say("difference")}:`),
+      words(`−${style.fullDifference}`),
+      bar(style.differenceColours),
+      words(`+${style.fullDifference}`),
+    ]);
   }
   if (context.marked.size) items.push([ring(theme.text), words(say("marked"))]);
-  const used = new Set([...overview.groups[context.colour], ...context.detail.groups[context.colour]]);
+  const used = new Set([
+    ...overview.groups[context.colour],
+    ...context.detail.groups[context.colour],
+  ]);
   const looks = overview.looks[context.colour].filter((_, group) => used.has(group));
   for (const look of looks.slice(0, MAX_LOOKS)) {
     const name = look.name === "unlabelled" ? say("unlabelled") : shorten(look.name, 24);

@@ -19,7 +19,9 @@ const POLYGONS = {
   "triangle-up": [3, 0, 1.35],
   "triangle-down": [3, 1 / 2, 1.35],
 };
-const ruler = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+const ruler = /** @type {CanvasRenderingContext2D} */ (
+  document.createElement("canvas").getContext("2d")
+);
 
 /** @param {number} size @param {boolean} [bold] */
 export const fontOf = (size, bold) => `${bold ? "bold " : ""}${size}px ${FONT}`;
@@ -49,7 +51,11 @@ export function nodeMark({ colour, symbol }, x, y, r) {
  * @param {string} fill @returns {Polygon}
  */
 export function boxMark(x, y, width, height, fill) {
-  return { kind: "polygon", points: [x, y, x + width, y, x + width, y + height, x, y + height], fill };
+  return {
+    kind: "polygon",
+    points: [x, y, x + width, y, x + width, y + height, x, y + height],
+    fill,
+  };
 }
 
 /** Places labels inside a panel, leaving out any that would cover an earlier one. */
@@ -75,9 +81,19 @@ export class LabelPlacer {
       if (anchor < 0 || anchor > this.width || y < size / 2 || y > this.height - size / 2) continue;
       const x = Math.max(2, Math.min(anchor - lead * length, this.width - length - 2));
       const box = [x - 1, y - size / 2, x + length + 1, y + size / 2];
-      if (this.taken.some((b) => box[0] < b[2] && b[0] < box[2] && box[1] < b[3] && b[1] < box[3])) continue;
+      if (this.taken.some((b) => box[0] < b[2] && b[0] < box[2] && box[1] < b[3] && b[1] < box[3]))
+        continue;
       this.taken.push(box);
-      this.marks.push({ kind: "text", x, y, text, size, bold, fill: this.theme.text, halo: this.theme.background });
+      this.marks.push({
+        kind: "text",
+        x,
+        y,
+        text,
+        size,
+        bold,
+        fill: this.theme.text,
+        halo: this.theme.background,
+      });
       return;
     }
   }

@@ -12,7 +12,8 @@ export const HALO_WIDTH = 4;
  */
 export function paint(canvas, marks, width, height, density = devicePixelRatio) {
   const [columns, rows] = [Math.round(width * density), Math.round(height * density)];
-  if (canvas.width !== columns || canvas.height !== rows) Object.assign(canvas, { width: columns, height: rows });
+  if (canvas.width !== columns || canvas.height !== rows)
+    Object.assign(canvas, { width: columns, height: rows });
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
   pen.setTransform(density, 0, 0, density, 0, 0);
   pen.clearRect(0, 0, width, height);
@@ -25,13 +26,20 @@ export function paint(canvas, marks, width, height, density = devicePixelRatio) 
     pen.globalAlpha = (mark.kind !== "text" ? mark.opacity : 1) ?? 1;
     if (mark.kind === "text") {
       pen.font = fontOf(mark.size, mark.bold);
-      if (mark.halo) Object.assign(pen, { strokeStyle: mark.halo, lineWidth: HALO_WIDTH }).strokeText(mark.text, mark.x, mark.y);
+      if (mark.halo)
+        Object.assign(pen, { strokeStyle: mark.halo, lineWidth: HALO_WIDTH }).strokeText(
+          mark.text,
+          mark.x,
+          mark.y,
+        );
       pen.fillText(mark.text, mark.x, mark.y);
       continue;
     }
     pen.beginPath();
     if (mark.kind === "circle") pen.arc(mark.x, mark.y, mark.r, 0, 2 * Math.PI);
-    else for (let at = 0; at < mark.points.length; at += 2) pen.lineTo(mark.points[at], mark.points[at + 1]);
+    else
+      for (let at = 0; at < mark.points.length; at += 2)
+        pen.lineTo(mark.points[at], mark.points[at + 1]);
     if (mark.fill) pen.fill();
     if (mark.kind === "circle" && mark.stroke && mark.width) {
       Object.assign(pen, { strokeStyle: mark.stroke, lineWidth: mark.width }).stroke();
@@ -50,7 +58,8 @@ export function toSvg({ width, height, tiles }) {
   const make = (tag, attributes, children = []) => {
     const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
     for (const [key, value] of Object.entries(attributes)) {
-      if (value !== undefined) made.setAttribute(key, typeof value === "number" ? String(+value.toFixed(2)) : value);
+      if (value !== undefined)
+        made.setAttribute(key, typeof value === "number" ? String(+value.toFixed(2)) : value);
     }
     for (const child of children) made.append(child);
     return made;
@@ -58,19 +67,52 @@ export function toSvg({ width, height, tiles }) {
   /** @param {Mark} mark @returns {Node[]} */
   const shapes = (mark) => {
     if (mark.kind === "polygon") {
-      return [make("polygon", { points: mark.points.map((at) => at.toFixed(2)).join(" "), fill: mark.fill, opacity: mark.opacity })];
+      return [
+        make("polygon", {
+          points: mark.points.map((at) => at.toFixed(2)).join(" "),
+          fill: mark.fill,
+          opacity: mark.opacity,
+        }),
+      ];
     }
     if (mark.kind === "circle") {
       const { x: cx, y: cy, r, stroke, opacity } = mark;
-      return [make("circle", { cx, cy, r, fill: mark.fill ?? "none", stroke, "stroke-width": mark.width, opacity })];
+      return [
+        make("circle", {
+          cx,
+          cy,
+          r,
+          fill: mark.fill ?? "none",
+          stroke,
+          "stroke-width": mark.width,
+          opacity,
+        }),
+      ];
     }
     const text = [mark.text.replace(/\p{Cc}/gu, " ")];
-    const place = { x: mark.x, y: mark.y + 0.33 * mark.size, "font-size": mark.size, "font-weight": mark.bold ? "bold" : undefined };
-    const halo = mark.halo ? [make("text", { ...place, stroke: mark.halo, "stroke-width": HALO_WIDTH }, text)] : [];
+    const place = {
+      x: mark.x,
+      y: mark.y + 0.33 * mark.size,
+      "font-size": mark.size,
+      "font-weight": mark.bold ? "bold" : undefined,
+    };
+    const halo = mark.halo
+      ? [make("text", { ...place, stroke: mark.halo, "stroke-width": HALO_WIDTH }, text)]
+      : [];
     return [...halo, make("text", { ...place, fill: mark.fill }, text)];
   };
   const parts = tiles.map(({ marks, ...box }) => make("svg", box, marks.flatMap(shapes)));
-  const root = make("svg", { width, height, viewBox: `0 0 ${width} ${height}`, "font-family": FONT, "stroke-linejoin": "round" }, parts);
+  const root = make(
+    "svg",
+    {
+      width,
+      height,
+      viewBox: `0 0 ${width} ${height}`,
+      "font-family": FONT,
+      "stroke-linejoin": "round",
+    },
+    parts,
+  );
   return new XMLSerializer().serializeToString(root);
 }
 

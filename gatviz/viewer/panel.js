@@ -11,7 +11,10 @@ const MAX_ZOOM = 60;
 const DRAG_PIXELS = 4;
 const SCROLL_PAUSE_MS = 500;
 let lastPageScroll = -Infinity;
-addEventListener("scroll", (event) => (lastPageScroll = event.timeStamp), { capture: true, passive: true });
+addEventListener("scroll", (event) => (lastPageScroll = event.timeStamp), {
+  capture: true,
+  passive: true,
+});
 
 export class Panel {
   /** @param {Viewer} viewer @param {() => void} onChoose called on a click that misses every node */
@@ -50,7 +53,14 @@ export class Panel {
   /** @param {Theme} theme @param {number} width @param {number} height */
   project(theme, width, height) {
     const { context } = this.viewer;
-    return new Projection(context, buildScene(context, this.spec), width, height, this.camera, theme);
+    return new Projection(
+      context,
+      buildScene(context, this.spec),
+      width,
+      height,
+      this.camera,
+      theme,
+    );
   }
 
   draw() {
@@ -60,7 +70,20 @@ export class Panel {
     const { min, magnify, node, hops, direction, layer } = context.view;
     // A whole graph does not depend on the focus, so a click leaves its canvas alone.
     const focus = this.scope === "node" && [node, hops, direction, layer, packVersion.detail];
-    const key = JSON.stringify([this.spec, width, height, this.camera, theme, context.frame, context.colour, min, magnify, focus, packVersion.overview, context.options]);
+    const key = JSON.stringify([
+      this.spec,
+      width,
+      height,
+      this.camera,
+      theme,
+      context.frame,
+      context.colour,
+      min,
+      magnify,
+      focus,
+      packVersion.overview,
+      context.options,
+    ]);
     if (key !== this.paintedFor) {
       this.paintedFor = key;
       this.projection = this.project(theme, width, height);
@@ -80,7 +103,13 @@ export class Panel {
 
   drawOverlay() {
     const { projection } = this;
-    if (projection) paint(this.overlay, this.highlight(projection, this.viewer.hovered), projection.width, projection.height);
+    if (projection)
+      paint(
+        this.overlay,
+        this.highlight(projection, this.viewer.hovered),
+        projection.width,
+        projection.height,
+      );
   }
 
   /** @param {number} factor @param {number} [x] @param {number} [y] pixels from the centre that stay put */
@@ -89,7 +118,12 @@ export class Panel {
     if (!projection) return;
     const zoom = clamp(camera.zoom * factor, 1, MAX_ZOOM);
     const shift = (1 / camera.zoom - 1 / zoom) / projection.unit;
-    Object.assign(camera, zoom === 1 ? { zoom, x: 0, y: 0 } : { zoom, x: camera.x + x * shift, y: camera.y - y * shift });
+    Object.assign(
+      camera,
+      zoom === 1
+        ? { zoom, x: 0, y: 0 }
+        : { zoom, x: camera.x + x * shift, y: camera.y - y * shift },
+    );
     this.viewer.drawSoon();
   }
 
@@ -102,7 +136,13 @@ export class Panel {
     const [from, to] = view.direction === "received" ? [row, focus] : [focus, row];
     const edge = scene.edges.find((each) => each.from === from && each.to === to);
     const lift = edge && (scene.signed ? "" : ` (${(edge.value / edge.equal).toFixed(2)}×)`);
-    return [shorten(name, 80), look.name, edge && `${scene.signed ? "Δα" : "α"} = ${edge.value.toFixed(3)}${lift}`].filter(Boolean).join("\n");
+    return [
+      shorten(name, 80),
+      look.name,
+      edge && `${scene.signed ? "Δα" : "α"} = ${edge.value.toFixed(3)}${lift}`,
+    ]
+      .filter(Boolean)
+      .join("\n");
   }
 
   /** @param {() => void} onChoose */
@@ -110,7 +150,8 @@ export class Panel {
     const { overlay, viewer } = this;
     /** @type {{x: number, y: number, hasMoved: boolean} | null} */
     let drag = null;
-    const rowAt = (/** @type {MouseEvent} */ event) => this.projection?.nodeAt(event.offsetX, event.offsetY) ?? -1;
+    const rowAt = (/** @type {MouseEvent} */ event) =>
+      this.projection?.nodeAt(event.offsetX, event.offsetY) ?? -1;
     const idOf = (/** @type {number} */ row) => this.projection?.scene.nodes[row]?.id ?? null;
 
     overlay.onpointerdown = (/** @type {PointerEvent} */ event) => {
@@ -144,9 +185,13 @@ export class Panel {
       (/** @type {WheelEvent} */ event) => {
         // The page keeps the wheel while it is scrolling, and when there is nothing to zoom out of.
         const isScrolling = event.timeStamp - lastPageScroll < SCROLL_PAUSE_MS;
-        if (this.isThumbnail || isScrolling || (event.deltaY >= 0 && this.camera.zoom === 1)) return;
+        if (this.isThumbnail || isScrolling || (event.deltaY >= 0 && this.camera.zoom === 1))
+          return;
         event.preventDefault();
-        const [x, y] = [event.offsetX - overlay.clientWidth / 2, event.offsetY - overlay.clientHeight / 2];
+        const [x, y] = [
+          event.offsetX - overlay.clientWidth / 2,
+          event.offsetY - overlay.clientHeight / 2,
+        ];
         this.zoom(Math.exp(-clamp(event.deltaY, -200, 200) / (event.ctrlKey ? 100 : 300)), x, y);
       },
       { passive: false },

@@ -12,8 +12,11 @@ const MIN_PANEL = 130;
 
 /** The number of columns that makes square panels largest. @param {number} count @param {number} width @param {number} height */
 function bestColumns(count, width, height) {
-  const size = (/** @type {number} */ columns) => Math.min(width / columns, height / Math.ceil(count / columns) - 24);
-  const options = range(count).map((at) => at + 1).filter((columns) => columns === 1 || width / columns >= Math.min(MIN_PANEL, height / 2.2));
+  const size = (/** @type {number} */ columns) =>
+    Math.min(width / columns, height / Math.ceil(count / columns) - 24);
+  const options = range(count)
+    .map((at) => at + 1)
+    .filter((columns) => columns === 1 || width / columns >= Math.min(MIN_PANEL, height / 2.2));
   return options.reduce((best, columns) => (size(columns) > size(best) ? columns : best));
 }
 
@@ -38,10 +41,16 @@ export class Stage {
   /** @param {number} layer @param {Head} head @returns {PanelSpec} */
   headSpec(layer, head) {
     const { say, context } = this.viewer;
-    if (typeof head !== "number") return { layer, head, title: say(head === "mean" ? "meanOfHeads" : "uniform") };
+    if (typeof head !== "number")
+      return { layer, head, title: say(head === "mean" ? "meanOfHeads" : "uniform") };
     const title = say("headN", head);
     const isPlain = context.frame === null && context.options.language !== "ja";
-    return { layer, head, title, hint: isPlain ? `${title} ${context.overview.layers[layer].verdicts[head]}.` : undefined };
+    return {
+      layer,
+      head,
+      title,
+      hint: isPlain ? `${title} ${context.overview.layers[layer].verdicts[head]}.` : undefined,
+    };
   }
 
   /** @param {string} key @param {PanelSpec} spec @param {() => void} [onChoose] */
@@ -68,13 +77,16 @@ export class Stage {
       ...(view.uniform ? [this.headSpec(layer, "uniform")] : []),
     ];
     if (view.grid !== "layers") return [row(view.layer)];
-    const titled = (/** @type {PanelSpec} */ spec) => (spec.head === "uniform" ? spec : { ...spec, title: say("layerHead", spec.layer, spec.head) });
+    const titled = (/** @type {PanelSpec} */ spec) =>
+      spec.head === "uniform" ? spec : { ...spec, title: say("layerHead", spec.layer, spec.head) };
     return layers.map((_, layer) => row(layer).map(titled));
   }
 
   /** @param {HTMLElement} container @param {Panel[]} panels */
   place(container, panels) {
-    const isSame = container.children.length === panels.length && panels.every((panel, at) => container.children[at] === panel.root);
+    const isSame =
+      container.children.length === panels.length &&
+      panels.every((panel, at) => container.children[at] === panel.root);
     if (!isSame) container.replaceChildren(...panels.map((panel) => panel.root));
   }
 
@@ -98,17 +110,34 @@ export class Stage {
     const { viewer } = this;
     const { view, say, context } = viewer;
     const spec = this.headSpec(view.layer, view.head);
-    const around = say(view.direction === "received" ? "receivedBy" : "givenBy", shorten(context.detail.names[context.focus], 28));
+    const around = say(
+      view.direction === "received" ? "receivedBy" : "givenBy",
+      shorten(context.detail.names[context.focus], 28),
+    );
     const main = this.unlessEnlarged([
-      this.panel("graph", { ...spec, scope: "graph", title: `${say("graph")} · ${spec.title}`, hint: undefined }),
-      this.panel("node", { ...spec, scope: "node", title: `${around} · ${spec.title}`, hint: undefined }),
+      this.panel("graph", {
+        ...spec,
+        scope: "graph",
+        title: `${say("graph")} · ${spec.title}`,
+        hint: undefined,
+      }),
+      this.panel("node", {
+        ...spec,
+        scope: "node",
+        title: `${around} · ${spec.title}`,
+        hint: undefined,
+      }),
     ]);
     this.place(this.grid, main);
     this.grid.style.cssText = `--columns:${main.length}`;
     refill(this.words, ...nodeFacts(context), ...senderBars(viewer, spec));
     const { heads } = context.overview.layers[view.layer];
     const thumbnails = range(heads > 1 ? Math.min(heads, MAX_PANELS) : 0).map((head) => {
-      const panel = this.panel(`thumbnail ${head}`, { ...this.headSpec(view.layer, head), scope: "node" }, () => viewer.change({ head }));
+      const panel = this.panel(
+        `thumbnail ${head}`,
+        { ...this.headSpec(view.layer, head), scope: "node" },
+        () => viewer.change({ head }),
+      );
       panel.title.ariaPressed = String(head === view.head);
       return panel;
     });
@@ -122,13 +151,21 @@ export class Stage {
   updateGrid() {
     const rows = this.gridSpecs();
     if (!this.table.hidden) refill(this.table, panelTable(this.viewer, rows.flat()));
-    const all = rows.flatMap((row, at) => row.map((spec, column) => this.panel(`grid ${at} ${column}`, spec)));
+    const all = rows.flatMap((row, at) =>
+      row.map((spec, column) => this.panel(`grid ${at} ${column}`, spec)),
+    );
     this.panels = this.unlessEnlarged(all);
     const widest = Math.max(...rows.map((row) => row.length));
-    const keepsRows = rows.length > 1 && this.panels === all && this.root.clientWidth / widest >= MIN_PANEL * 0.8;
+    const keepsRows =
+      rows.length > 1 && this.panels === all && this.root.clientWidth / widest >= MIN_PANEL * 0.8;
     const height = parseFloat(getComputedStyle(this.root).minHeight);
-    const columns = keepsRows ? widest : bestColumns(this.panels.length, this.root.clientWidth, height);
-    if (keepsRows) rows.forEach((_, at) => this.pool.get(`grid ${at} 0`)?.root.style.setProperty("grid-column-start", "1"));
+    const columns = keepsRows
+      ? widest
+      : bestColumns(this.panels.length, this.root.clientWidth, height);
+    if (keepsRows)
+      rows.forEach((_, at) =>
+        this.pool.get(`grid ${at} 0`)?.root.style.setProperty("grid-column-start", "1"),
+      );
     this.grid.style.cssText = `--columns:${columns};grid-auto-rows:minmax(${MIN_PANEL}px,1fr)`;
     this.place(this.grid, this.panels);
   }

@@ -32,12 +32,18 @@ def standalone_html(saved: Saved, layer: int = 0, node: object = None, **view: A
             detail = packs.complete_pack(saved)
         else:
             detail = packs.focus_pack(saved, focus, 2, "received", with_epochs=True)
-            verdict += f" The graph is too large for one page: only the surroundings of {graph.names[focus]} can be opened."
+            verdict += (
+                " The graph is too large for one page: only the surroundings of"
+                f" {graph.names[focus]} can be opened."
+            )
     settings = {
         "view": {**view, "layer": int(layer), "node": graph.ids[focus]},
         "options": {"switchable": True, "height": "max(380px, 100vh - 235px)"},
     }
-    payload = f'{{"overview": {packs.overview_pack(saved, True)}, "detail": {detail}, {json.dumps(settings)[1:]}'
+    payload = (
+        f'{{"overview": {packs.overview_pack(saved, True)}, "detail": {detail},'
+        f" {json.dumps(settings)[1:]}"
+    )
     about = f": {saved.spec.describe()}, {saved.describe_score()}" if isinstance(saved, Run) else ""
     return Template(asset("standalone.html")).substitute(
         title=html.escape(graph.name + about),

@@ -12,7 +12,9 @@ export class Timeline {
   constructor(viewer) {
     this.viewer = viewer;
     this.timer = 0;
-    this.button = element("button.play", { onclick: () => (this.timer ? this.pause() : this.play()) });
+    this.button = element("button.play", {
+      onclick: () => (this.timer ? this.pause() : this.play()),
+    });
     this.curve = element("canvas");
     this.slider = element("input", { type: "range", min: 0, step: 1 });
     this.slider.oninput = () => {
@@ -20,7 +22,13 @@ export class Timeline {
       viewer.scrub(Number(this.slider.value));
     };
     this.readout = element("output");
-    this.root = element("div.timeline", {}, this.button, element("div.rail", {}, this.curve, this.slider), this.readout);
+    this.root = element(
+      "div.timeline",
+      {},
+      this.button,
+      element("div.rail", {}, this.curve, this.slider),
+      this.readout,
+    );
   }
 
   play() {
@@ -49,7 +57,13 @@ export class Timeline {
     const { epochs, kept, curve } = timeline;
     const epoch = frame === null ? kept : epochs[frame];
     this.button.textContent = this.timer ? `❚❚ ${say("pause")}` : `▶ ${say("play")}`;
-    Object.assign(this.slider, { max: epochs.length - 1, value: epochs.indexOf(epoch), ariaLabel: say("epoch"), ariaValueText: epoch, title: say("curveHelp") });
+    Object.assign(this.slider, {
+      max: epochs.length - 1,
+      value: epochs.indexOf(epoch),
+      ariaLabel: say("epoch"),
+      ariaValueText: epoch,
+      title: say("curveHelp"),
+    });
     const exact = curve.find(([at]) => at === epoch);
     const accuracy = exact ? ` · ${say("validation", `${(100 * exact[2]).toFixed(0)}%`)}` : "";
     this.readout.textContent = `${say("epoch")} ${epoch}${epoch === kept ? ` (${say("kept")})` : ""}${accuracy}`;
@@ -62,13 +76,27 @@ export class Timeline {
     const highest = Math.max(...curve.map(([, loss]) => loss)) || 1;
     // The slider's stops are evenly spaced, so the curve is stretched between them.
     const xOf = (/** @type {number} */ epoch) => {
-      const next = Math.max(1, epochs.findIndex((stop) => stop >= epoch));
-      return (width * (next - (epochs[next] - epoch) / (epochs[next] - epochs[next - 1]))) / (epochs.length - 1);
+      const next = Math.max(
+        1,
+        epochs.findIndex((stop) => stop >= epoch),
+      );
+      return (
+        (width * (next - (epochs[next] - epoch) / (epochs[next] - epochs[next - 1]))) /
+        (epochs.length - 1)
+      );
     };
     const shown = curve.filter(([epoch]) => epoch <= epochs[epochs.length - 1]);
     const outline = shown.flatMap(([epoch, loss]) => [xOf(epoch), height * (1 - loss / highest)]);
     const [fill, , cursor] = this.viewer.context.overview.style.liftColours;
     const points = [0, height, 0, outline[1], ...outline, width, height];
-    paint(this.curve, [{ kind: "polygon", points, fill, opacity: 0.25 }, boxMark(xOf(now) - 1, 0, 2, height, cursor)], width, height);
+    paint(
+      this.curve,
+      [
+        { kind: "polygon", points, fill, opacity: 0.25 },
+        boxMark(xOf(now) - 1, 0, 2, height, cursor),
+      ],
+      width,
+      height,
+    );
   }
 }

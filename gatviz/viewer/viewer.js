@@ -93,7 +93,14 @@ export class Viewer {
     this.legend = element("canvas.legend", { role: "img" });
     this.note = element("p.note", { role: "status" }, this.say("loading"));
     this.tooltip = element("div.tooltip", { hidden: true });
-    this.root.append(this.toolbar.root, this.stage.root, this.timeline.root, this.legend, this.note, this.tooltip);
+    this.root.append(
+      this.toolbar.root,
+      this.stage.root,
+      this.timeline.root,
+      this.legend,
+      this.note,
+      this.tooltip,
+    );
     parent.append(this.root);
     new ResizeObserver(() => requestAnimationFrame(() => this.render())).observe(this.stage.root);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.render());
@@ -101,7 +108,8 @@ export class Viewer {
 
   /** @param {"overview" | "detail"} role @param {any} source */
   load(role, source) {
-    if (this.loaded[role]?.source !== source) this.loaded[role] = { source, pack: loadPack(source) };
+    if (this.loaded[role]?.source !== source)
+      this.loaded[role] = { source, pack: loadPack(source) };
     return this.loaded[role].pack;
   }
 
@@ -112,7 +120,10 @@ export class Viewer {
     if (options.height) this.root.style.setProperty("--gv-height", options.height);
     this.root.classList.toggle("gv-large", Boolean(options.large));
     try {
-      const [overview, own] = await Promise.all([this.load("overview", overviewSource), detailSource && this.load("detail", detailSource)]);
+      const [overview, own] = await Promise.all([
+        this.load("overview", overviewSource),
+        detailSource && this.load("detail", detailSource),
+      ]);
       if (ticket !== this.updates) return;
       const [before, detail] = [this.context, own || overview];
       if (overview !== before?.overview) {
@@ -144,7 +155,8 @@ export class Viewer {
   /** @param {Record<string, any>} changes */
   change(changes) {
     const view = { ...this.view, ...changes };
-    const needsServer = this.isPartial && ["node", "hops", "direction"].some((key) => key in changes);
+    const needsServer =
+      this.isPartial && ["node", "hops", "direction"].some((key) => key in changes);
     this.updates++;
     if (!needsServer) {
       this.view = view;
@@ -182,9 +194,13 @@ export class Viewer {
 
   /** @param {number} factor 0 resets */
   zoom(factor) {
-    const scopes = new Map(this.stage.panels.filter((panel) => !panel.isThumbnail).map((panel) => [panel.scope, panel]));
+    const scopes = new Map(
+      this.stage.panels.filter((panel) => !panel.isThumbnail).map((panel) => [panel.scope, panel]),
+    );
     if (factor) (scopes.get("graph") ?? scopes.get("node"))?.zoom(factor);
-    else for (const camera of Object.values(this.cameras)) Object.assign(camera, { zoom: 1, x: 0, y: 0 });
+    else
+      for (const camera of Object.values(this.cameras))
+        Object.assign(camera, { zoom: 1, x: 0, y: 0 });
     this.drawSoon();
   }
 
@@ -207,12 +223,24 @@ export class Viewer {
     const { overview, detail } = this.context;
     const { view, frame, say } = this;
     view.layer = Math.min(view.layer, overview.layers.length - 1);
-    if (typeof view.head === "number" ? view.head >= overview.layers[view.layer].heads : overview.layers[view.layer].heads === 1) view.head = 0;
+    if (
+      typeof view.head === "number"
+        ? view.head >= overview.layers[view.layer].heads
+        : overview.layers[view.layer].heads === 1
+    )
+      view.head = 0;
     const focus = detail.indexOf.get(view.node) ?? 0;
     view.node = detail.ids[focus];
     // Predictions are those of the kept weights, so other epochs are coloured by class.
     const isKnown = view.colour in overview.looks && (frame === null || view.colour === "split");
-    this.context = { ...this.context, view, frame, focus, say, colour: isKnown ? view.colour : "class" };
+    this.context = {
+      ...this.context,
+      view,
+      frame,
+      focus,
+      say,
+      colour: isKnown ? view.colour : "class",
+    };
   }
 
   describeView() {
@@ -222,9 +250,13 @@ export class Viewer {
     return [
       overview.name,
       hasOneLayer && `${say("layer")} ${view.layer}`,
-      view.mode === "grid" && view.scope === "node" && say(view.direction === "received" ? "receivedBy" : "givenBy", detail.names[focus]),
+      view.mode === "grid" &&
+        view.scope === "node" &&
+        say(view.direction === "received" ? "receivedBy" : "givenBy", detail.names[focus]),
       frame !== null && `${say("epoch")} ${overview.timeline?.epochs[frame]}`,
-    ].filter(Boolean).join(" · ");
+    ]
+      .filter(Boolean)
+      .join(" · ");
   }
 
   render() {
@@ -252,18 +284,29 @@ export class Viewer {
     const { view, say, context } = this;
     this.timeline.update();
     const width = this.root.clientWidth;
-    const legend = legendMarks(context, panels.some((panel) => panel.spec.minus !== undefined), width, this.theme);
+    const legend = legendMarks(
+      context,
+      panels.some((panel) => panel.spec.minus !== undefined),
+      width,
+      this.theme,
+    );
     this.legend.style.height = `${legend.height}px`;
     this.legend.ariaLabel = legend.text;
     paint(this.legend, legend.marks, width, legend.height);
     for (const panel of panels) panel.draw();
     const focused = panels.find((panel) => panel.scope === "node")?.projection?.scene;
     const isCapped = focused && focused.nodes.length - (focused.ring ?? 0) > MAX_OUTER;
-    this.toolbar.caption.textContent = view.mode === "grid" && focused ? say(view.direction === "received" ? "receivedBy" : "givenBy", focused.nodes[0].name) : "";
+    this.toolbar.caption.textContent =
+      view.mode === "grid" && focused
+        ? say(view.direction === "received" ? "receivedBy" : "givenBy", focused.nodes[0].name)
+        : "";
     this.note.textContent = [
-      panels.some((panel) => panel.scope === "graph") && context.overview.layers[view.layer].leftOut,
+      panels.some((panel) => panel.scope === "graph") &&
+        context.overview.layers[view.layer].leftOut,
       isCapped && say("outerLeftOut", MAX_OUTER),
-    ].filter(Boolean).join(" ");
+    ]
+      .filter(Boolean)
+      .join(" ");
     Object.assign(this.root.dataset, { node: view.node, ready: true });
   }
 }

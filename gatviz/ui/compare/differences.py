@@ -37,7 +37,8 @@ def two_heads(model: Model) -> None:
             first = st.selectbox("First", heads, 0, head_title, key="first head", width=150)
             second = st.selectbox("Second", heads, 1, head_title, key="second head", width=150)
             widgets.text(
-                "In the third panel, magenta edges get more from the first head and teal ones more from the second."
+                "In the third panel, magenta edges get more from the first head and teal ones more"
+                " from the second."
             )
         panels = [
             {"layer": layer, "head": head, "title": head_title(head)} for head in (first, second)

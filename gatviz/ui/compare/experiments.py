@@ -73,6 +73,9 @@ def _controls(run: Run, layer: int, node: int, steps: list[Step]) -> int:
         if source.senders[edge] != node
     ]
 
+    def undo() -> None:
+        del steps[-1:]
+
     def button(label: str, step: Step, about: str, disabled: bool = False) -> None:
         st.button(
             label,
@@ -116,7 +119,7 @@ def _controls(run: Run, layer: int, node: int, steps: list[Step]) -> int:
         button(
             "Cut edge", cut, "Remove this direction of the edge from every layer.", sender is None
         )
-        st.button("Undo", on_click=lambda: steps and steps.pop(), disabled=not steps)
+        st.button("Undo", on_click=undo, disabled=not steps)
         st.button("Undo all", on_click=steps.clear, disabled=not steps)
     return head
 
@@ -155,7 +158,8 @@ def why(model: Model) -> None:
         at = graph.find(node)
         lead = f"{graph.names[at]} is predicted {graph.class_name(attention.predictions[at])}."
     widgets.text(
-        "Attention is not by itself an explanation: it says how much of a message is let through, not what the message says. Check it against the measured effect.",
+        "Attention is not by itself an explanation: it says how much of a message is let through,"
+        " not what the message says. Check it against the measured effect.",
         lead,
     )
     left, right = st.columns(2, gap="large")
@@ -164,7 +168,8 @@ def why(model: Model) -> None:
             run,
             "attribution",
             "Where its input came from.",
-            "An edge's width is the attention that flows along it to this node, through all layers (GAtt).",
+            "An edge's width is the attention that flows along it to this node, through all layers"
+            " (GAtt).",
             node=node,
         )
     with right:
@@ -173,7 +178,8 @@ def why(model: Model) -> None:
                 run,
                 "removal",
                 "What removing each top edge does.",
-                "A positive bar means the prediction leans on that edge; a negative one, that the edge argues against it.",
+                "A positive bar means the prediction leans on that edge; a negative one, that the"
+                " edge argues against it.",
                 node=node,
             )
         else:

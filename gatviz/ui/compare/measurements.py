@@ -77,7 +77,8 @@ def report_card(model: Model) -> None:
             model.saved,
             "distances",
             "Distance between heads.",
-            f"0 is identical and 1 shares nothing; below {REDUNDANT_BELOW}, two heads attend alike.",
+            f"0 is identical and 1 shares nothing; below {REDUNDANT_BELOW}, two heads attend"
+            " alike.",
             layer=layer,
         )
 
@@ -112,7 +113,10 @@ def _static_sentence(report: pd.DataFrame) -> str:
     dynamic = int((agreement < 1).sum())
     if not dynamic:
         return "Static: every head ranks senders in the same order for all receivers, as GAT must."
-    return f"Dynamic in {dynamic} of {len(report)} heads: the order of two senders depends on who is listening."
+    return (
+        f"Dynamic in {dynamic} of {len(report)} heads: the order of two senders depends on who is"
+        " listening."
+    )
 
 
 def matrices(model: Model) -> None:
@@ -127,7 +131,7 @@ def matrices(model: Model) -> None:
         layer=layer,
         node=view["node"],
     )
-    titles = {head: head_title(head) for head in ["mean", *range(attention.layers[layer].heads)]}  # type: ignore[arg-type]
+    titles = {head: head_title(head) for head in ["mean", *range(attention.layers[layer].heads)]}
     widgets.picker(
         "The two matrices below show",
         titles,
@@ -143,7 +147,8 @@ def matrices(model: Model) -> None:
             model.saved,
             "matrix",
             "Attention matrix.",
-            "Nodes are ordered by class, so blocks on the diagonal are attention within a class. In a large graph a cell pools neighbouring rows and columns.",
+            "Nodes are ordered by class, so blocks on the diagonal are attention within a class. In"
+            " a large graph a cell pools neighbouring rows and columns.",
             **options,
         )
     with right:
@@ -151,7 +156,8 @@ def matrices(model: Model) -> None:
             model.saved,
             "classes",
             "Class to class.",
-            "The α that a receiver of the row's class gives to senders of the column's class, with what a plain average gives in brackets.",
+            "The α that a receiver of the row's class gives to senders of the column's class, with"
+            " what a plain average gives in brackets.",
             **options,
         )
 
@@ -167,7 +173,10 @@ def embeddings(model: Model) -> None:
                 state.change_view({"node": graph.ids[int(point["customdata"])]})
 
     figure = _figure(model.saved, "embeddings", (("node", state.view()["node"]),))
-    how = "Nodes that the layer treats alike lie close together (first two principal components). Click one to focus on it."
+    how = (
+        "Nodes that the layer treats alike lie close together (first two principal components)."
+        " Click one to focus on it."
+    )
     widgets.chart(
         figure, how, "embeddings", "Node vectors.", on_select=focus, selection_mode="points"
     )

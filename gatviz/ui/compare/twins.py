@@ -45,7 +45,8 @@ def two_runs(model: Model) -> None:
         _side_by_side(model, other)
     elif not workspace.pending:
         widgets.text(
-            "Train a twin, which differs from this run in one thing only, to see the two side by side.",
+            "Train a twin, which differs from this run in one thing only, to see the two side by"
+            " side.",
             style="info",
         )
 
@@ -100,7 +101,8 @@ def _side_by_side(model: Model, other: Model) -> None:
         else ""
     )
     widgets.text(
-        f"Head numbers mean nothing across runs, so each head of A is paired with its best match in B; in brackets is their distance, from 0 to 1.{note}",
+        "Head numbers mean nothing across runs, so each head of A is paired with its best match in"
+        f" B; in brackets is their distance, from 0 to 1.{note}",
         style="quiet",
     )
     panels = (

@@ -7,7 +7,8 @@ const TAKES_KEYS = "input, select, textarea, [role=slider], [role=radio], [role=
 /** @param {{setTriggerValue: (name: string, value: number) => void}} component */
 export default function ({ setTriggerValue }) {
   document.onkeydown = (event) => {
-    const isForControl = event.key.startsWith("Arrow") && /** @type {Element} */ (event.target).closest(TAKES_KEYS);
+    const isForControl =
+      event.key.startsWith("Arrow") && /** @type {Element} */ (event.target).closest(TAKES_KEYS);
     if (!TURNS[event.key] || isForControl || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     setTriggerValue("turn", TURNS[event.key]);

@@ -48,7 +48,7 @@ def many_heads(desk: Desk) -> Facts:
     say, text = desk.say, desk.text
     merge = desk.choice("merge", say("merge"), {merge: say(merge) for merge in MERGES}, "concat")
     heads = {head: say("head", number=head) for head in (0, 1)}
-    removed = desk.choice("remove", say("remove"), {"none": say("nothing")} | heads, "none")  # type: ignore[operator]
+    removed = desk.choice("remove", say("remove"), {"none": say("nothing")} | heads, "none")
     (run,) = desk.train(experiments.two_clues(merge=merge))
     without = [experiments.accuracy_without(run, head) for head in heads]
     graph, layer = run.graph, run.spec.layers[0]

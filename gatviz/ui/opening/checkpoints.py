@@ -43,7 +43,9 @@ def checkpoint_importer() -> None:
         )
         if not upload:
             widgets.text(
-                "Only tensors are read; no code in the file is run. For any other architecture, call gatviz.capture in your own code, save the result, and open it under A saved run.",
+                "Only tensors are read; no code in the file is run. For any other architecture,"
+                " call gatviz.capture in your own code, save the result, and open it under A saved"
+                " run.",
                 style="quiet",
             )
             return
@@ -79,9 +81,9 @@ def _editor(name: str, value: Any, edits: dict[str, Any]) -> None:
     key, label = f"assume {name}", LABELS[name]
     if name in ASSUMPTION_CHOICES:
         titles = {
-            choice: {True: "yes", False: "no"}.get(choice, choice)
+            choice: ("no", "yes")[choice] if isinstance(choice, bool) else str(choice)
             for choice in ASSUMPTION_CHOICES[name]
-        }  # type: ignore[attr-defined]
+        }
         widgets.picker(
             label, titles, value, lambda chosen: edits.update({name: chosen}), key, width=180
         )

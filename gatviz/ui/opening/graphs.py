@@ -180,7 +180,10 @@ def _choices(draft: Draft) -> None:
             key="choice features",
             on_change=lambda: draft.read(features=state.widget_value("choice features") or None),
             placeholder=f"All {draft.reading.graph.num_features:,} that the file has",
-            help="identity gives each node a feature of its own; structural uses degrees and PageRank.",
+            help=(
+                "identity gives each node a feature of its own; structural uses degrees and"
+                " PageRank."
+            ),
         )
 
 

@@ -62,7 +62,10 @@ SETTINGS = {
         ),
         "monitor": (
             "Keep the best",
-            "loss keeps the lowest validation loss; both also needs the best accuracy, as in the paper.",
+            (
+                "loss keeps the lowest validation loss; both also needs the best accuracy, as in"
+                " the paper."
+            ),
         ),
         "dropout": ("Input dropout", "The share of each layer's inputs zeroed in training."),
         "attention_dropout": ("Dropout on α", "The share of coefficients zeroed in training."),
@@ -99,7 +102,10 @@ def _form() -> None:
         graph_key = selection.graph_picker()
     entry, own = CATALOGUE.get(graph_key), workspace.graphs.get(graph_key)
     presets = [OWN_DEFAULTS, *PRESETS]
-    about = "paper follows Veličković et al. 2018; tutorial is its common teaching version; general suits small graphs."
+    about = (
+        "paper follows Veličković et al. 2018; tutorial is its common teaching version; general"
+        " suits small graphs."
+    )
     preset = _remembered(
         f"{graph_key} preset",
         OWN_DEFAULTS,
@@ -111,7 +117,10 @@ def _form() -> None:
     action = st.container(
         horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"
     )
-    about = "GAT ranks senders alike for every receiver; GATv2 need not; uniform is a plain average, the control."
+    about = (
+        "GAT ranks senders alike for every receiver; GATv2 need not; uniform is a plain average,"
+        " the control."
+    )
     kind = _remembered(
         "attention",
         "gat",
@@ -202,7 +211,8 @@ def _results() -> None:
     ]
     if others:
         widgets.text(
-            f"The latest {MAX_MODELS} stay until the server stops; download any that you want to keep.",
+            f"The latest {MAX_MODELS} stay until the server stops; download any that you want to"
+            " keep.",
             lead="Your other runs.",
         )
     for model in others:
@@ -225,7 +235,10 @@ def _finished(model: Model) -> None:
     with st.container(horizontal=True):
         _actions(model, "primary")
     if isinstance(run, Run) and run.epochs:
-        kept = f"{run.epochs:,} epochs in {run.seconds:.1f} s; the weights of epoch {run.best_epoch:,} were kept."
+        kept = (
+            f"{run.epochs:,} epochs in {run.seconds:.1f} s; the weights of epoch {run.best_epoch:,}"
+            " were kept."
+        )
         widgets.chart(
             training_curves(run.history, run.best_epoch), f"{kept} {progress.CURVES_HELP}", "curves"
         )
