@@ -1,6 +1,6 @@
 """Sums and gathers along sorted edges, with gradients that never build [edge, head, feature].
 
-Every sum is an `embedding_bag`, which adds in a fixed order, so results are repeatable.
+On a CPU every sum adds in a fixed order, so results are repeatable.
 """
 
 from functools import cached_property
@@ -13,8 +13,10 @@ from torch.nn.functional import embedding_bag, leaky_relu_
 
 from gatviz.graph import Array
 
-# GATv2 scores this many values at a time, which stay in the processor's cache.
+# Work on [edge, head, feature] goes this many values at a time, which stay in the cache.
 CHUNK_VALUES = 1 << 18
+# Within ± this, exp and its sums are far from the limits of float32 and need no shift.
+SAFE_SCORE = 50
 
 
 class Edges:
@@ -59,7 +61,7 @@ class Edges:
         return embedding_bag(self._in_order, values, self.starts, mode="max")
 
     def weighted_sum(self, weights: Tensor, rows: Tensor) -> Tensor:
-        """Σ weights[head, edge] · rows[sender, head, :] as [receiver, head, feature]."""
+        """Σ weights[edge, head] · rows[sender, head, :] as [receiver, head, feature]."""
         heads, width = rows.shape[1:]
         if heads not in self._by_head:
             head = torch.arange(heads, dtype=torch.int32, device=self.device)[:, None]
@@ -68,64 +70,97 @@ class Edges:
                 (self.starts + head * len(self)).flatten(),
             )
         indices, starts = self._by_head[heads]
-        table = rows.reshape(-1, width).contiguous()
-        sums = embedding_bag(
-            indices, table, starts, mode="sum", per_sample_weights=weights.flatten()
-        )
+        table, flat = rows.reshape(-1, width).contiguous(), _transposed(weights).view(-1)
+        sums = embedding_bag(indices, table, starts, mode="sum", per_sample_weights=flat)
         return sums.view(heads, self.num_receivers, width).transpose(0, 1)
 
     def weighted_sum_reversed(self, weights: Tensor, rows: Tensor) -> Tensor:
         reverse, order = self._reversal
-        by_sender = torch.stack([head.index_select(0, order) for head in weights])
-        return reverse.weighted_sum(by_sender, rows)
+        return reverse.weighted_sum(weights.index_select(0, order), rows)
+
+    def chunks(self, width: int) -> list[slice]:
+        step = max(1, CHUNK_VALUES // width)
+        return [slice(start, start + step) for start in range(0, len(self), step)]
+
+    def at_ends(self, at_receiver: Tensor, at_sender: Tensor, chunk: slice) -> list[Tensor]:
+        return [
+            at_receiver.index_select(0, self.receivers[chunk]),
+            at_sender.index_select(0, self.senders[chunk]),
+        ]
 
 
-class _RowGradient(torch.autograd.Function):
-    """Give a weighted sum its gradient for the rows; embedding_bag's own sorts on every call."""
+def _transposed(narrow: Tensor) -> Tensor:
+    """A product with the identity is exact, and several times faster than a strided copy."""
+    if min(narrow.shape) == 1:
+        return narrow.T.contiguous()
+    identity = torch.eye(min(narrow.shape), dtype=narrow.dtype, device=narrow.device)
+    return identity @ narrow.T if len(narrow) > len(identity) else narrow.T @ identity
+
+
+def per_head(vectors: Tensor) -> Tensor:
+    """[head, width] as the block-diagonal [head, head × width]: one product serves every head."""
+    identity = torch.eye(len(vectors), dtype=vectors.dtype, device=vectors.device)
+    return (identity[:, :, None] * vectors).flatten(1)
+
+
+class _Aggregate(torch.autograd.Function):
+    """embedding_bag's own gradient sorts the edges on every call, and is slow for short rows."""
 
     @staticmethod
-    def forward(ctx: Any, sums: Tensor, rows: Tensor, weights: Tensor, edges: Edges) -> Tensor:
+    def forward(ctx: Any, weights: Tensor, rows: Tensor, edges: Edges) -> Tensor:
         ctx.edges = edges
-        ctx.save_for_backward(weights)
-        return sums.view_as(sums)
+        ctx.save_for_backward(weights, rows)
+        return edges.weighted_sum(weights.detach(), rows.detach()).contiguous()
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        return grad, ctx.edges.weighted_sum_reversed(ctx.saved_tensors[0], grad), None, None
+        (weights, rows), edges, grad = ctx.saved_tensors, ctx.edges, grad.contiguous()
+        grad_weights = grad_rows = None
+        if ctx.needs_input_grad[0]:
+            ones = per_head(torch.ones_like(rows[0]))
+            grad_weights = torch.empty_like(weights)
+            for chunk in edges.chunks(ones.shape[1]):
+                products = Tensor.mul_(*edges.at_ends(grad.flatten(1), rows.flatten(1), chunk))
+                grad_weights[chunk] = _transposed(ones @ products.T)
+        if ctx.needs_input_grad[1]:
+            grad_rows = edges.weighted_sum_reversed(weights.detach(), grad)
+        return grad_weights, grad_rows, None
 
 
 def aggregate(weights: Tensor, rows: Tensor, edges: Edges) -> Tensor:
     """Σ_u weights[edge, head] · rows[u, head, :] for each receiver."""
-    by_head = weights.T.contiguous()
-    sums = edges.weighted_sum(by_head, rows.detach())
-    if not rows.requires_grad:
-        return sums
-    return _RowGradient.apply(sums, rows, by_head.detach(), edges)
+    return _Aggregate.apply(weights, rows, edges)
 
 
-class _AddEnds(torch.autograd.Function):
+class _AddHalves(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, at_receiver: Tensor, at_sender: Tensor, edges: Edges) -> Tensor:
+    def forward(ctx: Any, halves: Tensor, edges: Edges) -> Tensor:
         ctx.edges = edges
-        sums = at_receiver.index_select(0, edges.receivers)
-        return sums.add_(at_sender.index_select(0, edges.senders))
+        at_receiver, at_sender = map(_transposed, halves.chunk(2))
+        return Tensor.add_(*edges.at_ends(at_receiver, at_sender, slice(None)))
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        return ctx.edges.sum_by_receiver(grad), ctx.edges.sum_by_sender(grad), None
+        edges, heads = ctx.edges, grad.shape[1]
+        by_node = grad.new_zeros(edges.num_senders, 2 * heads)
+        by_node[: edges.num_receivers, :heads] = edges.sum_by_receiver(grad)
+        by_node[:, heads:] = edges.sum_by_sender(grad)
+        return by_node.T, None
 
 
-def add_ends(at_receiver: Tensor, at_sender: Tensor, edges: Edges) -> Tensor:
-    """at_receiver[v] + at_sender[u] for each edge u → v."""
-    return _AddEnds.apply(at_receiver, at_sender, edges)
+def add_halves(halves: Tensor, edges: Edges) -> Tensor:
+    """halves[head, v] + halves[heads + head, u] for each edge u → v, as [edge, head]."""
+    return _AddHalves.apply(halves, edges)
 
 
 class _Softmax(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, scores: Tensor, edges: Edges) -> Tensor:
-        # Each receiver's own maximum: with one shared maximum, exp underflows to 0 / 0.
-        highest = edges.max_by_receiver(scores.detach()).index_select(0, edges.receivers)
-        alpha = torch.sub(scores, highest, out=highest).exp_()
+        if not len(scores) or all(abs(end.item()) < SAFE_SCORE for end in scores.aminmax()):
+            alpha = scores.exp()
+        else:  # each receiver's own maximum: with one shared maximum, exp underflows to 0 / 0
+            highest = edges.max_by_receiver(scores.detach()).index_select(0, edges.receivers)
+            alpha = torch.sub(scores, highest, out=highest).exp_()
         alpha.div_(edges.sum_by_receiver(alpha).index_select(0, edges.receivers))
         ctx.edges = edges
         ctx.save_for_backward(alpha)
@@ -152,34 +187,28 @@ class _PairScores(torch.autograd.Function):
     ) -> Tensor:
         ctx.edges, ctx.slope = edges, slope
         ctx.save_for_backward(z_receiver, z, a)
-        scores = z.new_empty(len(edges), a.shape[1])
-        for chunk in _chunks(edges, z):
-            torch.mm(leaky_relu_(_pairs(z_receiver, z, edges, chunk), slope), a, out=scores[chunk])
+        scores, scorer = z.new_empty(len(edges), len(a)), per_head(a)
+        for chunk in edges.chunks(z.shape[1]):
+            pairs = Tensor.add_(*edges.at_ends(z_receiver, z, chunk))
+            scores[chunk] = _transposed(scorer @ leaky_relu_(pairs, slope).T)
         return scores
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         (z_receiver, z, a), edges = ctx.saved_tensors, ctx.edges
-        grad_receiver, grad_z, grad_a = map(torch.zeros_like, (z_receiver, z, a))
-        for chunk in _chunks(edges, z):
-            pairs = _pairs(z_receiver, z, edges, chunk)
-            back = torch.ops.aten.leaky_relu_backward(grad[chunk] @ a.T, pairs, ctx.slope, False)
-            grad_a.addmm_(leaky_relu_(pairs, ctx.slope).T, grad[chunk])
-            grad_receiver.index_add_(0, edges.receivers[chunk], back)
-            grad_z.index_add_(0, edges.senders[chunk], back)
-        return grad_receiver, grad_z, grad_a, None, None
-
-
-def _chunks(edges: Edges, z: Tensor) -> list[slice]:
-    step = max(1, CHUNK_VALUES // z.shape[1])
-    return [slice(start, start + step) for start in range(0, len(edges), step)]
-
-
-def _pairs(z_receiver: Tensor, z: Tensor, edges: Edges, chunk: slice) -> Tensor:
-    pairs = z_receiver.index_select(0, edges.receivers[chunk])
-    return pairs.add_(z.index_select(0, edges.senders[chunk]))
+        # LeakyReLU(x) is x times its own slope, so these two sums give all three gradients.
+        by_receiver, by_sender = torch.zeros_like(z_receiver), torch.zeros_like(z)
+        ones = per_head(torch.ones_like(a))
+        for chunk in edges.chunks(z.shape[1]):
+            pairs = Tensor.add_(*edges.at_ends(z_receiver, z, chunk))
+            sloped = torch.ops.aten.leaky_relu_backward(grad[chunk] @ ones, pairs, ctx.slope, False)
+            by_receiver.index_add_(0, edges.receivers[chunk].long(), sloped)
+            by_sender.index_add_(0, edges.senders[chunk].long(), sloped)
+        grad_a = (by_receiver * z_receiver).sum(dim=0) + (by_sender * z).sum(dim=0)
+        flat = a.flatten()
+        return by_receiver.mul_(flat), by_sender.mul_(flat), grad_a.view_as(a), None, None
 
 
 def pair_scores(z_receiver: Tensor, z: Tensor, a: Tensor, slope: float, edges: Edges) -> Tensor:
-    """LeakyReLU(z_receiver[v] + z[u]) @ a for each edge u → v."""
+    """a[head] · LeakyReLU(z_receiver[v] + z[u]) for each edge u → v."""
     return _PairScores.apply(z_receiver, z, a, slope, edges)

@@ -24,7 +24,7 @@ class Rows:
     def times(self, matrix: Tensor) -> Tensor:
         if self.pattern is None:
             return self.values @ matrix
-        return aggregate(self.values[:, None], matrix[:, None], self.pattern)[:, 0]
+        return aggregate(self.values[:, None], matrix[:, None], self.pattern).squeeze(1)
 
     def with_values(self, values: Tensor) -> "Rows":
         return replace(self, values=values)

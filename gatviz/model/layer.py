@@ -7,7 +7,14 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from gatviz.model.edges import Edges, add_ends, aggregate, pair_scores, softmax_by_receiver
+from gatviz.model.edges import (
+    Edges,
+    add_halves,
+    aggregate,
+    pair_scores,
+    per_head,
+    softmax_by_receiver,
+)
 from gatviz.model.field import Rows
 from gatviz.model.spec import LayerSpec
 
@@ -63,19 +70,12 @@ def _project(h: Rows, weights: Weights, name: str) -> Tensor:
 
 def _scores(spec: LayerSpec, weights: Weights, h: Rows, z: Tensor, edges: Edges) -> Tensor:
     if spec.attention == "gat":
-        receiver_half = z[: edges.num_receivers] @ _per_head(weights["a_receiver"])
-        sender_half = z @ _per_head(weights["a_sender"])
-        return functional.leaky_relu_(add_ends(receiver_half, sender_half, edges), spec.slope)
+        scorers = torch.cat([per_head(weights["a_receiver"]), per_head(weights["a_sender"])])
+        return functional.leaky_relu_(add_halves(scorers @ z.T, edges), spec.slope)
     if spec.attention == "gatv2":
         z_receiver = _project(h, weights, "W_receiver")[: edges.num_receivers]
-        return pair_scores(z_receiver, z, _per_head(weights["a"]), spec.slope, edges)
+        return pair_scores(z_receiver, z, weights["a"], spec.slope, edges)
     return z.new_zeros(len(edges), spec.heads)
-
-
-def _per_head(a: Tensor) -> Tensor:
-    """[head, width] as a block-diagonal matrix, so that one product scores every head."""
-    heads = len(a)
-    return (a[:, :, None] * torch.eye(heads, device=a.device)[:, None]).view(-1, heads)
 
 
 def _norm(spec: LayerSpec, weights: Weights, x: Tensor) -> Tensor:

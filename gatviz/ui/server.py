@@ -38,7 +38,7 @@ OPTIONS = {
 class Published:
     """JSON that the browser can fetch, at an unguessable address, while this object lives."""
 
-    _by_token: "ClassVar[WeakValueDictionary[str, Published]]" = WeakValueDictionary()
+    _by_token: ClassVar["WeakValueDictionary[str, Published]"] = WeakValueDictionary()
 
     def __init__(self, text: str) -> None:
         token = secrets.token_urlsafe(24)
