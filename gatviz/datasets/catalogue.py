@@ -72,7 +72,7 @@ class Entry:
 
 _SEED = {"seed": Dial("Graph seed", 0, 0, 9999)}
 _ONE_LAYER = Recipe(layers=1, readout=True, learning_rate=0.02, patience=0, init="quiet")
-_SOCIAL = Recipe(learning_rate=0.02, epochs=150, patience=0)
+_SOCIAL = Recipe(dropout=0.3, learning_rate=0.02, epochs=150, patience=0)
 _BINARY = Recipe(learning_rate=0.02, weight_decay=0.0, residual=True, readout=True, patience=50)
 
 CATALOGUE = {

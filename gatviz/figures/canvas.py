@@ -32,6 +32,7 @@ class Scene:
     paired: bool = True
     ring: int | None = None  # with a focus in row 0, the number of its neighbours that follow
     note: str = ""
+    named: Array | None = None  # the rows that show their name; by default as many as fit
     captions: Sequence[str] | None = None  # a second line under each node's name
 
 
@@ -53,11 +54,12 @@ def network_figure(
     title: str,
     scale: tuple[str, list[str]] | None,
     columns: int | None = None,
+    size: int | None = None,
 ) -> go.Figure:
     """Panels in a grid with linked axes. `scale` is the colour bar's title and its three ticks."""
     columns = columns or (len(panels) if len(panels) <= 3 else 2 if len(panels) == 4 else 4)
     rows = math.ceil(len(panels) / columns)
-    size = min(520, 1040 // columns + 20)
+    size = size or min(520, 1040 // columns + 20)
     first = next(panel for panel in panels if panel)
     traces: list[Trace] = []
     layout: dict[str, Any] = {"annotations": []}
@@ -97,7 +99,7 @@ def _note(text: str, x: float, y: float, anchor: str) -> dict[str, Any]:
 
 
 def _node_radius(scene: Scene) -> float:
-    return min(0.075, max(0.008, 0.3 / math.sqrt(len(scene.names))))
+    return min(0.075, max(0.008, 0.2 / math.sqrt(len(scene.names))))
 
 
 def _loop_radius(scene: Scene, rows: Array) -> Array:
@@ -176,8 +178,12 @@ def _labels(panel: Panel, size: int) -> list[Trace]:
         if len(scene.names) <= MAX_NAMED
         else np.arange(1 + (scene.ring or -1))
     )
+    named = named if scene.named is None else scene.named
     x, y = scene.positions[named].T
-    places = np.where(y > 0, "top center", "bottom center")
+    is_above = y > 0.01
+    places = np.where(is_above, "top center", "bottom center")
+    if scene.ring is not None and scene.ring % 2:  # an edge comes from straight below the focus
+        places[named == 0], x = "bottom left", x - 0.05 * (named == 0)
     names = [theme.plain(scene.names[row], 22) for row in named]
     if scene.captions:
         names = [
@@ -187,7 +193,7 @@ def _labels(panel: Panel, size: int) -> list[Trace]:
     traces.append(
         {
             "x": x,
-            "y": y + np.where(y > 0, 1, -1) * _node_radius(scene),
+            "y": y + np.where(is_above, 1, -1) * (0.03 + _node_radius(scene)),
             "mode": "text",
             "text": names,
             "textposition": places,
@@ -202,6 +208,11 @@ def _labels(panel: Panel, size: int) -> list[Trace]:
     senders, receivers = scene.pairs[shown].T
     middles = 0.6 * scene.positions[senders] + 0.4 * scene.positions[receivers]
     loops = senders == receivers
+    # A number stands beside its edge: written on it, a minus sign would be lost.
+    along = scene.positions[receivers] - scene.positions[senders]
+    across = along[:, ::-1] * [1, -1] / np.maximum(np.hypot(*along.T), 1e-9)[:, None]
+    bulge = np.abs(panel.values[shown, None]) * scene.width * (0.6 if scene.paired else 0.3)
+    middles += across * (bulge + np.array([52, 26]) / size)
     middles[loops] += (2 * _loop_radius(scene, senders[loops]) + 2.5 * _node_radius(scene)) * [0, 1]
     numbered = (np.minimum(senders, receivers) == 0) & (scene.ring is not None)
     if panel.numbered is not None:
@@ -217,7 +228,7 @@ def _labels(panel: Panel, size: int) -> list[Trace]:
                 texts[edge] if is_shown else ""
                 for edge, is_shown in zip(shown.tolist(), numbered, strict=True)
             ],
-            "textfont": font | {"weight": "bold", "shadow": "auto"},
+            "textfont": font | {"weight": "bold"},
             "hovertext": [
                 f"{theme.plain(scene.names[u])} → {theme.plain(scene.names[v])}: {value:.4f}"
                 for u, v, value in zip(senders, receivers, values, strict=True)

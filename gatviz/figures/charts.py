@@ -39,8 +39,8 @@ def training_curves(history: Array, best_epoch: int | None = None) -> go.Figure:
     ]
     layout = theme.chart_layout(
         300,
-        xaxis={"domain": [0, 0.44], "title": "epoch"},
-        xaxis2={"domain": [0.58, 1], "title": "epoch", "anchor": "y2"},
+        xaxis={"domain": [0, 0.41], "title": "epoch"},
+        xaxis2={"domain": [0.59, 1], "title": "epoch", "anchor": "y2"},
         yaxis={"title": "loss", "rangemode": "tozero"},
         yaxis2={"title": "accuracy", "range": [0, 1.03], "tickformat": ".0%", "anchor": "x2"},
     )

@@ -1,6 +1,7 @@
 """Figures for "why this prediction?"."""
 
 import textwrap
+from functools import partial
 
 import numpy as np
 import plotly.graph_objects as go
@@ -12,7 +13,7 @@ from gatviz.figures.canvas import Panel, Scene, network_figure
 from gatviz.figures.geometry import FOCUS_WIDTH, arrange
 from gatviz.graph import Array, Graph
 
-MAX_EDGES, NUMBERED_EDGES = 120, 8
+MAX_EDGES, NAMED_EDGES = 120, 10
 
 
 def attribution_network(
@@ -42,18 +43,19 @@ def attribution_network(
         groups[list(places)],
         looks,
         pairs,
-        FOCUS_WIDTH / min(2, len(attention.layers)),
+        FOCUS_WIDTH,
         paired=len(attention.layers) > 1,
         ring=around.ring,
+        named=np.setdiff1d(pairs[:NAMED_EDGES], [0]),
     )
     title += f" → {theme.plain(graph.names[attribution.node], 30)}"
     if len(pairs) < len(attribution.values):
         title += f" ({len(pairs)} of {len(attribution.values):,} edges)"
     shown = values[drawn]
-    panel = Panel(
-        scene, title, shown, np.sqrt(shown.clip(0, 1)), numbered=np.arange(NUMBERED_EDGES)
-    )
-    return network_figure([panel], "", None).update_layout(height=460)
+    numbered = np.flatnonzero(pairs[:NAMED_EDGES, 1] == 0)
+    panel = Panel(scene, title, shown, np.sqrt(shown.clip(0, 1)), numbered=numbered)
+    figure = network_figure([panel], "", None, size=430)
+    return figure.update_xaxes(range=[-1.15, 1.15]).update_yaxes(range=[-1.15, 1.15])
 
 
 def _place_next_hop(places: dict[int, Array], senders: Array, receivers: Array) -> None:
@@ -74,34 +76,31 @@ def attribution_against_effect(
     """The top edges' attribution beside the measured effect of removing each."""
     top = len(effects)
     names = [
-        f"{theme.plain(graph.names[u], 16)} → {'↻' if u == v else theme.plain(graph.names[v], 16)}"
+        f"{theme.plain(graph.names[u], 16)}<br>→"
+        f" {'↻' if u == v else theme.plain(graph.names[v], 16)}"
         for u, v in zip(attribution.senders[:top], attribution.receivers[:top], strict=True)
     ]
-    bars = {"orientation": "h", "hoverinfo": "x", "showlegend": False}
+    rows = {"tickvals": list(range(top)), "range": [top - 0.5, -0.5], "automargin": True}
+    wrapped = ["<br>".join(textwrap.wrap(title, 12)) for title in titles]
+    # The effects' numbers stand in a column of their own, where no sign can be clipped.
+    numbers = [f"{effect:+.3f}".replace("-", "−") for effect in effects]
     layout = theme.chart_layout(
         440,
-        yaxis={
-            "tickvals": list(range(top)),
-            "ticktext": names,
-            "autorange": "reversed",
-            "automargin": True,
-        },
-        xaxis={"domain": [0, 0.45], "title": titles[0]},
+        showlegend=False,
+        yaxis=rows | {"ticktext": names, "tickfont": {"size": 13}},
+        yaxis2=rows | {"ticktext": numbers, "side": "right", "anchor": "x2"},
+        xaxis={"domain": [0, 0.46], "title": wrapped[0], "showticklabels": False},
         xaxis2={
-            "domain": [0.55, 1],
-            "title": "<br>".join(textwrap.wrap(titles[1], 18)),
+            "domain": [0.54, 1],
+            "title": wrapped[1],
+            "showticklabels": False,
+            "anchor": "y2",
             "automargin": True,
         },
     )
-    return go.Figure(
-        [
-            go.Bar(
-                x=attribution.values[:top],
-                marker_color=theme.ORANGE,
-                texttemplate="%{x:.2f}",
-                **bars,
-            ),
-            go.Bar(x=effects, marker_color=theme.BLUE, texttemplate="%{x:.3f}", xaxis="x2", **bars),
-        ],
-        layout,
-    )
+    bar = partial(go.Bar, orientation="h", hoverinfo="x", cliponaxis=False)
+    traces = [
+        bar(x=attribution.values[:top], marker_color=theme.ORANGE, texttemplate="%{x:.2f}"),
+        bar(x=effects, marker_color=theme.BLUE, xaxis="x2", yaxis="y2"),
+    ]
+    return go.Figure(traces, layout)

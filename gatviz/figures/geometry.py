@@ -8,7 +8,7 @@ from gatviz.attention import LayerAttention
 from gatviz.graph import Array
 
 MAX_RING, MAX_OUTER = 24, 400
-INNER_RADIUS = 0.5
+INNER_RADIUS = 0.58
 FOCUS_WIDTH = 0.3  # of an edge with α = 1, where the senders' circle has radius 1
 
 
@@ -58,7 +58,7 @@ def arrange(
     families = [sorted(node for node in outer if outer[node] == parent) for parent in ring]
     # The first sector, at the top, is kept for the self-loop.
     sectors = [[], *families] + [[]] * has_others
-    sizes = np.array([max(len(family), 1, len(outer) / len(sectors) / 2) for family in sectors])
+    sizes = np.array([len(family) + 1 + len(outer) / len(sectors) for family in sectors])
     spans = 2 * np.pi * sizes / sizes.sum()
     angles = np.cumsum(spans) - spans / 2 - spans[0] / 2
     slots = _on_circle(angles, INNER_RADIUS if outer else 1.0)

@@ -34,7 +34,10 @@ def heatmap(
     """Cells are placed by position, since names may repeat or look like numbers."""
     cells = go.Heatmap(z=colours, text=text, hoverinfo="text", xgap=2, ygap=2, **scale)
     if colours.size <= MAX_NUMBERED_CELLS:
-        cells.update(texttemplate="%{text}", textfont_size=14 if len(columns) < 10 else 11)
+        cells.update(
+            texttemplate="%{text}",
+            textfont={"size": 15 if len(columns) < 10 else 11, "color": theme.INK},
+        )
     cells.update(colorbar={"thickness": 12, "outlinewidth": 0})
     axes = [
         _axis(title, range(len(names)), names)

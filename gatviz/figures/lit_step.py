@@ -36,18 +36,23 @@ def lit_step(
         FOCUS_WIDTH,
         paired=False,
         ring=len(nodes) - 1,
+        named=np.arange(1, len(nodes)),
         captions=[on_nodes.get(each, "") for each in nodes],
     )
+    title = f"v = {theme.plain(graph.names[node], 22)}"
+    title += f": {on_nodes[node]}" if on_nodes.get(node) else ""
     same = np.ones(len(senders))
     widths, tones = (LIT_WIDTH * same, 0.6 * same) if on_edges else (UNLIT_WIDTH * same, 0 * same)
     if alpha is not None:
         widths, tones = alpha, theme.lift_tone(alpha * degree)
     figure = network_figure(
-        [Panel(scene, "", widths, tones, texts=on_edges or [""] * len(senders))], "", None
+        [Panel(scene, title, widths, tones, texts=on_edges or [""] * len(senders))],
+        "",
+        None,
+        size=330,
     )
-    figure.update_traces(hoverinfo="skip").update_traces(
-        marker_size=22, selector={"mode": "markers"}
-    )
+    figure.update_traces(hoverinfo="skip")
+    figure.update_traces(marker_size=18, selector={"mode": "markers"})
     return figure.update_layout(
         height=350, showlegend=False, margin={"l": 0, "r": 0, "t": 0, "b": 0}
     )

@@ -11,7 +11,7 @@ from gatviz.errors import require_choice
 from gatviz.graph import SPLITS, UNLABELLED, Array, Graph
 from gatviz.words import shorten
 
-GREY, BLUE, ORANGE = "#9aa0aa", "#2f7ed8", "#e8590c"
+INK, GREY, BLUE, ORANGE = "#1a1d24", "#9aa0aa", "#2f7ed8", "#e8590c"
 # Both scales stay apart under red–green colour blindness, and their grey shows on light and dark.
 LIFT_COLOURS = (BLUE, GREY, ORANGE)
 DIFFERENCE_COLOURS = ("#0f9b9b", GREY, "#c2389e")
@@ -89,6 +89,8 @@ def plain(text: str, length: int = 80) -> str:
 
 
 def chart_layout(height: int = 340, **settings: Any) -> dict[str, Any]:
+    for axis in {"xaxis", "yaxis", *(key for key in settings if key[1:5] == "axis")}:
+        settings[axis] = {"tickfont": {"size": 14}, **settings.get(axis, {})}
     return {
         "height": height,
         "template": "none",

@@ -147,11 +147,14 @@ def _inferences(best: _Fit, fits: list[_Fit], assume: Assumptions) -> dict[str, 
 
 def _plain_assumptions(model: Rebuilt, assume: Assumptions) -> dict[str, str]:
     dialects = dict.fromkeys(layer.dialect for layer in model.layers)
-    merges = ", ".join(layer.merge for layer in model.spec.layers)
+    merges = ", then ".join(
+        f"{layer.heads} heads {'concatenated' if layer.merge == 'concat' else 'averaged'}"
+        if layer.heads > 1
+        else "one head"
+        for layer in model.spec.layers
+    )
     notes = {
-        "dialect": (
-            f"Read as {' and '.join(dialects)} weights; by their shapes, heads merge by {merges}."
-        ),
+        "dialect": f"Read as {' and '.join(dialects)} weights; by their shapes, {merges}.",
         "activation": f"The activation after each hidden layer is {assume.activation}.",
         "slope": f"The LeakyReLU slope is {assume.slope:g}.",
         "self_loops": (

@@ -38,9 +38,9 @@ def number(value: float) -> str:
     return ("0" if text == "-0" else text).replace("-", "−")
 
 
-def vector(values: Array, entries: int = MAX_ENTRIES) -> str:
-    rest = f", … {len(values) - entries:,} more" if len(values) > entries else ""
-    return f"({', '.join(map(number, values[:entries]))}{rest})"
+def vector(values: Array, entries: int = MAX_ENTRIES, counts_rest: bool = True) -> str:
+    rest = f", … +{len(values) - entries:,}" if counts_rest else ", …"
+    return f"({', '.join(map(number, values[:entries]))}{rest * (len(values) > entries)})"
 
 
 def _input_vector(h: Array, row: int) -> str:
@@ -79,9 +79,7 @@ def _sender_step(w: Worked, key: str, graph: Graph, say: Callable[..., str]) -> 
 
     def column(title: str, values: Array, is_summed: bool = False) -> Column:
         """Cells for the shown senders, then for the others together, then for the total."""
-        write = (
-            number if values.ndim == 1 else lambda each: vector(each, 3 if is_v2 else MAX_ENTRIES)
-        )
+        write = number if values.ndim == 1 else lambda each: vector(each, 2 if is_v2 else 3, False)
         sums = [
             write(values[rows].sum(axis=0)) if is_summed else "" for rows in (rest, slice(None))
         ]

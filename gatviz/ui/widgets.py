@@ -13,7 +13,11 @@ from gatviz.ui import state
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
-CHART_CONFIG = {"displaylogo": False, "showSendToCloud": False}
+CHART_CONFIG = {
+    "displaylogo": False,
+    "showSendToCloud": False,
+    "modeBarButtonsToRemove": ["zoom", "pan", "zoomIn", "zoomOut", "autoScale", "select", "lasso"],
+}
 
 
 def text(words: str, lead: str = "", style: str = "") -> None:

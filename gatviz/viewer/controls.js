@@ -254,6 +254,7 @@ export class Toolbar {
     refill(
       this.tools,
       isGrid &&
+        !options.bare &&
         buttonGroup("table", "", [
           [say("table"), view.table, () => viewer.change({ table: !view.table })],
         ]),

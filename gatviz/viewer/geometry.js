@@ -6,7 +6,7 @@ import { clamp, range } from "./dom.js";
 
 const MAX_RING = 24;
 export const MAX_OUTER = 400;
-const INNER_RADIUS = 0.5;
+const INNER_RADIUS = 0.58;
 
 /**
  * @typedef {object} Arrangement the focus first, then its ring, then the ring's neighbours
@@ -47,9 +47,7 @@ export function arrange(layer, focus, hops, direction) {
   );
   // The first sector, at the top, is kept for the self-loop.
   const sectors = [[], ...families, ...(hasOthers ? [[]] : [])];
-  const sizes = sectors.map((family) =>
-    Math.max(family.length, 1, outer.size / sectors.length / 2),
-  );
+  const sizes = sectors.map((family) => family.length + 1 + outer.size / sectors.length);
   const total = sizes.reduce((sum, size) => sum + size);
   const spans = sizes.map((size) => (2 * Math.PI * size) / total);
   let turned = -spans[0] / 2;

@@ -71,12 +71,20 @@ export class LabelPlacer {
     this.marks = [];
   }
 
+  /** Keep labels off a node. @param {number[]} point @param {number} r */
+  reserve([x, y], r) {
+    this.taken.push([x - r, y - r, x + r, y + r]);
+  }
+
   /**
    * @param {string} text @param {number} size @param {boolean} bold
    * @param {number[][]} spots to try in turn: x, y, and how much of the text lies left of x
+   * @param {boolean} [isOnEdge] it gets a backing, or the edge would show between its digits
+   * @returns {boolean} whether there was room
    */
-  place(text, size, bold, spots) {
+  place(text, size, bold, spots, isOnEdge = false) {
     const length = textWidth(text, size, bold);
+    const { text: fill, background } = this.theme;
     for (const [anchor, y, lead] of spots) {
       if (anchor < 0 || anchor > this.width || y < size / 2 || y > this.height - size / 2) continue;
       const x = Math.max(2, Math.min(anchor - lead * length, this.width - length - 2));
@@ -84,6 +92,7 @@ export class LabelPlacer {
       if (this.taken.some((b) => box[0] < b[2] && b[0] < box[2] && box[1] < b[3] && b[1] < box[3]))
         continue;
       this.taken.push(box);
+      if (isOnEdge) this.marks.push(boxMark(x - 1, box[1] - 1, length + 2, size, background));
       this.marks.push({
         kind: "text",
         x,
@@ -91,10 +100,11 @@ export class LabelPlacer {
         text,
         size,
         bold,
-        fill: this.theme.text,
-        halo: this.theme.background,
+        fill,
+        halo: isOnEdge ? undefined : background,
       });
-      return;
+      return true;
     }
+    return false;
   }
 }

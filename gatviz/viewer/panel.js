@@ -1,7 +1,8 @@
 // One drawing on the page: a canvas for the network, and one above it for hover and focus.
 import { clamp, element, shorten } from "./dom.js";
 import { paint } from "./paint.js";
-import { buildScene, Projection } from "./scene.js";
+import { Projection } from "./projection.js";
+import { buildScene } from "./scene.js";
 
 /** @import { Mark, Theme } from "./marks.js" */
 /** @import { PanelSpec } from "./scene.js" */

@@ -5,8 +5,8 @@ from functools import cache
 from importlib.resources import files
 
 MODULES = (
-    "dom", "words", "geometry", "data", "marks", "scene", "paint", "pdf", "panel", "legend",
-    "details", "controls", "timeline", "picture", "stage", "viewer",
+    "dom", "words", "geometry", "data", "marks", "scene", "projection", "paint", "pdf", "panel",
+    "legend", "details", "controls", "timeline", "picture", "stage", "viewer",
 )  # fmt: skip
 
 

@@ -10,7 +10,8 @@ import { Timeline } from "./timeline.js";
 import { speaker } from "./words.js";
 
 /** @import { Head, Pack } from "./data.js" */
-/** @import { Camera, PanelSpec } from "./scene.js" */
+/** @import { Camera } from "./projection.js" */
+/** @import { PanelSpec } from "./scene.js" */
 /** @import { Say } from "./words.js" */
 
 const DEFAULT_VIEW = {
@@ -41,6 +42,7 @@ const DEFAULT_VIEW = {
  * @property {string} [language]
  * @property {boolean} [switchable] offer both modes
  * @property {boolean} [unfocused] do not ring the focus in a whole graph
+ * @property {boolean} [bare] not even the table button
  * @property {boolean} [large]
  *
  * @typedef {object} Payload

@@ -29,7 +29,12 @@ def averaging(desk: Desk) -> Facts:
         {"layer": 0, "head": 0, "title": say("graph"), "scope": "graph"},
         {"layer": 0, "head": 0, "title": say("average"), "scope": "node"},
     ]
-    desk.viewer(now.attention, {"node": GRAPH.ids[paper.MISLED]}, "250px", panels=[panels])
+    desk.viewer(
+        now.attention,
+        {"node": GRAPH.ids[paper.MISLED]},
+        "max(250px, 100vh - 470px)",
+        panels=[panels],
+    )
     guesses = now.averages.round(9).argmax(axis=1)
     rows = [
         [
@@ -57,6 +62,7 @@ def averaging(desk: Desk) -> Facts:
 
 def one_coefficient(desk: Desk) -> Facts:
     say = desk.say
+    desk.controls = desk.controls.container(horizontal=True, vertical_alignment="center")
     node = desk.choice(
         "node", say("receiver"), NODES, GRAPH.ids[paper.MISLED], label_visibility="collapsed"
     )

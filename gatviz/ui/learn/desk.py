@@ -165,9 +165,8 @@ class Desk:
 
     def chart(self, figure: "go.Figure", name: str) -> None:
         if self.is_presenting:
-            figure.update_layout(font_size=18).update_xaxes(tickfont_size=18).update_yaxes(
-                tickfont_size=18
-            )
+            figure.update_layout(font_size=17).update_xaxes(tickfont_size=17)
+            figure.update_yaxes(tickfont_size=15)
         widgets.chart(figure, "", f"lesson chart {name}")
 
     def table(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

@@ -31,7 +31,7 @@ def learning(desk: Desk) -> Facts:
     desk.viewer(
         run,
         {"node": _telling_node(run)},
-        "max(300px, 100vh - 360px)",
+        "max(300px, 100vh - 320px)",
         ["scope", "search"],
         with_epochs=True,
     )
@@ -81,7 +81,7 @@ def many_heads(desk: Desk) -> Facts:
     desk.viewer(
         run,
         {"node": _telling_node(run)},
-        "max(280px, 100vh - 390px)",
+        "max(280px, 100vh - 340px)",
         ["scope", "search"],
         panels=[panels],
     )

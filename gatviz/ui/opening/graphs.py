@@ -35,9 +35,10 @@ COLUMN_CHOICES = {
     "weight": ("Edge weight", "Shown beside α. The model does not use it."),
 }
 MAX_LISTED_FEATURES = 60
-HEADERS = {None: "decide for me", True: "is a header", False: "is data"}
+UNDECIDED = "\0"  # no column has this name
+HEADERS = {UNDECIDED: "decide for me", True: "is a header", False: "is data"}
 ENCODINGS = {
-    None: "decide for me",
+    UNDECIDED: "decide for me",
     "utf_8": "UTF-8",
     "cp932": "Shift-JIS",
     "cp1252": "Western",
@@ -137,7 +138,7 @@ def _choices(draft: Draft) -> None:
             label,
             titles,
             current(role) if current(role) in titles else next(iter(titles)),
-            lambda value: draft.read(**{role: value}),
+            lambda value: draft.read(**{role: None if value == UNDECIDED else value}),
             f"choice {role}",
             help=about,
             width=180,
@@ -189,8 +190,8 @@ def _choices(draft: Draft) -> None:
 
 def _preview(graph: Graph, preview: Attention, is_usable: bool) -> None:
     workspace = state.workspace()
-    with st.container(horizontal=True, vertical_alignment="center"):
-        widgets.text(graph.describe(), lead=graph.name)
+    widgets.text(graph.describe(), lead=f"{graph.name}:")
+    with st.container(horizontal=True):
         trains = st.button("Train and explore", type="primary", disabled=not is_usable)
         if trains or st.button("Choose settings", disabled=not is_usable):
             key = workspace.add_graph(graph)
@@ -200,5 +201,14 @@ def _preview(graph: Graph, preview: Attention, is_usable: bool) -> None:
             st.switch_page(page("explore" if trains else "train"))
     panel = {"layer": 0, "head": "uniform", "title": "Before training: plain averages"}
     view = {"mode": "grid", "scope": "graph", "node": graph.ids[0]}
-    viewer("preview", preview, view, panels=[[panel]], controls=[], unfocused=True, height="270px")
+    viewer(
+        "preview",
+        preview,
+        view,
+        panels=[[panel]],
+        controls=[],
+        bare=True,
+        unfocused=True,
+        height="230px",
+    )
     widgets.bullets(graph.notes)

@@ -106,7 +106,7 @@ def _top_bar(place: Place, text: Text, say: Text) -> None:
                 place.go,
                 f"lesson {text.language}",
                 label_visibility="collapsed",
-                width=190,
+                width=270,
             )
             st.button(
                 say("next"),
