@@ -11,6 +11,7 @@ import click
 
 import gatviz
 from gatviz.errors import GatvizError
+from gatviz.words import DOUBT
 
 if TYPE_CHECKING:
     from gatviz.graph import Graph
@@ -302,7 +303,11 @@ def sweep(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
 
 def _load(sources: tuple[str, ...], choices: dict[str, Any]) -> "Graph":
     dials = _pairs(choices.pop("dials"))
-    return gatviz.load_graph(*sources, **choices | dials)
+    graph = gatviz.load_graph(*sources, **choices | dials)
+    for note in graph.notes:
+        if note.startswith(DOUBT):
+            click.echo(f"gatviz: warning: {_printable(note.removeprefix(DOUBT))}", err=True)
+    return graph
 
 
 def _pairs(texts: tuple[str, ...]) -> dict[str, Any]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from itertools import islice
 
+DOUBT = "Check this: "  # starts a note about something that only the user can settle
+
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
     """`count(2, "edge")` is "2 edges"."""

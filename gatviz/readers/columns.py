@@ -8,6 +8,7 @@ import pandas as pd
 
 from gatviz.graph import Array
 from gatviz.readers.raw import as_text
+from gatviz.readers.spelling import loosely
 
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "–", "—")
 _GROUPED = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?"
@@ -22,6 +23,7 @@ def numbers(column: pd.Series) -> tuple[Array, Array]:
     is_missing = text.isin(MISSING).to_numpy()
     text = text.str.replace("−", "-").str.replace(r"[\s'’%$€£¥]", "", regex=True)
     text = text.replace({"true": "1", "false": "0"}).str.replace(r"^\((.*)\)$", r"-\1", regex=True)
+    text = text.str.replace(r"^([\d.,]+)-$", r"-\1", regex=True)
     with_comma = text[text.str.contains(",", regex=False)]
     if not with_comma.str.fullmatch(_GROUPED).all():  # then the comma is the decimal mark
         text = text.where(
@@ -57,14 +59,16 @@ def categories(column: pd.Series) -> tuple[Array, list[str], list[str]]:
     )
     # Among words, "NA" and "None" may be categories in their own right; "?" and "" never are.
     absent = MISSING if is_numeric else ("", "?", "n/a", "#n/a", "nan", "null")
+    keys = loosely(pd.Index(spellings, dtype="str")).tolist()
     commonest: dict[str, str] = {}
     for at in np.argsort(-np.bincount(codes[codes >= 0], minlength=len(spellings)), kind="stable"):
-        if spellings[at].casefold() not in absent:
-            commonest.setdefault(spellings[at].casefold(), spellings[at])
+        if keys[at] not in absent:
+            commonest.setdefault(keys[at], spellings[at])
     ordered = sorted(commonest.values(), key=_natural_order)
-    place = {text.casefold(): at for at, text in enumerate(ordered)}
-    lookup = np.array([place.get(text.casefold(), -1) for text in spellings] + [-1])
-    merged = [text for text in spellings if commonest.get(text.casefold(), text) != text]
+    place = {text: at for at, text in enumerate(ordered)}
+    spelt = [commonest.get(key) for key in keys]
+    lookup = np.array([-1 if text is None else place[text] for text in spelt] + [-1])
+    merged = [own for own, text in zip(spellings, spelt, strict=True) if text not in (None, own)]
     return lookup[codes], ordered, merged
 
 

@@ -26,6 +26,7 @@ from gatviz.readers.classes import communities, guess_class_column
 from gatviz.readers.columns import categories, numbers
 from gatviz.readers.features import encode_columns, side_by_side, substitute_features
 from gatviz.readers.raw import NONE, Choices, RawGraph
+from gatviz.readers.spelling import loosely
 from gatviz.words import count, some
 
 COMMUNITIES, RANDOM = "communities", "random"
@@ -59,7 +60,7 @@ class _Interpreter:
         self.raw, self.choices = raw, choices
         self.notes, self.made = list(raw.notes), dict(raw.made)
         self.columns = raw.nodes.reindex(range(len(raw.ids)), fill_value="")
-        self.table = self.columns
+        self.table, self.file = self.columns, raw.node_file or raw.name
 
     def read(self) -> Reading:
         raw, titles = self.raw, list(self.columns)
@@ -110,7 +111,7 @@ class _Interpreter:
         column = guess
         if wanted is not None:
             column = names.named(
-                list(self.columns), wanted, "class" if role == "label" else role, self.raw.name
+                list(self.columns), wanted, "class" if role == "label" else role, self.file
             )
         if column is not None:
             self.made[role] = column
@@ -130,7 +131,7 @@ class _Interpreter:
 
     def split(self) -> Array | None:
         def words(column: str) -> pd.Series:
-            return self.columns[column].astype("str").str.strip().str.casefold()
+            return loosely(pd.Index(self.columns[column], dtype="str")).to_series()
 
         masks = names.all_of(self.table, MASKS)
         self.drop(masks)
@@ -146,7 +147,7 @@ class _Interpreter:
             split = words(column).map(SPLIT_WORDS)
             if split.isna().any():
                 raise GatvizError(
-                    f"{self.raw.name}: the split column {column!r} holds"
+                    f"{self.file}: the split column {column!r} holds"
                     f" {some(words(column)[split.isna()].unique())}; it can hold train, validation,"
                     " test or nothing."
                 )
@@ -218,16 +219,12 @@ class _Interpreter:
             self.notes.append(f"{reason} communities detected by {method}, not ground truth.")
         else:
             labels, class_names, merged = categories(self.columns[column])
-            check_limit(
-                "classes", len(class_names), f"The class column {column!r} of {self.raw.name}"
-            )
+            check_limit("classes", len(class_names), f"The class column {column!r} of {self.file}")
             if self.raw.class_names is not None and column == "class":
                 class_names = [self.raw.class_names[int(number)] for number in class_names]
             self.notes.append(f"Classes come from the column {column!r}.")
             if merged:
-                self.notes.append(
-                    f"Merged classes that differ only in letter case: {some(merged)}."
-                )
+                self.notes.append(f"Merged other spellings of a class: {some(merged)}.")
         if unlabelled := int((labels == UNLABELLED).sum()):
             self.notes.append(
                 f"{count(unlabelled, 'node')} without a class take part in the graph but not in the"
@@ -245,13 +242,13 @@ class _Interpreter:
         table = self.table.drop(columns=names.all_of(self.table, names.DRAWING_STYLE))
         if wanted is not None:
             chosen = [
-                names.named(list(self.columns), each, "feature", raw.name)
+                names.named(list(self.columns), each, "feature", self.file)
                 for each in wanted
                 if each != substitute
             ]
             table = self.columns[list(dict.fromkeys(chosen))]
         matrix, feature_names, used = encode_columns(
-            table, labels, wanted is not None, raw.name, self.notes
+            table, labels, wanted is not None, self.file, self.notes
         )
         blocks = [] if matrix is None else [(matrix, feature_names)]
         if raw.features is not None and not substitute:

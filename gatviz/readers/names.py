@@ -66,6 +66,7 @@ POSITIONS = (
     ("lon", "lat"),
     ("lng", "lat"),
 )
+TOTALS = ("total", "totals", "grandtotal", "sum", "合計", "総計", "計")
 DRAWING_STYLE = ("selected", "vx", "vy", "fx", "fy")  # left by Cytoscape and d3
 _ID_WORDS = {"id", "ids", "suid", "uuid", "guid", "index", "idx"}
 

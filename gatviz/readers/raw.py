@@ -10,7 +10,8 @@ import pandas as pd
 from gatviz.errors import GatvizError
 from gatviz.graph import Array, Features
 from gatviz.limits import check_limit
-from gatviz.words import count, some
+from gatviz.readers.spelling import match_ids
+from gatviz.words import DOUBT, count, some
 
 NONE = "none"
 
@@ -42,6 +43,7 @@ class RawGraph:
     directed: bool | None = None  # None if the file does not say
     two_way: Array | None = None  # the undirected edges of a mixed graph
     nodes: pd.DataFrame = field(default_factory=pd.DataFrame)  # text or numbers, a row per id
+    node_file: str | None = None  # where `nodes` came from, if that is a second file
     edge_columns: pd.DataFrame = field(default_factory=pd.DataFrame)
     features: Features | None = None  # a ready matrix, used as it is
     class_names: Sequence[str] | None = None  # for a column "class" that holds their positions
@@ -70,23 +72,12 @@ def link(name: str, ids: list[str], senders: Any, receivers: Any, **rest: Any) -
         [pd.Series(side, dtype="str") for side in (senders, receivers)], ignore_index=True
     )
     codes, named = pd.factorize(ends.take(np.arange(len(ends)).reshape(2, -1).T.ravel()))
-    position, notes = known.get_indexer(named), list(rest.pop("notes", []))
-    if ids and (position < 0).any():
-        folded = pd.Series(range(len(ids)), known.str.casefold())
-        folded = folded[~folded.index.duplicated(keep=False)]
-        recased = folded.reindex(named.str.casefold()).fillna(-1).to_numpy(int)
-        if (found := (position < 0) & (recased >= 0)).any():
-            notes.append(
-                f"Matched {count(int(found.sum()), 'id')} in the edges to nodes in another letter"
-                f" case: {some(named[found])}."
-            )
-            position = np.where(found, recased, position)
-    new = named[position < 0].tolist()
+    notes = list(rest.pop("notes", []))
+    position, new = match_ids(known, named, notes)
     check_limit("nodes", len(ids) + len(new), name)
-    position[position < 0] = len(ids) + np.arange(len(new))
     if ids and new:
         notes.append(
-            f"Added {count(len(new), 'unknown node')} that only the edges name: {some(new)}."
+            f"{DOUBT}added {count(len(new), 'unknown node')} that only the edges name: {some(new)}."
         )
     return RawGraph(name, ids + new, position[codes].reshape(-1, 2), notes=notes, **rest)
 

@@ -19,7 +19,7 @@ from gatviz.words import count, some
 SEPARATORS = ("\t", ";", "|", ",")  # a comma last, since it may be a decimal mark
 SAMPLE_LINES, MAX_TITLE_ROWS = 200, 30
 # "#tag" is an id. A comment has a space after its mark, or nothing but more marks.
-_COMMENT = re.compile(r"^(?:[#%]+ .*|[#%]+|##.*|%%.*|// .*)$", re.MULTILINE)
+_COMMENT = re.compile(r"^(?:[#%]+ .*|[#%]+|##.*|%%.*|// .*|```\w*)$", re.MULTILINE)
 _CELL = re.compile(rb'<(?:\w+:)?c\s[^>]*?r=["\']([A-Z]+)(\d+)["\'][^>]*(?<!/)>')
 
 

@@ -8,8 +8,9 @@ import pandas as pd
 
 from gatviz.errors import GatvizError
 from gatviz.readers import names
-from gatviz.readers.columns import numbers
-from gatviz.readers.raw import Choices, RawGraph, is_one_way, link
+from gatviz.readers.adjacency import is_adjacency, read_adjacency
+from gatviz.readers.raw import Choices, RawGraph, link
+from gatviz.readers.spelling import loosely
 from gatviz.readers.tables import Grid, drop_titles, split_header
 from gatviz.words import count, some
 
@@ -33,7 +34,11 @@ def read_grids(grids: list[Grid], choices: Choices) -> RawGraph:
         if node_grid
         else None
     )
-    raw = _matrix(edge_grid) or _edge_list(edge_grid, choices, known)
+    raw = (
+        read_adjacency(edge_grid)
+        if is_adjacency(edge_grid)
+        else _edge_list(edge_grid, choices, known)
+    )
     if node_grid:
         raw = _with_nodes(raw, node_grid, choices)
     ignored = [f"Ignored {grid.name}." for grid in others if grid is not node_grid]
@@ -51,7 +56,7 @@ def _edge_likeness(grid: Grid, grids: list[Grid], choices: Choices) -> tuple[boo
     )
     overlap = max((_overlap(grid, other) for other in grids if other is not grid), default=0)
     return (
-        is_named or _matrix(grid) is not None,
+        is_named or is_adjacency(grid),
         len(first) > 1 and not grid.cells.iloc[:, 0].is_unique,
         overlap,
     )
@@ -64,42 +69,6 @@ def _overlap(edges: Grid, nodes: Grid) -> float:
         ends.isin(column.str.casefold()).mean()
         for _, column in nodes.cells.iloc[:, :MAX_ID_CANDIDATES].items()
     )
-
-
-def _matrix(grid: Grid) -> RawGraph | None:
-    """A square table whose rows send to its columns, or None if it is not one."""
-    rows, columns = grid.cells.shape
-    if rows != columns or rows < 3:
-        return None
-    top, side = grid.cells.iloc[0].tolist(), grid.cells.iloc[1:, 0].tolist()
-    labels = top[1:] if top[-1] else top[:-1]  # R leaves the corner cell out
-    if sorted(labels) == sorted(side) and len(set(side)) == len(side):
-        body = grid.cells.iloc[1:, 1:]
-    elif rows > 3 and grid.cells.isin(["0", "1", "0.0", "1.0"]).all(axis=None):
-        labels = side = [str(at) for at in range(rows)]
-        body = grid.cells
-    else:
-        return None
-    cells = pd.Series(body.to_numpy().ravel(), dtype="str")
-    values, unreadable = numbers(cells)
-    if unreadable.all() or (top[0] in side and body is not grid.cells and top[-1]):
-        return None
-    if unreadable.any():
-        at = int(unreadable.argmax())
-        raise GatvizError(
-            f"{grid.name}, line {body.index[at // len(side)]}: {cells[at]!r} in the adjacency"
-            " matrix is not a number."
-        )
-    weights = np.nan_to_num(values).reshape(body.shape)
-    senders, receivers = np.nonzero(weights)
-    raw = link(
-        grid.name, side, np.array(side, object)[senders], np.array(labels, object)[receivers]
-    )
-    raw.directed = is_one_way(raw.edges, len(side))
-    if (weights[senders, receivers] != 1).any():
-        raw.edge_columns = pd.DataFrame({"weight": weights[senders, receivers]})
-    raw.notes.append(f"Read {grid.name} as an adjacency matrix in which rows send to columns.")
-    return raw
 
 
 def _edge_list(grid: Grid, choices: Choices, known_ids: set[str] | None) -> RawGraph:
@@ -152,6 +121,12 @@ def _end_columns(table: pd.DataFrame, file: str, choices: Choices) -> tuple[str,
             " receiver, separated by a comma, semicolon, tab or space."
         )
     guess = names.edge_ends(columns)
+    lone = [name for pair in names.ENDS[:3] for name in names.all_of(columns, pair)]
+    if guess is None and len(lone) == 1 and not (choices.sender and choices.receiver):
+        raise GatvizError(
+            f"{file} has the column {lone[0]!r}, but none with values for an edge's other end. "
+            f"Its columns are {some(columns)}; choose the sender and receiver among them."
+        )
     if guess is None and not (choices.sender and choices.receiver):
         is_numbering = (
             len(columns) > 2
@@ -168,9 +143,9 @@ def _end_columns(table: pd.DataFrame, file: str, choices: Choices) -> tuple[str,
                 f"{file} looks like a node table: none of its columns {some(columns)} names an"
                 " edge's ends. Add the edge table, or choose the sender and receiver columns."
             )
-        if len(columns) > 3 and not (
-            table[second].isin(table[first]).any() or table[first].duplicated().any()
-        ):
+        recurs = table[second].isin(table[first]).any() or table[first].duplicated().any()
+        is_flag = table[second].isin(["0", "1"]).all()  # as in a matrix without its labels
+        if len(columns) > 3 and (is_flag or not recurs):
             raise GatvizError(
                 f"{file}, line {table.index[0]}: this does not look like a table of edges. If it is"
                 " one, choose the sender and receiver columns."
@@ -192,11 +167,13 @@ def _with_nodes(raw: RawGraph, grid: Grid, choices: Choices) -> RawGraph:
             f"The last line of {grid.name} has too few fields; the file may be cut short."
         )
     table = split_header(grid, choices.header, set(raw.ids))
-    named = pd.Series(raw.ids, dtype="str").str.casefold()
+    named = loosely(pd.Index(raw.ids, dtype="str"))
     candidates = [*names.all_of(table, names.IDS), *table.columns[:MAX_ID_CANDIDATES]]
     if choices.id:
         candidates = [names.named(list(table), choices.id, "id", grid.name)]
-    coverage = {column: named.isin(table[column].str.casefold()).mean() for column in candidates}
+    coverage = {
+        column: named.isin(loosely(pd.Index(table[column]))).mean() for column in candidates
+    }
     column = max(coverage, key=lambda each: coverage[each])
     if raw.ids and not coverage[column]:
         raise GatvizError(
@@ -204,6 +181,10 @@ def _with_nodes(raw: RawGraph, grid: Grid, choices: Choices) -> RawGraph:
             f" ({some(table[column], 3)}). They must be an edge table and a node table of one"
             " graph."
         )
+    last = table[column].iloc[-1]
+    if names.key(last) in names.TOTALS and last not in raw.ids:
+        grid.notes.append(f"Skipped the row {last!r} at the end of {grid.name}.")
+        table = table.iloc[:-1]
     kept = (
         table[table[column] != ""].drop_duplicates()
         if not table[column].is_unique or (table[column] == "").any()
@@ -223,6 +204,7 @@ def _with_nodes(raw: RawGraph, grid: Grid, choices: Choices) -> RawGraph:
     return replace(
         raw,
         ids=joined.ids,
+        node_file=grid.name,
         edges=joined.edges[:, 0][raw.edges],
         nodes=kept.drop(columns=column).reset_index(drop=True),
         notes=raw.notes + joined.notes,

@@ -3,6 +3,7 @@
 from charset_normalizer import from_bytes
 
 from gatviz.errors import GatvizError
+from gatviz.words import DOUBT
 
 # What editors and spreadsheets save. With every encoding to choose from, short files are misread.
 ENCODINGS = ["utf_8", "utf_16", "cp932", "cp1252"]
@@ -10,17 +11,20 @@ ENCODINGS = ["utf_8", "utf_16", "cp932", "cp1252"]
 
 def decode(data: bytes, name: str, encoding: str | None, notes: list[str]) -> str:
     """The text, with every kind of line ending as a newline."""
-    match = from_bytes(
+    readings = from_bytes(
         data,
         cp_isolation=[encoding] if encoding else ENCODINGS,
         threshold=10,
         preemptive_behaviour=False,
-    ).best()
+    )
+    match = min(readings, key=lambda each: each.encoding != "utf_8", default=None)
     if match is None or "\0" in str(match):
         raise GatvizError(
             f"{name} is not text in {encoding or 'UTF-8, UTF-16, Shift-JIS or Windows-1252'}. Save"
             " it as UTF-8, or name its encoding."
         )
     if not encoding and not match.encoding.startswith("utf") and not data.isascii():
-        notes.append(f"Read {name} as {match.encoding}. If names look wrong, name its encoding.")
+        notes.append(
+            f"{DOUBT}{name} was read as {match.encoding}; if names look wrong, name its encoding."
+        )
     return str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

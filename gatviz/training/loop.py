@@ -63,6 +63,8 @@ class Trainer:
         with blaming(f"Cannot use the device {device!r}"):
             target = torch.zeros(1, device=device).device
             self.noise = torch.Generator(target).manual_seed(int(recipe.seed))
+        # Until asked, a new thread ignores set_num_threads, which would change the rounding.
+        torch.get_num_threads()
         self.spec = recipe.spec(graph)
         check_memory(graph, self.spec)
         start = torch.Generator().manual_seed(int(recipe.seed) ^ 0x5EED_5EED)

@@ -49,7 +49,8 @@ class Run:
         if epoch is not None:
             require_choice("snapshot epoch", epoch, self.snapshots)
         stored = self.weights if epoch is None else self.snapshots[epoch]
-        weights = {name: torch.from_numpy(array) for name, array in stored.items()}
+        # Copies are aligned alike in memory, on which the last bit of a matrix product depends.
+        weights = {name: torch.tensor(array) for name, array in stored.items()}
         with torch.no_grad():
             return forward(self.spec, weights, within or self.field(), edit=edit)
 

@@ -47,7 +47,7 @@ export class Projection {
       loopRoom,
       !this.hasNames || (isWhole && count > 12) ? 10 : side * 0.045 + 1.3 * this.fontSize,
     );
-    const sideRoom = this.hasNames && (scene.ring ?? 0) > 10 ? width / 6 : margin;
+    const sideRoom = this.hasNames && !scene.paired && (scene.ring ?? 0) > 10 ? width / 6 : margin;
     this.unit = Math.min(
       (width - 2 * sideRoom) / Math.max(right - left, 0.4),
       (height - 2 * margin) / Math.max(high - low, 0.4),

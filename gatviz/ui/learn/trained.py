@@ -142,7 +142,7 @@ def _on_cora(desk: Desk) -> None:
 
 def static_and_dynamic(desk: Desk) -> Facts:
     say = desk.say
-    keys = desk.slider("keys", say("keys"), [4, 5, 6, 8], 6)
+    keys = desk.slider("keys", say("keys"), [6, 7, 8], 6)
     runs = dict(
         zip(
             ("GAT", "GATv2"),

@@ -21,6 +21,7 @@ from gatviz.readers.raw import Choices
 from gatviz.ui import progress, service, state, widgets
 from gatviz.ui.component import viewer
 from gatviz.ui.navigation import page
+from gatviz.words import DOUBT
 
 COLUMN_CHOICES = {
     "label": (
@@ -152,14 +153,7 @@ def _choices(draft: Draft) -> None:
             pick("directed", "Edges run", {False: "both ways", True: "sender to receiver"})
         if "sender" in offered or not draft.reading:
             pick("header", "First row", HEADERS)
-        if (
-            draft.error
-            or any(
-                note.startswith("Read ")
-                for note in (draft.reading.graph.notes if draft.reading else ())
-            )
-            or draft.choices.encoding
-        ):
+        if not all(data.isascii() for _, data in draft.files):
             pick("encoding", "Encoding", ENCODINGS)
         if draft.error and not draft.reading:
             for role in ("sender", "receiver"):
@@ -199,6 +193,9 @@ def _preview(graph: Graph, preview: Attention, is_usable: bool) -> None:
             if trains:
                 progress.start(lambda: service.train_on(graph, default_recipe(graph)), key)
             st.switch_page(page("explore" if trains else "train"))
+    for note in graph.notes:
+        if note.startswith(DOUBT):
+            widgets.text(note, style="info")
     panel = {"layer": 0, "head": "uniform", "title": "Before training: plain averages"}
     view = {"mode": "grid", "scope": "graph", "node": graph.ids[0]}
     viewer(
@@ -211,4 +208,4 @@ def _preview(graph: Graph, preview: Attention, is_usable: bool) -> None:
         unfocused=True,
         height="230px",
     )
-    widgets.bullets(graph.notes)
+    widgets.bullets(note for note in graph.notes if not note.startswith(DOUBT))

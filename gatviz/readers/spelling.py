@@ -1,0 +1,45 @@
+"""Texts that people mean to be the same, though they typed them differently."""
+
+import numpy as np
+import pandas as pd
+
+from gatviz.graph import Array
+from gatviz.words import DOUBT, count, some
+
+
+def appearance(texts: pd.Index) -> pd.Index:
+    """Equal for texts that look the same: kinds of space, and ways to encode an accent."""
+    return texts.str.normalize("NFC").str.replace("[\\s\xa0\u3000]+", " ", regex=True)
+
+
+def loosely(texts: pd.Index) -> pd.Index:
+    """Equal also across letter case, full-width letters, and a final "." or ".0"."""
+    folded = appearance(texts.str.normalize("NFKC")).str.strip().str.casefold()
+    return folded.str.replace(r"([^.])\.$|^(\d+)\.0+$", r"\1\2", regex=True)
+
+
+def match_ids(known: pd.Index, named: pd.Index, notes: list[str]) -> tuple[Array, list[str]]:
+    """Each named id's position among the known ids followed by the new ones, and the new ones."""
+    position = known.get_indexer(named)
+    if len(known) and (position < 0).any():
+        by_key = pd.Series(range(len(known)), loosely(known))
+        by_key = by_key[~by_key.index.duplicated(keep=False)]
+        near = by_key.reindex(loosely(named)).fillna(-1).to_numpy(int)
+        if (found := (position < 0) & (near >= 0)).any():
+            notes.append(
+                f"Matched {count(int(found.sum()), 'id')} in the edges to nodes that are spelt "
+                f"slightly differently: {some(named[found])}."
+            )
+            position = np.where(found, near, position)
+    unknown = named[position < 0]
+    looks = appearance(unknown)
+    position[position < 0] = len(known) + pd.factorize(looks)[0]
+    new = unknown[~looks.duplicated()]
+    if len(new) < len(unknown):
+        notes.append(f"Merged ids that only differ invisibly: {some(unknown[looks.duplicated()])}.")
+    if (is_alike := (keys := loosely(new)).duplicated(keep=False)).any():
+        notes.append(
+            f"{DOUBT}these ids differ only in letter case, letter width or a final point, and were "
+            f"kept as different nodes: {some(new[is_alike][keys[is_alike].argsort()], 6)}."
+        )
+    return position, new.tolist()

@@ -1,0 +1,30 @@
+"""Find Chromium for the browser tests. `python -m tests.chromium` installs it if there is none."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+NAMES = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+MAC_CHROME = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome"
+
+
+def find_chromium():
+    """CHROMIUM names the program. None leaves the choice to Playwright, which has its own copy."""
+    candidates = (os.environ.get("CHROMIUM", ""), *NAMES, MAC_CHROME)
+    return next(filter(None, map(shutil.which, candidates)), None)
+
+
+def install():
+    if shutil.which("apt-get") and os.geteuid() == 0 and Path("/etc/debian_version").exists():
+        quiet = {"env": os.environ | {"DEBIAN_FRONTEND": "noninteractive"}, "check": False}
+        subprocess.run(["apt-get", "update", "-qq"], **quiet)
+        packages = ["--no-install-recommends", "chromium", "fonts-liberation"]
+        subprocess.run(["apt-get", "install", "-qq", *packages], stdout=subprocess.DEVNULL, **quiet)
+    if not find_chromium():
+        subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
+
+
+if __name__ == "__main__" and not find_chromium():
+    install()

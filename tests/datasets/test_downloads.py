@@ -1,0 +1,70 @@
+"""Downloads, from a server on loopback."""
+
+import hashlib
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from unittest.mock import Mock
+
+import pytest
+
+import gatviz
+from gatviz import GatvizError
+from gatviz.datasets import downloads
+
+CONTENT = b"nodes and edges" * 1000
+SOURCE = downloads.Source("repo/commit", {"graph.bin": hashlib.sha256(CONTENT).hexdigest()})
+
+
+@pytest.fixture
+def host(monkeypatch, tmp_path):
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            server.asked.append(self.path)
+            self.send_response(200)
+            self.send_header("Content-Length", str(len(CONTENT)))
+            self.end_headers()
+            self.wfile.write(server.body)
+
+        def log_message(self, *_):
+            pass
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.asked, server.body = [], CONTENT
+        monkeypatch.setattr(downloads, "HOST", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("GATVIZ_CACHE", str(tmp_path / "cache"))
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_a_file_is_downloaded_once_with_progress(host):
+    bar = Mock()
+    assert SOURCE.read(lambda _: bar) == SOURCE.read() == {"graph.bin": CONTENT}
+    assert host.asked == ["/repo/commit/graph.bin"]
+    assert bar.total == len(CONTENT)
+    assert bar.update.call_count > 2
+
+
+@pytest.mark.parametrize(
+    ("body", "message"), [(CONTENT[::-1], "checksum"), (CONTENT[:99], "Could not download")]
+)
+def test_a_wrong_or_broken_download_is_never_kept(host, body, message):
+    host.body = body
+    with pytest.raises(GatvizError, match=message):
+        SOURCE.read()
+    assert not SOURCE.is_at_hand()
+
+
+def test_the_data_folder_comes_first_but_only_with_the_right_checksum(host, write, monkeypatch):
+    monkeypatch.setenv("GATVIZ_DATA", str(write("graph.bin", CONTENT).parent))
+    assert (SOURCE.read()["graph.bin"], host.asked) == (CONTENT, [])
+    write("graph.bin", b"tampered")
+    assert SOURCE.read()["graph.bin"] == CONTENT
+
+
+def test_without_a_network_the_message_says_what_to_put_where():
+    with pytest.raises(GatvizError) as raised:
+        gatviz.load_graph("cora")
+    for part in ("ind.cora.graph", "kimiyoung/planetoid", str(downloads.cache_folder())):
+        assert part in str(raised.value)

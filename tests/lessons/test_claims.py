@@ -1,0 +1,94 @@
+"""What each lesson tells the class is true, whatever the seed."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+
+from gatviz.datasets.catalogue import CATALOGUE
+from gatviz.lessons import experiments, paper
+from gatviz.training.loop import fit
+from tests.support import close, dense_of
+
+seeds = pytest.mark.parametrize("seed", range(3))
+
+
+@cache
+def trained(setup):
+    return fit(CATALOGUE[setup.graph].load(**dict(setup.dials)), setup.recipe)
+
+
+def test_1_a_plain_average_gets_only_c_wrong_until_it_counts_itself_more():
+    plain = paper.averaging(1)
+    assert plain.wrong == ["C"]
+    close(plain.averages[2], [(3 + 2 + 0 + 1) / 4, (2 + 2) / 4])
+    assert paper.tipping_weight() == 2
+    assert (paper.averaging(1.9).wrong, paper.averaging(2.1).wrong) == (["C"], [])
+
+
+@seeds
+def test_2_with_a_at_zero_every_sender_gets_the_same_share(seed):
+    rng = np.random.default_rng(seed)
+    run = paper.paper_run(rng.normal(size=10), rng.normal(size=4), [0, 0, 0, 0])
+    close(dense_of(run.attention().layers[0])[0, 2], [0.25, 0.25, 0.25, 0.25, 0])
+
+
+@seeds
+def test_3_rows_sum_to_one_and_alpha_has_a_direction(seed):
+    run = paper.paper_run(a=np.random.default_rng(seed).normal(size=4) if seed else paper.A)
+    matrices = paper.matrices(run)
+    alpha = matrices["softmax"]
+    close(alpha, dense_of(run.attention().layers[0])[0])
+    close(alpha.sum(axis=1), 1)
+    assert np.isfinite(matrices["mask"]).sum() == 5 + 2 * 5
+    assert abs(alpha[2, 3] - alpha[3, 2]) > 0.01
+
+
+@seeds
+def test_4_attention_starts_as_a_plain_average_and_is_learned(seed):
+    run = trained(experiments.two_clues(seed))
+    assert experiments.unevenness(run, 0) < 0.05
+    assert experiments.unevenness(run) > 0.5
+
+
+@seeds
+@pytest.mark.parametrize("merge", ["concat", "mean"])
+def test_5_heads_divide_the_work_and_each_is_needed(seed, merge):
+    run = trained(experiments.two_clues(seed, merge))
+    if merge == "concat" or seed == 0:  # averaged heads, which the lesson shows at seed 0, may mix
+        roles = sorted(role[0] for role in experiments.roles(run))
+        assert roles == ["colour witness", "shape witness"]
+    for head in (0, 1):
+        assert experiments.accuracy_without(run, head) < run.test_accuracy - 0.2
+
+
+def test_6_attention_helps_when_links_mislead_and_features_are_clear():
+    def gains(crossing, noise):
+        gat, uniform = (
+            [trained(experiments.communities(kind, crossing, noise, s)) for s in experiments.SEEDS]
+            for kind in ("gat", "uniform")
+        )
+        return np.subtract(*([run.test_accuracy for run in runs] for runs in (gat, uniform)))
+
+    misleading = gains(0.65, 0.1)
+    assert (misleading > 0.25).all()
+    assert (np.abs(gains(0.1, 0.1)) < 0.05).all()
+    assert (gains(0.65, 2) < misleading - 0.1).all()
+
+
+@seeds
+@pytest.mark.parametrize("keys", [6, 7, 8])
+def test_7_only_gatv2_sends_each_query_to_its_own_entry(seed, keys):
+    gat, gatv2 = (trained(experiments.lookup(kind, keys, seed)) for kind in ("gat", "gatv2"))
+    assert gatv2.test_accuracy >= 0.95
+    assert gat.test_accuracy <= gatv2.test_accuracy - 0.3
+    assert len(set(experiments.lookup_table(gat)[0].argmax(axis=1))) == 1
+    assert experiments.lookup_table(gatv2)[0].argmax(axis=1).tolist() == list(range(keys))
+
+
+@seeds
+@pytest.mark.parametrize(("layers", "reach"), [(1, 4), (2, 10), (3, 33)])
+def test_8_the_top_edge_is_not_always_the_one_that_matters(seed, layers, reach):
+    run = trained(experiments.karate(layers, seed))
+    assert experiments.nodes_within(run, 24, layers) == reach
+    assert 0 < experiments.top_edge_disagreements(run) < run.graph.num_nodes

@@ -1,0 +1,114 @@
+import threading
+import time
+import tomllib
+
+import numpy as np
+import pytest
+
+import gatviz
+from gatviz import GatvizError
+from gatviz.model.recipe import Recipe
+from gatviz.ui import jobs, server, workspace
+from gatviz.ui.jobs import JobQueue
+from tests.support import ROOT, awkward_graph
+
+ENDLESS = Recipe(epochs=100_000, patience=0)
+
+
+def finished(ticket):
+    assert ticket.done.wait(60)
+    return ticket.result
+
+
+def training_ticket(queue, key=None):
+    ticket = queue.submit(lambda job: job.train(awkward_graph(), ENDLESS), key)
+    while len(ticket.job.history) < 5 and not ticket.done.is_set():
+        time.sleep(0.01)
+    return ticket
+
+
+@pytest.fixture
+def queue():
+    return JobQueue(workers=1, max_waiting=2, max_results=2)
+
+
+def test_the_queue_shows_places_is_bounded_and_can_be_left(queue):
+    gate, done = threading.Event(), []
+    running = queue.submit(lambda _: gate.wait())
+    first, second = (queue.submit(lambda _, name=name: done.append(name)) for name in "ab")
+    assert [ticket.place() for ticket in (running, first, second)] == [0, 1, 2]
+    with pytest.raises(GatvizError, match="queue is full"):
+        queue.submit(print)
+    first.stop()
+    assert second.place() == 1
+    gate.set()
+    finished(second)
+    assert done == ["b"]
+
+
+def test_identical_jobs_run_once_and_results_are_bounded(queue):
+    gate, calls = threading.Event(), []
+
+    def work(_):
+        calls.append(gate.wait())
+        return object()
+
+    tickets = [queue.submit(work, "same") for _ in range(30)]
+    gate.set()
+    assert len({id(finished(ticket)) for ticket in tickets}) == 1
+    assert (finished(queue.submit(work, "same")), len(calls)) == (tickets[0].result, 1)
+    for key in "xy":
+        finished(queue.submit(work, key))
+    assert queue.result("same") is None
+
+
+def test_stopping_keeps_the_best_weights_and_leaves_others_training(queue):
+    mine, yours = training_ticket(queue, "same"), training_ticket(queue, "same")
+    mine.stop()
+    run = finished(mine)
+    assert not yours.done.is_set()
+    yours.stop()
+    assert 5 <= run.epochs < finished(yours).epochs
+    lone = gatviz.train(run.graph, epochs=run.epochs, dropout=0.0)
+    assert np.array_equal(run.probabilities, lone.probabilities)
+    assert queue.result("same") is None
+
+
+def test_a_failed_job_harms_nobody_else(queue):
+    failed, after = queue.submit(lambda _: {}["/secret/path"], "key"), queue.submit(lambda _: 7)
+    assert (finished(failed), finished(after)) == (None, 7)
+    assert "KeyError" in failed.error
+    assert "secret" not in failed.error
+
+
+def test_a_closed_tabs_job_gives_way(queue, monkeypatch):
+    monkeypatch.setattr(jobs, "ABANDONED_AFTER_SECONDS", 0)
+    abandoned = training_ticket(queue)
+    assert finished(queue.submit(lambda _: 7)) == 7
+    assert finished(abandoned).epochs < ENDLESS.epochs
+
+
+def test_workspaces_are_private_and_bounded(monkeypatch):
+    monkeypatch.setattr(workspace, "MAX_VISITORS", 3)
+    spaces = workspace.Workspaces()
+    mine = spaces.of("me")
+    for seed in range(workspace.MAX_MODELS + 2):
+        mine.add_model(gatviz.train(awkward_graph(), epochs=0, seed=seed))
+    assert (len(mine.models), len(mine.graphs)) == (workspace.MAX_MODELS, 1)
+    first = spaces.of("0")
+    assert all(not spaces.of(str(visitor)).models for visitor in range(10))
+    assert spaces.of("me") is mine
+    assert spaces.of("0") is not first
+
+
+def test_both_ways_of_starting_use_the_same_settings():
+    def flatten(table, prefix=""):
+        for key, value in table.items():
+            yield from (
+                flatten(value, f"{prefix}{key}.")
+                if isinstance(value, dict)
+                else [(prefix + key, value)]
+            )
+
+    config = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text("utf-8"))
+    assert dict(flatten(config)) == server.OPTIONS
