@@ -76,3 +76,10 @@ def attention_from_rows(*heads, **options):
 
 def close(actual, expected, tolerance=1e-5):
     np.testing.assert_allclose(np.asarray(actual), expected, atol=tolerance, rtol=tolerance)
+
+
+def alpha_into(saved, node, layer=0, head=0):
+    """Each sender's α by the library, to compare with three decimals on a page."""
+    frame = (saved.attention() if isinstance(saved, Run) else saved).to_frame()
+    rows = frame[(frame.receiver == node) & (frame.layer == layer) & (frame["head"] == head)]
+    return pytest.approx(dict(zip(rows.sender, rows.alpha, strict=True)), abs=6e-4)

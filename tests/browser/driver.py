@@ -1,0 +1,168 @@
+"""Start the real app on loopback and work it through Chromium. The benchmarks use this too."""
+
+import http.client
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.chromium import find_chromium
+
+GATVIZ = (sys.executable, "-m", "gatviz", "--no-browser", "--port")
+VIEWER = ".gv-viewer[data-ready]"
+WAIT_MS = 60_000
+expect.set_options(timeout=WAIT_MS)
+
+
+@dataclass
+class Server:
+    port: int
+    pid: int
+
+    @property
+    def url(self):
+        return f"http://127.0.0.1:{self.port}"
+
+    def get(self, path, **headers):
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=10)
+        connection.request("GET", path, headers=headers)
+        return connection.getresponse()
+
+
+@contextmanager
+def serving(*more, command=GATVIZ, cwd=None, **variables):
+    """`command` is followed by the port, then `more`. Its downloads fail, as with no network."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    offline = {"https_proxy": "http://127.0.0.1:0", "no_proxy": ""}
+    arguments, environment = [*command, str(port), *more], os.environ | offline | variables
+    with tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen(arguments, env=environment, cwd=cwd, stdout=log, stderr=log)
+        server, deadline = Server(port, process.pid), time.monotonic() + 60
+        try:
+            while process.poll() is None and time.monotonic() < deadline:
+                with suppress(OSError):
+                    if server.get("/_stcore/health").status == 200:
+                        break
+                time.sleep(0.02)
+            yield server
+        finally:
+            process.kill()
+            process.wait()
+            log.seek(0)
+            if "Traceback" in (logged := log.read()):
+                raise AssertionError(f"The server logged an exception:\n{logged[-5000:]}")
+
+
+@contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium())
+        yield browser
+        browser.close()
+
+
+class Visitor:
+    """One browser profile at 1280 × 720, which records errors and blocks other hosts."""
+
+    def __init__(self, browser, base="", **options):
+        self.base, self.problems, self.messages_sent = base, [], 0
+        self.context = browser.new_context(**{"viewport": {"width": 1280, "height": 720}} | options)
+        self.context.set_default_timeout(WAIT_MS)
+        self.context.route(self._is_foreign, self._block)
+        self.page = self.context.new_page()
+        self.page.on("pageerror", lambda error: self.problems.append(str(error)))
+        self.page.on("dialog", lambda dialog: (self.problems.append("a dialog"), dialog.dismiss()))
+        self.page.on("websocket", lambda socket: socket.on("framesent", self._count))
+
+    def _is_foreign(self, url):
+        return url.startswith("http") and not (self.base and url.startswith(self.base))
+
+    def _block(self, route):
+        self.problems.append(f"a request to {route.request.url}")
+        route.abort()
+
+    def _count(self, _frame):
+        self.messages_sent += 1
+
+    def open(self, path, ready=VIEWER):
+        self.page.goto(self.base + path)
+        self.page.locator(ready).first.wait_for()
+        return self.settle() if self.base else self
+
+    def settle(self):
+        """Wait until the script has finished, and check that it showed no exception."""
+        self.page.wait_for_timeout(250)
+        self.page.wait_for_selector("[data-test-script-state=notRunning]")
+        assert not self.page.get_by_test_id("stException").count()
+        return self
+
+    def press(self, name, role="button"):
+        self.page.get_by_role(role, name=name, exact=True).first.click()
+
+    def choose(self, key, option):
+        """Pick from the select box that has this key."""
+        self.page.locator(f".st-key-{key.replace(' ', '-')} input").click()
+        self.page.keyboard.type(option)
+        self.page.get_by_role("option", name=option).first.click()
+
+    def upload(self, key, *paths):
+        self.page.locator(f".st-key-{key.replace(' ', '-')} input[type=file]").set_input_files(
+            paths
+        )
+
+    def download(self, name, folder):
+        with self.page.expect_download() as started:
+            self.press(name)
+        started.value.save_as(path := folder / started.value.suggested_filename)
+        return path
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).filter(visible=True).first).to_be_visible()
+
+    def inside(self, expression, argument=None, viewer=0):
+        """Evaluate JavaScript with `viewer` and `argument` in scope."""
+        body = f"({{viewer}}, argument) => {expression}"
+        return self.page.locator(VIEWER).nth(viewer).evaluate(body, argument)
+
+    def point_at(self, node, panel=0):
+        """Move the mouse to where a panel has painted a node."""
+        x, y = self.inside(
+            """{
+              const {surface, projection} = viewer.stage.panels[argument.panel];
+              const box = surface.getBoundingClientRect();
+              const row = projection.scene.nodes.findIndex(({id}) => id === argument.node);
+              return [box.x + projection.points[row][0], box.y + projection.points[row][1]];
+            }""",
+            {"node": node, "panel": panel},
+        )
+        self.page.mouse.move(x, y)
+        return x, y
+
+    def click_node(self, node, panel=0):
+        self.page.mouse.click(*self.point_at(node, panel))
+        self.is_focused_on(node)
+
+    def search(self, text):
+        self.page.locator(".gv-search").first.fill(text)
+        self.page.keyboard.press("Enter")
+
+    def is_focused_on(self, node):
+        expect(self.page.locator(VIEWER).first).to_have_attribute("data-node", node)
+
+    def listed_alpha(self):
+        return self.page.locator(".gv-senders tbody tr").evaluate_all(
+            """rows => Object.fromEntries(
+              rows.map(row => [row.dataset.node, +row.querySelector(".gv-alpha").textContent]))"""
+        )
+
+    def pictures(self, canvas="first"):
+        """Each panel's network, or with "last" its overlay, as an image."""
+        canvases = self.page.locator(VIEWER).first.locator(f".gv-grid canvas:{canvas}-child")
+        return canvases.evaluate_all("canvases => canvases.map(canvas => canvas.toDataURL())")

@@ -1,0 +1,75 @@
+import re
+
+from playwright.sync_api import expect
+
+READY = ".st-key-prose [role=radiogroup]"
+
+
+def slide(visitor, key="End"):
+    visitor.page.locator(".st-key-desk").get_by_role("slider").first.press(key)
+
+
+def pick(name):
+    return lambda visitor: visitor.press(name, "radio")
+
+
+# A control to move in each lesson, what it puts in the URL, and what must then be on the page.
+MOVES = {
+    1: (slide, "weight=6", "1.556"),
+    2: (pick("α"), "step=normalise", "0.482"),
+    3: (pick("Softmax"), "stage=softmax", "torch.softmax(masked"),
+    4: (pick("Seed 1"), "seed=1", "Play"),
+    5: (pick("Head 0"), "remove=0", "Head 0: removed"),
+    6: (slide, "crossing=0.65", "Cora is not on this computer"),
+    7: (slide, "keys=8", "H?"),
+    8: (pick("1"), "layers=1", "depends on 4 of"),
+}
+
+
+def test_all_eight_lessons_work_with_no_dataset_and_no_other_host(visitor):
+    visitor.open("/learn", READY)
+    for lesson, (move, link, text) in MOVES.items():
+        expect(visitor.page.get_by_role("heading")).to_contain_text(f"{lesson}. ")
+        move(visitor.settle())
+        expect(visitor.page).to_have_url(re.compile(f"lesson={lesson}&{link}"))
+        visitor.settle().sees(text)
+        visitor.page.locator(f"{READY} label").last.click()
+        visitor.settle().press("Reveal")
+        visitor.sees("Not quite." if lesson in (2, 4) else "Right.")
+        assert not visitor.page.locator(".gatviz-error, .katex-error").count()
+        if lesson < len(MOVES):
+            visitor.press("Next")
+
+
+def test_a_link_restores_edits_and_reset_clears_them(visitor):
+    visitor.open("/learn?lesson=2&step=normalise&a=0,0,0,0&edges=AC&W=junk", READY)
+    alpha = visitor.page.locator(".gatviz-table td:last-child")
+    expect(alpha).to_have_text(["0.5", "0.5", "1"])
+    visitor.press("Edges")
+    visitor.press("CE")
+    expect(alpha).to_have_text(["0.333", "0.333", "0.333", "1"])
+    visitor.page.keyboard.press("Escape")
+    visitor.press("Reset")
+    expect(visitor.page).to_have_url(re.compile(r"\?lesson=2$"))
+
+
+def test_presenting_in_japanese_by_keyboard(visit, server):
+    visitor = visit(server.url, color_scheme="dark").open(
+        "/learn?lesson=1&lang=ja&present=1", READY
+    )
+    for key, lesson in [*(("PageDown", number) for number in range(2, 9)), ("ArrowLeft", 7)]:
+        visitor.page.keyboard.press(key)
+        expect(visitor.page).to_have_url(re.compile(f"lesson={lesson}&lang=ja&present=1"))
+        visitor.settle().sees("予想")
+        assert not visitor.page.locator(".gatviz-error, .katex-error").count()
+    expect(visitor.page.get_by_role("link", name="Explore")).to_be_hidden()
+
+
+def test_a_phone_gets_tables_tooltips_and_no_sideways_scroll(visit, server):
+    visitor = visit(server.url, viewport={"width": 390, "height": 800}).open("/learn?lesson=1")
+    main, term = visitor.page.get_by_test_id("stMain"), visitor.page.locator(".gatviz-term").first
+    assert main.evaluate("main => main.scrollWidth - main.clientWidth") == 0
+    term.focus()
+    assert "travel along" in term.evaluate("term => getComputedStyle(term, '::after').content")
+    visitor.press("Table")
+    expect(visitor.page.locator(".gv-numbers td:last-child")).to_have_text(["0.250"] * 4)

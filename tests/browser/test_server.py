@@ -1,0 +1,57 @@
+import sys
+
+import numpy as np
+import psutil
+import pytest
+
+import gatviz
+from tests.browser.driver import serving
+from tests.support import ROOT, alpha_into
+
+STREAMLIT = (
+    sys.executable,
+    "-m",
+    "streamlit",
+    "run",
+    "app.py",
+    "--server.headless=1",
+    "--server.port",
+)
+
+
+def listening_on(server):
+    sockets = psutil.Process(server.pid).net_connections()
+    return {each.laddr.ip for each in sockets if each.status == psutil.CONN_LISTEN}
+
+
+def test_it_listens_on_loopback_and_answers_only_to_its_own_name(server):
+    assert listening_on(server) == {"127.0.0.1"}
+    assert server.get("/", Host="localhost").status == 200
+    assert server.get("/", Host="elsewhere.test").status == 400
+    assert server.get("/gatviz/data/guess").status == 404
+
+
+def test_streamlit_run_works_too(visit):
+    with serving(command=STREAMLIT, cwd=ROOT) as server:
+        visit(server.url).open("/").click_node("question 1")
+        assert listening_on(server) == {"127.0.0.1"}
+
+
+def test_a_large_saved_graph_gets_an_overview_and_any_focus(visit, tmp_path):
+    # A hub with 10,000 senders, which each hear the hub alone.
+    size = 10_001
+    shares = 1 / np.arange(1.0, size + 1)
+    senders = np.concatenate([np.arange(size), np.zeros(size - 1, int)])
+    receivers = np.concatenate([np.zeros(size, int), np.arange(1, size)])
+    alpha = np.concatenate([shares / shares.sum(), np.ones(size - 1)])
+    attention = gatviz.from_arrays(senders, receivers, alpha)
+    attention.save(tmp_path / "star.gatviz")
+    with serving(str(tmp_path / "star.gatviz")) as server:
+        visitor = visit(server.url).open("/")
+        visitor.sees("4,000 of 10,001 nodes")
+        visitor.sees("9,976 others")
+        listed = visitor.listed_alpha()
+        assert (len(listed), sum(listed.values())) == (26, pytest.approx(1, abs=0.01))
+        visitor.search("9999")
+        visitor.is_focused_on("9999")
+        assert visitor.listed_alpha() == alpha_into(attention, "9999")

@@ -1,0 +1,101 @@
+import re
+
+import numpy as np
+import torch
+from playwright.sync_api import expect
+
+import gatviz
+from gatviz.interop.to_pyg import pyg_state_dict
+from tests.support import HOSTILE_NAMES, alpha_into
+
+NAMES = [*HOSTILE_NAMES, "佐藤", "![x](http://127.0.0.1:0/x.png)"]
+EDGES = "from,to\n" + "".join(f"00{at},00{(at + 1) % 8}\n" for at in range(8))
+NODES = "id,label,class,<i>team</i>\n" + "".join(
+    f"00{at},{name},{'ab'[at % 2]},{NAMES[at % 3]}\n" for at, name in enumerate(NAMES)
+)
+
+
+def test_train_reload_stop_download_and_reopen(visitor, visit, server, tmp_path):
+    visitor.open("/train?graph=karate", "text=Press Train").press("Training", "tab")
+    visitor.page.get_by_label("Epochs", exact=True).fill("10000")
+    visitor.page.keyboard.press("Enter")
+    visitor.settle().press("Train")
+    visitor.page.wait_for_selector(".st-key-live-curves")
+    visitor.page.reload()
+    visitor.press("Stop")
+    run = gatviz.load_run(path := visitor.download("Download run", tmp_path))
+    assert 0 < run.epochs < 10_000
+    assert run.best_epoch == np.flatnonzero(run.history[:, 2] == run.history[:, 2].min())[-1] + 1
+    other = visit(server.url).open("/train", "text=Press Train")
+    other.page.get_by_text("Open a saved run").click()
+    other.upload("run file", path)
+    other.page.wait_for_selector(".gv-senders")
+    other.click_node("16")
+    assert other.listed_alpha() == alpha_into(run, "16")
+
+
+def test_a_diverging_loss_is_a_message(visitor):
+    visitor.open("/train?graph=karate", "text=Press Train").press("Training", "tab")
+    visitor.page.get_by_label("Learning rate", exact=True).fill("1000000000")
+    visitor.page.keyboard.press("Enter")
+    visitor.settle().press("Train")
+    expect(visitor.page.get_by_role("alert")).to_contain_text("Lower the learning rate")
+
+
+def test_two_tables_become_a_private_model_whose_names_stay_text(visitor, visit, server, write):
+    visitor.open("/open", "text=Drop one graph file")
+    visitor.upload(
+        "graph files", write("secret-nodes.csv", NODES), write("secret-edges.csv", EDGES)
+    )
+    visitor.sees("8 nodes, 8 links, 3 features, 2 classes")
+    visitor.settle().choose("choice label", "<i>team</i>")
+    visitor.sees("2 features, 3 classes")
+    visitor.settle().press("Train and explore")
+    visitor.page.wait_for_selector(".gv-senders")
+    for at, name in enumerate(NAMES):
+        visitor.search(name)
+        visitor.is_focused_on(f"00{at}")
+        expect(visitor.page.locator(".gv-name strong")).to_have_text(name)
+    expect(visitor.page).to_have_url(re.compile("node=007"))
+    link = visitor.page.url.removeprefix(server.url)
+    visitor.open("/compare?node=000")
+    for tab in ("Matrices", "Embeddings", "Does it matter?", "Why this prediction?"):
+        visitor.press(tab, "tab")
+        visitor.settle().sees("<b>x</b>")
+    assert not visitor.page.get_by_test_id("stMain").locator("img").count()
+
+    stranger = visit(server.url).open(link)
+    expect(stranger.page).to_have_url(re.compile("graph=two-clues"))
+    stranger.page.locator(".st-key-graph input").click()
+    expect(stranger.page.get_by_role("option").first).to_have_text("Two clues")
+    assert "secret" not in stranger.page.content()
+
+    visitor.open(link).press("Export")
+    page = visitor.download("Interactive page for handing out (HTML)", write("x", "").parent)
+    reader = visit(offline=True).open(page.as_uri())
+    reader.click_node("003")
+    expect(reader.page.locator(".gv-name strong")).to_have_text("</script>")
+
+
+def test_a_bad_file_is_one_message_and_loses_nothing(visitor, write):
+    visitor.open("/?graph=karate&node=5").press("Open", "link")
+    visitor.upload("graph files", write("<b>.json", '{"nodes": ['))
+    expect(visitor.page.get_by_role("alert")).to_have_text(
+        re.compile("^Cannot read <b>.json.*line 1")
+    )
+    visitor.press("Explore", "link")
+    visitor.is_focused_on("5")
+
+
+def test_a_checkpoint_is_imported_with_editable_assumptions(visitor, karate_run, tmp_path):
+    torch.save(pyg_state_dict(karate_run), tmp_path / "weights.pt")
+    visitor.open("/open", "text=Your model").press("Your model", "tab")
+    visitor.choose("import graph", "Karate")
+    visitor.settle().upload("checkpoint", tmp_path / "weights.pt")
+    visitor.sees(f"test accuracy {karate_run.test_accuracy:.1%}")
+    visitor.settle().choose("assume activation", "tanh")
+    visitor.sees("after each hidden layer is tanh")
+    visitor.settle().press("Explore this model")
+    visitor.page.wait_for_selector(".gv-senders")
+    visitor.click_node("16")
+    assert visitor.listed_alpha() == alpha_into(karate_run, "16")
