@@ -9,7 +9,7 @@ from gatviz.errors import GatvizError
 from gatviz.readers import names
 from gatviz.readers.columns import numbers
 from gatviz.readers.raw import RawGraph, is_one_way, link
-from gatviz.readers.spelling import loosely
+from gatviz.readers.spelling import among, loosely
 from gatviz.readers.tables import Grid
 from gatviz.words import some
 
@@ -25,7 +25,7 @@ def read_adjacency(grid: Grid) -> RawGraph:
     assert table is not None
     body, side = table
     across, down = _keys(body.columns), _keys(side)
-    is_row, is_column = down.isin(across), across.isin(down)
+    is_row, is_column = down.isin(across), among(across, down)
     strays = [*side[~is_row], *body.columns[~is_column]]
     lines = [*(body.iloc[at] for at in np.flatnonzero(~is_row))]
     lines += [body.iloc[:, at] for at in np.flatnonzero(~is_column)]

@@ -18,6 +18,11 @@ def loosely(texts: pd.Index) -> pd.Index:
     return folded.str.replace(r"([^.])\.$|^(\d+)\.0+$", r"\1\2", regex=True)
 
 
+def among(texts: pd.Series | pd.Index, pool: pd.Series | pd.Index) -> Array:
+    """`isin` for a large pool, which pandas would convert one text at a time."""
+    return pd.Index(pool.unique()).get_indexer(texts) >= 0
+
+
 def match_ids(known: pd.Index, named: pd.Index, notes: list[str]) -> tuple[Array, list[str]]:
     """Each named id's position among the known ids followed by the new ones, and the new ones."""
     position = known.get_indexer(named)

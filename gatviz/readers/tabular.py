@@ -10,7 +10,7 @@ from gatviz.errors import GatvizError
 from gatviz.readers import names
 from gatviz.readers.adjacency import is_adjacency, read_adjacency
 from gatviz.readers.raw import Choices, RawGraph, link
-from gatviz.readers.spelling import loosely
+from gatviz.readers.spelling import among, loosely
 from gatviz.readers.tables import Grid, drop_titles, split_header
 from gatviz.words import count, some
 
@@ -64,9 +64,9 @@ def _edge_likeness(grid: Grid, grids: list[Grid], choices: Choices) -> tuple[boo
 
 def _overlap(edges: Grid, nodes: Grid) -> float:
     """The largest share of the edge table's leading cells that one node column holds."""
-    ends = pd.Series(edges.cells.iloc[:500, :3].to_numpy().ravel()).str.casefold()
+    ends = pd.Series(edges.cells.iloc[:500, :3].to_numpy().ravel(), dtype="str").str.lower()
     return max(
-        ends.isin(column.str.casefold()).mean()
+        among(ends, column.str.lower()).mean()
         for _, column in nodes.cells.iloc[:, :MAX_ID_CANDIDATES].items()
     )
 
@@ -138,12 +138,12 @@ def _end_columns(table: pd.DataFrame, file: str, choices: Choices) -> tuple[str,
         )
         first, second = guess = tuple(columns[is_numbering:][:2])
         has_ids = names.first_of(columns[:1], names.IDS) and table[columns[0]].is_unique
-        if has_ids and not table[second].isin(table[first]).any():
+        if has_ids and not among(table[second], table[first]).any():
             raise GatvizError(
                 f"{file} looks like a node table: none of its columns {some(columns)} names an"
                 " edge's ends. Add the edge table, or choose the sender and receiver columns."
             )
-        recurs = table[second].isin(table[first]).any() or table[first].duplicated().any()
+        recurs = among(table[second], table[first]).any() or table[first].duplicated().any()
         is_flag = table[second].isin(["0", "1"]).all()  # as in a matrix without its labels
         if len(columns) > 3 and (is_flag or not recurs):
             raise GatvizError(
@@ -172,7 +172,8 @@ def _with_nodes(raw: RawGraph, grid: Grid, choices: Choices) -> RawGraph:
     if choices.id:
         candidates = [names.named(list(table), choices.id, "id", grid.name)]
     coverage = {
-        column: named.isin(loosely(pd.Index(table[column]))).mean() for column in candidates
+        column: among(named, loosely(pd.Index(table[column].unique()))).mean()
+        for column in candidates
     }
     column = max(coverage, key=lambda each: coverage[each])
     if raw.ids and not coverage[column]:
