@@ -3,18 +3,19 @@
 On a CPU every sum adds in a fixed order, so results are repeatable.
 """
 
-from functools import cached_property
+from collections.abc import Iterator
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import embedding_bag, leaky_relu_
+from torch.nn.functional import leaky_relu_
 
 from gatviz.graph import Array
 
-# Work on [edge, head, feature] goes this many values at a time, which stay in the cache.
-CHUNK_VALUES = 1 << 18
+# Work on [edge, head, feature] goes in chunks that stay in the cache, but are worth a call each.
+CHUNKS, MIN_CHUNK_VALUES, MAX_CHUNK_VALUES = 8, 1 << 16, 1 << 18
 # Within ± this, exp and its sums are far from the limits of float32 and need no shift.
 SAFE_SCORE = 50
 
@@ -34,7 +35,7 @@ class Edges:
         self._by_head: dict[int, tuple[Tensor, Tensor]] = {1: (self.senders, self.starts)}
 
     def __len__(self) -> int:
-        return len(self.senders)
+        return len(self._ends[0])
 
     def _tensor(self, indices: Array) -> Tensor:
         return torch.from_numpy(indices.astype(np.int32)).to(self.device)
@@ -51,14 +52,14 @@ class Edges:
         return self._tensor(np.arange(len(self)))
 
     def sum_by_receiver(self, values: Tensor) -> Tensor:
-        return embedding_bag(self._in_order, values.contiguous(), self.starts, mode="sum")
+        return _bag_sums(values, self._in_order, self.starts)
 
     def sum_by_sender(self, values: Tensor) -> Tensor:
         reverse, order = self._reversal
-        return embedding_bag(order, values.contiguous(), reverse.starts, mode="sum")
+        return _bag_sums(values, order, reverse.starts)
 
     def max_by_receiver(self, values: Tensor) -> Tensor:
-        return embedding_bag(self._in_order, values, self.starts, mode="max")
+        return torch.nn.functional.embedding_bag(self._in_order, values, self.starts, mode="max")
 
     def weighted_sum(self, weights: Tensor, rows: Tensor) -> Tensor:
         """Σ weights[edge, head] · rows[sender, head, :] as [receiver, head, feature]."""
@@ -70,37 +71,64 @@ class Edges:
                 (self.starts + head * len(self)).flatten(),
             )
         indices, starts = self._by_head[heads]
-        table, flat = rows.reshape(-1, width).contiguous(), _transposed(weights).view(-1)
-        sums = embedding_bag(indices, table, starts, mode="sum", per_sample_weights=flat)
+        sums = _bag_sums(rows.reshape(-1, width), indices, starts, _transposed(weights).view(-1))
         return sums.view(heads, self.num_receivers, width).transpose(0, 1)
 
     def weighted_sum_reversed(self, weights: Tensor, rows: Tensor) -> Tensor:
         reverse, order = self._reversal
-        return reverse.weighted_sum(weights.index_select(0, order), rows)
+        return reverse.weighted_sum(_take(weights, order), rows)
 
-    def chunks(self, width: int) -> list[slice]:
-        step = max(1, CHUNK_VALUES // width)
-        return [slice(start, start + step) for start in range(0, len(self), step)]
+    def ends_in_chunks(
+        self, at_receiver: Tensor, at_sender: Tensor
+    ) -> Iterator[tuple[slice, Tensor, Tensor]]:
+        """The rows at both ends of some edges at a time, in buffers that each chunk overwrites."""
+        width = at_sender.shape[1]
+        values = min(max(len(self) * width // CHUNKS, MIN_CHUNK_VALUES), MAX_CHUNK_VALUES)
+        step = max(1, min(values // width, len(self)))
+        first, second = at_sender.new_empty(2, step, width)
+        for start in range(0, len(self), step):
+            chunk, size = slice(start, start + step), min(step, len(self) - start)
+            yield (
+                chunk,
+                torch.index_select(at_receiver, 0, self.receivers[chunk], out=first[:size]),
+                torch.index_select(at_sender, 0, self.senders[chunk], out=second[:size]),
+            )
 
-    def at_ends(self, at_receiver: Tensor, at_sender: Tensor, chunk: slice) -> list[Tensor]:
-        return [
-            at_receiver.index_select(0, self.receivers[chunk]),
-            at_sender.index_select(0, self.senders[chunk]),
-        ]
+
+def _bag_sums(
+    rows: Tensor, chosen: Tensor, starts: Tensor, weights: Tensor | None = None
+) -> Tensor:
+    """The sum of rows[chosen], optionally weighted, from each start to the next."""
+    return torch.embedding_bag(rows.contiguous(), chosen, starts, False, 0, False, weights)[0]
+
+
+def _take(rows: Tensor, chosen: Tensor) -> Tensor:
+    if rows.shape[1] == 1:  # a vector is gathered four times as fast as a column
+        return rows.view(-1).index_select(0, chosen).unsqueeze_(1)
+    return rows.index_select(0, chosen)
+
+
+@cache
+def _identity(size: int, dtype: torch.dtype, device: torch.device) -> Tensor:
+    with torch.inference_mode(False):  # or a caller's inference mode would bar it from training
+        return torch.eye(size, dtype=dtype, device=device)
 
 
 def _transposed(narrow: Tensor) -> Tensor:
     """A product with the identity is exact, and several times faster than a strided copy."""
-    if min(narrow.shape) == 1:
+    rows, columns = narrow.shape
+    if min(rows, columns) <= 1:
         return narrow.T.contiguous()
-    identity = torch.eye(min(narrow.shape), dtype=narrow.dtype, device=narrow.device)
-    return identity @ narrow.T if len(narrow) > len(identity) else narrow.T @ identity
+    identity = _identity(min(rows, columns), narrow.dtype, narrow.device)
+    return identity @ narrow.T if rows > columns else narrow.T @ identity
 
 
 def per_head(vectors: Tensor) -> Tensor:
     """[head, width] as the block-diagonal [head, head × width]: one product serves every head."""
-    identity = torch.eye(len(vectors), dtype=vectors.dtype, device=vectors.device)
-    return (identity[:, :, None] * vectors).flatten(1)
+    if vectors.shape[0] == 1:
+        return vectors
+    identity = _identity(vectors.shape[0], vectors.dtype, vectors.device)
+    return (identity.unsqueeze(2) * vectors).flatten(1)
 
 
 class _Aggregate(torch.autograd.Function):
@@ -119,9 +147,8 @@ class _Aggregate(torch.autograd.Function):
         if ctx.needs_input_grad[0]:
             ones = per_head(torch.ones_like(rows[0]))
             grad_weights = torch.empty_like(weights)
-            for chunk in edges.chunks(ones.shape[1]):
-                products = Tensor.mul_(*edges.at_ends(grad.flatten(1), rows.flatten(1), chunk))
-                grad_weights[chunk] = _transposed(ones @ products.T)
+            for chunk, received, sent in edges.ends_in_chunks(grad.flatten(1), rows.flatten(1)):
+                grad_weights[chunk] = _transposed(ones @ received.mul_(sent).T)
         if ctx.needs_input_grad[1]:
             grad_rows = edges.weighted_sum_reversed(weights.detach(), grad)
         return grad_weights, grad_rows, None
@@ -137,7 +164,7 @@ class _AddHalves(torch.autograd.Function):
     def forward(ctx: Any, halves: Tensor, edges: Edges) -> Tensor:
         ctx.edges = edges
         at_receiver, at_sender = map(_transposed, halves.chunk(2))
-        return Tensor.add_(*edges.at_ends(at_receiver, at_sender, slice(None)))
+        return _take(at_receiver, edges.receivers).add_(_take(at_sender, edges.senders))
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
@@ -156,12 +183,12 @@ def add_halves(halves: Tensor, edges: Edges) -> Tensor:
 class _Softmax(torch.autograd.Function):
     @staticmethod
     def forward(ctx: Any, scores: Tensor, edges: Edges) -> Tensor:
-        if not len(scores) or all(abs(end.item()) < SAFE_SCORE for end in scores.aminmax()):
+        if not len(edges) or all(abs(end.item()) < SAFE_SCORE for end in scores.aminmax()):
             alpha = scores.exp()
         else:  # each receiver's own maximum: with one shared maximum, exp underflows to 0 / 0
-            highest = edges.max_by_receiver(scores.detach()).index_select(0, edges.receivers)
+            highest = _take(edges.max_by_receiver(scores.detach()), edges.receivers)
             alpha = torch.sub(scores, highest, out=highest).exp_()
-        alpha.div_(edges.sum_by_receiver(alpha).index_select(0, edges.receivers))
+        alpha.div_(_take(edges.sum_by_receiver(alpha), edges.receivers))
         ctx.edges = edges
         ctx.save_for_backward(alpha)
         return alpha
@@ -170,7 +197,7 @@ class _Softmax(torch.autograd.Function):
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         alpha, edges = ctx.saved_tensors[0], ctx.edges
         weighted = alpha * grad
-        totals = edges.sum_by_receiver(weighted).index_select(0, edges.receivers)
+        totals = _take(edges.sum_by_receiver(weighted), edges.receivers)
         return weighted.addcmul_(alpha, totals, value=-1), None
 
 
@@ -188,9 +215,8 @@ class _PairScores(torch.autograd.Function):
         ctx.edges, ctx.slope = edges, slope
         ctx.save_for_backward(z_receiver, z, a)
         scores, scorer = z.new_empty(len(edges), len(a)), per_head(a)
-        for chunk in edges.chunks(z.shape[1]):
-            pairs = Tensor.add_(*edges.at_ends(z_receiver, z, chunk))
-            scores[chunk] = _transposed(scorer @ leaky_relu_(pairs, slope).T)
+        for chunk, received, sent in edges.ends_in_chunks(z_receiver, z):
+            scores[chunk] = _transposed(scorer @ leaky_relu_(received.add_(sent), slope).T)
         return scores
 
     @staticmethod
@@ -199,8 +225,8 @@ class _PairScores(torch.autograd.Function):
         # LeakyReLU(x) is x times its own slope, so these two sums give all three gradients.
         by_receiver, by_sender = torch.zeros_like(z_receiver), torch.zeros_like(z)
         ones = per_head(torch.ones_like(a))
-        for chunk in edges.chunks(z.shape[1]):
-            pairs = Tensor.add_(*edges.at_ends(z_receiver, z, chunk))
+        for chunk, received, sent in edges.ends_in_chunks(z_receiver, z):
+            pairs = received.add_(sent)
             sloped = torch.ops.aten.leaky_relu_backward(grad[chunk] @ ones, pairs, ctx.slope, False)
             by_receiver.index_add_(0, edges.receivers[chunk].long(), sloped)
             by_sender.index_add_(0, edges.senders[chunk].long(), sloped)

@@ -23,7 +23,7 @@ class Rows:
 
     def times(self, matrix: Tensor) -> Tensor:
         if self.pattern is None:
-            return self.values @ matrix
+            return self.values @ matrix.T.contiguous().T
         return aggregate(self.values[:, None], matrix[:, None], self.pattern).squeeze(1)
 
     def with_values(self, values: Tensor) -> "Rows":

@@ -81,7 +81,7 @@ class Trainer:
         with torch.enable_grad():
             loss, train_accuracy = self._score(TRAIN, self.noise)
             self.optimiser.step(loss)
-        with torch.no_grad():
+        with torch.inference_mode():
             validation_loss, validation_accuracy = self._score(VALIDATION, None)
         return loss.item(), train_accuracy, validation_loss.item(), validation_accuracy
 

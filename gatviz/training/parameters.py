@@ -6,20 +6,22 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.optim.adam import adam
 
 from gatviz.graph import Array
 
-BETAS, EPSILON = (0.9, 0.999), 1e-8
+_DEFAULTS = dict(beta1=0.9, beta2=0.999, eps=1e-8, amsgrad=False, maximize=False, fused=True)
 MAX_SNAPSHOTS, MAX_SNAPSHOT_BYTES = 30, 64_000_000  # besides the best and the last epoch
 
 
 class Adam:
-    """The update of `torch.optim.Adam`, whose first use costs over a second of imports."""
+    """torch's functional Adam; the first use of its class costs over a second of imports."""
 
     def __init__(
         self, weights: dict[str, Tensor], rate: float, decay: float, device: torch.device
     ) -> None:
-        self.rate, self.decay, self.steps = rate, decay, 0
+        self.settings: dict[str, Any] = {**_DEFAULTS, "lr": rate, "weight_decay": decay}
+        self.steps = torch.zeros((), device=device)
         self.shapes = {name: tuple(weight.shape) for name, weight in weights.items()}
         self.flat = torch.cat([weight.flatten() for weight in weights.values()]).to(device)
         self.weights = {
@@ -37,13 +39,7 @@ class Adam:
     def step(self, loss: Tensor) -> None:
         gradients = torch.autograd.grad(loss, list(self.weights.values()))
         gradient = torch.cat([part.flatten() for part in gradients])
-        gradient.add_(self.flat, alpha=self.decay)
-        self.steps += 1
-        self.mean.lerp_(gradient, 1 - BETAS[0])
-        self.square.lerp_(gradient.square_(), 1 - BETAS[1])
-        mean_bias, square_bias = 1 - BETAS[0] ** self.steps, math.sqrt(1 - BETAS[1] ** self.steps)
-        scale = torch.sqrt(self.square, out=gradient).add_(EPSILON * square_bias)
-        self.flat.addcdiv_(self.mean, scale, value=-self.rate * square_bias / mean_bias)
+        adam([self.flat], [gradient], [self.mean], [self.square], [], [self.steps], **self.settings)
 
     def copy(self) -> Array:
         return self.flat.cpu().numpy().copy()
