@@ -19,6 +19,9 @@ CHUNKS, MIN_CHUNK_VALUES, MAX_CHUNK_VALUES = 8, 1 << 16, 1 << 18
 # Within ± this, exp and its sums are far from the limits of float32 and need no shift.
 SAFE_SCORE = 50
 
+# The rows that the bags sum, where each bag starts, and where each term finds its weight.
+Bags = tuple[Tensor, Tensor, Tensor | None]
+
 
 class Edges:
     """Edges from `num_senders` rows to `num_receivers` rows, sorted by receiver."""
@@ -28,21 +31,20 @@ class Edges:
     ) -> None:
         self.num_receivers, self.num_senders = shape
         self.device = device
-        self._ends = senders, receivers
         self.senders, self.receivers = self._tensor(senders), self._tensor(receivers)
         degree = np.bincount(receivers, minlength=self.num_receivers)
         self.starts = self._tensor(np.cumsum(degree) - degree)
-        self._by_head: dict[int, tuple[Tensor, Tensor]] = {1: (self.senders, self.starts)}
+        self._bags: dict[int, Bags] = {}
 
     def __len__(self) -> int:
-        return len(self._ends[0])
+        return self.senders.shape[0]
 
     def _tensor(self, indices: Array) -> Tensor:
         return torch.from_numpy(indices.astype(np.int32)).to(self.device)
 
     @cached_property
     def _reversal(self) -> tuple["Edges", Tensor]:
-        senders, receivers = self._ends
+        senders, receivers = self.senders.cpu().numpy(), self.receivers.cpu().numpy()
         order = np.argsort(senders, kind="stable")
         shape = self.num_senders, self.num_receivers
         return Edges(receivers[order], senders[order], shape, self.device), self._tensor(order)
@@ -61,22 +63,38 @@ class Edges:
     def max_by_receiver(self, values: Tensor) -> Tensor:
         return torch.nn.functional.embedding_bag(self._in_order, values, self.starts, mode="max")
 
-    def weighted_sum(self, weights: Tensor, rows: Tensor) -> Tensor:
-        """Σ weights[edge, head] · rows[sender, head, :] as [receiver, head, feature]."""
+    def weighted_sum(self, weights: Tensor, rows: Tensor, order: Tensor | None = None) -> Tensor:
+        """Σ weights[edge, head] · rows[sender, head, :] as [receiver, head, feature].
+
+        `order` gives each edge's row of `weights`, and must be the same in every call.
+        """
         heads, width = rows.shape[1:]
-        if heads not in self._by_head:
-            head = torch.arange(heads, dtype=torch.int32, device=self.device)[:, None]
-            self._by_head[heads] = (
-                (self.senders * heads + head).flatten(),
-                (self.starts + head * len(self)).flatten(),
-            )
-        indices, starts = self._by_head[heads]
-        sums = _bag_sums(rows.reshape(-1, width), indices, starts, _transposed(weights).view(-1))
-        return sums.view(heads, self.num_receivers, width).transpose(0, 1)
+        if heads not in self._bags:
+            self._bags[heads] = self._lay_out_bags(heads, order)
+        chosen, starts, places = self._bags[heads]
+        flat = (
+            weights.reshape(-1) if places is None else weights.reshape(-1).index_select(0, places)
+        )
+        return _bag_sums(rows.reshape(-1, width), chosen, starts, flat).view(-1, heads, width)
+
+    def _lay_out_bags(self, heads: int, order: Tensor | None) -> Bags:
+        """One bag for each receiver and head, in that order, so heads share the rows in cache."""
+        if heads == 1:
+            return self.senders, self.starts, order
+        degree = self.starts.diff(append=self.starts.new_tensor([len(self)]))
+        starts = self.starts[:, None] * heads + degree[:, None] * self._tensor(np.arange(heads))
+        edges = self._tensor(np.arange(len(self)))
+        rank = edges - self.starts.index_select(0, self.receivers)
+        chosen, places = edges.new_empty(2, len(self) * heads)
+        for head in range(heads):
+            slots = starts[:, head].index_select(0, self.receivers).add_(rank)
+            chosen[slots] = self.senders * heads + head
+            places[slots] = (edges if order is None else order) * heads + head
+        return chosen, starts.flatten(), places
 
     def weighted_sum_reversed(self, weights: Tensor, rows: Tensor) -> Tensor:
         reverse, order = self._reversal
-        return reverse.weighted_sum(_take(weights, order), rows)
+        return reverse.weighted_sum(weights, rows, order)
 
     def ends_in_chunks(
         self, at_receiver: Tensor, at_sender: Tensor
@@ -138,7 +156,7 @@ class _Aggregate(torch.autograd.Function):
     def forward(ctx: Any, weights: Tensor, rows: Tensor, edges: Edges) -> Tensor:
         ctx.edges = edges
         ctx.save_for_backward(weights, rows)
-        return edges.weighted_sum(weights.detach(), rows.detach()).contiguous()
+        return edges.weighted_sum(weights.detach(), rows.detach())
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:

@@ -23,6 +23,7 @@ class Rows:
 
     def times(self, matrix: Tensor) -> Tensor:
         if self.pattern is None:
+            # A narrow product is up to twice as fast with the matrix stored by columns.
             return self.values @ matrix.T.contiguous().T
         return aggregate(self.values[:, None], matrix[:, None], self.pattern).squeeze(1)
 

@@ -10,7 +10,7 @@ from torch.optim.adam import adam
 
 from gatviz.graph import Array
 
-_DEFAULTS = dict(beta1=0.9, beta2=0.999, eps=1e-8, amsgrad=False, maximize=False, fused=True)
+_DEFAULTS = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False, "maximize": False}
 MAX_SNAPSHOTS, MAX_SNAPSHOT_BYTES = 30, 64_000_000  # besides the best and the last epoch
 
 
@@ -20,7 +20,12 @@ class Adam:
     def __init__(
         self, weights: dict[str, Tensor], rate: float, decay: float, device: torch.device
     ) -> None:
-        self.settings: dict[str, Any] = {**_DEFAULTS, "lr": rate, "weight_decay": decay}
+        self.settings: dict[str, Any] = {
+            **_DEFAULTS,
+            "lr": rate,
+            "weight_decay": decay,
+            "fused": True,
+        }
         self.steps = torch.zeros((), device=device)
         self.shapes = {name: tuple(weight.shape) for name, weight in weights.items()}
         self.flat = torch.cat([weight.flatten() for weight in weights.values()]).to(device)

@@ -1,5 +1,6 @@
 """The web server around the pages: its settings, the visitor cookie and the viewer's data route."""
 
+import gc
 import gzip
 import secrets
 import threading
@@ -76,12 +77,20 @@ class VisitorCookie:
         await self.app(scope, receive, send_with_cookie if is_new else send)
 
 
+def _load_torch_and_train() -> None:
+    # Imports make many objects and almost no garbage: collecting them is wasted, now and later.
+    gc.disable()
+    try:
+        import_module("gatviz.ui.service").warm_up()
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 @asynccontextmanager
 async def _warm_up(_app: object) -> AsyncIterator[None]:
-    """Import torch and train the opening model while the browser is still loading Streamlit."""
-    threading.Thread(
-        target=lambda: import_module("gatviz.ui.service").warm_up(), daemon=True
-    ).start()
+    """Get the opening model ready while the browser is still loading Streamlit."""
+    threading.Thread(target=_load_torch_and_train, daemon=True).start()
     yield
 
 

@@ -74,7 +74,7 @@ def assert_matches_dense(run, targets=None):
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("chunk", [20, 1 << 18])
 def test_outputs_alpha_and_gradients_match_the_dense_reference(awkward, kind, chunk, monkeypatch):
-    monkeypatch.setattr(edge_operations, "CHUNK_VALUES", chunk)
+    monkeypatch.setattr(edge_operations, "MAX_CHUNK_VALUES", chunk)
     layers = LayerSpec(kind, 3, 4, residual=True), LayerSpec(kind, 2, 3, "mean", slope=0.1)
     assert_matches_dense(random_run(awkward, *layers))
 
