@@ -57,21 +57,22 @@ class Session:
         for state in states:
             request.widget_states.widgets.add(**state)
         await self.socket.send(message.SerializeToString())
+        polled = ""
         async for data in self.socket:
             reply = ForwardMsg.FromString(data)
             if reply.metadata.cacheable and not reply.ref_hash:
                 self.cached = dict([*self.cached.items(), (reply.hash, reply)][-20:])
             kind = (reply := self.cached.get(reply.ref_hash, reply)).WhichOneof("type")
-            if kind == "new_session" and not reply.new_session.fragment_ids_this_run:
-                self.polled = ""
-            elif kind == "auto_rerun":
-                self.polled = reply.auto_rerun.fragment_id
+            if kind == "auto_rerun":
+                polled = reply.auto_rerun.fragment_id
             elif kind == "delta" and reply.delta.HasField("new_element"):
                 await self.look_at(reply.delta.new_element)
             elif (
                 kind == "script_finished"
                 and reply.script_finished != reply.FINISHED_EARLY_FOR_RERUN
             ):
+                if reply.script_finished == reply.FINISHED_SUCCESSFULLY:  # the whole page ran
+                    self.polled = polled
                 break
         self.tally.reruns.append((page, query.get("lesson"), time.perf_counter() - started))
 
@@ -147,6 +148,7 @@ def crowd() -> Iterator[Row]:
     minutes, tally = min(60.0, float(os.environ.get("CROWD_MINUTES", 10))), Tally()
     with serving() as server, watching_memory(server.pid, every=0.5) as memory:
         asyncio.run(_hold_class(server, tally, 60 * minutes))
+    yield Row("Errors", f"{len(tally.errors)} {tally.errors[:3] or ''}", "none", not tally.errors)
     times = np.array([seconds for page, _, seconds in tally.reruns if page != "train"])
     yield Row(
         f"{len(times):,} reruns by {VISITORS} visitors, beside {tally.trained} Cora trainings",
@@ -159,7 +161,6 @@ def crowd() -> Iterator[Row]:
         lesson or "Explore" for page, lesson, took in tally.reruns if took > 1 and page != "train"
     ]
     yield Row("Slower ones, by lesson", str({place: slow.count(place) for place in slow}))
-    yield Row("Errors", f"{len(tally.errors)} {tally.errors[:3] or ''}", "none", not tally.errors)
     tenths = [max(part) / 1e6 for part in np.array_split(memory, 10)]
     yield Row(
         f"Peak memory in each tenth of {minutes:g} minutes",
