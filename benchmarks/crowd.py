@@ -8,7 +8,7 @@ import json
 import os
 import random
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any
 
@@ -19,6 +19,7 @@ from websockets.asyncio.client import ClientConnection, connect
 
 import gatviz
 from benchmarks.measure import Row, duration, watching_memory
+from gatviz.lessons.experiments import CROSSINGS, DEPTHS, KEYS, NOISES, SEEDS
 from gatviz.ui.progress import POLL_SECONDS
 from gatviz.ui.server import VISITOR_COOKIE
 from tests.browser.driver import Server, serving
@@ -26,15 +27,15 @@ from tests.browser.driver import Server, serving
 VISITORS, TRAINERS = 30, 3
 THINKING_SECONDS = (1, 5)
 # Each lesson's controls, as they appear in its link.
-CONTROLS: dict[int, dict[str, list[Any]]] = {
+CONTROLS: dict[int, dict[str, Sequence[Any]]] = {
     1: {"weight": [1, 2, 3, 6]},
     2: {"step": ["project", "halves", "exp", "normalise", "sum"], "node": list("ABCDE")},
     3: {"stage": ["scores", "mask", "softmax"]},
-    4: {"seed": [0, 1, 2]},
+    4: {"seed": SEEDS},
     5: {"merge": ["concat", "mean"], "remove": ["none", 0, 1]},
-    6: {"crossing": [0, 0.1, 0.3, 0.5, 0.65], "noise": [0.1, 0.5, 1, 2]},
-    7: {"keys": [6, 7, 8]},
-    8: {"layers": [1, 2, 3], "node": list(range(34))},
+    6: {"crossing": CROSSINGS, "noise": NOISES},
+    7: {"keys": KEYS},
+    8: {"layers": DEPTHS, "node": list(range(34))},
 }
 
 

@@ -1,6 +1,7 @@
 """The models that lessons 4 to 8 train, and the figures that their prose quotes."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ from gatviz.model.recipe import PRESETS, Recipe
 from gatviz.training.run import Run
 
 SEEDS = (0, 1, 2)
+CROSSINGS, NOISES = (0, 0.1, 0.3, 0.5, 0.65), (0.1, 0.5, 1, 2)
+KEYS, DEPTHS = (6, 7, 8), (1, 2, 3)
 TOP_EDGES = 8
 
 
@@ -52,6 +55,17 @@ def lookup(kind: str, keys: int, seed: int = 0) -> Setup:
 
 def karate(layers: int, seed: int = 0) -> Setup:
     return _setup("karate", layers=layers, seed=seed)
+
+
+def offline_setups() -> list[Setup]:
+    """Every model that the lessons' controls can ask for without a dataset."""
+    return [
+        *(two_clues(seed) for seed in SEEDS),
+        two_clues(merge="mean"),
+        *(karate(layers) for layers in DEPTHS),
+        *(lookup(kind, keys) for keys in KEYS for kind in ("gat", "gatv2")),
+        *(communities(*each) for each in product(("gat", "uniform"), CROSSINGS, NOISES, SEEDS)),
+    ]
 
 
 def unevenness(run: Run, epoch: int | None = None) -> float:

@@ -7,6 +7,8 @@ import pytest
 
 import gatviz
 from gatviz import GatvizError
+from gatviz.datasets.catalogue import CATALOGUE
+from gatviz.lessons.experiments import offline_setups
 from gatviz.model.recipe import Recipe
 from gatviz.ui import jobs, server, workspace
 from gatviz.ui.jobs import JobQueue
@@ -44,6 +46,13 @@ def test_the_queue_shows_places_is_bounded_and_can_be_left(queue):
     gate.set()
     finished(second)
     assert done == ["b"]
+
+
+def test_no_lesson_model_is_pushed_out_and_trained_again():
+    from gatviz.ui.service import QUICK
+
+    on_cora = 2
+    assert len(set(offline_setups())) + on_cora + len(CATALOGUE) <= QUICK.max_results
 
 
 def test_identical_jobs_run_once_and_results_are_bounded(queue):

@@ -1,21 +1,42 @@
 """A lesson's working area: controls whose values live in the URL, and its models."""
 
+import threading
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from gatviz.lessons.experiments import Setup
+from gatviz.errors import GatvizError
+from gatviz.lessons.experiments import Setup, offline_setups
 from gatviz.lessons.text import Text, load_text
 from gatviz.training.run import Run
 from gatviz.training.runfile import Saved
 from gatviz.ui import progress, service, state, widgets
 from gatviz.ui.component import viewer
+from gatviz.ui.jobs import Ticket
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 Facts = dict[str, object]
+
+
+def _ticket(setup: Setup) -> Ticket:
+    return service.train_on_catalogue(setup.graph, setup.recipe, setup.dials, service.QUICK)
+
+
+@cache
+def train_ahead() -> None:
+    """Train the later lessons' models one at a time, while the class is on the first ones."""
+
+    def work() -> None:
+        with suppress(GatvizError):  # a full queue has better things to do
+            for setup in offline_setups():
+                _ticket(setup).done.wait()
+
+    threading.Thread(target=work, daemon=True).start()
 
 
 class Desk:
@@ -134,7 +155,7 @@ class Desk:
         """Each model is trained once for the whole server."""
         return [
             progress.wait_for(
-                service.train_on_catalogue(setup.graph, setup.recipe, setup.dials, service.QUICK),
+                _ticket(setup),
                 f"{self.say('training')} {number} / {len(setups)}",
             )
             for number, setup in enumerate(setups, 1)

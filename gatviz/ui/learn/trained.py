@@ -94,8 +94,8 @@ def many_heads(desk: Desk) -> Facts:
 
 def when_it_helps(desk: Desk) -> Facts:
     say, seeds = desk.say, experiments.SEEDS
-    crossing = desk.slider("crossing", say("crossing"), [0, 0.1, 0.3, 0.5, 0.65], 0.1)
-    noise = desk.slider("noise", say("noise"), [0.1, 0.5, 1, 2], 0.1)
+    crossing = desk.slider("crossing", say("crossing"), experiments.CROSSINGS, 0.1)
+    noise = desk.slider("noise", say("noise"), experiments.NOISES, 0.1)
     runs = desk.train(
         *(
             experiments.communities(kind, crossing, noise, seed)
@@ -142,7 +142,7 @@ def _on_cora(desk: Desk) -> None:
 
 def static_and_dynamic(desk: Desk) -> Facts:
     say = desk.say
-    keys = desk.slider("keys", say("keys"), [6, 7, 8], 6)
+    keys = desk.slider("keys", say("keys"), experiments.KEYS, 6)
     runs = dict(
         zip(
             ("GAT", "GATv2"),
@@ -178,7 +178,9 @@ def static_and_dynamic(desk: Desk) -> Facts:
 
 def explanations(desk: Desk) -> Facts:
     say, top = desk.say, experiments.TOP_EDGES
-    layers = desk.choice("layers", say("layers"), {depth: str(depth) for depth in (1, 2, 3)}, 2)
+    layers = desk.choice(
+        "layers", say("layers"), {depth: str(depth) for depth in experiments.DEPTHS}, 2
+    )
     (run,) = desk.train(experiments.karate(layers))
     graph = run.graph
     node = graph.find(

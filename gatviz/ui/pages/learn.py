@@ -11,7 +11,7 @@ import streamlit as st
 from gatviz.lessons.text import LANGUAGES, Text, load_text
 from gatviz.ui import state, widgets
 from gatviz.ui.learn import by_hand, trained
-from gatviz.ui.learn.desk import Desk, Facts
+from gatviz.ui.learn.desk import Desk, Facts, train_ahead
 
 LESSONS: dict[int, Callable[[Desk], Facts]] = {
     1: by_hand.averaging,
@@ -71,6 +71,7 @@ def render() -> None:
     link |= {"lang": language} if language != "en" else {}
     link |= {"reveal": 1} if place.settings.get("reveal") == "1" else {}
     state.set_url(link | ({"present": 1} if place.is_presenting else {}))
+    train_ahead()
     if place.is_presenting:
         st.html(f"<style>{(_HERE / 'presenter.css').read_text('utf-8')}</style>")
         _keyboard()(
