@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Generator
 from typing import Any
 
 import numpy as np
@@ -132,7 +132,7 @@ class Training:
         self.snapshots = Snapshots(self.best)
         self.seconds = 0.0
 
-    def __iter__(self) -> Iterator[HistoryRow]:
+    def __iter__(self) -> Generator[HistoryRow, None, None]:
         recipe, optimiser = self.recipe, self.trainer.optimiser
         stopping = EarlyStopping(recipe.monitor, recipe.patience)
         for epoch in range(1, recipe.epochs + 1):

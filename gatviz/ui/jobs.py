@@ -5,16 +5,21 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from contextlib import closing
 from typing import Any
 
 from gatviz.errors import GatvizError
 from gatviz.graph import Graph
 from gatviz.model.recipe import Recipe
 from gatviz.training.loop import HistoryRow, Training
+from gatviz.training.memory import estimate_bytes
 from gatviz.training.run import Run
+from gatviz.ui.turns import in_turns
 
 # A job that nobody has asked about for this long gives way to those waiting.
 ABANDONED_AFTER_SECONDS = 300
+# A larger model spends its time inside torch, where it can use a core of its own.
+SMALL_MODEL_BYTES = 50_000_000
 
 
 class _AllLeftError(Exception):
@@ -60,17 +65,23 @@ class Job:
         """Train, reporting progress and honouring stop requests."""
         training = Training(graph, recipe)
         self.history = training.history
-        for epoch, _ in enumerate(training, 1):
-            self.status = (
-                f"Epoch {epoch:,} of {'at most ' * bool(recipe.patience)}{recipe.epochs:,}"
-            )
-            self.fraction = epoch / recipe.epochs
-            self.queue.release_leavers(self, training.run)
+        is_small = estimate_bytes(graph, training.trainer.spec) < SMALL_MODEL_BYTES
+        epochs = in_turns(training, self.queue.turn_seconds) if is_small else iter(training)
+        with closing(epochs):
+            for epoch, _ in enumerate(epochs, 1):
+                self.status = (
+                    f"Epoch {epoch:,} of {'at most ' * bool(recipe.patience)}{recipe.epochs:,}"
+                )
+                self.fraction = epoch / recipe.epochs
+                self.queue.release_leavers(self, training.run)
         return training.run()
 
 
 class JobQueue:
-    def __init__(self, workers: int, max_waiting: int, max_results: int) -> None:
+    def __init__(
+        self, workers: int, max_waiting: int, max_results: int, turn_seconds: float = 0.025
+    ) -> None:
+        self.turn_seconds = turn_seconds
         self.workers, self.max_waiting, self.max_results = workers, max_waiting, max_results
         self._lock = threading.RLock()
         self._waiting: list[Job] = []

@@ -24,7 +24,7 @@ torch.set_num_threads(1)
 WORKSPACES = Workspaces()
 TRAINING = JobQueue(workers=WORKERS, max_waiting=40, max_results=8)
 # Lessons and small default models take about a second, and must not wait behind a long job.
-QUICK = JobQueue(workers=2, max_waiting=200, max_results=160)
+QUICK = JobQueue(workers=2, max_waiting=200, max_results=160, turn_seconds=0.3)
 
 Dials = tuple[tuple[str, float], ...]
 _graphs_in_use: "WeakValueDictionary[Hashable, Graph]" = WeakValueDictionary()

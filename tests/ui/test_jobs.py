@@ -12,6 +12,7 @@ from gatviz.lessons.experiments import offline_setups
 from gatviz.model.recipe import Recipe
 from gatviz.ui import jobs, server, workspace
 from gatviz.ui.jobs import JobQueue
+from gatviz.ui.turns import in_turns
 from tests.support import ROOT, awkward_graph
 
 ENDLESS = Recipe(epochs=100_000, patience=0)
@@ -53,6 +54,17 @@ def test_no_lesson_model_is_pushed_out_and_trained_again():
 
     on_cora = 2
     assert len(set(offline_setups())) + on_cora + len(CATALOGUE) <= QUICK.max_results
+
+
+def test_an_endless_training_lets_another_take_its_turns_and_frees_its_own():
+    queue = JobQueue(workers=2, max_waiting=2, max_results=2)
+    endless = training_ticket(queue)
+    short = queue.submit(lambda job: job.train(awkward_graph(), Recipe(epochs=40, patience=0)))
+    assert finished(short).epochs == 40
+    assert not endless.done.is_set()
+    endless.stop()
+    finished(endless)
+    assert list(in_turns("abc", 0)) == list("abc")
 
 
 def test_identical_jobs_run_once_and_results_are_bounded(queue):
