@@ -1,23 +1,26 @@
 """The `gatviz` command. Heavy imports wait inside the commands, so that --help is instant."""
 
-import json
-import math
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 import gatviz
+from gatviz.cli.options import (
+    comma_separated,
+    epochs_option,
+    graph_options,
+    json_option,
+    load_sources,
+    name_values,
+    preset_option,
+    run_output_option,
+    sources_argument,
+)
+from gatviz.cli.output import print_result, printable, report_run
 from gatviz.errors import GatvizError
-from gatviz.words import DOUBT
 
-if TYPE_CHECKING:
-    from gatviz.graph import Graph
-    from gatviz.training.run import Run
-
-Command = Callable[..., None]
 KINDS = ("gat", "gatv2", "uniform")
 
 
@@ -30,70 +33,6 @@ class AppByDefault(click.Group):
         if is_for_app and first not in (*self.commands, "-h", "--help", "--version"):
             args = ["app", *args]
         return super().parse_args(ctx, args)
-
-
-def _listed(convert: Callable[[str], Any]) -> Callable[..., list[Any] | None]:
-    def split(_context: object, _option: object, text: str | None) -> list[Any] | None:
-        try:
-            return (
-                None
-                if text is None
-                else [convert(part.strip()) for part in text.split(",") if part.strip()]
-            )
-        except ValueError as error:
-            raise click.BadParameter(
-                f"{text!r} is not a comma-separated list of numbers"
-            ) from error
-
-    return split
-
-
-def graph_options(command: Command) -> Command:
-    """The choices of `load_graph`."""
-    columns = {
-        "--label": "The class column, or 'communities'.",
-        "--sender": "The edge table's sender column.",
-        "--receiver": "The edge table's receiver column.",
-        "--id": "The node table's id column.",
-        "--name": "The column of display names, or 'none'.",
-        "--split": "The column that says train, validation or test, or 'random'.",
-        "--weight": "The edge table's weight column, or 'none'.",
-    }
-    options = [click.option(flag, metavar="COLUMN", help=text) for flag, text in columns.items()]
-    options += [
-        click.option(
-            "--features",
-            metavar="A,B",
-            callback=_listed(str),
-            help="Feature columns, 'identity' or 'structural'.",
-        ),
-        click.option(
-            "--directed/--undirected", default=None, help="Override the file's direction."
-        ),
-        click.option(
-            "--header/--no-header", default=None, help="Whether tables start with column names."
-        ),
-        click.option("--encoding", help="The text encoding, such as cp932. Default: UTF-8."),
-        click.option(
-            "--set",
-            "dials",
-            metavar="NAME=NUMBER",
-            multiple=True,
-            help="A generator's size or seed.",
-        ),
-    ]
-    for option in reversed(options):
-        command = option(command)
-    return command
-
-
-sources_argument = click.argument("sources", metavar="GRAPH...", nargs=-1, required=True)
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-run_output_option = click.option("-o", "--output", metavar="RUN", help="Save the run to this file.")
-preset_option = click.option(
-    "--preset", help="general, tutorial or paper. Default: the graph's own settings."
-)
-epochs_option = click.option("--epochs", type=int, help="Run exactly this many epochs.")
 
 
 @click.group(cls=AppByDefault, context_settings={"help_option_names": ["-h", "--help"]})
@@ -125,7 +64,7 @@ def info(sources: tuple[str, ...], as_json: bool, **choices: Any) -> None:
     """Describe a graph, and whatever loading it changed."""
     from gatviz.graph import SPLITS
 
-    graph = _load(sources, choices)
+    graph = load_sources(sources, choices)
     facts = {
         "name": graph.name,
         "nodes": graph.num_nodes,
@@ -140,7 +79,7 @@ def info(sources: tuple[str, ...], as_json: bool, **choices: Any) -> None:
         "notes": graph.notes,
     }
     lines = [f"{graph.name}: {graph.describe()}; {'directed' if graph.directed else 'undirected'}"]
-    _print(facts, as_json, "\n".join(lines + [f"- {note}" for note in graph.notes]))
+    print_result(facts, as_json, "\n".join(lines + [f"- {note}" for note in graph.notes]))
 
 
 @cli.command()
@@ -173,13 +112,13 @@ def train(
     }
     if output and not Path(output).parent.is_dir():
         raise GatvizError(f"Cannot write {output}: its folder does not exist.")
-    graph = _load(sources, options)
+    graph = load_sources(sources, options)
     training = Training(graph, recipe_for(graph, preset, **settings), device)
     for _ in tqdm(training, total=training.recipe.epochs, unit="epoch", leave=False, disable=None):
         pass
     run = training.run()
     facts = {"epochs": run.epochs, "best_epoch": run.best_epoch, "seconds": run.seconds}
-    _finish(
+    report_run(
         run, output, as_json, facts, [f"{run.epochs} epochs in {run.seconds:.1f} s", *graph.notes]
     )
 
@@ -214,8 +153,10 @@ def import_(
     **choices: Any,
 ) -> None:
     """Rebuild a run from weights saved by PyG, DGL, pyGAT or pytorch-GAT."""
-    run = gatviz.import_checkpoint(checkpoint, _load(sources, choices), normalize, **_pairs(assume))
-    _finish(run, output, as_json, {"assumptions": run.assumptions}, list(run.assumptions))
+    run = gatviz.import_checkpoint(
+        checkpoint, load_sources(sources, choices), normalize, **name_values(assume)
+    )
+    report_run(run, output, as_json, {"assumptions": run.assumptions}, list(run.assumptions))
 
 
 @cli.command()
@@ -236,7 +177,7 @@ def heads(run: str, as_json: bool) -> None:
     text = "\n".join(
         [verdict, "", brief.to_string(index=False, float_format="%.3f"), "", *sentences]
     )
-    _print({"verdict": verdict, "heads": report.to_dict("records")}, as_json, text)
+    print_result({"verdict": verdict, "heads": report.to_dict("records")}, as_json, text)
 
 
 @cli.command()
@@ -251,7 +192,7 @@ def heads(run: str, as_json: bool) -> None:
 @click.option("--report", is_flag=True, help="Write the head report instead of the coefficients.")
 @click.option("--layer", type=int, default=0, help="The layer that a picture shows.")
 @click.option(
-    "--heads", metavar="0,1", callback=_listed(int), help="The heads that a picture shows."
+    "--heads", metavar="0,1", callback=comma_separated(int), help="The heads that a picture shows."
 )
 @click.option("--node", help="The node that a picture focuses on.")
 def export(run: str, output: str, **view: Any) -> None:
@@ -272,10 +213,12 @@ def export(run: str, output: str, **view: Any) -> None:
     "kinds",
     metavar="gat,uniform",
     default="gat",
-    callback=_listed(str),
+    callback=comma_separated(str),
     help="Attention kinds.",
 )
-@click.option("--heads", "head_counts", metavar="2,8", callback=_listed(int), help="Head counts.")
+@click.option(
+    "--heads", "head_counts", metavar="2,8", callback=comma_separated(int), help="Head counts."
+)
 @preset_option
 @epochs_option
 @click.option(
@@ -297,65 +240,8 @@ def sweep(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
 
     names = ("seeds", "kinds", "head_counts", "preset", "epochs", "folder", "workers", "scheduler")
     settings = {name: options.pop(name) for name in names}
-    summary = run_sweep(_load(sources, options), **settings)
-    _print(summary, as_json, describe_sweep(summary))
-
-
-def _load(sources: tuple[str, ...], choices: dict[str, Any]) -> "Graph":
-    dials = _pairs(choices.pop("dials"))
-    graph = gatviz.load_graph(*sources, **choices | dials)
-    for note in graph.notes:
-        if note.startswith(DOUBT):
-            click.echo(f"gatviz: warning: {_printable(note.removeprefix(DOUBT))}", err=True)
-    return graph
-
-
-def _pairs(texts: tuple[str, ...]) -> dict[str, Any]:
-    """NAME=VALUE options, where a value that is JSON (2, false, [1,0]) is read as such."""
-    pairs = {}
-    for text in texts:
-        name, equals, value = text.partition("=")
-        if not equals:
-            raise GatvizError(f"Write {text!r} as NAME=VALUE.")
-        try:
-            pairs[name] = json.loads(value)
-        except ValueError:
-            pairs[name] = value
-    return pairs
-
-
-def _finish(
-    run: "Run", output: str | None, as_json: bool, facts: dict[str, Any], notes: list[str]
-) -> None:
-    if output:
-        run.save(output)
-    scores = {
-        "graph": run.graph.name,
-        "test_accuracy": run.test_accuracy,
-        "test_roc_auc": run.test_roc_auc,
-    }
-    lines = [
-        f"{run.graph.name}: {run.spec.describe()}; {run.describe_score()}",
-        *(f"- {note}" for note in notes),
-    ]
-    _print(scores | facts, as_json, "\n".join(lines + [f"Saved {output}"] * bool(output)))
-
-
-def _print(facts: dict[str, Any], as_json: bool, text: str) -> None:
-    click.echo(json.dumps(_without_nan(facts)) if as_json else _printable(text))
-
-
-def _printable(text: str) -> str:
-    """A name from a file must not reach the terminal as an escape sequence."""
-    return "".join(c if c.isprintable() or c in "\n\u3000" else repr(c)[1:-1] for c in text)
-
-
-def _without_nan(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _without_nan(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return [_without_nan(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    summary = run_sweep(load_sources(sources, options), **settings)
+    print_result(summary, as_json, describe_sweep(summary))
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -363,7 +249,7 @@ def main(arguments: list[str] | None = None) -> None:
         cli.main(arguments, prog_name="gatviz", standalone_mode=False)
     except (GatvizError, click.ClickException) as error:
         message = error.format_message() if isinstance(error, click.ClickException) else str(error)
-        click.echo(f"gatviz: {_printable(' '.join(message.splitlines()))}", err=True)
+        click.echo(f"gatviz: {printable(' '.join(message.splitlines()))}", err=True)
         sys.exit(2 if isinstance(error, click.UsageError) else 1)
     except click.Abort:
         sys.exit(130)
