@@ -14,6 +14,7 @@ from gatviz.model.recipe import Recipe
 from gatviz.training.loop import HistoryRow, Training
 from gatviz.training.memory import estimate_bytes
 from gatviz.training.run import Run
+from gatviz.ui.shelf import shelved
 from gatviz.ui.turns import in_turns
 
 # A job that nobody has asked about for this long gives way to those waiting.
@@ -73,8 +74,8 @@ class Job:
                     f"Epoch {epoch:,} of {'at most ' * bool(recipe.patience)}{recipe.epochs:,}"
                 )
                 self.fraction = epoch / recipe.epochs
-                self.queue.release_leavers(self, training.run)
-        return training.run()
+                self.queue.release_leavers(self, lambda: shelved(training.run()))
+        return shelved(training.run())
 
 
 class JobQueue:

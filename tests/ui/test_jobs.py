@@ -10,7 +10,7 @@ from gatviz import GatvizError
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.lessons.experiments import offline_setups
 from gatviz.model.recipe import Recipe
-from gatviz.ui import jobs, server, workspace
+from gatviz.ui import jobs, server, shelf, workspace
 from gatviz.ui.jobs import JobQueue
 from gatviz.ui.turns import in_turns
 from tests.support import ROOT, awkward_graph
@@ -65,6 +65,18 @@ def test_an_endless_training_lets_another_take_its_turns_and_frees_its_own():
     endless.stop()
     finished(endless)
     assert list(in_turns("abc", 0)) == list("abc")
+
+
+def test_shelved_snapshots_come_back_exactly_and_go_with_their_run(monkeypatch, tmp_path):
+    monkeypatch.setattr(shelf, "MIN_SHELVED_BYTES", 0)
+    run = gatviz.train(awkward_graph(), epochs=5)
+    kept, discarded = shelf.shelved(run), shelf.shelved(run)
+    del discarded
+    latest = shelf.shelved(run)
+    assert shelf._shelf.execute("SELECT count(*) FROM snapshots").fetchone() == (2 * 6,)
+    latest.save(tmp_path / "run.gatviz")
+    for copy in (kept, gatviz.load_run(tmp_path / "run.gatviz")):
+        np.testing.assert_equal(dict(copy.snapshots), run.snapshots)
 
 
 def test_identical_jobs_run_once_and_results_are_bounded(queue):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from gatviz.errors import GatvizError
-from gatviz.lessons.experiments import Setup, offline_setups
+from gatviz.lessons.experiments import Setup, offline_setups, top_edge_disagreements
 from gatviz.lessons.text import Text, load_text
 from gatviz.training.run import Run
 from gatviz.training.runfile import Saved
@@ -34,7 +34,9 @@ def train_ahead() -> None:
     def work() -> None:
         with suppress(GatvizError):  # a full queue has better things to do
             for setup in offline_setups():
-                _ticket(setup).done.wait()
+                (ticket := _ticket(setup)).done.wait()
+                if setup.graph == "karate" and ticket.result:
+                    top_edge_disagreements(ticket.result)
 
     threading.Thread(target=work, daemon=True).start()
 
