@@ -4,6 +4,9 @@ from collections.abc import Iterable
 from itertools import islice
 
 DOUBT = "Check this: "  # starts a note about something that only the user can settle
+# Two notes on a graph that an imported model's results depend on.
+MADE_SPLIT = "Made a seeded, stratified split: 50% training, 20% validation, 30% test."
+BOTH_WAYS = "The file does not say whether edges have a direction, so each is used both ways."
 
 
 def count(number: int, noun: str, plural: str | None = None) -> str:

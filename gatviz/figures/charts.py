@@ -187,7 +187,7 @@ def accuracy_strips(accuracies: dict[str, list[float]]) -> go.Figure:
             marker_color=colour,
             texttemplate="%{x:.1%}",
             insidetextanchor="start",
-            textfont_size=20,
+            textfont={"size": 20, "color": "black"},
         )
         dots = {"color": "white", "size": 10, "line": {"color": "black", "width": 1.5}}
         figure.add_scatter(

@@ -13,7 +13,8 @@ from gatviz.figures.canvas import Panel, Scene, network_figure
 from gatviz.figures.geometry import FOCUS_WIDTH, arrange
 from gatviz.graph import Array, Graph
 
-MAX_EDGES, NAMED_EDGES = 120, 10
+MAX_EDGES, NAMED_EDGES = 120, 5
+MAX_DECIMALS = 6  # a smaller change in a float32 probability is rounding
 
 
 def attribution_network(
@@ -52,8 +53,8 @@ def attribution_network(
     if len(pairs) < len(attribution.values):
         title += f" ({len(pairs)} of {len(attribution.values):,} edges)"
     shown = values[drawn]
-    numbered = np.flatnonzero(pairs[:NAMED_EDGES, 1] == 0)
-    panel = Panel(scene, title, shown, np.sqrt(shown.clip(0, 1)), numbered=numbered)
+    # The numbers are in the hover and in the bars beside it: here they would cover the names.
+    panel = Panel(scene, title, shown, np.sqrt(shown.clip(0, 1)), numbered=np.empty(0, int))
     figure = network_figure([panel], "", None, size=430)
     return figure.update_xaxes(range=[-1.15, 1.15]).update_yaxes(range=[-1.15, 1.15])
 
@@ -65,6 +66,13 @@ def _place_next_hop(places: dict[int, Array], senders: Array, receivers: Array) 
         for order, sender in enumerate(new):
             angle = np.arctan2(y, x) + 0.12 * (order - (len(new) - 1) / 2)
             places[sender] = (np.hypot(x, y) + 0.4) * np.array([np.cos(angle), np.sin(angle)])
+
+
+def effect_texts(effects: Array) -> list[str]:
+    """With enough decimals that the longest bar does not read 0."""
+    largest = np.abs(effects).max(initial=10.0**-MAX_DECIMALS)
+    decimals = int(np.clip(1 - np.floor(np.log10(largest)), 3, MAX_DECIMALS))
+    return [f"{effect:+z.{decimals}f}".replace("-", "−") for effect in effects]
 
 
 def attribution_against_effect(
@@ -83,7 +91,7 @@ def attribution_against_effect(
     rows = {"tickvals": list(range(top)), "range": [top - 0.5, -0.5], "automargin": True}
     wrapped = ["<br>".join(textwrap.wrap(title, 12)) for title in titles]
     # The effects' numbers stand in a column of their own, where no sign can be clipped.
-    numbers = [f"{effect:+.3f}".replace("-", "−") for effect in effects]
+    numbers = effect_texts(effects)
     layout = theme.chart_layout(
         440,
         showlegend=False,
@@ -101,6 +109,6 @@ def attribution_against_effect(
     bar = partial(go.Bar, orientation="h", hoverinfo="x", cliponaxis=False)
     traces = [
         bar(x=attribution.values[:top], marker_color=theme.ORANGE, texttemplate="%{x:.2f}"),
-        bar(x=effects, marker_color=theme.BLUE, xaxis="x2", yaxis="y2"),
+        bar(x=effects.round(MAX_DECIMALS), marker_color=theme.BLUE, xaxis="x2", yaxis="y2"),
     ]
     return go.Figure(traces, layout)

@@ -131,7 +131,12 @@ def _classes(
     named = [str(name) for name in class_names] if class_names is not None else []
     if node_labels is None:
         return np.full(size, UNLABELLED), named
-    labels = np.asarray(to_numpy(node_labels)).reshape(size)
+    labels = np.asarray(to_numpy(node_labels))
+    if labels.size != size:
+        raise GatvizError(
+            f"node_labels has the shape {labels.shape}; it needs one class for each node."
+        )
+    labels = labels.reshape(size)
     if labels.dtype.kind not in "iu":
         return categories(pd.Series(labels))[:2]
     classes = int(labels.max()) + 1

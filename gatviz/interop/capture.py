@@ -60,7 +60,7 @@ def capture(
         to_numpy(logits) if isinstance(logits, Tensor) and logits.shape[:-1] == (size,) else None
     )
     if graph_index is not None:
-        nodes = _nodes_of_graph(graph_index, [forward_kwargs.get("batch"), *arguments], size)
+        nodes = _nodes_of_graph(graph_index, [forward_kwargs.get("batch"), *arguments], layers[0])
         layers = [_within(layer, nodes) for layer in layers]
         node_names, node_labels, logits = (
             _pick(each, nodes, size) for each in (node_names, node_labels, logits)
@@ -77,7 +77,7 @@ class _Recorder:
     layers: list[LayerAttention] = field(default_factory=list)
     skipped: list[str] = field(default_factory=list)
     first_size: int = 0
-    size: int | None = None  # of the layer that is running; None if it joins two node sets
+    size: int | None = 0  # of the running layer; None if it joins two node sets, 0 if not yet seen
 
     def before(self, _layer: nn.Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         x = args[0] if args else kwargs["x"]
@@ -87,6 +87,8 @@ class _Recorder:
         self.size = len(sent) if is_one_set else None
 
     def record(self, name: str, layer: nn.Module, inputs: tuple[Any, ...], alpha: Tensor) -> None:
+        if self.size == 0:  # calling `layer.forward` directly skips the hook that ran `before`
+            self.size = inputs[-1]["dim_size"]
         if self.size is None:
             self.skipped.append(f"{name}, which joins two different sets of nodes")
         elif self.size != (self.first_size or self.size):
@@ -101,6 +103,7 @@ class _Recorder:
             self.layers.append(
                 checked_layer(self.size, *_ends(layer, inputs[0]), to_numpy(alpha), title)
             )
+        self.size = 0
 
 
 def _ends(layer: nn.Module, edges: Any) -> tuple[Array, Array]:
@@ -169,13 +172,14 @@ def _is_per_node(value: Any, size: int) -> bool:
     )
 
 
-def _nodes_of_graph(index: int, arguments: list[Any], size: int) -> Array:
-    vectors = [getattr(each, "batch", each) for each in arguments]
+def _nodes_of_graph(index: int, arguments: list[Any], layer: LayerAttention) -> Array:
+    given = (getattr(each, "batch", each) for each in arguments)
+    vectors = (to_numpy(each) for each in given if _is_per_node(each, layer.num_nodes))
     batch = next(
         (
-            to_numpy(each)
+            each
             for each in vectors
-            if _is_per_node(each, size) and (each.diff() >= 0).all()
+            if (np.diff(each) >= 0).all() and (each[layer.senders] == each[layer.receivers]).all()
         ),
         None,
     )

@@ -1,6 +1,7 @@
 """Rebuild a run from another library's saved weights."""
 
 from dataclasses import dataclass, fields, replace
+from itertools import product
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,15 +11,22 @@ import numpy as np
 from gatviz.errors import GatvizError, blaming, require_choice
 from gatviz.graph import TRAIN, VALIDATION, Array, Graph
 from gatviz.interop.rebuild import Assumptions, Rebuilt, rebuild
-from gatviz.interop.tensors import load_tensors
+from gatviz.interop.tensors import Tensors, load_tensors
 from gatviz.model.spec import NORMALIZATIONS
 from gatviz.storage import read_file
 from gatviz.training.memory import check_memory
 from gatviz.training.run import Run
+from gatviz.words import BOTH_WAYS, MADE_SPLIT
 
 # Labels count as evidence only for a model that gets this share of them right.
 CONVINCING_ACCURACY = 0.5
-MIN_EVIDENCE, MIN_REORDER_GAIN = 10, 0.15
+MIN_EVIDENCE, MIN_REORDER_GAIN, MAX_NORM_PLACES = 10, 0.15, 6
+_CAVEATS = {
+    MADE_SPLIT: "Warning: the graph came with no split, so its test nodes are a random draw that"
+    " may include the model's training nodes. Add your own split for a true test accuracy.",
+    BOTH_WAYS: "Each edge is used both ways, as the graph's file does not say. If the model saw"
+    " directed edges, load the graph as directed.",
+}
 
 
 @dataclass(frozen=True)
@@ -30,9 +38,10 @@ class Imported:
 
 @dataclass(frozen=True)
 class _Fit:
-    """How one normalisation does on the training and validation nodes, in its best class order."""
+    """How one candidate does on the training and validation nodes, in its best class order."""
 
-    normalize: str
+    model: Rebuilt
+    assumed: Assumptions
     order: tuple[int, ...]
     accuracy: float
     loss: float
@@ -69,22 +78,43 @@ def import_bytes(data: bytes, name: str, graph: Graph, assume: Assumptions) -> I
             raise GatvizError(
                 f"class_order must list each of the numbers 0 to {graph.num_classes - 1} once."
             )
-        model = rebuild(tensors, graph, assume, name)
-        check_memory(graph, model.spec, training=False)
         fits = [
-            _fit(model, graph, how, assume)
-            for how in ([assume.normalize] if assume.normalize else NORMALIZATIONS[::-1])
+            _fit(rebuild(tensors, graph, each, name), graph, each)
+            for each in _candidates(tensors, graph, assume, name)
         ]
     convincing = [fit for fit in fits if fit.accuracy >= CONVINCING_ACCURACY]
     best = min(convincing, key=lambda fit: fit.loss) if convincing else fits[0]
-    notes = {**_inferences(best, fits, assume), **_plain_assumptions(model, assume)}
-    run = _in_class_order(model, graph, best.normalize, best.order)
-    assumed = replace(assume, normalize=best.normalize, class_order=best.order)
+    assumed = replace(best.assumed, class_order=best.order)
+    notes = {**_inferences(best, fits, assume), **_plain_assumptions(best.model, assumed)}
+    notes |= {
+        f"graph {at}": _CAVEATS[note] for at, note in enumerate(graph.notes) if note in _CAVEATS
+    }
+    run = _in_class_order(best.model, graph, best.order)
     editable = tuple(key for key in notes if hasattr(assumed, key))
     return Imported(replace(run, assumptions=tuple(notes.values())), assumed, editable)
 
 
-def _fit(model: Rebuilt, graph: Graph, normalize: str, assume: Assumptions) -> _Fit:
+def _candidates(
+    tensors: Tensors, graph: Graph, assume: Assumptions, name: str
+) -> list[Assumptions]:
+    """Every way to fill in what was left open, the most usual first."""
+    model = rebuild(tensors, graph, assume, name)
+    check_memory(graph, model.spec, training=False)
+    # PyG's ready-made GAT calls its layers convs, and uses ReLU where the paper has ELU.
+    is_ready_made = all("convs." in layer.module for layer in model.layers)
+    options: dict[str, Any] = {
+        "normalize": NORMALIZATIONS[::-1],
+        "activation": ("elu", "relu") if is_ready_made else ("elu",),
+        "norm_after": model.norm_places[:MAX_NORM_PLACES],
+    }
+    open_ones = {key: values for key, values in options.items() if getattr(assume, key) is None}
+    return [
+        replace(assume, **dict(zip(open_ones, values, strict=True)))
+        for values in product(*open_ones.values())
+    ]
+
+
+def _fit(model: Rebuilt, graph: Graph, assume: Assumptions) -> _Fit:
     from scipy.optimize import linear_sum_assignment
 
     order = (
@@ -92,8 +122,8 @@ def _fit(model: Rebuilt, graph: Graph, normalize: str, assume: Assumptions) -> _
     )
     nodes = np.concatenate([graph.nodes_in(TRAIN), graph.nodes_in(VALIDATION)])
     if not len(nodes):
-        return _Fit(normalize, tuple(order.tolist()), np.nan, np.nan)
-    run = Run(graph, replace(model.spec, normalize=normalize), model.weights)
+        return _Fit(model, assume, tuple(order.tolist()), np.nan, np.nan)
+    run = Run(graph, model.spec, model.weights)
     log_odds = run.evaluate(within=run.field(nodes)).logits.log_softmax(dim=1).numpy()
     labels, outputs = graph.labels[nodes], log_odds.argmax(axis=1)
 
@@ -107,12 +137,12 @@ def _fit(model: Rebuilt, graph: Graph, normalize: str, assume: Assumptions) -> _
         if accuracy(matched) >= max(CONVINCING_ACCURACY, accuracy(order) + MIN_REORDER_GAIN):
             order = matched
     loss = -log_odds[np.arange(len(nodes)), np.argsort(order)[labels]].mean()
-    return _Fit(normalize, tuple(order.tolist()), accuracy(order), float(loss))
+    return _Fit(model, assume, tuple(order.tolist()), accuracy(order), float(loss))
 
 
-def _in_class_order(model: Rebuilt, graph: Graph, normalize: str, order: tuple[int, ...]) -> Run:
+def _in_class_order(model: Rebuilt, graph: Graph, order: tuple[int, ...]) -> Run:
     """A reordering is a read-out of its own, which leaves the imported layers as they are."""
-    spec, weights = replace(model.spec, normalize=normalize), dict(model.weights)
+    spec, weights = model.spec, dict(model.weights)
     if list(order) != sorted(order):
         columns, identity = np.argsort(order), np.eye(len(order), dtype=np.float32)
         weights["readout.W"] = np.ascontiguousarray(weights.get("readout.W", identity)[:, columns])
@@ -122,21 +152,32 @@ def _in_class_order(model: Rebuilt, graph: Graph, normalize: str, order: tuple[i
 
 
 def _inferences(best: _Fit, fits: list[_Fit], assume: Assumptions) -> dict[str, str]:
-    meaning = {"row": "row-normalised", "none": "used as they are"}[best.normalize]
-    losses = ", ".join(f"{fit.loss:.2f} with {fit.normalize}" for fit in fits)
-    is_convincing = best.accuracy >= CONVINCING_ACCURACY
-    basis = (
-        f"inferred from the loss on training and validation nodes: {losses}"
-        if is_convincing
-        else "the labels did not decide it"
-    )
-    notes = {"normalize": f"Features are {meaning} ({'as chosen' if assume.normalize else basis})."}
+    def basis(key: str) -> str:
+        if getattr(assume, key) is not None:
+            return "as chosen"
+        ranked = sorted(fits, key=lambda fit: -fit.loss)
+        losses = {getattr(fit.assumed, key): fit.loss for fit in ranked}
+        if len(losses) == 1:
+            return "by their shapes" if key == "norm_after" else "assumed; weights do not record it"
+        if not best.accuracy >= CONVINCING_ACCURACY:
+            return "assumed; the labels did not decide it"
+        listed = ", ".join(f"{loss:.3g} with {value}" for value, loss in reversed(losses.items()))
+        return f"inferred from the loss on training and validation nodes: {listed}"
+
+    chosen = best.assumed
+    meaning = "row-normalised" if chosen.normalize == "row" else "used as they are"
+    notes = {
+        "normalize": f"Features are {meaning} ({basis('normalize')}).",
+        "activation": f"Hidden layers end in {chosen.activation} ({basis('activation')}).",
+    }
+    if chosen.norm_after:
+        notes["norm_after"] = (
+            f"Norms follow the layers {list(chosen.norm_after)} ({basis('norm_after')})."
+        )
     notes["class_order"] = "Outputs are in the graph's class order."
     if list(best.order) != sorted(best.order):
-        basis = (
-            "as chosen" if assume.class_order else "inferred from training and validation labels"
-        )
-        notes["class_order"] = f"Outputs stand for the classes {list(best.order)} ({basis})."
+        how = "as chosen" if assume.class_order else "inferred from training and validation labels"
+        notes["class_order"] = f"Outputs stand for the classes {list(best.order)} ({how})."
     if best.accuracy < CONVINCING_ACCURACY:
         notes["warning"] = (
             f"Warning: only {best.accuracy:.0%} of training and validation nodes come out right."
@@ -155,7 +196,6 @@ def _plain_assumptions(model: Rebuilt, assume: Assumptions) -> dict[str, str]:
     )
     notes = {
         "dialect": f"Read as {' and '.join(dialects)} weights; by their shapes, {merges}.",
-        "activation": f"The activation after each hidden layer is {assume.activation}.",
         "slope": f"The LeakyReLU slope is {assume.slope:g}.",
         "self_loops": (
             "Every node has one self-loop." if assume.self_loops else "No node has a self-loop."

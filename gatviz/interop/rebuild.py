@@ -1,7 +1,7 @@
 """Chain a checkpoint's layers, norms and read-out into a model for a graph."""
 
-from dataclasses import dataclass
-from itertools import islice, pairwise, permutations
+from dataclasses import dataclass, replace
+from itertools import combinations, islice, pairwise, permutations
 
 import numpy as np
 
@@ -31,7 +31,8 @@ class Assumptions:
 
     normalize: str | None = None
     class_order: tuple[int, ...] | None = None  # the class that each output stands for
-    activation: str = "elu"
+    norm_after: tuple[int, ...] | None = None  # the layer that each norm follows
+    activation: str | None = None
     slope: float = 0.2
     self_loops: bool = True
     identity_residual: bool = False
@@ -50,9 +51,11 @@ class Rebuilt:
     spec: ModelSpec
     weights: dict[str, Array]
     layers: list[FoundLayer]
+    norm_places: list[tuple[int, ...]]  # every `norm_after` that the shapes allow
 
 
 def rebuild(tensors: Tensors, graph: Graph, assume: Assumptions, name: str) -> Rebuilt:
+    tensors = replace(tensors, unused=dict(tensors.unused))  # placing a tensor removes it
     saved_order = list(tensors.unused)
     found = {layer.module: layer for layer in find_layers(tensors, assume.layer_type or "IMP3")}
     if not found:
@@ -66,16 +69,15 @@ def rebuild(tensors: Tensors, graph: Graph, assume: Assumptions, name: str) -> R
     wanted = [layer.inputs for layer in layers[1:]] + [
         len(readout["readout.W"]) if readout else graph.num_classes
     ]
-    norms = [
-        module for module in others if tensors.unused.get(f"{module}weight", np.empty(())).ndim == 1
-    ]
+    norms = [module for module in others if _is_norm(tensors, module)]
+    places = _norm_places([len(tensors.unused[f"{n}weight"]) for n in norms], wanted, bool(readout))
+    if assume.norm_after is not None:
+        require_choice("norm_after", tuple(assume.norm_after), places)
+    norm_of = dict(zip(assume.norm_after or next(iter(places), ()), norms, strict=False))
     specs, weights = [], dict(readout)
     for index, (layer, outputs) in enumerate(zip(layers, wanted, strict=True)):
         is_output = index == len(layers) - 1 and not readout
-        norm = (
-            norms.pop(0) if norms and len(tensors.unused[f"{norms[0]}weight"]) == outputs else None
-        )
-        spec, own = _layer(tensors, layer, outputs, norm, is_output, assume)
+        spec, own = _layer(tensors, layer, outputs, norm_of.get(index), is_output, assume)
         specs.append(spec)
         weights |= {
             f"{index}.{key}": np.array(value, np.float32, order="C") for key, value in own.items()
@@ -103,12 +105,29 @@ def rebuild(tensors: Tensors, graph: Graph, assume: Assumptions, name: str) -> R
             f"{name} gives {classes} outputs, but {graph.name} has {graph.num_classes} classes."
             f" Choose the graph that it was trained on. If it is no node classifier: {WAY_FORWARD}"
         )
-    model = ModelSpec(graph.num_features, classes, tuple(specs), bool(readout))
+    model = ModelSpec(
+        graph.num_features, classes, tuple(specs), bool(readout), assume.normalize or "none"
+    )
     if odd := [key for key, shape in model.shapes().items() if weights[key].shape != shape]:
         raise GatvizError(
             f"In {name}, the shapes of {some(odd)} do not fit their layers. {WAY_FORWARD}"
         )
-    return Rebuilt(model, weights, layers)
+    return Rebuilt(model, weights, layers, places)
+
+
+def _is_norm(tensors: Tensors, module: str) -> bool:
+    """A lone vector, such as a loss's class weights, is a norm only if its name says so."""
+    is_vector = tensors.unused.get(f"{module}weight", np.empty(())).ndim == 1
+    return is_vector and (f"{module}bias" in tensors.unused or "norm" in module.casefold())
+
+
+def _norm_places(sizes: list[int], outputs: list[int], has_readout: bool) -> list[tuple[int, ...]]:
+    """The layers that norms of these sizes could follow: hidden ones, if they suffice."""
+    for layers in (len(outputs) - (not has_readout), len(outputs)):
+        choices = islice(combinations(range(layers), len(sizes)), MAX_ORDERS_TRIED)
+        if fitting := [each for each in choices if [outputs[at] for at in each] == sizes]:
+            return fitting
+    return []
 
 
 def _chained(layers: list[FoundLayer], graph: Graph) -> list[FoundLayer]:
@@ -171,7 +190,7 @@ def _layer(
         bias=any(key.endswith("bias") for key in weights),
         residual="W_residual" in weights,
         norm=kind,
-        activation="none" if is_output else assume.activation,
+        activation="none" if is_output else assume.activation or "elu",
         self_loops=assume.self_loops,
     )
     absent_biases = {

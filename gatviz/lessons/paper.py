@@ -23,7 +23,7 @@ EDGES = tuple(
     if u < v
 )
 FEATURES = tuple(GRAPH.features.ravel().tolist())
-W = (1.0, 0.0, -1.0, 1.0)  # [input, output]: z = (sport − music, music)
+W = (1.0, -1.0, 0.0, 1.0)  # row by row, as in z = W h: z = (sport − music, music)
 A = (0.5, 0.0, -0.5, 0.5)  # the receiver's half, then the sender's
 SLOPE = 0.2
 
@@ -75,7 +75,7 @@ def paper_run(
     )
     halves = np.reshape(a, (2, 1, 2)).astype(np.float32)
     weights = {
-        "0.W": np.reshape(w, (2, 2)).astype(np.float32),
+        "0.W": np.reshape(w, (2, 2)).T.astype(np.float32, order="C"),
         "0.a_receiver": halves[0],
         "0.a_sender": halves[1],
     }

@@ -58,7 +58,9 @@ def initial_weights(spec: ModelSpec, scheme: str, generator: torch.Generator) ->
     for name, shape in spec.shapes().items():
         owner, kind = name.split(".")
         if len(shape) == 1:
-            weights[name] = torch.full(shape, 1.0 if kind == "norm_scale" else 0.0)
+            weights[name] = torch.full(
+                shape, 1.0 if kind == "norm_scale" else 0.0, dtype=torch.float32
+            )
             continue
         is_vector = kind.startswith("a")
         if is_vector:
@@ -69,5 +71,7 @@ def initial_weights(spec: ModelSpec, scheme: str, generator: torch.Generator) ->
             fans = shape[0] + spec.layers[int(owner)].width
         gain = {"tutorial": 1.414, "glorot": 1.0, "quiet": 0.1 if is_vector else 1.0}[scheme]
         bound = gain * math.sqrt(6 / fans)
-        weights[name] = torch.empty(shape).uniform_(-bound, bound, generator=generator)
+        weights[name] = torch.empty(shape, dtype=torch.float32).uniform_(
+            -bound, bound, generator=generator
+        )
     return weights

@@ -65,9 +65,13 @@ def _labelled(cells: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series] | None:
     rows, columns = cells.shape
     if min(rows, columns) < 3 or abs(rows - columns) > MAX_EXTRA_LINES:
         return None
-    if rows == columns > 3 and cells.isin(["0", "1", "0.0", "1.0"]).all(axis=None):
-        numbering = pd.Series(map(str, range(rows)), cells.index)
-        return cells.set_axis(numbering.tolist(), axis=1), numbering
+    top = cells.iloc[0]
+    layouts = [(cells, map(str, range(rows))), (cells.iloc[1:], top)]
+    if top.iloc[1:].str.fullmatch(r"[VX]\d+").all():  # R's names for columns that have none
+        layouts.append((cells.iloc[1:, 1:], cells.iloc[1:, 0]))
+    for body, labels in layouts:
+        if _is_bare_matrix(body) and (side := pd.Series(list(labels), body.index)).is_unique:
+            return body.set_axis(side.tolist(), axis=1), side
     for row, column in product(range(MAX_EXTRA_LINES), (0, 1, columns - 1)):
         top, below = cells.iloc[row].tolist(), cells.iloc[row + 1 :]
         if column == 0 and not top[-1] and top[0] in below.iloc[:, 0].tolist():
@@ -77,8 +81,19 @@ def _labelled(cells: pd.DataFrame) -> tuple[pd.DataFrame, pd.Series] | None:
         agreeing = _keys(side).isin(_keys(body.columns)).sum()
         needed = max(3, 0.7 * max(body.shape))
         is_exact = row == column == 0 and sorted(top) == sorted(side)
-        if (is_exact or agreeing >= needed) and side.is_unique and corner not in side.tolist():
+        named = side[side != ""]
+        if (is_exact or agreeing >= needed) and named.is_unique and corner not in named.tolist():
             sample = pd.Series(body.head(20).to_numpy().ravel(), dtype="str")
             if numbers(sample)[1].mean() < 0.5:
                 return body, side
     return None
+
+
+def _is_bare_matrix(cells: pd.DataFrame) -> bool:
+    """Square and all numbers: only 0 and 1, or with a diagonal of zeros."""
+    if not len(cells) == cells.shape[1] > 3:
+        return False
+    values = numbers(pd.Series(cells.to_numpy().ravel(), dtype="str"))[0].reshape(cells.shape)
+    return bool(
+        np.isin(values, (0, 1)).all() or (np.isfinite(values).all() and not values.diagonal().any())
+    )

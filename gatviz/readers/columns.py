@@ -57,8 +57,10 @@ def categories(column: pd.Series) -> tuple[Array, list[str], list[str]]:
     is_numeric = all(
         re.fullmatch(r"-?[\d.]+", text) or text.casefold() in MISSING for text in spellings
     )
-    # Among words, "NA" and "None" may be categories in their own right; "?" and "" never are.
+    # Among words, "None" may be a category in its own right; "?" and "" never are.
     absent = MISSING if is_numeric else ("", "?", "n/a", "#n/a", "nan", "null")
+    if not any(re.fullmatch("[A-Z]{2}", text) for text in set(spellings) - {"NA"}):
+        spellings = ["" if text == "NA" else text for text in spellings]  # R's, not a region's code
     keys = loosely(pd.Index(spellings, dtype="str")).tolist()
     commonest: dict[str, str] = {}
     for at in np.argsort(-np.bincount(codes[codes >= 0], minlength=len(spellings)), kind="stable"):

@@ -7,11 +7,12 @@ from pathlib import PurePath
 
 from gatviz.errors import GatvizError, blaming
 from gatviz.limits import LIMITS, check_limit
+from gatviz.readers.delimited import read_delimited
 from gatviz.readers.gml import read_gml
 from gatviz.readers.matrices import read_matrix_market, read_npz
 from gatviz.readers.node_link import read_json
 from gatviz.readers.raw import Choices, RawGraph
-from gatviz.readers.tables import Grid, read_delimited, read_workbook
+from gatviz.readers.tables import Grid, read_workbook
 from gatviz.readers.tabular import read_grids, read_linqs
 from gatviz.readers.text import decode
 from gatviz.readers.xml_formats import read_xml

@@ -16,6 +16,8 @@ from gatviz.readers.raw import RawGraph, as_text, is_one_way, numbered
 from gatviz.storage import open_zip, read_array
 from gatviz.words import some
 
+_COMPANIONS = re.compile(r"(adj_|attr_)?(data|indices|indptr|shape|format)|(class|node)_names")
+
 
 def read_matrix_market(text: str, name: str) -> RawGraph:
     """Rows send to columns, and ids start at 1 as they do in the file."""
@@ -82,12 +84,16 @@ def read_npz(data: bytes, name: str) -> RawGraph:
     }
     pickled = [key for key, array in stored.items() if array is None]
 
+    unused = [key for key in arrays if not _COMPANIONS.fullmatch(key)]
+
     def first(*keys: str) -> Any:
-        return next((arrays[key] for key in keys if key in arrays), None)
+        key = next((key for key in keys if key in arrays), "")
+        unused[:] = [each for each in unused if each != key]
+        return arrays.get(key)
 
     features, labels = (
-        first("node_features", "attr_matrix", "features", "x"),
-        first("node_labels", "labels", "y"),
+        first("node_features", "node_feat", "attr_matrix", "features", "x"),
+        first("node_labels", "node_label", "labels", "y"),
     )
     if "attr_indptr" in arrays:
         check_limit("features", int(arrays["attr_shape"][1]), name)
@@ -111,8 +117,14 @@ def read_npz(data: bytes, name: str) -> RawGraph:
             f" or 'adj_indptr' with its companions.{hint}"
         )
     raw = numbered(name, size, edges, features=features)
+    if "edge_index" in arrays:  # as in PyG, it lists both directions of a link that has them
+        raw.directed = is_one_way(raw.edges, size)
+    if (weights := first("edge_weight", "edge_weights")) is not None:
+        raw.edge_columns = pd.DataFrame({"weight": weights.reshape(len(raw.edges))})
     masks = {
-        f"{part}_mask": first(f"{part}_masks", f"{part}_mask") for part in ("train", "val", "test")
+        "train_mask": first("train_masks", "train_mask"),
+        "val_mask": first("val_masks", "val_mask", "valid_mask"),
+        "test_mask": first("test_masks", "test_mask"),
     }
     raw.nodes = label_columns(raw, labels, masks)
     if "class_names" in arrays and "class" in raw.nodes:
@@ -123,6 +135,8 @@ def read_npz(data: bytes, name: str) -> RawGraph:
             raw.ids = ids
         else:
             raw.nodes["name"] = pd.Series(ids, dtype="str").reindex(range(size), fill_value="")
+    if unused:
+        raw.notes.append(f"Left out arrays that have no meaning here: {some(unused)}.")
     if pickled:
         raw.notes.append(f"Left out pickled arrays, which are never opened: {some(pickled)}.")
     return raw

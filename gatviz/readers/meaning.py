@@ -27,7 +27,7 @@ from gatviz.readers.columns import categories, numbers
 from gatviz.readers.features import encode_columns, side_by_side, substitute_features
 from gatviz.readers.raw import NONE, Choices, RawGraph
 from gatviz.readers.spelling import loosely
-from gatviz.words import count, some
+from gatviz.words import BOTH_WAYS, DOUBT, MADE_SPLIT, count, some
 
 COMMUNITIES, RANDOM = "communities", "random"
 SUBSTITUTES = ("identity", "structural")
@@ -37,7 +37,13 @@ SPLIT_WORDS = {
     **dict.fromkeys(("test", "testing", "テスト"), TEST),
     **dict.fromkeys(("", "none", "unused", "na", "unlabelled", "unlabeled"), UNUSED),
 }
-MASKS = {"trainmask": TRAIN, "valmask": VALIDATION, "testmask": TEST}
+MASKS = {
+    "trainmask": TRAIN,
+    "valmask": VALIDATION,
+    "validmask": VALIDATION,
+    "validationmask": VALIDATION,
+    "testmask": TEST,
+}
 
 
 @dataclass(frozen=True)
@@ -75,9 +81,7 @@ class _Interpreter:
         labels, class_names = self.classes(class_column, node_names)
         features, feature_names = self.features(labels)
         if split is None:
-            self.notes.append(
-                "Made a seeded, stratified split: 50% training, 20% validation, 30% test."
-            )
+            self.notes.append(MADE_SPLIT)
         edges, weights, directed = self.edges()
         graph = build_graph(
             _title(raw.name),
@@ -223,6 +227,8 @@ class _Interpreter:
             if self.raw.class_names is not None and column == "class":
                 class_names = [self.raw.class_names[int(number)] for number in class_names]
             self.notes.append(f"Classes come from the column {column!r}.")
+            if class_names[:2] == ["-1", "0"]:
+                self.notes.append(f"{DOUBT}-1 was taken as a class; empty it if it means no class.")
             if merged:
                 self.notes.append(f"Merged other spellings of a class: {some(merged)}.")
         if unlabelled := int((labels == UNLABELLED).sum()):
@@ -239,7 +245,10 @@ class _Interpreter:
             (kind for kind in SUBSTITUTES if kind in (wanted or ()) and kind not in self.columns),
             None,
         )
-        table = self.table.drop(columns=names.all_of(self.table, names.DRAWING_STYLE))
+        style = names.drawing_style(self.table)
+        table = self.table.drop(columns=style)
+        if style and wanted is None:
+            self.notes.append(f"Left out of the features, as drawing style: {some(style)}.")
         if wanted is not None:
             chosen = [
                 names.named(list(self.columns), each, "feature", self.file)
@@ -306,9 +315,7 @@ class _Interpreter:
         directed = bool(raw.directed) if self.choices.directed is None else self.choices.directed
         self.made["directed"] = directed
         if raw.directed is None and self.choices.directed is None:
-            self.notes.append(
-                "The file does not say whether edges have a direction, so each is used both ways."
-            )
+            self.notes.append(BOTH_WAYS)
         if raw.directed and directed and raw.two_way is not None:
             edges = np.vstack([edges, edges[raw.two_way, ::-1]])
             weights = None if weights is None else np.concatenate([weights, weights[raw.two_way]])

@@ -67,8 +67,7 @@ POSITIONS = (
     ("lng", "lat"),
 )
 TOTALS = ("total", "totals", "grandtotal", "sum", "合計", "総計", "計")
-DRAWING_STYLE = ("selected", "vx", "vy", "fx", "fy")  # left by Cytoscape and d3
-_ID_WORDS = {"id", "ids", "suid", "uuid", "guid", "index", "idx"}
+_ID_WORDS = {"id", "ids", "suid", "uuid", "guid", "idx"}
 
 
 def key(column: str) -> str:
@@ -81,7 +80,13 @@ def words(column: str) -> set[str]:
 
 
 def is_id(column: str) -> bool:
-    return bool(words(column) & _ID_WORDS)
+    return bool(words(column) & _ID_WORDS) or key(column) in ("index", "nodeindex", "rowindex")
+
+
+def drawing_style(columns: Collection[str]) -> list[str]:
+    """What Cytoscape, d3 and Gephi leave behind. Gephi's colours often give the class away."""
+    colours = all_of(columns, "rgb")
+    return all_of(columns, ("selected", "vx", "vy", "fx", "fy")) + colours * (len(colours) == 3)
 
 
 def all_of(columns: Iterable[str], wanted: Iterable[str]) -> list[str]:

@@ -6,6 +6,8 @@ import pandas as pd
 from gatviz.graph import Array
 from gatviz.words import DOUBT, count, some
 
+KEPT_APART = "kept as different nodes"
+
 
 def appearance(texts: pd.Index) -> pd.Index:
     """Equal for texts that look the same: kinds of space, and ways to encode an accent."""
@@ -45,6 +47,6 @@ def match_ids(known: pd.Index, named: pd.Index, notes: list[str]) -> tuple[Array
     if (is_alike := (keys := loosely(new)).duplicated(keep=False)).any():
         notes.append(
             f"{DOUBT}these ids differ only in letter case, letter width or a final point, and were "
-            f"kept as different nodes: {some(new[is_alike][keys[is_alike].argsort()], 6)}."
+            f"{KEPT_APART}: {some(new[is_alike][keys[is_alike].argsort()], 6)}."
         )
     return position, new.tolist()

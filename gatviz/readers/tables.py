@@ -1,10 +1,8 @@
-"""Delimited text and spreadsheets as grids of text, with titles and comments set aside."""
+"""Tables as grids of text, from spreadsheets too, with their titles and headers."""
 
-import csv
 import io
 import re
 from dataclasses import dataclass, field
-from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -16,10 +14,8 @@ from gatviz.readers.raw import as_text
 from gatviz.storage import open_zip
 from gatviz.words import count, some
 
-SEPARATORS = ("\t", ";", "|", ",")  # a comma last, since it may be a decimal mark
 SAMPLE_LINES, MAX_TITLE_ROWS = 200, 30
-# "#tag" is an id. A comment has a space after its mark, or nothing but more marks.
-_COMMENT = re.compile(r"^(?:[#%]+ .*|[#%]+|##.*|%%.*|// .*|```\w*)$", re.MULTILINE)
+_NUMBER_OR_DATE = r"[-+]?[\d.,]+(e[-+]?\d+)?|\d+[-/:]\d[-+/:.\d TZ]*|"
 _CELL = re.compile(rb'<(?:\w+:)?c\s[^>]*?r=["\']([A-Z]+)(\d+)["\'][^>]*(?<!/)>')
 
 
@@ -33,72 +29,6 @@ class Grid:
     is_cut_short: bool = False  # the last line has no end and too few fields
     is_sheet: bool = False
     notes: list[str] = field(default_factory=list)
-
-
-def read_delimited(text: str, name: str) -> Grid:
-    comments = _COMMENT.findall(text)
-    text = _COMMENT.sub("", text) if comments else text
-    check_limit("edges", text.count("\n") - SAMPLE_LINES, name)
-    declared = re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE)  # Excel's own first line
-    text = text[declared.end() - 1 :] if declared else text
-    sample = [
-        found[0]
-        for found in islice(re.finditer(r"[^\n]*\S[^\n]*", text[:20_000_000]), SAMPLE_LINES)
-    ]
-    if not sample:
-        raise GatvizError(f"{name} has no rows of data.")
-    separator = declared[1] if declared else _separator(sample)
-    width = max(len(_split(line, separator)) for line in sample)
-    check_limit("features", width, name)
-    check_limit("feature values", width * text.count("\n"), name)
-    try:
-        cells = pd.read_csv(
-            io.StringIO(text),
-            sep=separator or r"\s+",
-            names=range(width + 1),
-            index_col=False,
-            dtype="str",
-            na_filter=False,
-            skip_blank_lines=False,
-            skipinitialspace=separator != "\t",
-        )
-    except pd.errors.ParserError as error:
-        raise GatvizError(f"{name}, {_explain(str(error))}") from error
-    last = text[text.rfind("\n") + 1 :]
-    is_cut_short = bool(last.strip()) and len(_split(last, separator)) < len(
-        _split(sample[len(sample) // 2 - 1], separator)
-    )
-    return _tidy(Grid(name, cells, comments, is_cut_short))
-
-
-def _explain(problem: str) -> str:
-    if found := re.search(r"in line (\d+), saw (\d+)", problem):
-        return (
-            f"line {found[1]}: it has {found[2]} fields, more than the lines above. Put quotes"
-            " around text that holds the separator."
-        )
-    if found := re.search(r"inside string starting at row (\d+)", problem):
-        return (
-            f"line {int(found[1]) + 1}: a quotation mark is never closed. The file may be cut"
-            " short."
-        )
-    return " ".join(problem.split())
-
-
-def _split(line: str, separator: str | None) -> list[str]:
-    if separator is None:
-        line, separator = " ".join(line.split()), " "
-    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-
-
-def _separator(sample: list[str]) -> str | None:
-    """The one that splits the most lines; None for runs of white space."""
-    reach = {
-        mark: sum(sum(map(bool, _split(line, mark))) > 1 for line in sample) for mark in SEPARATORS
-    }
-    best = max(reach, key=lambda mark: reach[mark])
-    is_one_column = names.key(sample[0]) in names.IDS
-    return best if is_one_column or reach[best] >= 0.4 * len(sample) else None
 
 
 def read_workbook(data: bytes, name: str) -> list[Grid]:
@@ -115,7 +45,7 @@ def read_workbook(data: bytes, name: str) -> list[Grid]:
         na_filter=False,
     )
     grids = [
-        _tidy(
+        tidy(
             Grid(
                 f"{name}, sheet {title}" if len(sheets) > 1 else name,
                 sheet.map(as_text).astype("str"),
@@ -139,7 +69,7 @@ def _check_extent(sheet: bytes, name: str) -> None:
     check_limit("spreadsheet cells", rows * columns, name)
 
 
-def _tidy(grid: Grid) -> Grid:
+def tidy(grid: Grid) -> Grid:
     cells = grid.cells.fillna("").apply(
         lambda column: column.str.strip(" \t\n\xa0\u3000\u200b\ufeff")
     )
@@ -232,8 +162,14 @@ def _aligned(grid: Grid, titles: list[str], cells: pd.DataFrame) -> list[str]:
             " quotes around text that holds the separator."
         )
     # R's write.table gives its leading column of row names no title.
-    is_row_numbers = cells.iloc[:, 0].tolist() == [str(row + 1) for row in range(len(cells))]
-    return ["", *titles[:-1]] if is_row_numbers else titles
+    is_row_names = cells.iloc[:, 0].is_unique and not is_known_header(titles)
+    is_row_names = is_row_names and names.key(titles[0]) not in names.IDS and len(titles) > 2
+    return ["", *titles[:-1]] if is_row_names or _is_numbering(cells.iloc[:, 0], 1) else titles
+
+
+def _is_numbering(cells: pd.Series, start: int) -> bool:
+    leading = cells.head(SAMPLE_LINES).tolist()
+    return leading == [str(start + at) for at in range(len(leading))]
 
 
 def _looks_like_header(grid: Grid, known_ids: set[str] | None) -> bool:
@@ -245,12 +181,16 @@ def _looks_like_header(grid: Grid, known_ids: set[str] | None) -> bool:
     is_number = (
         grid.cells.head(SAMPLE_LINES + 1)
         .iloc[:, :50]
-        .apply(lambda column: column.str.fullmatch(r"[-+]?[\d.,]+(e[-+]?\d+)?|"))
+        .apply(lambda column: column.str.fullmatch(_NUMBER_OR_DATE))
     )
     numeric = is_number.iloc[1:].all() & (sample.iloc[:, :50] != "").any()
     leading = first.iloc[:2].tolist()
     recurs = below.iloc[:, :2].isin(leading).any(axis=None)
-    if known_ids is not None and not recurs:
+    if not leading[0] and below.iloc[:, 0].is_unique:  # the corner above pandas' or R's row names
+        is_header = True
+    elif _is_numbering(first, 0) and not below.iloc[:, :2].isin(["0", "1", "2"]).any(axis=None):
+        is_header = True  # pandas' own column names
+    elif known_ids is not None and not recurs:
         is_header = not known_ids.intersection(leading)
     elif recurs or is_number.iloc[0][numeric].any():
         is_header = not recurs and not is_number.iloc[0][numeric].all()

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from gatviz.errors import GatvizError
 from gatviz.readers import names
 from gatviz.readers.adjacency import is_adjacency, read_adjacency
 from gatviz.readers.raw import Choices, RawGraph, link
-from gatviz.readers.spelling import among, loosely
+from gatviz.readers.spelling import KEPT_APART, among, loosely
 from gatviz.readers.tables import Grid, drop_titles, split_header
 from gatviz.words import count, some
 
@@ -82,6 +83,8 @@ def _edge_list(grid: Grid, choices: Choices, known_ids: set[str] | None) -> RawG
     )
     table = split_header(grid, True if asked_by_name else choices.header, known_ids)
     sender, receiver = _end_columns(table, grid.name, choices)
+    if len(table.columns) > 2 and (sender, receiver) != names.edge_ends(list(table)):
+        grid.notes.append(f"Edges run from the column {sender!r} to the column {receiver!r}.")
     incomplete = (table[sender] == "") | (table[receiver] == "")
     if incomplete.mean() > 0.5:
         raise GatvizError(
@@ -121,6 +124,8 @@ def _end_columns(table: pd.DataFrame, file: str, choices: Choices) -> tuple[str,
             " receiver, separated by a comma, semicolon, tab or space."
         )
     guess = names.edge_ends(columns)
+    if guess and names.key(guess[0]) == "start" and columns.index(guess[0]) > 1:
+        guess = None  # behind two other columns, start and end are times
     lone = [name for pair in names.ENDS[:3] for name in names.all_of(columns, pair)]
     if guess is None and len(lone) == 1 and not (choices.sender and choices.receiver):
         raise GatvizError(
@@ -136,7 +141,7 @@ def _end_columns(table: pd.DataFrame, file: str, choices: Choices) -> tuple[str,
                 or (columns[0] == "column 1" and columns[1] != "column 2")
             )
         )
-        first, second = guess = tuple(columns[is_numbering:][:2])
+        first, second = guess = _likely_ends(table, columns[is_numbering:][:4])
         has_ids = names.first_of(columns[:1], names.IDS) and table[columns[0]].is_unique
         if has_ids and not among(table[second], table[first]).any():
             raise GatvizError(
@@ -145,7 +150,8 @@ def _end_columns(table: pd.DataFrame, file: str, choices: Choices) -> tuple[str,
             )
         recurs = among(table[second], table[first]).any() or table[first].duplicated().any()
         is_flag = table[second].isin(["0", "1"]).all()  # as in a matrix without its labels
-        if len(columns) > 3 and (is_flag or not recurs):
+        is_ragged = (table.head(1000) != "").sum(axis=1).nunique() > 4  # an adjacency list
+        if len(columns) > 3 and (is_flag or not recurs or (is_ragged and first == "column 1")):
             raise GatvizError(
                 f"{file}, line {table.index[0]}: this does not look like a table of edges. If it is"
                 " one, choose the sender and receiver columns."
@@ -159,6 +165,19 @@ def _end_columns(table: pd.DataFrame, file: str, choices: Choices) -> tuple[str,
     if sender == receiver:
         raise GatvizError(f"{file}: the sender and the receiver are both the column {sender!r}.")
     return sender, receiver
+
+
+def _likely_ends(table: pd.DataFrame, columns: list[str]) -> tuple[str, str]:
+    """The first two columns, unless they share no value and another two share many."""
+    values = {column: set(table[column].head(10_000)) - {""} for column in columns}
+
+    def shared(pair: tuple[str, str]) -> float:
+        first, second = (values[column] for column in pair)
+        return len(first & second) / max(len(first), len(second), 4)
+
+    pairs = list(combinations(columns, 2))
+    best = max(pairs, key=shared)
+    return best if not shared(pairs[0]) and shared(best) > 0.25 else pairs[0]
 
 
 def _with_nodes(raw: RawGraph, grid: Grid, choices: Choices) -> RawGraph:
@@ -208,7 +227,7 @@ def _with_nodes(raw: RawGraph, grid: Grid, choices: Choices) -> RawGraph:
         node_file=grid.name,
         edges=joined.edges[:, 0][raw.edges],
         nodes=kept.drop(columns=column).reset_index(drop=True),
-        notes=raw.notes + joined.notes,
+        notes=[note for note in raw.notes if KEPT_APART not in note] + joined.notes,
         made=raw.made | {"id": column},
         offered=raw.offered | {"id": list(table)},
     )

@@ -169,6 +169,7 @@ class Training:
         )
 
 
+@torch.inference_mode(False)
 def fit(graph: Graph, recipe: Recipe, device: str = "cpu") -> Run:
     training = Training(graph, recipe, device)
     for _ in training:

@@ -26,7 +26,7 @@ class Adam:
             "weight_decay": decay,
             "fused": True,
         }
-        self.steps = torch.zeros((), device=device)
+        self.steps = torch.zeros((), dtype=torch.float32, device=device)
         self.shapes = {name: tuple(weight.shape) for name, weight in weights.items()}
         self.flat = torch.cat([weight.flatten() for weight in weights.values()]).to(device)
         self.weights = {

@@ -1,5 +1,6 @@
 """What all visitors share: the queues, the catalogue's graphs and its default models."""
 
+import threading
 from collections.abc import Hashable
 from typing import Any
 from weakref import WeakValueDictionary
@@ -28,6 +29,7 @@ QUICK = JobQueue(workers=2, max_waiting=200, max_results=160, turn_seconds=0.3)
 
 Dials = tuple[tuple[str, float], ...]
 _graphs_in_use: "WeakValueDictionary[Hashable, Graph]" = WeakValueDictionary()
+_graphs_lock = threading.Lock()
 
 
 class _DownloadBar:
@@ -54,9 +56,9 @@ def catalogue_graph(name: str, dials: Dials = (), job: Job | None = None) -> Gra
     graph = _graphs_in_use.get((name, dials))
     if graph is None:
         progress = (lambda file: _DownloadBar(job, file)) if job else None
-        graph = _graphs_in_use.setdefault(
-            (name, dials), CATALOGUE[name].load(progress, **dict(dials))
-        )
+        graph = CATALOGUE[name].load(progress, **dict(dials))
+        with _graphs_lock:
+            graph = _graphs_in_use.setdefault((name, dials), graph)
     return graph
 
 
@@ -89,7 +91,9 @@ def train_privately(graph: Graph, recipe: Recipe) -> Ticket:
 
 def train_on(graph: Graph, recipe: Recipe) -> Ticket:
     """Shared with other visitors if this very graph came from the catalogue."""
-    for key, known in list(_graphs_in_use.items()):
+    with _graphs_lock:
+        in_use = list(_graphs_in_use.items())
+    for key, known in in_use:
         if known is graph and isinstance(key, tuple):
             check_fits(graph, recipe)
             return train_on_catalogue(key[0], recipe, key[1])

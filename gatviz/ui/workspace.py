@@ -114,7 +114,9 @@ class Workspaces:
         def worth(item: tuple[str, Workspace]) -> tuple[bool, float]:
             space = item[1]
             made = [model for model in space.models.values() if model.saved is not self.opening]
-            return bool(made or space.pending), space.last_seen
+            opening = self.opening and self.opening.graph
+            uploaded = any(graph is not opening for graph in space.graphs.values())
+            return bool(made or uploaded or space.pending), space.last_seen
 
         active = [
             item for item in self._by_visitor.items() if now - item[1].last_seen < IDLE_SECONDS

@@ -65,6 +65,12 @@ def test_presenting_in_japanese_by_keyboard(visit, server):
     expect(visitor.page.get_by_role("link", name="Explore")).to_be_hidden()
 
 
+def test_a_remote_turns_the_page_after_a_slider_was_moved(visitor):
+    slide(visitor.open("/learn?lesson=1&present=1", READY))
+    visitor.settle().page.keyboard.press("PageDown")
+    expect(visitor.page).to_have_url(re.compile("lesson=2"))
+
+
 def test_a_phone_gets_tables_tooltips_and_no_sideways_scroll(visit, server):
     visitor = visit(server.url, viewport={"width": 390, "height": 800}).open("/learn?lesson=1")
     main, term = visitor.page.get_by_test_id("stMain"), visitor.page.locator(".gatviz-term").first

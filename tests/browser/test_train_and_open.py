@@ -94,7 +94,7 @@ def test_a_checkpoint_is_imported_with_editable_assumptions(visitor, karate_run,
     visitor.settle().upload("checkpoint", tmp_path / "weights.pt")
     visitor.sees(f"test accuracy {karate_run.test_accuracy:.1%}")
     visitor.settle().choose("assume activation", "tanh")
-    visitor.sees("after each hidden layer is tanh")
+    visitor.sees("Hidden layers end in tanh")
     visitor.settle().press("Explore this model")
     visitor.page.wait_for_selector(".gv-senders")
     visitor.click_node("16")

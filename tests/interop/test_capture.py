@@ -96,6 +96,23 @@ def test_one_graph_of_a_batch_and_a_layer_called_twice():
         gatviz.capture(model, batch, graph_index=2)
 
 
+class Direct(Twice):
+    def forward(self, x, edges, *_others):
+        return self.conv.forward(x, edges)
+
+
+def test_a_direct_call_of_forward_and_a_sorted_vector_that_is_no_batch():
+    model, edges = Direct(), torch.tensor([[0, 2, 3, 5], [1, 1, 4, 6]])
+    kinds, batch = torch.tensor([0, 1, 1, 1, 1, 1, 1]), torch.tensor([0, 0, 0, 1, 1, 1, 1])
+    (chosen,) = gatviz.capture(model, X, edges, kinds, batch, graph_index=0).layers
+    close(dense_of(chosen), dense_of(gatviz.capture(model.conv, X[:3], edges[:, :2]).layers[0]))
+
+
+def test_one_hot_labels_are_refused():
+    with pytest.raises(GatvizError, match="one class for each node"):
+        gatviz.capture(GATConv(5, 4), X, EDGES, node_labels=torch.eye(7))
+
+
 def test_nothing_captured_says_why():
     with pytest.raises(GatvizError, match="no GATConv or GATv2Conv, only 'TransformerConv'"):
         gatviz.capture(TransformerConv(5, 4), X, EDGES)

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from torch.nn.functional import elu, leaky_relu
+from torch.nn.functional import cross_entropy, elu, leaky_relu
 from torch_geometric.nn import GAT, GATConv, GATv2Conv
 
 import gatviz
 from gatviz import GatvizError
-from gatviz.graph import TEST
+from gatviz.graph import TEST, TRAIN
 from gatviz.interop.to_pyg import pyg_state_dict
 from tests.support import awkward_graph, close, dense_of, edge_index, shared
 
@@ -193,6 +193,40 @@ def test_class_order_is_inferred_without_test_labels(imported):
     assert "classes [2, 0, 1] (inferred" in " ".join(back.assumptions)
 
 
+def trained_in_pyg(model, graph):
+    x, edges, labels = torch.tensor(graph.features), edge_index(graph), torch.tensor(graph.labels)
+    optimiser, nodes = torch.optim.Adam(model.parameters(), 0.02), graph.nodes_in(TRAIN)
+    for _ in range(40):
+        optimiser.zero_grad()
+        cross_entropy(model(x, edges)[nodes], labels[nodes]).backward()
+        optimiser.step()
+    return model.eval()(x, edges).detach()
+
+
+@pytest.mark.parametrize("activation", ["relu", "elu"])
+def test_the_activation_of_pygs_ready_made_model_is_inferred(imported, activation):
+    graph = gatviz.load_graph("noisy-communities")
+    model = GAT(graph.num_features, 8, 2, 3, heads=2, act=activation)
+    logits = trained_in_pyg(model, graph)
+    close(imported(model.state_dict(), graph).evaluate().logits, logits, 1e-4)
+
+
+def test_a_lone_norm_can_be_placed_after_any_layer_of_its_width(imported):
+    model = GAT(5, 8, 3, 3, heads=2, act="elu", norm="batch_norm")
+    model.norms[0] = torch.nn.Identity()
+    state = shaken(model).state_dict()
+    assert_same(imported(state, norm_after=[1]), model)
+    with pytest.raises(GatvizError, match="norm_after"):
+        imported(state, norm_after=[2])
+
+
+def test_a_made_up_split_and_guessed_directions_are_pointed_out(imported, write):
+    graph = gatviz.load_graph(write("edges.csv", "a,b\nb,c\nc,a\nc,d\nd,e\ne,f\nf,d\n"))
+    told = " ".join(imported(GATConv(6, 2).state_dict(), graph).assumptions)
+    assert "may include the model's training nodes" in told
+    assert "load the graph as directed" in told
+
+
 def test_refusals_say_what_to_do(imported, tmp_path):
     state = GATConv(5, 3).state_dict()
     for content, message in [
@@ -201,6 +235,7 @@ def test_refusals_say_what_to_do(imported, tmp_path):
         (GATConv(5, 4).state_dict(), "gives 4 outputs, but awkward has 3 classes"),
         (GATConv(5, 3, edge_dim=2).state_dict(), r"'att_edge'.*gatviz\.capture"),
         (state | {"temperature": torch.ones(1)}, "'temperature'"),
+        (state | {"loss.weight": torch.ones(3)}, "'loss.weight'"),
         (torch.nn.Linear(5, 3).state_dict(), "no attention layer"),
         ([1, 2], "no dictionary of weights"),
     ]:

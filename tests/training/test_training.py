@@ -22,6 +22,17 @@ def same_weights(first, second):
     return all(np.array_equal(first.weights[name], second.weights[name]) for name in first.weights)
 
 
+def test_the_callers_torch_settings_do_not_change_a_training():
+    graph = gatviz.load_graph("karate")
+    usual = gatviz.train(graph, epochs=3)
+    torch.set_default_dtype(torch.float64)
+    try:
+        with torch.inference_mode():
+            assert same_weights(gatviz.train(graph, epochs=3), usual)
+    finally:
+        torch.set_default_dtype(torch.float32)
+
+
 def test_adam_takes_the_steps_of_torch():
     start = {"a": torch.linspace(-1, 1, 6).view(2, 3), "b": torch.tensor([0.5, -2.0])}
     ours = Adam(start, rate=0.05, decay=0.01, device=torch.device("cpu"))

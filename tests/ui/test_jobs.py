@@ -128,9 +128,12 @@ def test_workspaces_are_private_and_bounded(monkeypatch):
     for seed in range(workspace.MAX_MODELS + 2):
         mine.add_model(gatviz.train(awkward_graph(), epochs=0, seed=seed))
     assert (len(mine.models), len(mine.graphs)) == (workspace.MAX_MODELS, 1)
+    uploader = spaces.of("uploader")
+    uploader.add_graph(awkward_graph())
     first = spaces.of("0")
     assert all(not spaces.of(str(visitor)).models for visitor in range(10))
     assert spaces.of("me") is mine
+    assert spaces.of("uploader") is uploader
     assert spaces.of("0") is not first
 
 

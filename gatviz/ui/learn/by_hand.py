@@ -70,11 +70,8 @@ def one_coefficient(desk: Desk) -> Facts:
         labels = [f"{each}: {say(feature)}" for each in NODES for feature in ("sport", "music")]
         features = desk.numbers("h", labels, paper.FEATURES, step=1.0)
     with desk.controls.popover(say("weights")):
-        w = desk.numbers(
-            "W",
-            [f"W: {say(feature)} → z{out}" for feature in ("sport", "music") for out in "₀₁"],
-            paper.W,
-        )
+        labels = [f"W: {say(feature)} → z{out}" for out in "₀₁" for feature in ("sport", "music")]
+        w = desk.numbers("W", labels, paper.W)
         a = desk.numbers("a", [f"a{half}: z{entry}" for half in "ᵣₛ" for entry in "₀₁"], paper.A)
         (slope,) = desk.numbers("slope", [say("slope")], [paper.SLOPE], step=0.1, low=0.0)
     with desk.controls.popover(say("edges")):
@@ -94,7 +91,7 @@ def one_coefficient(desk: Desk) -> Facts:
         )
 
     calculation(worked, run.graph, desk.text.language, pick)
-    given = {"W": np.reshape(w, (2, 2)).T, "a_r": [a[:2]], "a_s": [a[2:]]}
+    given = {"W": np.reshape(w, (2, 2)), "a_r": [a[:2]], "a_s": [a[2:]]}
     st.latex(
         r"\qquad ".join(f"{name} = {_latex_matrix(np.array(rows))}" for name, rows in given.items())
     )

@@ -211,11 +211,17 @@ def explanations(desk: Desk) -> Facts:
             ),
             "effects",
         )
-    edges = zip(found.senders, found.receivers, found.values, effects, strict=False)
+    edges = zip(
+        found.senders,
+        found.receivers,
+        found.values,
+        explanation.effect_texts(effects),
+        strict=False,
+    )
     desk.table(
         [say("edge"), *titles],
         [
-            [f"{graph.names[u]} → {graph.names[v]}", f"{value:.3f}", f"{effect:.3f}"]
+            [f"{graph.names[u]} → {graph.names[v]}", f"{value:.3f}", effect]
             for u, v, value, effect in edges
         ],
     )

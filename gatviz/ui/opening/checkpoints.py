@@ -6,6 +6,7 @@ from typing import Any
 import streamlit as st
 
 from gatviz.errors import GatvizError
+from gatviz.graph import Graph
 from gatviz.interop.checkpoint import Imported, import_bytes
 from gatviz.interop.rebuild import ASSUMPTION_CHOICES, Assumptions
 from gatviz.ui import service, state, widgets
@@ -14,6 +15,7 @@ from gatviz.ui.opening.runs import explore
 LABELS = {
     "normalize": "Normalise features",
     "class_order": "Class of each output",
+    "norm_after": "Layers with a norm",
     "activation": "Activation",
     "slope": "LeakyReLU slope",
     "self_loops": "Self-loops",
@@ -24,19 +26,27 @@ LABELS = {
 }
 
 
-def checkpoint_importer() -> None:
+PREVIEWED = "previewed"
+
+
+def checkpoint_importer(previewed: Graph | None) -> None:
     workspace = state.workspace()
+    graphs, titles, current = (
+        dict(workspace.graphs),
+        workspace.graph_titles(),
+        state.view()["graph"],
+    )
+    if previewed:
+        graphs[current := PREVIEWED] = previewed
+        titles = {PREVIEWED: f"{previewed.name} (under Your graph)"} | titles
     form, result = st.columns(2, gap="large")
     with form:
-        titles = workspace.graph_titles()
-        current = state.view()["graph"]
         graph_key = st.selectbox(
-            "The graph that it was trained on",
+            "The graph that it was trained on; upload your own under Your graph",
             list(titles),
             list(titles).index(current) if current in titles else 0,
             lambda key: titles.get(key, ""),
-            key="import graph",
-            help="For your own graph, open it under Your graph and press Choose settings first.",
+            key="import graph" + " previewed" * bool(previewed),
         )
         upload = st.file_uploader(
             "Weights saved by PyG, DGL, pyGAT or pytorch-GAT", key="checkpoint"
@@ -53,7 +63,7 @@ def checkpoint_importer() -> None:
 
     def attempt() -> Imported:
         with st.spinner("Rebuilding the model"):
-            graph = workspace.graphs.get(graph_key) or service.catalogue_graph(graph_key)
+            graph = graphs.get(graph_key) or service.catalogue_graph(graph_key)
             return import_bytes(
                 upload.getvalue(), upload.name, graph, replace(Assumptions(), **edits)
             )
@@ -61,7 +71,9 @@ def checkpoint_importer() -> None:
     with result:
         try:
             imported = state.kept(
-                "import", attempt, (upload.file_id, graph_key, tuple(edits.items()))
+                "import",
+                attempt,
+                (upload.file_id, graph_key, graphs.get(graph_key), tuple(edits.items())),
             )
         except GatvizError as error:
             widgets.text(str(error), style="error")

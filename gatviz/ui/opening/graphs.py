@@ -87,7 +87,8 @@ def _templates() -> bytes:
     return buffer.getvalue()
 
 
-def graph_opener() -> None:
+def graph_opener() -> Graph | None:
+    """Returns the graph in the preview, if it is usable."""
     form, preview = st.columns(2, gap="large")
     with form:
         uploads = st.file_uploader(
@@ -108,7 +109,7 @@ def graph_opener() -> None:
                 on_click="ignore",
             )
             state.forget("draft")
-            return
+            return None
 
         def first_reading() -> Draft:
             draft = Draft([(upload.name, upload.getvalue()) for upload in uploads], Choices())
@@ -123,6 +124,7 @@ def graph_opener() -> None:
     if draft.reading and draft.preview:
         with preview:
             _preview(draft.reading.graph, draft.preview, is_usable=not draft.error)
+    return draft.reading.graph if draft.reading and not draft.error else None
 
 
 def _choices(draft: Draft) -> None:

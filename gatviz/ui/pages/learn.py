@@ -151,5 +151,7 @@ def _prose(place: Place, text: Text, say: Text, facts: Facts) -> None:
         st.button(say("reveal"), type="primary", on_click=lambda: place.settings.update(reveal="1"))
         return
     verdict = "" if guess is None else f"**{say('right' if options[guess][1] else 'wrong')}** "
-    st.markdown(verdict + text("answer", facts), unsafe_allow_html=True)
+    right = next((option for option, is_right in options if is_right), "")
+    st.markdown(f"{verdict}:green-background[✓ {right}]")
+    st.markdown(text("answer", facts), unsafe_allow_html=True)
     st.container(key="takeaway").markdown(text("takeaway", facts), unsafe_allow_html=True)

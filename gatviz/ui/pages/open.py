@@ -12,8 +12,8 @@ def render() -> None:
     state.set_url({})
     graph, model, run = st.tabs(["Your graph", "Your model", "A saved run"])
     with graph:
-        graph_opener()
+        previewed = graph_opener()
     with model:
-        checkpoint_importer()
+        checkpoint_importer(previewed)
     with run:
         run_uploader()

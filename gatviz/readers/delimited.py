@@ -1,0 +1,129 @@
+"""Delimited text as a grid: its separator, and which lines are comments."""
+
+import csv
+import io
+import re
+from itertools import chain, islice
+
+import pandas as pd
+
+from gatviz.errors import GatvizError
+from gatviz.limits import check_limit
+from gatviz.readers import names
+from gatviz.readers.raw import as_text
+from gatviz.readers.tables import SAMPLE_LINES, Grid, tidy
+from gatviz.words import count, some
+
+SEPARATORS = ("\t", ";", "|", ",")  # a comma last, since it may be a decimal mark
+# "#tag" is an id. A comment has a space after its mark, or nothing but more marks.
+_COMMENT = re.compile(r"^(?:[#%]+ .*|[#%]+|##.*|%%.*|// .*|```\w*)$", re.MULTILINE)
+# A line, or several where a quoted cell holds line breaks.
+_ROW = re.compile(r'(?:(?:^|[,;\t|])"(?:[^"]++|"")*+"|[^\n])++', re.MULTILINE)
+_NUMPY_NUMBER = re.compile(r"-?\d\.\d{18}e[-+]\d\d")
+_NETWORKX_DATA = re.compile(r"(?<=[ ,\t])\{(?:'.*)?\}$", re.MULTILINE)
+
+
+def read_delimited(text: str, name: str) -> Grid:
+    check_limit("edges", text.count("\n") - SAMPLE_LINES, name)
+    declared = re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE)  # Excel's own first line
+    text = text[declared.end() - 1 :] if declared else text
+    if not (sample := _sample(text)):
+        raise GatvizError(f"{name} has no rows of data.")
+    text = _plain_values(text, sample[0])
+    sample = _sample(text)
+    separator = declared[1] if declared else _separator(sample)
+    width = max(len(_split(line, separator)) for line in sample)
+    grid = Grid(name, pd.DataFrame())
+    text = _without_comments(text, separator, width, grid)
+    check_limit("features", width, name)
+    check_limit("feature values", width * text.count("\n"), name)
+    try:
+        grid.cells = pd.read_csv(
+            io.StringIO(text),
+            sep=separator or r"\s+",
+            names=range(width + 1),
+            index_col=False,
+            dtype="str",
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=separator != "\t",
+        )
+    except pd.errors.ParserError as error:
+        raise GatvizError(f"{name}, {_explain(str(error))}") from error
+    last = text[text.rfind("\n") + 1 :]
+    usual = len(_split(sample[len(sample) // 2 - 1], separator))
+    grid.is_cut_short = bool(last.strip()) and len(_split(last, separator)) < usual
+    return tidy(grid)
+
+
+def _sample(text: str) -> list[str]:
+    rows = (found[0].replace("\n", " ") for found in _ROW.finditer(text))
+    return list(
+        islice((row for row in rows if row.strip() and not _COMMENT.match(row)), SAMPLE_LINES)
+    )
+
+
+def _plain_values(text: str, first_row: str) -> str:
+    """Undo how numpy.savetxt spells numbers, and how networkx spells an edge's weight."""
+
+    def weight(data: re.Match[str]) -> str:
+        return found[1] if (found := re.search(r"'weight': ([^,}]+)", data[0])) else "NA"
+
+    if _NUMPY_NUMBER.match(first_row):
+        return _NUMPY_NUMBER.sub(lambda found: as_text(float(found[0])), text)
+    return _NETWORKX_DATA.sub(weight, text) if _NETWORKX_DATA.search(first_row) else text
+
+
+def _without_comments(text: str, separator: str | None, width: int, grid: Grid) -> str:
+    """Below the first row, "% of GDP,7" is a row, and a line inside quotes is part of a cell."""
+    position, quotes, is_leading, later = 0, 0, True, []
+
+    def blank(found: re.Match[str]) -> str:
+        nonlocal position, quotes, is_leading
+        line, between = found[0], text[position : found.start()]
+        quotes, is_leading = quotes + between.count('"'), is_leading and not between.strip()
+        is_row = separator and f"{separator} " not in line and len(_split(line, separator)) == width
+        if not is_leading and (quotes % 2 or (is_row and width > 1)):
+            position = found.start()
+            return line
+        position = found.end()
+        grid.comments.append(line)
+        later.extend([] if is_leading else [line])
+        return ""
+
+    text = _COMMENT.sub(blank, text)
+    if later:
+        grid.notes.append(f"Skipped {count(len(later), 'comment')} in {grid.name}: {some(later)}.")
+    return text
+
+
+def _explain(problem: str) -> str:
+    if found := re.search(r"in line (\d+), saw (\d+)", problem):
+        return (
+            f"line {found[1]}: it has {found[2]} fields, more than the lines above. Put quotes"
+            " around text that holds the separator."
+        )
+    if found := re.search(r"inside string starting at row (\d+)", problem):
+        return (
+            f"line {int(found[1]) + 1}: a quotation mark is never closed. The file may be cut"
+            " short."
+        )
+    return " ".join(problem.split())
+
+
+def _split(line: str, separator: str | None) -> list[str]:
+    if separator is None:
+        line, separator = " ".join(line.split()), " "
+    return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+
+
+def _separator(sample: list[str]) -> str | None:
+    """The one that splits the most lines; None for runs of white space."""
+    reach = {
+        mark: sum(sum(map(bool, _split(line, mark))) > 1 for line in sample) for mark in SEPARATORS
+    }
+    best = max(reach, key=lambda mark: reach[mark])
+    # Under a header that spaces do not split, spaces are part of the names.
+    is_one_column = names.key(sample[0]) in (*names.IDS, *chain(*names.ENDS))
+    is_headed = is_one_column or bool(names.edge_ends(_split(sample[0], best)))
+    return best if is_headed or reach[best] >= 0.4 * len(sample) else None
