@@ -38,7 +38,7 @@ def test_the_examples_run(name, saved, tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
-    for target, anchor in re.findall(r"\]\((?!http)([^)# ]+)#?([^)]*)\)", page(path)):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page(path)):
         assert (path.parent / target).is_file()
         if anchor:
             headings = re.findall(r"(?m)^#+ (.+)$", page(path.parent / target))

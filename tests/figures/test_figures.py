@@ -8,6 +8,7 @@ from scipy.spatial import KDTree
 import gatviz
 from gatviz import GatvizError
 from gatviz.figures import overview, theme
+from gatviz.figures.explanation import effect_texts
 from gatviz.figures.geometry import FOCUS_WIDTH, wedges
 from gatviz.figures.layout import layout
 from gatviz.figures.views import VIEWS
@@ -123,3 +124,8 @@ def test_the_layout_keeps_communities_and_components_apart():
     assert (group[nearest] == group)[:408].mean() > 0.95
     assert np.abs(places).max() == pytest.approx(1)
     assert np.array_equal(places, layout(len(graph), *np.array(graph.edges).T))
+
+
+def test_small_effects_get_the_decimals_that_they_need():
+    assert effect_texts(np.array([0.25, -0.0001])) == ["+0.250", "+0.000"]
+    assert effect_texts(np.array([0.00042, -0.00001])) == ["+0.00042", "−0.00001"]
