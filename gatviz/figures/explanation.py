@@ -14,6 +14,7 @@ from gatviz.figures.geometry import FOCUS_WIDTH, arrange
 from gatviz.graph import Array, Graph
 
 MAX_EDGES, NAMED_EDGES = 120, 5
+NAME_SIZE = (0.45, 0.1)  # a typical name's width and height, where the drawing's radius is 1
 MAX_DECIMALS = 6  # a smaller change in a float32 probability is rounding
 
 
@@ -37,9 +38,10 @@ def attribution_network(
         [(row_of[u], row_of[v]) for u, v in zip(senders[drawn], receivers[drawn], strict=True)], int
     ).reshape(-1, 2)
     positions = np.array(list(places.values()))
+    positions /= max(1, np.abs(positions).max())
     groups, looks = theme.node_looks(attention, "class")
     scene = Scene(
-        positions / max(1, np.abs(positions).max()),
+        positions,
         [graph.names[node] for node in places],
         groups[list(places)],
         looks,
@@ -47,7 +49,7 @@ def attribution_network(
         FOCUS_WIDTH,
         paired=len(attention.layers) > 1,
         ring=around.ring,
-        named=np.setdiff1d(pairs[:NAMED_EDGES], [0]),
+        named=_with_room(pairs[:NAMED_EDGES].ravel(), positions),
     )
     title += f" → {theme.plain(graph.names[attribution.node], 30)}"
     if len(pairs) < len(attribution.values):
@@ -57,6 +59,15 @@ def attribution_network(
     panel = Panel(scene, title, shown, np.sqrt(shown.clip(0, 1)), numbered=np.empty(0, int))
     figure = network_figure([panel], "", None, size=430)
     return figure.update_xaxes(range=[-1.15, 1.15]).update_yaxes(range=[-1.15, 1.15])
+
+
+def _with_room(rows: Array, positions: Array) -> Array:
+    """The nodes to name, in order, without the centre and those whose name would hit another."""
+    kept: list[int] = []
+    for row in rows[rows != 0]:
+        if (np.abs(positions[kept] - positions[row]) > NAME_SIZE).any(axis=1).all():
+            kept.append(row)
+    return np.array(kept, int)
 
 
 def _place_next_hop(places: dict[int, Array], senders: Array, receivers: Array) -> None:
@@ -108,7 +119,12 @@ def attribution_against_effect(
     )
     bar = partial(go.Bar, orientation="h", hoverinfo="x", cliponaxis=False)
     traces = [
-        bar(x=attribution.values[:top], marker_color=theme.ORANGE, texttemplate="%{x:.2f}"),
+        bar(
+            x=attribution.values[:top],
+            marker_color=theme.ORANGE,
+            texttemplate="%{x:.2f}",
+            textangle=0,
+        ),
         bar(x=effects.round(MAX_DECIMALS), marker_color=theme.BLUE, xaxis="x2", yaxis="y2"),
     ]
     return go.Figure(traces, layout)

@@ -85,7 +85,10 @@ def import_bytes(data: bytes, name: str, graph: Graph, assume: Assumptions) -> I
     convincing = [fit for fit in fits if fit.accuracy >= CONVINCING_ACCURACY]
     best = min(convincing, key=lambda fit: fit.loss) if convincing else fits[0]
     assumed = replace(best.assumed, class_order=best.order)
-    notes = {**_inferences(best, fits, assume), **_plain_assumptions(best.model, assumed)}
+    why = "as chosen" if assume.activation else _usual_activation(tensors, best.model)[1]
+    notes = _inferences(best, fits, assume)
+    notes["activation"] = f"Hidden layers end in {assumed.activation} ({why})."
+    notes |= _plain_assumptions(best.model, assumed)
     notes |= {
         f"graph {at}": _CAVEATS[note] for at, note in enumerate(graph.notes) if note in _CAVEATS
     }
@@ -100,11 +103,9 @@ def _candidates(
     """Every way to fill in what was left open, the most usual first."""
     model = rebuild(tensors, graph, assume, name)
     check_memory(graph, model.spec, training=False)
-    # PyG's ready-made GAT calls its layers convs, and uses ReLU where the paper has ELU.
-    is_ready_made = all("convs." in layer.module for layer in model.layers)
     options: dict[str, Any] = {
         "normalize": NORMALIZATIONS[::-1],
-        "activation": ("elu", "relu") if is_ready_made else ("elu",),
+        "activation": [_usual_activation(tensors, model)[0]],
         "norm_after": model.norm_places[:MAX_NORM_PLACES],
     }
     open_ones = {key: values for key, values in options.items() if getattr(assume, key) is None}
@@ -112,6 +113,15 @@ def _candidates(
         replace(assume, **dict(zip(open_ones, values, strict=True)))
         for values in product(*open_ones.values())
     ]
+
+
+def _usual_activation(tensors: Tensors, model: Rebuilt) -> tuple[str, str]:
+    """And why. The loss cannot decide it: a model trained with ReLU often does better with ELU."""
+    if recorded := getattr(tensors.settings, "_metadata", {}).get("", {}).get("activation"):
+        return recorded, "as the file records"
+    if all("convs." in layer.module for layer in model.layers):
+        return "relu", "assumed, as in PyG's nn.GAT; weights do not record it"
+    return "elu", "assumed, as in the paper; weights do not record it"
 
 
 def _fit(model: Rebuilt, graph: Graph, assume: Assumptions) -> _Fit:
@@ -158,7 +168,9 @@ def _inferences(best: _Fit, fits: list[_Fit], assume: Assumptions) -> dict[str, 
         ranked = sorted(fits, key=lambda fit: -fit.loss)
         losses = {getattr(fit.assumed, key): fit.loss for fit in ranked}
         if len(losses) == 1:
-            return "by their shapes" if key == "norm_after" else "assumed; weights do not record it"
+            return "by their shapes"
+        if np.allclose(list(losses.values()), best.loss):
+            return "it makes no difference here"
         if not best.accuracy >= CONVINCING_ACCURACY:
             return "assumed; the labels did not decide it"
         listed = ", ".join(f"{loss:.3g} with {value}" for value, loss in reversed(losses.items()))
@@ -166,10 +178,7 @@ def _inferences(best: _Fit, fits: list[_Fit], assume: Assumptions) -> dict[str, 
 
     chosen = best.assumed
     meaning = "row-normalised" if chosen.normalize == "row" else "used as they are"
-    notes = {
-        "normalize": f"Features are {meaning} ({basis('normalize')}).",
-        "activation": f"Hidden layers end in {chosen.activation} ({basis('activation')}).",
-    }
+    notes = {"normalize": f"Features are {meaning} ({basis('normalize')})."}
     if chosen.norm_after:
         notes["norm_after"] = (
             f"Norms follow the layers {list(chosen.norm_after)} ({basis('norm_after')})."

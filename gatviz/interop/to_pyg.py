@@ -1,5 +1,7 @@
 """A run's weights under PyTorch Geometric's names."""
 
+from collections import OrderedDict
+
 import numpy as np
 import torch
 
@@ -40,6 +42,10 @@ def pyg_state_dict(run: Run) -> dict[str, torch.Tensor]:
             state |= {f"norms.{index}.{name}": value for name, value in norm.items()}
     if run.spec.readout:
         state |= {"lin.weight": run.weights["readout.W"].T, "lin.bias": run.weights["readout.bias"]}
-    return {
-        name: torch.tensor(value, dtype=torch.float32).contiguous() for name, value in state.items()
-    }
+    tensors = OrderedDict(
+        (name, torch.tensor(value, dtype=torch.float32).contiguous())
+        for name, value in state.items()
+    )
+    # Where torch keeps notes on a state_dict. Without it, an import would assume nn.GAT's ReLU.
+    vars(tensors)["_metadata"] = {"": {"activation": run.spec.layers[0].activation}}
+    return tensors

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from torch.nn.functional import cross_entropy, elu, leaky_relu
+from torch.nn.functional import elu, leaky_relu
 from torch_geometric.nn import GAT, GATConv, GATv2Conv
 
 import gatviz
 from gatviz import GatvizError
-from gatviz.graph import TEST, TRAIN
+from gatviz.graph import TEST
 from gatviz.interop.to_pyg import pyg_state_dict
 from tests.support import awkward_graph, close, dense_of, edge_index, shared
 
@@ -60,7 +60,7 @@ def assert_same(run, model):
 )
 def test_pyg_models(imported, v2, options, assume):
     model = shaken(GAT(5, 8, 3, 3, heads=2, v2=v2, **options))
-    assert_same(imported(model.state_dict(), activation="relu", **assume), model)
+    assert_same(imported(model.state_dict(), **assume), model)
 
 
 class WithReadout(torch.nn.Module):
@@ -99,7 +99,7 @@ def test_older_pyg_names(imported, renames):
 
 
 def test_layer_10_follows_layer_9(imported):
-    model = shaken(GAT(5, 4, 12, 3, heads=2, act="elu"))
+    model = shaken(GAT(5, 4, 12, 3, heads=2))
     assert_same(imported(dict(sorted(model.state_dict().items()))), model)
 
 
@@ -193,26 +193,15 @@ def test_class_order_is_inferred_without_test_labels(imported):
     assert "classes [2, 0, 1] (inferred" in " ".join(back.assumptions)
 
 
-def trained_in_pyg(model, graph):
-    x, edges, labels = torch.tensor(graph.features), edge_index(graph), torch.tensor(graph.labels)
-    optimiser, nodes = torch.optim.Adam(model.parameters(), 0.02), graph.nodes_in(TRAIN)
-    for _ in range(40):
-        optimiser.zero_grad()
-        cross_entropy(model(x, edges)[nodes], labels[nodes]).backward()
-        optimiser.step()
-    return model.eval()(x, edges).detach()
-
-
-@pytest.mark.parametrize("activation", ["relu", "elu"])
-def test_the_activation_of_pygs_ready_made_model_is_inferred(imported, activation):
-    graph = gatviz.load_graph("noisy-communities")
-    model = GAT(graph.num_features, 8, 2, 3, heads=2, act=activation)
-    logits = trained_in_pyg(model, graph)
-    close(imported(model.state_dict(), graph).evaluate().logits, logits, 1e-4)
+def test_an_exported_run_is_imported_with_its_own_activation(imported):
+    run = gatviz.train(GRAPH, epochs=5)
+    back = imported(pyg_state_dict(run), normalize=run.spec.normalize)
+    close(back.evaluate().logits, run.evaluate().logits)
+    assert "Hidden layers end in elu (as the file records)." in back.assumptions
 
 
 def test_a_lone_norm_can_be_placed_after_any_layer_of_its_width(imported):
-    model = GAT(5, 8, 3, 3, heads=2, act="elu", norm="batch_norm")
+    model = GAT(5, 8, 3, 3, heads=2, norm="batch_norm")
     model.norms[0] = torch.nn.Identity()
     state = shaken(model).state_dict()
     assert_same(imported(state, norm_after=[1]), model)
