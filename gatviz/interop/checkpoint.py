@@ -1,7 +1,6 @@
 """Rebuild a run from another library's saved weights."""
 
 from dataclasses import dataclass, fields, replace
-from itertools import product
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -20,7 +19,7 @@ from gatviz.words import BOTH_WAYS, MADE_SPLIT
 
 # Labels count as evidence only for a model that gets this share of them right.
 CONVINCING_ACCURACY = 0.5
-MIN_EVIDENCE, MIN_REORDER_GAIN, MAX_NORM_PLACES = 10, 0.15, 6
+MIN_EVIDENCE, MIN_REORDER_GAIN = 10, 0.15
 _CAVEATS = {
     MADE_SPLIT: "Warning: the graph came with no split, so its test nodes are a random draw that"
     " may include the model's training nodes. Add your own split for a true test accuracy.",
@@ -38,10 +37,9 @@ class Imported:
 
 @dataclass(frozen=True)
 class _Fit:
-    """How one candidate does on the training and validation nodes, in its best class order."""
+    """How one normalisation does on the training and validation nodes, in its best class order."""
 
-    model: Rebuilt
-    assumed: Assumptions
+    normalize: str
     order: tuple[int, ...]
     accuracy: float
     loss: float
@@ -78,45 +76,33 @@ def import_bytes(data: bytes, name: str, graph: Graph, assume: Assumptions) -> I
             raise GatvizError(
                 f"class_order must list each of the numbers 0 to {graph.num_classes - 1} once."
             )
+        model = rebuild(tensors, graph, assume, name)
+        check_memory(graph, model.spec, training=False)
+        activation, why = _activation(tensors, model, assume)
+        filled = replace(assume, activation=activation, norm_after=model.norm_after)
+        model = rebuild(tensors, graph, filled, name)
         fits = [
-            _fit(rebuild(tensors, graph, each, name), graph, each)
-            for each in _candidates(tensors, graph, assume, name)
+            _fit(model, graph, how, assume)
+            for how in ([assume.normalize] if assume.normalize else NORMALIZATIONS[::-1])
         ]
     convincing = [fit for fit in fits if fit.accuracy >= CONVINCING_ACCURACY]
     best = min(convincing, key=lambda fit: fit.loss) if convincing else fits[0]
-    assumed = replace(best.assumed, class_order=best.order)
-    why = "as chosen" if assume.activation else _usual_activation(tensors, best.model)[1]
+    assumed = replace(filled, normalize=best.normalize, class_order=best.order)
     notes = _inferences(best, fits, assume)
-    notes["activation"] = f"Hidden layers end in {assumed.activation} ({why})."
-    notes |= _plain_assumptions(best.model, assumed)
+    notes["activation"] = f"Hidden layers end in {activation} ({why})."
+    notes |= _plain_assumptions(model, assumed)
     notes |= {
         f"graph {at}": _CAVEATS[note] for at, note in enumerate(graph.notes) if note in _CAVEATS
     }
-    run = _in_class_order(best.model, graph, best.order)
+    run = _in_class_order(model, graph, best.normalize, best.order)
     editable = tuple(key for key in notes if hasattr(assumed, key))
     return Imported(replace(run, assumptions=tuple(notes.values())), assumed, editable)
 
 
-def _candidates(
-    tensors: Tensors, graph: Graph, assume: Assumptions, name: str
-) -> list[Assumptions]:
-    """Every way to fill in what was left open, the most usual first."""
-    model = rebuild(tensors, graph, assume, name)
-    check_memory(graph, model.spec, training=False)
-    options: dict[str, Any] = {
-        "normalize": NORMALIZATIONS[::-1],
-        "activation": [_usual_activation(tensors, model)[0]],
-        "norm_after": model.norm_places[:MAX_NORM_PLACES],
-    }
-    open_ones = {key: values for key, values in options.items() if getattr(assume, key) is None}
-    return [
-        replace(assume, **dict(zip(open_ones, values, strict=True)))
-        for values in product(*open_ones.values())
-    ]
-
-
-def _usual_activation(tensors: Tensors, model: Rebuilt) -> tuple[str, str]:
+def _activation(tensors: Tensors, model: Rebuilt, assume: Assumptions) -> tuple[str, str]:
     """And why. The loss cannot decide it: a model trained with ReLU often does better with ELU."""
+    if assume.activation:
+        return assume.activation, "as chosen"
     if recorded := getattr(tensors.settings, "_metadata", {}).get("", {}).get("activation"):
         return recorded, "as the file records"
     if all("convs." in layer.module for layer in model.layers):
@@ -124,7 +110,7 @@ def _usual_activation(tensors: Tensors, model: Rebuilt) -> tuple[str, str]:
     return "elu", "assumed, as in the paper; weights do not record it"
 
 
-def _fit(model: Rebuilt, graph: Graph, assume: Assumptions) -> _Fit:
+def _fit(model: Rebuilt, graph: Graph, normalize: str, assume: Assumptions) -> _Fit:
     from scipy.optimize import linear_sum_assignment
 
     order = (
@@ -132,8 +118,8 @@ def _fit(model: Rebuilt, graph: Graph, assume: Assumptions) -> _Fit:
     )
     nodes = np.concatenate([graph.nodes_in(TRAIN), graph.nodes_in(VALIDATION)])
     if not len(nodes):
-        return _Fit(model, assume, tuple(order.tolist()), np.nan, np.nan)
-    run = Run(graph, model.spec, model.weights)
+        return _Fit(normalize, tuple(order.tolist()), np.nan, np.nan)
+    run = Run(graph, replace(model.spec, normalize=normalize), model.weights)
     log_odds = run.evaluate(within=run.field(nodes)).logits.log_softmax(dim=1).numpy()
     labels, outputs = graph.labels[nodes], log_odds.argmax(axis=1)
 
@@ -147,12 +133,12 @@ def _fit(model: Rebuilt, graph: Graph, assume: Assumptions) -> _Fit:
         if accuracy(matched) >= max(CONVINCING_ACCURACY, accuracy(order) + MIN_REORDER_GAIN):
             order = matched
     loss = -log_odds[np.arange(len(nodes)), np.argsort(order)[labels]].mean()
-    return _Fit(model, assume, tuple(order.tolist()), accuracy(order), float(loss))
+    return _Fit(normalize, tuple(order.tolist()), accuracy(order), float(loss))
 
 
-def _in_class_order(model: Rebuilt, graph: Graph, order: tuple[int, ...]) -> Run:
+def _in_class_order(model: Rebuilt, graph: Graph, normalize: str, order: tuple[int, ...]) -> Run:
     """A reordering is a read-out of its own, which leaves the imported layers as they are."""
-    spec, weights = model.spec, dict(model.weights)
+    spec, weights = replace(model.spec, normalize=normalize), dict(model.weights)
     if list(order) != sorted(order):
         columns, identity = np.argsort(order), np.eye(len(order), dtype=np.float32)
         weights["readout.W"] = np.ascontiguousarray(weights.get("readout.W", identity)[:, columns])
@@ -162,31 +148,21 @@ def _in_class_order(model: Rebuilt, graph: Graph, order: tuple[int, ...]) -> Run
 
 
 def _inferences(best: _Fit, fits: list[_Fit], assume: Assumptions) -> dict[str, str]:
-    def basis(key: str) -> str:
-        if getattr(assume, key) is not None:
-            return "as chosen"
-        ranked = sorted(fits, key=lambda fit: -fit.loss)
-        losses = {getattr(fit.assumed, key): fit.loss for fit in ranked}
-        if len(losses) == 1:
-            return "by their shapes"
-        if np.allclose(list(losses.values()), best.loss):
-            return "it makes no difference here"
-        if not best.accuracy >= CONVINCING_ACCURACY:
-            return "assumed; the labels did not decide it"
-        listed = ", ".join(f"{loss:.3g} with {value}" for value, loss in reversed(losses.items()))
-        return f"inferred from the loss on training and validation nodes: {listed}"
-
-    chosen = best.assumed
-    meaning = "row-normalised" if chosen.normalize == "row" else "used as they are"
-    notes = {"normalize": f"Features are {meaning} ({basis('normalize')})."}
-    if chosen.norm_after:
-        notes["norm_after"] = (
-            f"Norms follow the layers {list(chosen.norm_after)} ({basis('norm_after')})."
-        )
+    meaning = {"row": "row-normalised", "none": "used as they are"}[best.normalize]
+    losses = ", ".join(f"{fit.loss:.2f} with {fit.normalize}" for fit in fits)
+    is_convincing = best.accuracy >= CONVINCING_ACCURACY
+    basis = (
+        f"inferred from the loss on training and validation nodes: {losses}"
+        if is_convincing
+        else "the labels did not decide it"
+    )
+    notes = {"normalize": f"Features are {meaning} ({'as chosen' if assume.normalize else basis})."}
     notes["class_order"] = "Outputs are in the graph's class order."
     if list(best.order) != sorted(best.order):
-        how = "as chosen" if assume.class_order else "inferred from training and validation labels"
-        notes["class_order"] = f"Outputs stand for the classes {list(best.order)} ({how})."
+        basis = (
+            "as chosen" if assume.class_order else "inferred from training and validation labels"
+        )
+        notes["class_order"] = f"Outputs stand for the classes {list(best.order)} ({basis})."
     if best.accuracy < CONVINCING_ACCURACY:
         notes["warning"] = (
             f"Warning: only {best.accuracy:.0%} of training and validation nodes come out right."
@@ -215,6 +191,8 @@ def _plain_assumptions(model: Rebuilt, assume: Assumptions) -> dict[str, str]:
             f"A layer as wide as its input {'adds' if assume.identity_residual else 'does not add'}"
             " that input to its output."
         )
+    if 0 < len(model.norm_after) < len(model.layers) - (not model.spec.readout):
+        notes["norm_after"] = f"Only the layers {list(model.norm_after)} are followed by a norm."
     if any(layer.norm in ("layer", "graph") for layer in model.spec.layers):
         scope = (
             "each node, as torch's does"

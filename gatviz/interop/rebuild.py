@@ -1,5 +1,6 @@
 """Chain a checkpoint's layers, norms and read-out into a model for a graph."""
 
+import re
 from dataclasses import dataclass, replace
 from itertools import combinations, islice, pairwise, permutations
 
@@ -51,7 +52,7 @@ class Rebuilt:
     spec: ModelSpec
     weights: dict[str, Array]
     layers: list[FoundLayer]
-    norm_places: list[tuple[int, ...]]  # every `norm_after` that the shapes allow
+    norm_after: tuple[int, ...]
 
 
 def rebuild(tensors: Tensors, graph: Graph, assume: Assumptions, name: str) -> Rebuilt:
@@ -71,9 +72,11 @@ def rebuild(tensors: Tensors, graph: Graph, assume: Assumptions, name: str) -> R
     ]
     norms = [module for module in others if _is_norm(tensors, module)]
     places = _norm_places([len(tensors.unused[f"{n}weight"]) for n in norms], wanted, bool(readout))
-    if assume.norm_after is not None:
-        require_choice("norm_after", tuple(assume.norm_after), places)
-    norm_of = dict(zip(assume.norm_after or next(iter(places), ()), norms, strict=False))
+    if assume.norm_after is None:
+        norm_after = _by_number(places, norms, layers)
+    else:
+        require_choice("norm_after", norm_after := tuple(assume.norm_after), places)
+    norm_of = dict(zip(norm_after, norms, strict=False))
     specs, weights = [], dict(readout)
     for index, (layer, outputs) in enumerate(zip(layers, wanted, strict=True)):
         is_output = index == len(layers) - 1 and not readout
@@ -105,14 +108,12 @@ def rebuild(tensors: Tensors, graph: Graph, assume: Assumptions, name: str) -> R
             f"{name} gives {classes} outputs, but {graph.name} has {graph.num_classes} classes."
             f" Choose the graph that it was trained on. If it is no node classifier: {WAY_FORWARD}"
         )
-    model = ModelSpec(
-        graph.num_features, classes, tuple(specs), bool(readout), assume.normalize or "none"
-    )
+    model = ModelSpec(graph.num_features, classes, tuple(specs), bool(readout))
     if odd := [key for key, shape in model.shapes().items() if weights[key].shape != shape]:
         raise GatvizError(
             f"In {name}, the shapes of {some(odd)} do not fit their layers. {WAY_FORWARD}"
         )
-    return Rebuilt(model, weights, layers, places)
+    return Rebuilt(model, weights, layers, norm_after)
 
 
 def _is_norm(tensors: Tensors, module: str) -> bool:
@@ -128,6 +129,20 @@ def _norm_places(sizes: list[int], outputs: list[int], has_readout: bool) -> lis
         if fitting := [each for each in choices if [outputs[at] for at in each] == sizes]:
             return fitting
     return []
+
+
+def _by_number(
+    places: list[tuple[int, ...]], norms: list[str], layers: list[FoundLayer]
+) -> tuple[int, ...]:
+    """Where the shapes leave a choice, bn2 goes with conv2; failing that, norms come early."""
+
+    def agreement(place: tuple[int, ...]) -> int:
+        return sum(
+            re.findall(r"\d+", norm) == re.findall(r"\d+", layers[at].module)
+            for norm, at in zip(norms, place, strict=True)
+        )
+
+    return max(places, key=agreement, default=())
 
 
 def _chained(layers: list[FoundLayer], graph: Graph) -> list[FoundLayer]:

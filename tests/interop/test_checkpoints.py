@@ -200,11 +200,14 @@ def test_an_exported_run_is_imported_with_its_own_activation(imported):
     assert "Hidden layers end in elu (as the file records)." in back.assumptions
 
 
-def test_a_lone_norm_can_be_placed_after_any_layer_of_its_width(imported):
+def test_a_lone_norm_goes_with_the_layer_of_its_number_or_where_it_is_put(imported):
     model = GAT(5, 8, 3, 3, heads=2, norm="batch_norm")
     model.norms[0] = torch.nn.Identity()
     state = shaken(model).state_dict()
-    assert_same(imported(state, norm_after=[1]), model)
+    assert_same(imported(state), model)
+    unnumbered = {key.replace("norms.1", "norm"): value for key, value in state.items()}
+    assert "Only the layers [0] are followed by a norm." in imported(unnumbered).assumptions
+    assert_same(imported(unnumbered, norm_after=[1]), model)
     with pytest.raises(GatvizError, match="norm_after"):
         imported(state, norm_after=[2])
 
