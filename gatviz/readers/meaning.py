@@ -233,7 +233,7 @@ class _Interpreter:
                 self.notes.append(f"Merged other spellings of a class: {some(merged)}.")
         if unlabelled := int((labels == UNLABELLED).sum()):
             self.notes.append(
-                f"{count(unlabelled, 'node')} without a class take part in the graph but not in the"
+                f"Kept {count(unlabelled, 'node')} without a class in the graph, but not in the"
                 " loss."
             )
         return labels, class_names

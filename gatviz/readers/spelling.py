@@ -6,7 +6,8 @@ import pandas as pd
 from gatviz.graph import Array
 from gatviz.words import DOUBT, count, some
 
-KEPT_APART = "kept as different nodes"
+# Words of the two doubts that a node table settles.
+KEPT_APART, ALSO_NODES = "kept as different nodes", "also became nodes"
 
 
 def appearance(texts: pd.Index) -> pd.Index:
@@ -49,4 +50,6 @@ def match_ids(known: pd.Index, named: pd.Index, notes: list[str]) -> tuple[Array
             f"{DOUBT}these ids differ only in letter case, letter width or a final point, and were "
             f"{KEPT_APART}: {some(new[is_alike][keys[is_alike].argsort()], 6)}."
         )
+    if not len(known) and 0 < (is_odd := ~new.str.fullmatch(r"-?\d+")).sum() < len(new) / 2:
+        notes.append(f"{DOUBT}most ids are whole numbers, but {some(new[is_odd])} {ALSO_NODES}.")
     return position, new.tolist()

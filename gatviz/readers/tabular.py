@@ -11,7 +11,7 @@ from gatviz.errors import GatvizError
 from gatviz.readers import names
 from gatviz.readers.adjacency import is_adjacency, read_adjacency
 from gatviz.readers.raw import Choices, RawGraph, link
-from gatviz.readers.spelling import KEPT_APART, among, loosely
+from gatviz.readers.spelling import ALSO_NODES, KEPT_APART, among, loosely
 from gatviz.readers.tables import Grid, drop_titles, split_header
 from gatviz.words import count, some
 
@@ -227,7 +227,8 @@ def _with_nodes(raw: RawGraph, grid: Grid, choices: Choices) -> RawGraph:
         node_file=grid.name,
         edges=joined.edges[:, 0][raw.edges],
         nodes=kept.drop(columns=column).reset_index(drop=True),
-        notes=[note for note in raw.notes if KEPT_APART not in note] + joined.notes,
+        notes=[note for note in raw.notes if KEPT_APART not in note and ALSO_NODES not in note]
+        + joined.notes,
         made=raw.made | {"id": column},
         offered=raw.offered | {"id": list(table)},
     )

@@ -90,6 +90,12 @@ def test_ids_that_look_the_same_are_one_node_and_near_ones_are_queried(write, cl
     assert "kept as different nodes: 'x', 'X'" in cli("info", write("edges.csv", text), "--json")[2]
 
 
+def test_a_stray_id_among_numbers_is_queried_unless_a_node_table_lists_it(write, load):
+    edges = "source,target\n1,2\n2,3\n3,n/a\n"
+    assert "but 'n/a' also became nodes" in notes(gatviz.load_graph(write("edges.csv", edges)))
+    assert "Check this" not in notes(load("id,age\n1,5\n2,6\n3,7\nn/a,9\n", edges))
+
+
 def test_a_node_table_settles_other_spellings(load):
     graph = load(
         NODES.replace("Cy,red", "Cy,ｒｅｄ.") + "Total,,,150,,,\n", EDGES.replace("c,d", "C,ｄ")
