@@ -67,6 +67,11 @@ def read_uploads(files: Sequence[tuple[str, bytes]], choices: "Choices") -> "Rea
 
 def _read(path: Path) -> tuple[str, bytes]:
     if not path.suffix and not path.exists():
+        if str(path).casefold() in CATALOGUE:
+            raise GatvizError(
+                f"{path} is a catalogue graph, not a file. Give its name alone, with no other"
+                " graph or file."
+            )
         near = difflib.get_close_matches(path.name.casefold(), CATALOGUE, 1)
         hint = f"Did you mean {near[0]}?" if near else f"The catalogue has: {', '.join(CATALOGUE)}."
         raise GatvizError(f"{path} is neither a file nor a catalogue graph. {hint}")

@@ -101,6 +101,14 @@ def test_sample_files_are_current_and_read_back(name):
     assert list(map(back.class_name, back.labels)) == list(map(graph.class_name, graph.labels))
 
 
+@pytest.mark.parametrize(
+    "sources", [("karate", "two-clues"), (ROOT / "sample_graphs" / "karate-edges.csv", "karate")]
+)
+def test_a_catalogue_name_among_other_sources_is_not_called_unknown(sources):
+    with pytest.raises(GatvizError, match="karate is a catalogue graph, not a file"):
+        gatviz.load_graph(*sources)
+
+
 def test_mistakes_get_a_clear_message():
     with pytest.raises(GatvizError, match="Did you mean karate"):
         gatviz.load_graph("karat")
