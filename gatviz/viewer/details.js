@@ -160,7 +160,8 @@ export function senderBars(viewer, spec) {
     element(
       "th",
       { title: `${say("uniformLine")} ${say("barScale", full)}` },
-      `0 to ${full}; ┆ equal share`,
+      `0 to ${full}`,
+      element("span.line-key", {}, "; ┆ equal share"),
     ),
     element("th", {}, "α"),
     hasWeights && element("th", { title: say("weightHelp") }, say("weight")),

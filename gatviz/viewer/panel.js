@@ -66,7 +66,7 @@ export class Panel {
 
   draw() {
     const { clientWidth: width, clientHeight: height } = this.surface;
-    if (width < 30 || height < 30) return;
+    if (width < 20 || height < 20) return;
     const { context, theme, packVersion } = this.viewer;
     const { min, magnify, node, hops, direction, layer } = context.view;
     // A whole graph does not depend on the focus, so a click leaves its canvas alone.

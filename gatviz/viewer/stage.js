@@ -138,6 +138,7 @@ export class Stage {
         { ...this.headSpec(view.layer, head), scope: "node" },
         () => viewer.change({ head }),
       );
+      panel.title.dataset.head = String(head);
       panel.title.ariaPressed = String(head === view.head);
       return panel;
     });

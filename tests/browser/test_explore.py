@@ -104,6 +104,20 @@ def test_the_handout_works_from_disk_with_no_network(visitor, visit, karate_run,
     assert len(set(reader.pictures())) == 4
 
 
+@pytest.mark.parametrize(("name", "heads"), [("two-clues", 2), ("les-miserables", 16)])
+def test_no_number_is_clipped_at_a_notebooks_width(visit, tmp_path, name, heads):
+    run = gatviz.train(gatviz.load_graph(name), heads=heads, epochs=20)
+    gatviz.export_file(run, tmp_path / "page.html")
+    reader = visit(viewport={"width": 800, "height": 680}).open((tmp_path / "page.html").as_uri())
+    clipped = """parts => parts.filter(part => part.scrollWidth > part.clientWidth)
+      .filter(part => getComputedStyle(part, "::after").content === "none")
+      .map(part => part.textContent)"""
+    parts = reader.page.locator(".gv-words .gv-scroll, .gv-thumbnails .gv-title, output:visible")
+    assert parts.count() == heads + 2
+    assert parts.evaluate_all(clipped) == []
+    assert reader.inside("viewer.stage.panels.every(panel => panel.projection)")
+
+
 def test_geometry_agrees_between_python_and_the_browser(visit, tmp_path):
     run = gatviz.train(gatviz.load_graph("les-miserables"), epochs=20)
     gatviz.export_file(run, tmp_path / "page.html")
