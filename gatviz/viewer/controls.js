@@ -42,8 +42,9 @@ export class Toolbar {
       type: "search",
       oninput: (/** @type {InputEvent} */ event) => this.typed(event),
     });
-    this.search.onkeydown = (/** @type {KeyboardEvent} */ event) =>
-      event.key === "Enter" && !event.isComposing && this.find();
+    this.search.addEventListener("keydown", (/** @type {KeyboardEvent} */ event) => {
+      if (event.key === "Enter" && !event.isComposing) this.find();
+    });
     this.search.setAttribute("list", this.suggestions.id);
     this.menu = element("div.menu");
     this.display = element("details.display", {}, element("summary"), this.menu);

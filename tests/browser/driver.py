@@ -150,8 +150,17 @@ class Visitor:
         self.is_focused_on(node)
 
     def search(self, text):
-        self.page.locator(".gv-search").first.fill(text)
+        self.type_into(self.page.locator(".gv-search").first, text)
+
+    def type_into(self, box, text):
+        """Real key presses, which `fill` would go round."""
+        box.click()
+        self.page.keyboard.press("ControlOrMeta+a")
+        self.page.keyboard.type(text)
         self.page.keyboard.press("Enter")
+
+    def rewind(self):
+        self.page.locator(".gv-timeline input").press("Home")
 
     def is_focused_on(self, node):
         expect(self.page.locator(VIEWER).first).to_have_attribute("data-node", node)

@@ -28,7 +28,7 @@ def test_hover_zoom_and_scrubbing_are_linked_and_never_reach_the_server(visitor,
     )
     visitor.point_at("5", panel=2)
     assert not set(overlays) & set(visitor.pictures("last"))
-    visitor.page.locator(".gv-timeline input").fill("0")
+    visitor.rewind()
     values = visitor.inside("viewer.stage.panels[3].projection.edges.map(edge => edge.value)")
     untrained = karate_run.attention(0).layers[0]
     assert values == pytest.approx(untrained.alpha[untrained.received(16), 3], abs=1e-4)

@@ -41,6 +41,16 @@ def test_a_link_restores_the_view_and_zoom_survives_clicks(visitor, karate_run):
     visitor.is_focused_on("0")
 
 
+def test_the_search_box_takes_keys_and_tab_leaves_it(visitor):
+    box = visitor.open("/?graph=karate").page.locator(".gv-search")
+    box.click()
+    visitor.page.keyboard.type("Offx")
+    visitor.page.keyboard.press("Backspace")
+    expect(box).to_have_value("Off")
+    visitor.page.keyboard.press("Tab")
+    expect(box).not_to_be_focused()
+
+
 def test_hops_direction_and_display_choices(visitor, karate_run):
     visitor.open("/?graph=karate&node=16&head=2&min=0.3")
     drawn = "viewer.stage.panels[1].projection"
@@ -98,7 +108,7 @@ def test_the_handout_works_from_disk_with_no_network(visitor, visit, karate_run,
     reader = visit(offline=True).open(page.as_uri())
     reader.click_node("16")
     assert reader.listed_alpha() == alpha_into(karate_run, "16")
-    reader.page.locator(".gv-timeline input").fill("0")
+    reader.rewind()
     assert reader.listed_alpha() == alpha_into(karate_run.attention(0), "16")
     reader.press("Compare")
     assert len(set(reader.pictures())) == 4

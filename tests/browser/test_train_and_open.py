@@ -17,8 +17,7 @@ NODES = "id,label,class,<i>team</i>\n" + "".join(
 
 def test_train_reload_stop_download_and_reopen(visitor, visit, server, tmp_path):
     visitor.open("/train?graph=karate", "text=Press Train").press("Training", "tab")
-    visitor.page.get_by_label("Epochs", exact=True).fill("10000")
-    visitor.page.keyboard.press("Enter")
+    visitor.type_into(visitor.page.get_by_label("Epochs", exact=True), "10000")
     visitor.settle().press("Train")
     visitor.page.wait_for_selector(".st-key-live-curves")
     visitor.page.reload()
@@ -36,8 +35,7 @@ def test_train_reload_stop_download_and_reopen(visitor, visit, server, tmp_path)
 
 def test_a_diverging_loss_is_a_message(visitor):
     visitor.open("/train?graph=karate", "text=Press Train").press("Training", "tab")
-    visitor.page.get_by_label("Learning rate", exact=True).fill("1000000000")
-    visitor.page.keyboard.press("Enter")
+    visitor.type_into(visitor.page.get_by_label("Learning rate", exact=True), "1000000000")
     visitor.settle().press("Train")
     expect(visitor.page.get_by_role("alert")).to_contain_text("Lower the learning rate")
 
