@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+TSC := .venv/node/node_modules/.bin/tsc
 
 .PHONY: run setup test lint chromium bench
 
@@ -9,19 +10,24 @@ run: .venv/.app
 setup: .venv/.tests
 
 test: lint chromium
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
-lint: setup
+lint: setup $(TSC)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
+	$(TSC) --allowJs --checkJs --strict --noEmit --target es2023 --module es2022 \
+		gatviz/viewer/*.js gatviz/ui/learn/*.js
 
 bench: chromium
 	$(BIN)/python -m benchmarks $(ARGS)
 
 chromium: setup
 	$(BIN)/python -m tests.chromium
+
+$(TSC): | $(BIN)/python
+	npm install --silent --prefix .venv/node typescript@7.1.2
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

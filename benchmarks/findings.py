@@ -7,8 +7,8 @@ import numpy as np
 import gatviz
 from benchmarks.measure import Row
 from gatviz.analysis.attribution import attribute
-from gatviz.analysis.interventions import accuracy_change, all_uniform, removal_effects
 from gatviz.graph import TEST
+from gatviz.probing.interventions import accuracy_change, all_uniform, removal_effects
 
 SEEDS, ATTRIBUTED_NODES = 10, 100
 

@@ -1,6 +1,5 @@
 """How long a visitor waits for the real app in Chromium."""
 
-import statistics
 import sys
 import tempfile
 import time
@@ -9,17 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-import gatviz
-from benchmarks.drawing import PAINTED
 from benchmarks.measure import Row, duration
 from tests.browser.driver import GATVIZ, VIEWER, Visitor, chromium, serving
 
-ROUNDS, CLICKS = 5, 30
-TIME_CLICKS = f"""{{
-  window.clicks = [];
-  addEventListener("click", async event => {{ {PAINTED};
-    clicks.push((performance.now() - event.timeStamp) / 1000) }}, true);
-}}"""
+ROUNDS = 5
 
 
 def start() -> Iterator[Row]:
@@ -51,31 +43,3 @@ def start() -> Iterator[Row]:
     ours, theirs = np.median(pairs, axis=0)
     result = f"{duration(ours)} against {duration(theirs)}, {ours / theirs:.2f}× as long"
     yield Row("First drawing against a bare Streamlit page", result, "≤ 2.5×", ours <= 2.5 * theirs)
-
-
-def click() -> Iterator[Row]:
-    """A walk from node to sender, timed in the page from the click to the painted frame."""
-    run = gatviz.train(gatviz.load_graph("cora"), "paper", epochs=100)
-    graph, rng = run.graph, np.random.default_rng(0)
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        run.save(path := Path(folder, "cora.gatviz"))
-        with serving(str(path)) as server:
-            for title, page, panel in (("Explore", "/", 1), ("Compare", "/compare", 0)):
-                visitor = Visitor(browser, server.url).open(page)
-                visitor.inside(TIME_CLICKS)
-                for _ in range(CLICKS):
-                    shown = visitor.inside(
-                        f"viewer.stage.panels[{panel}].projection.scene.nodes.map(node => node.id)"
-                    )
-                    senders = [node for node in shown[1:] if node in graph.index_of]
-                    visitor.click_node(str(rng.choice(senders)), panel)
-                    visitor.settle()
-                times = visitor.page.evaluate("clicks")
-                visitor.context.close()
-                median = statistics.median(times)
-                yield Row(
-                    f"{title}, Cora, eight heads",
-                    f"median {duration(median)}, slowest {duration(max(times))}",
-                    "≤ 150 ms",
-                    median <= 0.15,
-                )

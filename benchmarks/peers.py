@@ -10,7 +10,7 @@ from torch.nn import functional
 from torch_geometric.nn import GATConv, GATv2Conv
 
 from gatviz.graph import TRAIN, VALIDATION, Graph
-from gatviz.model.field import normalized
+from gatviz.model.receptive_field import normalized
 from gatviz.model.recipe import Recipe
 
 

@@ -3,43 +3,26 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from gatviz.errors import GatvizError
+from gatviz.errors import GatvizError as GatvizError
 
 if TYPE_CHECKING:
-    from gatviz.analysis.report import head_report
-    from gatviz.attention import Attention
-    from gatviz.export import export_file
-    from gatviz.figures.network import draw
-    from gatviz.figures.views import plot
-    from gatviz.graph import Graph
-    from gatviz.interop.arrays import from_arrays
-    from gatviz.interop.capture import capture
-    from gatviz.interop.checkpoint import import_checkpoint
-    from gatviz.loading import load_graph
-    from gatviz.training.loop import train
-    from gatviz.training.run import Run
-    from gatviz.training.runfile import load_attention, load_run
-    from gatviz.viewer.standalone import show
+    from gatviz.attention import Attention as Attention
+    from gatviz.export import export_file as export_file
+    from gatviz.figures.network import draw as draw
+    from gatviz.graph import Graph as Graph
+    from gatviz.interop.arrays import from_arrays as from_arrays
+    from gatviz.interop.capture import capture as capture
+    from gatviz.interop.checkpoint import import_checkpoint as import_checkpoint
+    from gatviz.loading import load_graph as load_graph
+    from gatviz.report import head_report as head_report
+    from gatviz.saved import load_attention as load_attention
+    from gatviz.saved import load_run as load_run
+    from gatviz.training.loop import train as train
+    from gatviz.training.run import Run as Run
+    from gatviz.viewer.standalone import show as show
+    from gatviz.views import plot as plot
 
 __version__ = "0.1.0"
-__all__ = [
-    "Attention",
-    "GatvizError",
-    "Graph",
-    "Run",
-    "capture",
-    "draw",
-    "export_file",
-    "from_arrays",
-    "head_report",
-    "import_checkpoint",
-    "load_attention",
-    "load_graph",
-    "load_run",
-    "plot",
-    "show",
-    "train",
-]
 
 # Loaded on first use, so that importing gatviz does not import torch.
 _HOMES = {
@@ -50,15 +33,16 @@ _HOMES = {
     "draw": "figures.network",
     "export_file": "export",
     "from_arrays": "interop.arrays",
-    "head_report": "analysis.report",
+    "head_report": "report",
     "import_checkpoint": "interop.checkpoint",
-    "load_attention": "training.runfile",
+    "load_attention": "saved",
     "load_graph": "loading",
-    "load_run": "training.runfile",
-    "plot": "figures.views",
+    "load_run": "saved",
+    "plot": "views",
     "show": "viewer.standalone",
     "train": "training.loop",
 }
+__all__ = sorted([*_HOMES, "GatvizError"])
 
 
 def __getattr__(name: str) -> Any:

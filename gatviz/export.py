@@ -5,18 +5,20 @@ import re
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+import pandas as pd
+from scipy import sparse
 
+from gatviz.archive import write_atomically
+from gatviz.attention import attention_of
 from gatviz.errors import GatvizError, blaming, require_choice
+from gatviz.figures.network import draw
 from gatviz.graph import SPLITS, UNLABELLED, Graph
-from gatviz.storage import write_atomically
-from gatviz.training.run import Run
-from gatviz.training.runfile import Saved, attention_of
-
-if TYPE_CHECKING:
-    import pandas as pd
+from gatviz.report import head_report
+from gatviz.saved import Saved, run_of
+from gatviz.viewer.standalone import standalone_html
 
 IMAGE_FORMATS = ("svg", "png", "pdf")
 # What a spreadsheet would run as a formula. A plain signed number is harmless.
@@ -32,19 +34,28 @@ def export_file(
     layer: int = 0,
     heads: Any = None,
     node: object = None,
+    width: int | None = None,
+    height: int | None = None,
+    font_size: float | None = None,
 ) -> None:
     """Write a Run or an Attention as .csv, .html, .graphml, .pt, .svg, .png or .pdf.
 
     `report` writes the head report as CSV instead of the coefficients. `layer`, `heads` and
-    `node` choose what a picture shows, as in `draw`, and where an HTML page opens.
+    `node` choose what a picture shows, as in `draw`, and where an HTML page opens. `width`,
+    `height` and `font_size` are a picture's, in pixels.
     """
     extension = Path(path).suffix.lower().removeprefix(".")
+    sizes = {"width": 1200 if width is None else width, "height": height, "font_size": font_size}
+    if extension not in IMAGE_FORMATS and (width or height or font_size):
+        raise GatvizError("width, height and font_size are for pictures: .svg, .png or .pdf.")
     writers: dict[str, Callable[[], bytes]] = {
         "csv": lambda: (report_csv if report else coefficients_csv)(source),
         "html": lambda: page_html(source, layer=layer, node=node),
         "graphml": lambda: graphml(source),
         "pt": lambda: pyg_checkpoint(source),
-        **dict.fromkeys(IMAGE_FORMATS, lambda: _image(source, extension, layer, heads, node)),
+        **dict.fromkeys(
+            IMAGE_FORMATS, lambda: _image(source, extension, layer, heads, node, sizes)
+        ),
     }
     require_choice(
         "extension for a report" if report else "extension",
@@ -54,7 +65,7 @@ def export_file(
     write_atomically(path, writers[extension]())
 
 
-def spreadsheet_csv(table: "pd.DataFrame") -> bytes:
+def spreadsheet_csv(table: pd.DataFrame) -> bytes:
     """CSV in which text that starts like a formula has an apostrophe in front."""
 
     def defused(text: str) -> str:
@@ -75,15 +86,11 @@ def coefficients_csv(saved: Saved) -> bytes:
 
 
 def report_csv(saved: Saved) -> bytes:
-    from gatviz.analysis.report import head_report
-
     return spreadsheet_csv(head_report(saved))
 
 
 def page_html(saved: Saved, **view: Any) -> bytes:
-    from gatviz.viewer.standalone import standalone_html
-
-    return standalone_html(saved, **view).encode()
+    return standalone_html(attention_of(saved), **view).encode()
 
 
 def graphml(saved: Saved) -> bytes:
@@ -121,25 +128,28 @@ def pyg_checkpoint(saved: Saved) -> bytes:
 
     from gatviz.interop.to_pyg import pyg_state_dict
 
-    if not isinstance(saved, Run):
-        raise GatvizError("This is captured attention, which has no weights to export.")
+    run = run_of(saved, "This is captured attention, which has no weights to export.")
     buffer = io.BytesIO()
-    torch.save(pyg_state_dict(saved), buffer)
+    torch.save(pyg_state_dict(run), buffer)
     return buffer.getvalue()
 
 
-def _image(saved: Saved, extension: str, layer: int, heads: Any, node: object) -> bytes:
-    from gatviz.figures.network import draw
-
-    figure = draw(saved, layer, heads, node)
+def _image(
+    saved: Saved, extension: str, layer: int, heads: Any, node: object, sizes: dict[str, Any]
+) -> bytes:
+    figure = draw(saved, layer, heads, node, **sizes)
     try:
         import kaleido
     except ImportError:
         raise GatvizError(
             "Pictures need the images extra: run pip install '.[images]' in the gatviz folder. "
-            "Or export .html, and save a picture from its Display menu."
+            "Or export .html, and save a picture from its Export menu."
         ) from None
-    size = {"width": 1200, "height": figure.layout.height, "scale": 2 if extension == "png" else 1}
+    size = {
+        "width": figure.layout.width,
+        "height": round(figure.layout.height),
+        "scale": 2 if extension == "png" else 1,
+    }
     with blaming("Cannot make the picture, which needs Chrome or Chromium"):
         # Kaleido would otherwise fetch MathJax from another host.
         return kaleido.calc_fig_sync(
@@ -149,9 +159,6 @@ def _image(saved: Saved, extension: str, layer: int, heads: Any, node: object) -
 
 def graph_tables(graph: Graph) -> dict[str, bytes]:
     """A small graph as the two CSV files that `load_graph` reads back."""
-    import pandas as pd
-    from scipy import sparse
-
     ids = np.array(graph.ids, dtype=object)
     once = (
         np.arange(len(graph.senders))

@@ -14,6 +14,7 @@ from scipy import sparse
 
 from gatviz.errors import GatvizError
 from gatviz.limits import check_limit
+from gatviz.messages import Note
 from gatviz.words import count
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ class Graph:
     right_edges: Array | None = None  # per edge, an index into right_edge_names, or -1
     right_edge_names: tuple[str, ...] = ()
     catalogue_name: str | None = None
-    notes: tuple[str, ...] = ()
+    notes: tuple[Note, ...] = ()
 
     def __repr__(self) -> str:
         return f"<Graph {self.name!r}: {self.describe()}>"
@@ -174,7 +175,7 @@ def build_graph(
     split: ArrayLike | None = None,
     edge_weights: ArrayLike | None = None,
     right_edges: ArrayLike | None = None,
-    notes: Sequence[str] = (),
+    notes: Sequence[Note] = (),
     **details: Any,
 ) -> Graph:
     """Make a Graph from raw (sender, receiver) pairs, noting whatever had to change."""
@@ -233,7 +234,7 @@ def stratified_split(labels: Array, seed: int = 0, train: float = 0.5) -> Array:
     return split
 
 
-def _tidy_edges(pairs: Array, size: int, directed: bool) -> tuple[Array, Array, Array, list[str]]:
+def _tidy_edges(pairs: Array, size: int, directed: bool) -> tuple[Array, Array, Array, list[Note]]:
     """Sorted distinct edges, the row of `pairs` that each came from, and notes."""
     rows = np.flatnonzero(pairs[:, 0] != pairs[:, 1])
     loops = len(pairs) - len(rows)
@@ -249,15 +250,8 @@ def _tidy_edges(pairs: Array, size: int, directed: bool) -> tuple[Array, Array, 
         repeats += 0 if len(keys) == listed else listed - len(keys) // 2
     senders, receivers = keys % size, keys // size
     isolated = int((np.bincount(np.concatenate([senders, receivers]), minlength=size) == 0).sum())
-    notes = [
-        text
-        for number, text in [
-            (repeats, f"Merged {count(repeats, 'repeated edge')}."),
-            (loops, f"Found {count(loops, 'self-loop')}; the model gives every node exactly one."),
-            (isolated, f"Kept {count(isolated, 'isolated node')}, with only a self-loop."),
-        ]
-        if number
-    ]
+    found = {"merged_edges": repeats, "self_loops": loops, "isolated": isolated}
+    notes = [Note(what, count=number) for what, number in found.items() if number]
     return senders, receivers, origin, notes
 
 

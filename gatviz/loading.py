@@ -7,13 +7,13 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from gatviz.archive import read_file
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.errors import GatvizError, blaming, require_choice
 from gatviz.graph import Graph
-from gatviz.storage import read_file
 
 if TYPE_CHECKING:
-    from gatviz.readers.meaning import Reading
+    from gatviz.readers.column_roles import Reading
     from gatviz.readers.raw import Choices
 
 
@@ -35,7 +35,7 @@ def load_graph(*sources: Any, label: str | None = None, **options: Any) -> Graph
         return first
 
     from gatviz.readers import objects
-    from gatviz.readers.meaning import interpret
+    from gatviz.readers.column_roles import interpret
     from gatviz.readers.raw import Choices
 
     for option in options:
@@ -57,8 +57,8 @@ def load_graph(*sources: Any, label: str | None = None, **options: Any) -> Graph
 
 def read_uploads(files: Sequence[tuple[str, bytes]], choices: "Choices") -> "Reading":
     """A graph from files' names and contents, with the choices that were made."""
+    from gatviz.readers.column_roles import interpret
     from gatviz.readers.files import read_files
-    from gatviz.readers.meaning import interpret
 
     raw = read_files(files, choices)
     with blaming(f"Cannot use {raw.name}"):

@@ -21,14 +21,15 @@ from tqdm import tqdm
 
 from gatviz import __version__
 from gatviz.analysis import measures
+from gatviz.archive import write_atomically
 from gatviz.attention import LayerAttention
 from gatviz.datasets.downloads import cache_folder
 from gatviz.errors import GatvizError, blaming
 from gatviz.graph import Array, Graph
 from gatviz.model.recipe import Recipe
-from gatviz.storage import write_atomically
 from gatviz.training.loop import check_trainable, fit, recipe_for
 from gatviz.training.memory import estimate_bytes
+from gatviz.words import count
 
 # Heads are compared on the receivers of about this many edges, and on this many pairs of seeds.
 MAX_COMPARED_EDGES, MAX_SEED_PAIRS = 20_000, 45
@@ -202,7 +203,7 @@ def _summarise(graph: Graph, recipe: Recipe, results: list[Result]) -> dict[str,
 
 def describe_sweep(summary: dict[str, Any]) -> str:
     lines = [
-        f"{summary['graph']}, {summary['seeds']} seeds",
+        f"{summary['graph']}, {count(summary['seeds'], 'seed')}",
         "attention  heads  test accuracy  ROC AUC  to match  to uniform",
     ]
     for row in summary["results"]:

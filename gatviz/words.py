@@ -3,11 +3,6 @@
 from collections.abc import Iterable
 from itertools import islice
 
-DOUBT = "Check this: "  # starts a note about something that only the user can settle
-# Two notes on a graph that an imported model's results depend on.
-MADE_SPLIT = "Made a seeded, stratified split: 50% training, 20% validation, 30% test."
-BOTH_WAYS = "The file does not say whether edges have a direction, so each is used both ways."
-
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
     """`count(2, "edge")` is "2 edges"."""
@@ -20,6 +15,9 @@ def some(items: Iterable[object], limit: int = 5) -> str:
     return ", ".join(first[:limit]) + (", …" if len(first) > limit else "")
 
 
-def shorten(text: str, length: int) -> str:
+def shorten(text: str, length: int, tail: int = 0) -> str:
+    """A label keeps a `tail`, which tells names apart: "member 25" must not read "member 2"."""
     text = " ".join(text.split())
-    return text if len(text) <= length else text[: length - 1] + "…"
+    return (
+        text if len(text) <= length else f"{text[: length - 1 - tail]}…{text[len(text) - tail :]}"
+    )

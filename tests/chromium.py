@@ -20,7 +20,12 @@ def install():
     if shutil.which("apt-get") and os.geteuid() == 0 and Path("/etc/debian_version").exists():
         quiet = {"env": os.environ | {"DEBIAN_FRONTEND": "noninteractive"}, "check": False}
         subprocess.run(["apt-get", "update", "-qq"], **quiet)
-        packages = ["--no-install-recommends", "chromium", "fonts-liberation"]
+        packages = [
+            "--no-install-recommends",
+            "chromium",
+            "fonts-liberation",
+            "fonts-ipafont-gothic",
+        ]
         subprocess.run(["apt-get", "install", "-qq", *packages], stdout=subprocess.DEVNULL, **quiet)
     if not find_chromium():
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)

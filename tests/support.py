@@ -1,10 +1,12 @@
 """Graphs, runs and files that several tests use."""
 
+import io
 from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+from PIL import Image
 
 import gatviz
 from gatviz.graph import TEST, TRAIN, UNLABELLED, UNUSED, VALIDATION, build_graph
@@ -83,3 +85,8 @@ def alpha_into(saved, node, layer=0, head=0):
     frame = (saved.attention() if isinstance(saved, Run) else saved).to_frame()
     rows = frame[(frame.receiver == node) & (frame.layer == layer) & (frame["head"] == head)]
     return pytest.approx(dict(zip(rows.sender, rows.alpha, strict=True)), abs=6e-4)
+
+
+def share_of_colour(png, colour):
+    pixels = np.asarray(Image.open(io.BytesIO(png)).convert("RGB")).astype(int)
+    return (np.abs(pixels - list(bytes.fromhex(colour[1:]))).max(axis=2) < 12).mean()

@@ -8,12 +8,14 @@ import networkx as nx
 import pandas as pd
 import pypdf
 import pytest
+from PIL import Image
 
 import gatviz
 from gatviz import GatvizError
 from gatviz.export import coefficients_csv
+from gatviz.figures import theme
 from tests.chromium import find_chromium
-from tests.support import HOSTILE_NAMES, ROOT, attention_from_rows, close
+from tests.support import HOSTILE_NAMES, ROOT, attention_from_rows, close, share_of_colour
 
 
 def test_every_receivers_alpha_sums_to_one_in_the_csv(karate_run, tmp_path):
@@ -48,16 +50,26 @@ def test_pictures(two_clues_run, extension, tmp_path, monkeypatch):
     if not find_chromium():
         pytest.skip("Kaleido needs a Chrome or Chromium that is installed for the whole system")
     monkeypatch.setenv("BROWSER_PATH", find_chromium())
-    gatviz.export_file(two_clues_run, path := tmp_path / f"p.{extension}", node="question 1")
+    gatviz.export_file(
+        two_clues_run,
+        path := tmp_path / f"p.{extension}",
+        node="question 1",
+        width=700,
+        height=400,
+        font_size=19,
+    )
     if extension == "svg":
         root = ElementTree.parse(path).getroot()
-        assert "an equal share" in "".join(root.itertext())
+        assert all(part in "".join(root.itertext()) for part in ("equal", "1.00", "decoy"))
+        assert (root.get("width"), root.get("height")) == ("700", "400")
+        assert "font-size: 19px" in path.read_text("utf-8")
         assert root.findall(".//{*}path[@class='js-fill']")
         assert not root.findall(".//{*}image")
     elif extension == "pdf":
         assert "colour witness" in pypdf.PdfReader(path).pages[0].extract_text()
     else:
-        assert path.read_bytes().startswith(b"\x89PNG")
+        assert Image.open(path).size == (1400, 800)
+        assert 0.001 < share_of_colour(path.read_bytes(), theme.ORANGE) < 0.1
 
 
 def test_a_failed_export_leaves_the_old_file(karate_run, write):

@@ -7,9 +7,9 @@ import pytest
 
 import gatviz
 from gatviz.datasets.catalogue import CATALOGUE
-from gatviz.figures.views import VIEWS
-from gatviz.lessons import paper
+from gatviz.lessons import five_nodes
 from gatviz.model.recipe import PRESETS
+from gatviz.views import VIEWS
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -58,9 +58,11 @@ def test_every_graph_and_view_is_listed():
 
 
 def test_the_exercises_have_the_models_answers():
-    alpha = paper.matrices(paper.paper_run())["softmax"]
+    alpha = five_nodes.matrices(five_nodes.paper_run())["softmax"]
     answers = re.findall(r"α\((\w), (\w)\) = (\d\.\d+)", page("docs/teaching.md"))
     assert len(answers) == 4
     for receiver, sender, answer in answers:
-        assert f"{alpha[paper.GRAPH.find(receiver), paper.GRAPH.find(sender)]:.3f}" == answer
-    assert f"Above {paper.tipping_weight():g}." in page("docs/teaching.md")
+        assert (
+            f"{alpha[five_nodes.GRAPH.find(receiver), five_nodes.GRAPH.find(sender)]:.3f}" == answer
+        )
+    assert f"Above {five_nodes.tipping_weight():g}." in page("docs/teaching.md")

@@ -1,1 +1,1 @@
-"""Measures of attention, and experiments on a trained model."""
+"""Measures of attention, from the coefficients alone."""

@@ -78,6 +78,12 @@ def head_distances(layer: LayerAttention, other: LayerAttention | None = None) -
     )
 
 
+def furthest_pair(layer: LayerAttention) -> tuple[int, int] | None:
+    distances = np.triu(np.nan_to_num(head_distances(layer)) + 1, 1)
+    first, second = divmod(int(distances.argmax()), layer.heads)
+    return (first, second) if layer.heads > 1 else None
+
+
 def have_same_edges(layer: LayerAttention, other: LayerAttention) -> bool:
     return np.array_equal(layer.senders, other.senders) and np.array_equal(
         layer.receivers, other.receivers

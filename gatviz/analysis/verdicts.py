@@ -5,8 +5,9 @@ import numpy as np
 from gatviz.analysis import measures
 from gatviz.attention import Attention, LayerAttention
 from gatviz.graph import Graph
+from gatviz.words import count
 
-NEARLY_UNIFORM, CLEARLY_UNEVEN = 0.05, 0.15
+UNIFORM, NEARLY_UNIFORM, CLEARLY_UNEVEN = 1e-6, 0.05, 0.15  # the first is rounding
 # A head favours edges when it closes this much of the gap from a plain average's share to all.
 FAVOURS = 0.3
 
@@ -40,8 +41,10 @@ def head_verdicts(graph: Graph, layer: LayerAttention) -> list[str]:
         habit = _favourite({name: (got[head], plain) for name, (got, plain) in habits.items()})
         if np.isnan(moved):
             verdicts.append("has no choice to make: no node has two senders")
+        elif moved < UNIFORM:
+            verdicts.append("is uniform: a plain average")
         elif moved < NEARLY_UNIFORM:
-            verdicts.append(f"is nearly uniform: it moves {moved:.1%} of its attention")
+            verdicts.append(f"is nearly uniform: it moves {_percent(moved)} of its attention")
         elif followed := follows[head]:
             verdicts.append("follows the " + _against_plain(*followed))
         elif habit:
@@ -50,6 +53,10 @@ def head_verdicts(graph: Graph, layer: LayerAttention) -> list[str]:
             degree = "clearly" if moved >= CLEARLY_UNEVEN else "mildly"
             verdicts.append(f"is {degree} uneven: it moves {moved:.0%} of its attention")
     return verdicts
+
+
+def _percent(share: float) -> str:
+    return f"{np.format_float_positional(100 * share, 2, fractional=False, trim='-')}%"
 
 
 def _against_plain(what: str, share: float, plain: float) -> str:
@@ -63,10 +70,12 @@ def model_verdict(attention: Attention) -> str:
     everything = np.concatenate(unevenness)
     if np.isnan(everything).all():
         return "No node has two senders, so attention has no choice to make."
+    if np.nanmax(everything) < UNIFORM:
+        return "Attention is uniform: every head takes a plain average."
     if np.nanmax(everything) < NEARLY_UNIFORM:
         return (
-            f"Attention is nearly uniform: no head moves more than {np.nanmax(everything):.1%} "
-            "of it away from a plain average."
+            f"Attention is nearly uniform: no head moves more than"
+            f" {_percent(np.nanmax(everything))} of it away from a plain average."
         )
     roles = [
         f"{_name(attention, index, head)} follows the {followed[0]} ({followed[1]:.0%})"
@@ -81,9 +90,9 @@ def model_verdict(attention: Attention) -> str:
     head = int(unevenness[index].argmax())
     flat = int((everything < NEARLY_UNIFORM).sum())
     opening = (
-        f"Attention is nearly uniform in {flat} of {len(everything)} heads"
+        f"Attention is nearly uniform in {flat} of {count(len(everything), 'head')}"
         if flat > len(everything) / 2
-        else f"Attention is uneven in {len(everything) - flat} of {len(everything)} heads"
+        else f"Attention is uneven in {len(everything) - flat} of {count(len(everything), 'head')}"
     )
     return (
         f"{opening}; {_name(attention, index, head)} moves the most, "

@@ -20,6 +20,7 @@ from gatviz.cli.options import (
 )
 from gatviz.cli.output import print_result, printable, report_run
 from gatviz.errors import GatvizError
+from gatviz.words import count
 
 KINDS = ("gat", "gatv2", "uniform")
 
@@ -119,7 +120,11 @@ def train(
     run = training.run()
     facts = {"epochs": run.epochs, "best_epoch": run.best_epoch, "seconds": run.seconds}
     report_run(
-        run, output, as_json, facts, [f"{run.epochs} epochs in {run.seconds:.1f} s", *graph.notes]
+        run,
+        output,
+        as_json,
+        facts,
+        [f"{count(run.epochs, 'epoch')} in {run.seconds:.1f} s", *graph.notes],
     )
 
 
@@ -165,7 +170,8 @@ def import_(
 def heads(run: str, as_json: bool) -> None:
     """Print each head's report card."""
     from gatviz.analysis.verdicts import model_verdict
-    from gatviz.training.runfile import attention_of, load_saved
+    from gatviz.attention import attention_of
+    from gatviz.saved import load_saved
 
     saved = load_saved(run)
     report, verdict = gatviz.head_report(saved), model_verdict(attention_of(saved))
@@ -195,9 +201,12 @@ def heads(run: str, as_json: bool) -> None:
     "--heads", metavar="0,1", callback=comma_separated(int), help="The heads that a picture shows."
 )
 @click.option("--node", help="The node that a picture focuses on.")
+@click.option("--width", type=int, help="A picture's width in pixels. Default: 1200.")
+@click.option("--height", type=int, help="A picture's height in pixels.")
+@click.option("--font-size", type=float, help="A picture's text size in pixels.")
 def export(run: str, output: str, **view: Any) -> None:
     """Write a run's attention to a file; the extension picks the format."""
-    from gatviz.training.runfile import load_saved
+    from gatviz.saved import load_saved
 
     gatviz.export_file(load_saved(run), output, **view)
     click.echo(f"Wrote {output}", err=True)

@@ -9,7 +9,6 @@ import click
 import gatviz
 from gatviz.cli.output import printable
 from gatviz.errors import GatvizError
-from gatviz.words import DOUBT
 
 if TYPE_CHECKING:
     from gatviz.graph import Graph
@@ -85,8 +84,8 @@ def load_sources(sources: tuple[str, ...], choices: dict[str, Any]) -> "Graph":
     dials = name_values(choices.pop("dials"))
     graph = gatviz.load_graph(*sources, **choices | dials)
     for note in graph.notes:
-        if note.startswith(DOUBT):
-            click.echo(f"gatviz: warning: {printable(note.removeprefix(DOUBT))}", err=True)
+        if note.is_doubt:
+            click.echo(f"gatviz: warning: {printable(note)}", err=True)
     return graph
 
 

@@ -1,16 +1,16 @@
 """Ordinary charts of training and of attention."""
 
+from typing import Any
+
 import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from gatviz.analysis import measures
-from gatviz.analysis.embeddings import embeddings
 from gatviz.attention import Attention
 from gatviz.figures import theme
 from gatviz.figures.overview import overview_of
 from gatviz.graph import Array
-from gatviz.training.run import Run
 
 MAX_BARS, MAX_CURVE_POINTS = 24, 600
 
@@ -115,55 +115,44 @@ def entropy_histogram(attention: Attention, layer: int) -> go.Figure:
     return figure
 
 
-def embedding_scatter(run: Run, node: object = None) -> go.Figure:
+def embedding_scatter(
+    attention: Attention, planes: list[tuple[Array, float]], node: object = None
+) -> go.Figure:
     """The overview's nodes after each layer. A point's `customdata` is its node's number."""
-    graph, planes = run.graph, embeddings(run)
+    graph = attention.graph
     titles = [
         f"After layer {at} ({kept:.0%} of the variance)" for at, (_, kept) in enumerate(planes)
     ]
     figure = make_subplots(cols=len(planes), subplot_titles=titles, horizontal_spacing=0.04)
-    groups, looks = theme.node_looks(run.attention(), "class")
+    colouring = theme.colouring(attention)
+    groups, looks = colouring.groups, colouring.looks
     shown = overview_of(graph).nodes
-    for column, (points, _) in enumerate(planes, 1):
+
+    def add(nodes: Any, name: str, marker: dict[str, Any], **more: Any) -> None:
+        (x, y), name = points[nodes].T, theme.plain(name, 30)
+        dots = go.Scatter(x=x, y=y, mode="markers", marker=marker, hoverinfo="text+name", **more)
+        figure.add_trace(
+            dots.update(name=name, legendgroup=name, showlegend=column == 1), 1, column
+        )
+
+    for column, (points, _) in enumerate(planes, 1):  # noqa: B007 (`add` reads them)
         for group in np.unique(groups[shown]):
             nodes, look = shown[groups[shown] == group], looks[group]
-            figure.add_scatter(
-                x=points[nodes, 0],
-                y=points[nodes, 1],
-                mode="markers",
-                marker={
-                    "color": look.colour,
-                    "symbol": look.symbol,
-                    "size": 9 if len(shown) < 500 else 5,
-                },
-                name=theme.plain(look.name, 30),
-                legendgroup=str(group),
-                showlegend=column == 1,
-                customdata=nodes.tolist(),
-                hovertext=[theme.plain(graph.names[at]) for at in nodes],
-                hoverinfo="text+name",
-                row=1,
-                col=column,
-            )
+            names = [theme.plain(graph.names[at]) for at in nodes]
+            marker = {
+                "color": look.colour,
+                "symbol": look.symbol,
+                "size": 9 if len(shown) < 500 else 5,
+            }
+            add(nodes, look.name, marker, customdata=nodes.tolist(), hovertext=names)
         if node is not None:
-            x, y = points[graph.find(node)]
             ring = {
                 "symbol": "circle-open",
                 "size": 22,
                 "color": theme.ORANGE,
                 "line": {"width": 4},
             }
-            figure.add_scatter(
-                x=[x],
-                y=[y],
-                mode="markers",
-                marker=ring,
-                name="focus",
-                showlegend=column == 1,
-                hoverinfo="skip",
-                row=1,
-                col=column,
-            )
+            add([graph.find(node)], "focus", ring)
     figure.update_layout(theme.chart_layout(440, legend={"orientation": "h", "y": -0.03}))
     return figure.update_xaxes(visible=False).update_yaxes(visible=False)
 

@@ -9,12 +9,13 @@ import plotly.graph_objects as go
 from gatviz.analysis.attribution import Attribution
 from gatviz.attention import Attention, LayerAttention
 from gatviz.figures import theme
-from gatviz.figures.canvas import Panel, Scene, network_figure
-from gatviz.figures.geometry import FOCUS_WIDTH, arrange
+from gatviz.figures.geometry import SIZES, arrange
+from gatviz.figures.scene import Panel, Scene
+from gatviz.figures.traces import network_figure
 from gatviz.graph import Array, Graph
+from gatviz.words import shorten
 
-MAX_EDGES, NAMED_EDGES = 120, 5
-NAME_SIZE = (0.45, 0.1)  # a typical name's width and height, where the drawing's radius is 1
+MAX_EDGES, NAMED_EDGES = 120, 10
 MAX_DECIMALS = 6  # a smaller change in a float32 probability is rounding
 
 
@@ -28,7 +29,7 @@ def attribution_network(
         for array in (attribution.senders, attribution.receivers, attribution.values)
     )
     field = LayerAttention(graph.num_nodes, senders, receivers, values[:, None])
-    around = arrange(field, attribution.node, hops=2)
+    around = arrange([field], attribution.node, hops=2)
     places = dict(zip(around.nodes, around.positions, strict=True))
     for _ in attention.layers[2:]:
         _place_next_hop(places, senders, receivers)
@@ -39,35 +40,23 @@ def attribution_network(
     ).reshape(-1, 2)
     positions = np.array(list(places.values()))
     positions /= max(1, np.abs(positions).max())
-    groups, looks = theme.node_looks(attention, "class")
     scene = Scene(
         positions,
         [graph.names[node] for node in places],
-        groups[list(places)],
-        looks,
+        theme.colouring(attention).of(list(places)),
         pairs,
-        FOCUS_WIDTH,
+        SIZES["focusWidth"],
         paired=len(attention.layers) > 1,
         ring=around.ring,
-        named=_with_room(pairs[:NAMED_EDGES].ravel(), positions),
+        named=list(dict.fromkeys(pairs[:NAMED_EDGES].ravel().tolist())),
     )
     title += f" → {theme.plain(graph.names[attribution.node], 30)}"
     if len(pairs) < len(attribution.values):
         title += f" ({len(pairs)} of {len(attribution.values):,} edges)"
     shown = values[drawn]
     # The numbers are in the hover and in the bars beside it: here they would cover the names.
-    panel = Panel(scene, title, shown, np.sqrt(shown.clip(0, 1)), numbered=np.empty(0, int))
-    figure = network_figure([panel], "", None, size=430)
-    return figure.update_xaxes(range=[-1.15, 1.15]).update_yaxes(range=[-1.15, 1.15])
-
-
-def _with_room(rows: Array, positions: Array) -> Array:
-    """The nodes to name, in order, without the centre and those whose name would hit another."""
-    kept: list[int] = []
-    for row in rows[rows != 0]:
-        if (np.abs(positions[kept] - positions[row]) > NAME_SIZE).any(axis=1).all():
-            kept.append(row)
-    return np.array(kept, int)
+    panel = Panel(scene, title, shown, np.sqrt(shown.clip(0, 1)))
+    return network_figure([panel], width=440, height=460).update_layout(width=None)
 
 
 def _place_next_hop(places: dict[int, Array], senders: Array, receivers: Array) -> None:
@@ -95,8 +84,8 @@ def attribution_against_effect(
     """The top edges' attribution beside the measured effect of removing each."""
     top = len(effects)
     names = [
-        f"{theme.plain(graph.names[u], 16)}<br>→"
-        f" {'↻' if u == v else theme.plain(graph.names[v], 16)}"
+        f"{theme.plain(shorten(graph.names[u], 18, 3))}<br>→"
+        f" {'↻' if u == v else theme.plain(shorten(graph.names[v], 18, 3))}"
         for u, v in zip(attribution.senders[:top], attribution.receivers[:top], strict=True)
     ]
     rows = {"tickvals": list(range(top)), "range": [top - 0.5, -0.5], "automargin": True}

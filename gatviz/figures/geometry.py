@@ -1,15 +1,33 @@
 """The focus arrangement and the shape of an edge. viewer/geometry.js does the same in a browser."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from gatviz.attention import LayerAttention
 from gatviz.graph import Array
 
-MAX_RING, MAX_OUTER = 24, 400
-INNER_RADIUS = 0.58
-FOCUS_WIDTH = 0.3  # of an edge with α = 1, where the senders' circle has radius 1
+# The viewer is sent these, under the names that its script uses.
+SIZES: dict[str, Any] = {
+    "panels": 16,
+    "ring": 24,  # neighbours of a focus, or one for each head if that is more
+    "outer": 400,
+    "innerRadius": 0.58,
+    "focusWidth": 0.3,  # of an edge with α = 1, where the senders' circle has radius 1
+    "focusExtent": [[-0.8, 0.6], [0.8, -0.8]],
+    "crowdedRing": 10,  # past this, a number stands with its name and not beside its edge
+    "fewNodes": 8,  # up to this, a whole graph shows its numbers
+    "roomPerName": 4000,  # square pixels
+    "nameLengths": [24, 14, 9],
+    "toneSteps": 8,  # colours on each side of the scale's centre
+    "hairline": 0.5,  # keeps a focus's weakest edges in sight
+    "tangleOpacity": 0.75,
+    "speck": 0.9,  # a node's radius in pixels
+    "legend": 12,
+    "hoveredEdges": 1000,
+}
 
 
 @dataclass(frozen=True)
@@ -21,7 +39,8 @@ class Arrangement:
     ring: int
     hops: int
     direction: str
-    others_at: Array | None  # where the neighbours that do not fit are drawn as one
+    others_at: Array  # where the neighbours that do not fit are drawn as one
+    is_capped: bool  # some of the second hop did not fit
 
     def edges(self, layer: LayerAttention) -> Array:
         near, far = ends(layer, self.direction)
@@ -36,32 +55,48 @@ def ends(layer: LayerAttention, direction: str) -> tuple[Array, Array]:
     return layer.senders, layer.receivers
 
 
-def arrange(
-    layer: LayerAttention, focus: int, hops: int = 1, direction: str = "received"
-) -> Arrangement:
-    """Neighbours that do not all fit are chosen by their strongest head, so all heads agree."""
-    near, far = ends(layer, direction)
+def strongest(
+    layers: Sequence[LayerAttention],
+    around: list[int],
+    placed: list[int],
+    limit: int,
+    direction: str,
+) -> tuple[dict[int, int], bool]:
+    """New neighbours, each with the node that it hangs from, and whether any were left.
 
-    def strongest(around: list[int], placed: list[int], limit: int) -> tuple[dict[int, int], bool]:
-        """New neighbours, each with the node that it hangs from, and whether any were left."""
+    Every head's strongest come first, then every head's second, so that no head loses its best.
+    """
+    found = []
+    for layer in layers:
+        near, far = ends(layer, direction)
         edges = np.flatnonzero(np.isin(near, around) & ~np.isin(far, placed))
-        parents: dict[int, int] = {}
-        for edge in edges[np.argsort(-layer.alpha[edges].max(axis=1), kind="stable")]:
-            if len(parents) == limit and far[edge] not in parents:
-                return parents, True
-            parents.setdefault(int(far[edge]), int(near[edge]))
-        return parents, False
+        order = np.argsort(-layer.alpha[edges], axis=0, kind="stable")
+        found.append([np.argsort(order, axis=0).min(axis=1), far[edges], near[edges]])
+    ranked = np.hstack(found)
+    parents: dict[int, int] = {}
+    for _, node, parent in ranked.T[np.lexsort(ranked[::-1])].tolist():
+        if len(parents) == limit and node not in parents:
+            return parents, True
+        parents.setdefault(node, parent)
+    return parents, False
 
-    chosen, has_others = strongest([focus], [focus], MAX_RING)
+
+def arrange(
+    layers: Sequence[LayerAttention], focus: int, hops: int = 1, direction: str = "received"
+) -> Arrangement:
+    """One arrangement for all of these layers' heads."""
+    limit = max(SIZES["ring"], sum(layer.heads for layer in layers))
+    chosen, has_others = strongest(layers, [focus], [focus], limit, direction)
     ring = sorted(chosen)
-    outer = strongest(ring, [focus, *ring], MAX_OUTER)[0] if hops == 2 else {}
+    expanded = ring if hops == 2 else []
+    outer, is_capped = strongest(layers, expanded, [focus, *ring], SIZES["outer"], direction)
     families = [sorted(node for node in outer if outer[node] == parent) for parent in ring]
     # The first sector, at the top, is kept for the self-loop.
     sectors = [[], *families] + [[]] * has_others
     sizes = np.array([len(family) + 1 + len(outer) / len(sectors) for family in sectors])
     spans = 2 * np.pi * sizes / sizes.sum()
     angles = np.cumsum(spans) - spans / 2 - spans[0] / 2
-    slots = _on_circle(angles, INNER_RADIUS if outer else 1.0)
+    slots = _on_circle(angles, SIZES["innerRadius"] if outer else 1.0)
     places = [np.zeros((1, 2)), slots[1 : 1 + len(ring)]]
     for family, angle, span in zip(sectors, angles, spans, strict=True):
         order = np.arange(len(family))
@@ -70,8 +105,7 @@ def arrange(
             _on_circle(angle + span * ((order + 0.5) / max(len(family), 1) - 0.5), 1 - stagger)
         )
     nodes = [focus, *ring, *(node for family in families for node in family)]
-    others_at = slots[-1] if has_others else None
-    return Arrangement(nodes, np.vstack(places), len(ring), hops, direction, others_at)
+    return Arrangement(nodes, np.vstack(places), len(ring), hops, direction, slots[-1], is_capped)
 
 
 def _on_circle(angles: Array, radius: float | Array) -> Array:

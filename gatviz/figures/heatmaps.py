@@ -9,9 +9,12 @@ import plotly.graph_objects as go
 from gatviz.analysis import measures
 from gatviz.attention import Attention
 from gatviz.figures import theme
+from gatviz.figures.geometry import arrange
 from gatviz.graph import Array
+from gatviz.messages import say
+from gatviz.words import shorten
 
-MAX_SENDERS, MAX_MATRIX, MAX_CLASSES, MAX_NUMBERED_CELLS = 24, 150, 40, 420
+MAX_MATRIX, MAX_CLASSES, MAX_NUMBERED_CELLS = 150, 40, 470
 # Translucent, so that the page's own text colour reads on them in both themes.
 DIVERGING = [
     [0, "rgba(47,126,216,0.8)"],
@@ -43,15 +46,34 @@ def heatmap(
         _axis(title, range(len(names)), names)
         for title, names in zip(titles, (rows, columns), strict=True)
     ]
-    height = min(680, max(300, 130 + 30 * len(rows)))
+    height = min(760, max(300, 130 + 30 * len(rows)))
     return go.Figure(
         cells, theme.chart_layout(height, yaxis=axes[0] | {"autorange": "reversed"}, xaxis=axes[1])
     )
 
 
 def _axis(title: str, places: Sequence[float], names: Sequence[str]) -> dict[str, Any]:
-    ticks = {"tickvals": list(places), "ticktext": [theme.plain(name, 22) for name in names]}
-    return {"title": title, "automargin": True, "showgrid": False, "zeroline": False, **ticks}
+    ticks = {
+        "tickvals": list(places),
+        "ticktext": [theme.plain(shorten(name, 24, 3)) for name in names],
+    }
+    return {
+        "title": {"text": title, "standoff": 8},
+        "automargin": True,
+        "showgrid": False,
+        "zeroline": False,
+        **ticks,
+    }
+
+
+def _numbered(names: Sequence[str]) -> tuple[Sequence[str], Sequence[str]]:
+    """Rows' and columns' labels. Names too long to stand side by side are referred to by letter."""
+    if sum(map(len, names)) <= 30:
+        return names, names
+    letters = [np.base_repr(at + 10, 36) if at < 26 else str(at) for at in range(len(names))]
+    return [
+        f"{shorten(name, 18, 3)} ({key})" for name, key in zip(names, letters, strict=True)
+    ], letters
 
 
 def formatted(values: Array, pattern: str) -> list[list[str]]:
@@ -63,16 +85,17 @@ def formatted(values: Array, pattern: str) -> list[list[str]]:
 def senders_by_heads(attention: Attention, layer: int, node: object) -> go.Figure:
     """Every head's α for one receiver. Past the strongest senders, the rest are summed."""
     graph, source = attention.graph, attention.layer(layer)
-    edges = source.received(graph.find(node))
-    order = edges[np.argsort(-source.alpha[edges].max(axis=1), kind="stable")]
-    shown, rest = np.sort(order[:MAX_SENDERS]), order[MAX_SENDERS:]
+    focus = graph.find(node)
+    edges = source.received(focus)
+    is_shown = np.isin(source.senders[edges], arrange([source], focus).nodes)
+    shown, rest = edges[is_shown], edges[~is_shown]
     alpha, plain = source.alpha[shown], source.uniform[shown]
     names = [graph.names[sender] for sender in source.senders[shown]]
     if len(rest):
         alpha = np.vstack([alpha, source.alpha[rest].sum(axis=0)])
         plain, names = (
             np.append(plain, source.uniform[rest].sum()),
-            [*names, f"{len(rest):,} others"],
+            [*names, say("others", count=len(rest))],
         )
     alpha = np.column_stack([alpha, plain])
     columns = [*map(str, range(source.heads)), "uniform"]
@@ -93,16 +116,18 @@ def class_attention(attention: Attention, layer: int, head: int | None) -> go.Fi
         for row in zip(got, plain, strict=True)
     ]
     names = graph.class_names[:MAX_CLASSES]
+    rows, columns = _numbered(names)
     figure = heatmap(
-        tones, text, names, names, ("receiver's class", "sender's class"), **LIFT_SCALE
+        tones, text, rows, columns, ("receiver's class", "sender's class"), **LIFT_SCALE
     )
-    return figure.update_layout(height=480).update_traces(textfont_size=13 if len(names) < 8 else 9)
+    return figure.update_layout(height=480).update_traces(textfont_size=12 if len(names) < 8 else 9)
 
 
 def attention_matrix(attention: Attention, layer: int, head: int | None) -> go.Figure:
     """α with nodes ordered by class. In a large graph each cell pools a run of nodes."""
     graph, source = attention.graph, attention.layer(layer)
-    groups, looks = theme.node_looks(attention, "class")
+    colouring = theme.colouring(attention)
+    groups, looks = colouring.groups, colouring.looks
     order = np.argsort(groups, kind="stable")
     size = min(graph.num_nodes, MAX_MATRIX)
     cell = np.argsort(order) * size // graph.num_nodes
@@ -129,10 +154,10 @@ def attention_matrix(attention: Attention, layer: int, head: int | None) -> go.F
     )
     present = np.unique(groups)[:MAX_CLASSES]
     middles = [float(cell[groups == group].mean()) for group in present]
-    names = [looks[group].name for group in present]
+    names, letters = _numbered([looks[group].name for group in present])
     rows = _axis("receiver", middles, names) | {"autorange": "reversed"}
     figure = go.Figure(
-        cells, theme.chart_layout(480, yaxis=rows, xaxis=_axis("sender", middles, names))
+        cells, theme.chart_layout(480, yaxis=rows, xaxis=_axis("sender", middles, letters))
     )
     line = {"type": "line", "line": {"color": theme.GREY, "width": 0.5}}
     borders = [cell[groups == group].min() - 0.5 for group in present[1:]]
@@ -143,8 +168,12 @@ def attention_matrix(attention: Attention, layer: int, head: int | None) -> go.F
 
 
 def head_distance(attention: Attention, layer: int) -> go.Figure:
-    """The Jensen–Shannon distance between every two heads, on its full scale of 0 to 1."""
+    """The Jensen–Shannon distance between every two heads, on a scale that ends at the largest."""
     distances = measures.head_distances(attention.layer(layer))
-    heads = [str(head) for head in range(len(distances))]
-    scale = {"colorscale": SEQUENTIAL, "zmin": 0, "zmax": 1, "colorbar": {"title": "distance"}}
-    return heatmap(distances, formatted(distances, ".2f"), heads, heads, ("head", "head"), **scale)
+    heads, full = [str(head) for head in range(len(distances))], np.nan_to_num(distances).max()
+    bar = {"title": "distance", "tickvals": [0, full], "ticktext": ["0", f"{full:.2g} (largest)"]}
+    scale = {"colorscale": SEQUENTIAL, "zmin": 0, "zmax": full or 1, "colorbar": bar}
+    figure = heatmap(
+        distances, formatted(distances, ".2g"), heads, heads, ("head", "head"), **scale
+    )
+    return figure.update_traces(textfont_size=15 if len(heads) < 7 else 12)

@@ -6,8 +6,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gatviz.figures import theme
-from gatviz.figures.canvas import Panel, Scene, network_figure
-from gatviz.figures.geometry import FOCUS_WIDTH
+from gatviz.figures.geometry import SIZES
+from gatviz.figures.scene import Panel, Scene
+from gatviz.figures.traces import network_figure
 from gatviz.graph import Array, Graph
 
 UNLIT_WIDTH, LIT_WIDTH = 0.06, 0.14
@@ -25,18 +26,17 @@ def lit_step(
     """Edges are thin and grey until a step writes on them, and have α's width once it is known."""
     nodes = [node, *(int(sender) for sender in senders if sender != node)]
     angles = 2 * np.pi * np.arange(len(nodes)) / len(nodes)
-    positions = 0.92 * np.column_stack([np.sin(angles), np.cos(angles)]) * (angles > 0)[:, None]
+    positions = np.column_stack([np.sin(angles), np.cos(angles)]) * (angles > 0)[:, None]
     looks = theme.class_looks(graph)
     scene = Scene(
         positions,
         [graph.names[each] for each in nodes],
-        graph.labels[nodes] % len(looks),
-        looks,
+        theme.Colouring(graph.labels[nodes] % len(looks), looks, np.zeros(len(nodes))),
         np.array([(nodes.index(sender), 0) for sender in senders], int).reshape(-1, 2),
-        FOCUS_WIDTH,
+        SIZES["focusWidth"],
         paired=False,
         ring=len(nodes) - 1,
-        named=np.arange(1, len(nodes)),
+        own=range(len(senders)),
         captions=[on_nodes.get(each, "") for each in nodes],
     )
     title = f"v = {theme.plain(graph.names[node], 22)}"
@@ -45,14 +45,7 @@ def lit_step(
     widths, tones = (LIT_WIDTH * same, 0.6 * same) if on_edges else (UNLIT_WIDTH * same, 0 * same)
     if alpha is not None:
         widths, tones = alpha, theme.lift_tone(alpha * degree)
-    figure = network_figure(
-        [Panel(scene, title, widths, tones, texts=on_edges or [""] * len(senders))],
-        "",
-        None,
-        size=330,
-    )
+    panel = Panel(scene, title, widths, tones, texts=on_edges or [""] * len(senders))
+    figure = network_figure([panel], width=340, height=400, font_size=14)
     figure.update_traces(hoverinfo="skip")
-    figure.update_traces(marker_size=18, selector={"mode": "markers"})
-    return figure.update_layout(
-        height=350, showlegend=False, margin={"l": 0, "r": 0, "t": 0, "b": 0}
-    )
+    return figure.update_layout(width=None, height=358, showlegend=False, margin_b=0)

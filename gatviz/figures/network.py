@@ -2,22 +2,24 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
-from gatviz.attention import Attention, LayerAttention
-from gatviz.errors import GatvizError, require_choice
+from gatviz.attention import Attention, HasAttention, LayerAttention, attention_of
+from gatviz.errors import GatvizError, require_choice, require_range
 from gatviz.figures import theme
-from gatviz.figures.canvas import Panel, Scene, network_figure
-from gatviz.figures.geometry import FOCUS_WIDTH, arrange, ends, overview_width
+from gatviz.figures.geometry import SIZES, arrange, ends, overview_width
+from gatviz.figures.layout import fit_to_square
 from gatviz.figures.overview import overview_of
+from gatviz.figures.scene import Panel, Scene
+from gatviz.figures.traces import Trace, network_figure, scale_trace
 from gatviz.graph import Array
-from gatviz.training.runfile import Saved, attention_of
+from gatviz.messages import say
 
-MAX_PANELS = 16
+MAX_PANELS = SIZES["panels"]
 
 
 @dataclass(frozen=True)
@@ -25,97 +27,121 @@ class Cutout:
     """A scene together with the layer's edges that it draws, and those that it sums."""
 
     scene: Scene
+    layer: LayerAttention
     edges: Array
     summed: Array
 
-    def values(self, per_edge: Array) -> Array:
-        shown = per_edge[self.edges]
-        return np.append(shown, per_edge[self.summed].sum()) if len(self.summed) else shown
+    def values(self, head: int | str) -> Array:
+        alpha = head_values(self.layer, head).astype(float)
+        shown = alpha[self.edges]
+        return np.append(shown, alpha[self.summed].sum()) if len(self.summed) else shown
+
+    def panel(self, head: int | str, title: str, min_alpha: float = 0, magnify: float = 1) -> Panel:
+        values, equal = self.values(head), self.values("uniform")
+        digits = digits_for(equal[list(self.scene.own)].min(initial=1)) + (magnify > 1)
+        tones = theme.lift_tone(values / equal, magnify)
+        return Panel(self.scene, title, values, tones, digits, hide_below=min_alpha)
+
+
+def digits_for(typical: float) -> int:
+    """Decimals that give a number of this size two significant digits."""
+    return max(2, math.ceil(-math.log10(typical) - 1e-6) + 1)
 
 
 def draw(
-    attention: Saved,
+    attention: Attention | HasAttention,
     layer: int = 0,
     heads: int | str | Iterable[int | str] | None = None,
     node: object = None,
     *,
     hops: int = 1,
     direction: str = "received",
-    colour: str = "class",
+    colour: Any = "class",
     min_alpha: float = 0.0,
     magnify: float = 1,
+    positions: Any = None,
+    width: int | None = None,
+    height: int | None = None,
+    font_size: float | None = None,
 ) -> go.Figure:
     """One panel per head, with one layout and one scale: width is α, colour is α against 1/d.
 
     `heads` takes head numbers, "mean" and "uniform"; by default all, up to 16. `node`, an id or
-    a name, focuses on that node and writes the numbers on its edges.
+    a name, focuses on that node and writes the numbers on its edges. `positions` and a `colour`
+    of your own give an entry for each node: in the graph's order, or as a dictionary by node.
     """
     attention = attention_of(attention)
     source = attention.layer(layer)
-    cutout = cut_out(attention, source, node, hops, direction, colour)
+    for name, size, low in (
+        ("width", width, 200),
+        ("height", height, 200),
+        ("font_size", font_size, 4),
+    ):
+        require_range(name, low if size is None else size, float(low), 50.0 * low)
+    (cutout,) = cut_out(attention, [source], node, hops, direction, colour, positions)
     chosen = _chosen_heads(source, heads)
-    panels = [
-        _alpha_panel(
-            cutout, source, head_values(source, head), head_title(head), min_alpha, magnify
-        )
-        for head in chosen
-    ]
-    title = f"Layer {layer}" + (
-        f", first {MAX_PANELS} heads" if source.heads > len(chosen) and heads is None else ""
-    )
-    return network_figure(panels, title, _lift_scale(magnify))
+    panels = [cutout.panel(head, head_title(head), min_alpha, magnify) for head in chosen]
+    notes = cutout.scene.hidden + [say("hidden_weak", alpha=min_alpha)] * (min_alpha > 0)
+    if heads is None and source.heads > len(chosen):
+        notes.append(say("hidden_heads", shown=len(chosen), count=source.heads))
+    title = _title(attention, say("layer_n", layer=layer), node, direction)
+    notes = [say("how_to_read"), *notes]
+    return network_figure(panels, title, notes, lift_scale(magnify), None, width, height, font_size)
 
 
 def draw_layers(attention: Attention, node: object = None, hops: int = 1) -> go.Figure:
     """Layers down, heads across."""
-    columns = min(MAX_PANELS // 2, max(layer.heads for layer in attention.layers))
-    panels: list[Panel | None] = []
-    for index, layer in enumerate(attention.layers):
-        cutout = cut_out(attention, layer, node, hops, like=attention.layers[0])
-        panels += [
-            (
-                _alpha_panel(cutout, layer, layer.head(head), f"Layer {index}, head {head}")
-                if head < layer.heads
-                else None
-            )
-            for head in range(columns)
-        ]
-    return network_figure(panels, "All layers", _lift_scale(1), columns)
+    most = max(layer.heads for layer in attention.layers)
+    columns, cutouts = min(MAX_PANELS // 2, most), cut_out(attention, attention.layers, node, hops)
+    panels = [
+        cutout.panel(head, say("layer_head", layer=index, head=head))
+        if head < cutout.layer.heads
+        else None
+        for index, cutout in enumerate(cutouts)
+        for head in range(columns)
+    ]
+    notes = [say("how_to_read"), *cutouts[0].scene.hidden]
+    notes += [say("hidden_heads", shown=columns, count=most)] * (most > columns)
+    return network_figure(
+        panels, _title(attention, "All layers", node), notes, lift_scale(1), columns
+    )
 
 
 def draw_difference(
     attention: Attention, layer: int, first: int | str, second: int | str, node: object = None
 ) -> go.Figure:
     """The first head's α minus the second's: width is the size, colour the sign."""
-    source = attention.layer(layer)
-    cutout = cut_out(attention, source, node)
-    difference = cutout.values(head_values(source, first) - head_values(source, second))
-    tones = np.clip(difference / theme.FULL_DIFFERENCE, -1, 1)
+    (cutout,) = cut_out(attention, [attention.layer(layer)], node)
+    difference = cutout.values(first) - cutout.values(second)
+    full = theme.round_up(np.abs(difference).max(initial=0))
     title = f"{head_title(first)} − {head_title(second).lower()}"
-    panel = Panel(cutout.scene, title, difference, tones, "+.2f", theme.DIFFERENCE_COLOURS)
-    ticks = [f"−{theme.FULL_DIFFERENCE}", "0", f"+{theme.FULL_DIFFERENCE}"]
-    return network_figure([panel], f"Layer {layer}", ("difference<br>in α", ticks))
+    panel = Panel(cutout.scene, title, difference, difference / full, digits_for(full), full)
+    scale = scale_trace(
+        theme.DIFFERENCE_COLOURS, say("difference"), [f"−{full:g}", "0", f"+{full:g}"]
+    )
+    heading = _title(attention, say("layer_n", layer=layer), node)
+    return network_figure([panel], heading, cutout.scene.hidden, scale)
 
 
 def draw_pairs(
-    first: Attention,
-    second: Attention,
-    layer: int,
-    pairs: Sequence[tuple[int, int]],
-    node: object = None,
+    first: Attention, second: Attention, layer: int, pairs: Sequence[Sequence[int]], node: object
 ) -> go.Figure:
     """Two models on one graph: the first's heads above their partners in the second."""
-    panels = []
-    for side, attention in enumerate((first, second)):
-        source = attention.layer(layer)
-        cutout = cut_out(first, source, node, like=first.layer(layer))
-        panels += [
-            _alpha_panel(
-                cutout, source, source.head(pair[side]), f"{'AB'[side]}: head {pair[side]}"
-            )
-            for pair in pairs
-        ]
-    return network_figure(panels, f"Layer {layer}", _lift_scale(1), len(pairs))
+    cutouts = cut_out(first, [first.layer(layer), second.layer(layer)], node)
+    panels = [
+        cutout.panel(pair[side], f"{'AB'[side]}: head {pair[side]}")
+        for side, cutout in enumerate(cutouts)
+        for pair in pairs
+    ]
+    title = _title(first, say("layer_n", layer=layer), node)
+    notes = [say("how_to_read"), *cutouts[0].scene.hidden]
+    return network_figure(panels, title, notes, lift_scale(1), len(pairs))
+
+
+def _title(attention: Attention, part: str, node: object, direction: str = "received") -> str:
+    graph = attention.graph
+    focus = [] if node is None else [say(f"{direction}_by", name=graph.names[graph.find(node)])]
+    return theme.plain(" · ".join([graph.name, part, *focus]), 200)
 
 
 def head_values(layer: LayerAttention, head: int | str) -> Array:
@@ -126,55 +152,71 @@ def head_values(layer: LayerAttention, head: int | str) -> Array:
 
 
 def head_title(head: int | str) -> str:
-    return {"mean": "Mean of heads", "uniform": "Uniform"}.get(str(head), f"Head {head}")
+    key = {"mean": "mean_of_heads", "uniform": "uniform"}.get(str(head), "head_n")
+    return say(key, head=head)
 
 
 def cut_out(
     attention: Attention,
-    layer: LayerAttention,
+    layers: Sequence[LayerAttention],
     node: object,
     hops: int = 1,
     direction: str = "received",
-    colour: str = "class",
-    like: LayerAttention | None = None,
-) -> Cutout:
-    """The whole graph, or a node's neighbourhood arranged as it is in the layer `like`."""
+    colour: Any = "class",
+    positions: Any = None,
+) -> list[Cutout]:
+    """For each layer the whole graph, or a node's neighbourhood, with the nodes placed alike."""
     require_choice("number of hops", hops, (1, 2))
     require_choice("direction", direction, ("received", "given"))
-    graph, summed = attention.graph, np.empty(0, int)
-    details: dict[str, Any]
+    graph, colouring = attention.graph, theme.colouring(attention, colour)
     if node is None:
         overview = overview_of(graph)
-        nodes, positions, edges = overview.nodes, overview.positions, overview.edges(layer)
-        details = {"width": overview_width(len(nodes)), "note": overview.left_out(layer)}
+        nodes, places = overview.nodes, overview.positions
     else:
-        focus = graph.find(node)
-        around = arrange(like or layer, focus, hops, direction)
-        nodes, positions, edges = np.array(around.nodes), around.positions, around.edges(layer)
-        note = f"Attention {direction} by {graph.names[focus]}."
-        details = {
-            "width": FOCUS_WIDTH / hops,
-            "paired": hops > 1,
-            "ring": around.ring,
-            "note": note,
-        }
-        if around.others_at is not None:
-            summed = np.setdiff1d(np.flatnonzero(ends(layer, direction)[0] == focus), edges)
-            positions = np.vstack([positions, around.others_at])
+        around = arrange(layers, graph.find(node), hops, direction)
+        nodes, places = np.array(around.nodes), around.positions
+    if positions is not None:
+        places = fit_to_square(theme.own_positions(graph, positions)[nodes])
     row_of = np.zeros(graph.num_nodes, int)
     row_of[nodes] = np.arange(len(nodes))
-    pairs = np.column_stack([row_of[layer.senders[edges]], row_of[layer.receivers[edges]]])
-    groups, looks = theme.node_looks(attention, colour)
-    names, groups = [graph.names[at] for at in nodes], groups[nodes]
-    if len(summed):
-        pairs = np.vstack([pairs, (len(nodes), 0) if direction == "received" else (0, len(nodes))])
-        names.append(f"{len(summed):,} others")
-        groups, looks = (
-            np.append(groups, len(looks)),
-            [*looks, theme.Look("summed", theme.GREY, "square")],
-        )
-    scene = Scene(positions[: len(names)], names, groups, looks, pairs, **details)
-    return Cutout(scene, edges, summed)
+    names, cutouts = [graph.names[at] for at in nodes], []
+    for layer in layers:
+        edges, summed = overview.edges(layer) if node is None else around.edges(layer), nodes[:0]
+        pairs = np.column_stack([row_of[layer.senders[edges]], row_of[layer.receivers[edges]]])
+        scene = Scene(places, names, colouring.of(nodes), pairs, overview_width(len(nodes)))
+        if node is None:
+            hidden = list(filter(None, [overview.left_out(layer)]))
+            scene = replace(scene, own=range(len(edges)), hidden=hidden)
+        else:
+            near = ends(layer, direction)[0]
+            summed = np.setdiff1d(np.flatnonzero(near == nodes[0]), edges)
+            scene = replace(
+                scene,
+                width=SIZES["focusWidth"] / (hops if direction == "received" else 3),
+                paired=hops > 1,
+                ring=around.ring,
+                own=np.flatnonzero(near[edges] == nodes[0]).tolist(),
+                hidden=[say("no_sum")] * (direction == "given")
+                + [say("hidden_outer", count=SIZES["outer"])] * around.is_capped,
+            )
+            if len(summed):
+                scene = _with_rest(scene, len(summed), around.others_at, direction)
+        cutouts.append(Cutout(scene, layer, edges, summed))
+    return cutouts
+
+
+def _with_rest(scene: Scene, number: int, place: Array, direction: str) -> Scene:
+    name, row = say("others", count=number), len(scene.names)
+    return replace(
+        scene,
+        positions=np.vstack([scene.positions, place]),
+        names=[*scene.names, name],
+        colouring=scene.colouring.and_one(theme.REST),
+        pairs=np.vstack([scene.pairs, (row, 0) if direction == "received" else (0, row)]),
+        own=[*scene.own, len(scene.pairs)],
+        has_rest=True,
+        hidden=[*scene.hidden, say("hidden_ring", others=name)],
+    )
 
 
 def _chosen_heads(
@@ -188,26 +230,9 @@ def _chosen_heads(
     return chosen
 
 
-def _alpha_panel(
-    cutout: Cutout,
-    layer: LayerAttention,
-    alpha: Array,
-    title: str,
-    min_alpha: float = 0.0,
-    magnify: float = 1,
-) -> Panel:
-    values = cutout.values(alpha)
-    tones = theme.lift_tone(values / cutout.values(layer.uniform), magnify)
-    return Panel(
-        cutout.scene, title, values, tones, ".2f" if magnify == 1 else ".3f", hide_below=min_alpha
-    )
-
-
-def _lift_scale(magnify: float) -> tuple[str, list[str]]:
+def lift_scale(magnify: float) -> Trace:
     if not magnify >= 1:
         raise GatvizError(f"magnify must be at least 1, not {magnify!r}.")
     top = math.pow(theme.FULL_LIFT, 1 / magnify)
-    title = "α against<br>an equal share" + (
-        "" if magnify == 1 else f"<br>(magnified ×{magnify:g})"
-    )
-    return title, [f"{1 / top:.3g}×", "1×", f"{top:.3g}×"]
+    title = say("lift") if magnify == 1 else say("magnified", times=f"{magnify:g}")
+    return scale_trace(theme.LIFT_COLOURS, title, [f"{1 / top:.3g}×", "1×", f"{top:.3g}×"])

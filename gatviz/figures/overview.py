@@ -18,6 +18,7 @@ MAX_NODES, MAX_EDGES = 4_000, 25_000
 class Overview:
     nodes: Array  # ascending
     positions: Array
+    centre: str = "the largest hub"
 
     def edges(self, layer: LayerAttention) -> Array:
         """The layer's edges between these nodes; of too many, those strongest in any head."""
@@ -37,24 +38,37 @@ class Overview:
             return ""
         nodes = f"all {layer.num_nodes:,} nodes"
         if len(self.nodes) < layer.num_nodes:
-            nodes = f"the {len(self.nodes):,} of {layer.num_nodes:,} nodes nearest the largest hub"
+            nodes = f"the {len(self.nodes):,} of {layer.num_nodes:,} nodes nearest {self.centre}"
         which = "the strongest " if shown == MAX_EDGES else ""
         return f"The overview shows {nodes}, and {which}{shown:,} of {len(layer.senders):,} edges."
 
 
-@remembered()
-def overview_of(graph: Graph) -> Overview:
-    """One layout for all heads, layers and epochs of a graph."""
+def overview_of(graph: Graph, centre: int | None = None) -> Overview:
+    return _overview(graph, centre)
+
+
+@remembered(8)
+def _overview(graph: Graph, centre: int | None) -> Overview:
+    """One layout for all heads, layers and epochs. Of a large graph, the part around `centre`."""
     size = graph.num_nodes
     ones = np.ones(len(graph.senders), np.int8)
     adjacency = sparse.csr_array((ones, (graph.receivers, graph.senders)), shape=(size, size))
     nodes = np.arange(size)
     if size > MAX_NODES:
         hub = int(np.bincount(np.append(graph.senders, graph.receivers), minlength=size).argmax())
-        nearest = csgraph.breadth_first_order(adjacency, hub, False, False)[:MAX_NODES]
+        nearest = csgraph.breadth_first_order(
+            adjacency, hub if centre is None else centre, False, False
+        )[:MAX_NODES]
         rest = np.setdiff1d(nodes, nearest, assume_unique=True)[: MAX_NODES - len(nearest)]
         nodes = np.sort(np.concatenate([nearest, rest]))
+    name = "the largest hub" if centre is None else graph.names[centre]
     if graph.positions is not None:
-        return Overview(nodes, fit_to_square(graph.positions[nodes]))
+        return Overview(nodes, fit_to_square(graph.positions[nodes]), name)
     links = adjacency[nodes][:, nodes].tocoo()
-    return Overview(nodes, layout(len(nodes), links.col, links.row))
+    return Overview(nodes, layout(len(nodes), links.col, links.row), name)
+
+
+def centre_for(graph: Graph, focus: int, current: int | None = None) -> int | None:
+    """The centre of an overview that holds the focus; the `current` one, for as long as it does."""
+    holding = (at for at in (current, None) if focus in overview_of(graph, at).nodes)
+    return next(holding, focus)

@@ -1,14 +1,17 @@
 """Colours, sizes and text handling shared by the Plotly figures and the viewer."""
 
 import html
+import textwrap
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from gatviz.attention import Attention
-from gatviz.errors import require_choice
+from gatviz.errors import GatvizError, blaming, require_choice
 from gatviz.graph import SPLITS, UNLABELLED, Array, Graph
+from gatviz.messages import say
 from gatviz.words import shorten
 
 INK, GREY, BLUE, ORANGE = "#1a1d24", "#9aa0aa", "#2f7ed8", "#e8590c"
@@ -16,13 +19,14 @@ INK, GREY, BLUE, ORANGE = "#1a1d24", "#9aa0aa", "#2f7ed8", "#e8590c"
 LIFT_COLOURS = (BLUE, GREY, ORANGE)
 DIFFERENCE_COLOURS = ("#0f9b9b", GREY, "#c2389e")
 FULL_LIFT = 4  # the colour scale runs from a quarter of an equal share to four times one
-FULL_DIFFERENCE = 0.5
+VALUE_COLOURS = ("#5b3fa8", "#1f9e89", "#e6c619")
 
 CLASS_COLOURS = (
     "#1fa876", "#9463d6", "#e0b000", "#e0568f", "#35b6d8", "#a8703c",
     "#7cb82f", "#4a5fd0", "#d9433f", "#14808a", "#c995c7", "#f2994a",
 )  # fmt: skip
 SYMBOLS = ("circle", "square", "triangle-up", "diamond", "triangle-down")
+GLYPHS = "●■▲◆▼"
 NAMED_COLOURS = {"green": CLASS_COLOURS[0], "purple": CLASS_COLOURS[1]}
 COLOURINGS = ("class", "prediction", "error", "split")
 
@@ -32,6 +36,24 @@ class Look:
     name: str
     colour: str
     symbol: str = "circle"
+    span: tuple[float, float] | None = None  # set when nodes take their colour from a number
+
+
+REST = Look(say("summed"), GREY, "square")
+
+
+@dataclass(frozen=True)
+class Colouring:
+    groups: Array  # each node's index into `looks`
+    looks: list[Look]
+    values: Array  # each node's number, where its look has a span
+
+    def of(self, nodes: Array | list[int]) -> "Colouring":
+        return Colouring(self.groups[nodes], self.looks, self.values[nodes])
+
+    def and_one(self, look: Look) -> "Colouring":
+        groups = np.append(self.groups, len(self.looks))
+        return Colouring(groups, [*self.looks, look], np.append(self.values, np.nan))
 
 
 def class_looks(graph: Graph) -> list[Look]:
@@ -46,7 +68,51 @@ def class_looks(graph: Graph) -> list[Look]:
     return [*looks, Look("unlabelled", GREY)]
 
 
-def node_looks(attention: Attention, by: str) -> tuple[Array, list[Look]]:
+def colouring(attention: Attention, by: Any = "class") -> Colouring:
+    """By one of `colourings`, or by the caller's own number or text for each node."""
+    if isinstance(by, str):
+        groups, looks = _node_looks(attention, by)
+        return Colouring(groups, looks, np.zeros(len(groups)))
+    values = _per_node(attention.graph, by, "colour")
+    if values.shape[1:] not in ((), (1,)):
+        raise GatvizError(f"colour needs one value for each node, not the shape {values.shape}.")
+    if values.dtype.kind in "iuf":
+        return _by_number("value", values.ravel().astype(float))
+    kinds, groups = np.unique(values.ravel().astype(str), return_inverse=True)
+    looks = [Look(str(kind), series_colour(at)) for at, kind in enumerate(kinds)]
+    return Colouring(groups, looks, np.zeros(len(groups)))
+
+
+def _by_number(name: str, values: Array) -> Colouring:
+    is_known = np.isfinite(values)
+    known = values[is_known] if is_known.any() else np.zeros(1)
+    look = Look(name, VALUE_COLOURS[1], span=(float(known.min()), float(known.max())))
+    return Colouring((~is_known).astype(int), [look, Look("no value", GREY, "square")], values)
+
+
+def _per_node(graph: Graph, given: Any, what: str) -> Array:
+    """A sequence in the graph's order, or a dictionary or indexed Series by node."""
+    if hasattr(given, "keys") and type(given.keys()).__name__ != "RangeIndex":
+        by_node = {graph.find(node): given[node] for node in given.keys()}  # noqa: SIM118
+        given = [by_node[node] for node in sorted(by_node)]
+    with blaming(f"Cannot use this {what}"):
+        values = np.asarray(given.detach().cpu() if hasattr(given, "detach") else given)
+    if values.shape[:1] != (graph.num_nodes,):
+        raise GatvizError(
+            f"{what} needs an entry for each of the {graph.num_nodes:,} nodes, but has the shape"
+            f" {values.shape}."
+        )
+    return values
+
+
+def own_positions(graph: Graph, given: Any) -> Array:
+    places = _per_node(graph, given, "positions")
+    if places.shape[1:] != (2,) or places.dtype.kind not in "iuf" or not np.isfinite(places).all():
+        raise GatvizError("positions needs two finite numbers, x and y, for each node.")
+    return places.astype(float)
+
+
+def _node_looks(attention: Attention, by: str) -> tuple[Array, list[Look]]:
     """Each node's index into a list of looks."""
     require_choice("node colouring", by, colourings(attention))
     graph = attention.graph
@@ -80,6 +146,31 @@ def tone_colour(tone: float, colours: tuple[str, str, str] = LIFT_COLOURS) -> st
     middle, end = (bytes.fromhex(colour[1:]) for colour in (colours[1], colours[2 * (tone > 0)]))
     mixed = (int(a + (b - a) * abs(tone) + 0.5) for a, b in zip(middle, end, strict=True))
     return "#" + bytes(mixed).hex()
+
+
+def stops(colours: Sequence[str]) -> list[list[Any]]:
+    return [[at / 2, colour] for at, colour in enumerate(colours)]
+
+
+def colour_bar(title: str) -> dict[str, Any]:
+    bar = {"thickness": 10, "len": 0.48, "y": 1, "yanchor": "top", "outlinewidth": 0}
+    return bar | {"title": {"text": "<br>".join(wrapped(title, 14))}}
+
+
+def value_scale(look: Look) -> dict[str, Any]:
+    low, high = look.span or (0, 1)
+    bar = colour_bar(look.name) | {"y": 0.5}
+    return {"cmin": low, "cmax": high, "colorscale": stops(VALUE_COLOURS), "colorbar": bar}
+
+
+def round_up(value: float) -> float:
+    """The next of 1, 2, 5, 10, … or their tenths, for the end of a scale."""
+    ends = (float(f"{step}e{power}") for power in range(-4, 9) for step in (1, 2, 5))
+    return next((end for end in ends if value <= end), value)
+
+
+def wrapped(text: str, letters: float) -> list[str]:
+    return [plain(line, 999) for line in textwrap.wrap(text, int(letters))]
 
 
 def plain(text: str, length: int = 80) -> str:

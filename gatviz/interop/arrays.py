@@ -11,6 +11,7 @@ from gatviz.attention import Attention, LayerAttention
 from gatviz.errors import GatvizError, blaming
 from gatviz.graph import UNLABELLED, UNUSED, Array, Graph, build_graph
 from gatviz.limits import check_limit
+from gatviz.messages import Note
 from gatviz.readers.columns import categories
 from gatviz.readers.objects import to_numpy
 from gatviz.readers.raw import as_text
@@ -99,7 +100,7 @@ def graph_under(
     node_names: Sequence[object] | None,
     node_labels: Any,
     class_names: Sequence[str] | None,
-    notes: Sequence[str] = (),
+    notes: Sequence[Note] = (),
 ) -> Graph:
     """The featureless graph that has every layer's edges. Distinct names also serve as ids."""
     size = layers[0].num_nodes

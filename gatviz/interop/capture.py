@@ -15,6 +15,7 @@ from gatviz.attention import Attention, LayerAttention
 from gatviz.errors import GatvizError, require_range
 from gatviz.graph import Array
 from gatviz.interop.arrays import checked_layer, graph_under
+from gatviz.messages import Note
 from gatviz.readers.objects import to_numpy
 from gatviz.words import some
 
@@ -47,7 +48,7 @@ def capture(
         raise GatvizError(
             f"Nothing was captured: {reason}. gatviz.from_arrays takes coefficients from any model."
         )
-    notes = [f"Left out {reason}." for reason in recorder.skipped]
+    notes = [Note("left_layer", reason=reason) for reason in recorder.skipped]
     for note in notes:
         warnings.warn(note, stacklevel=2)
     arguments = [*forward_args, *forward_kwargs.values()]

@@ -7,25 +7,20 @@ from typing import Any
 
 import numpy as np
 
+from gatviz.archive import read_file
 from gatviz.errors import GatvizError, blaming, require_choice
 from gatviz.graph import TRAIN, VALIDATION, Array, Graph
 from gatviz.interop.rebuild import Assumptions, Rebuilt, rebuild
 from gatviz.interop.tensors import Tensors, load_tensors
+from gatviz.messages import Note
 from gatviz.model.spec import NORMALIZATIONS
-from gatviz.storage import read_file
 from gatviz.training.memory import check_memory
 from gatviz.training.run import Run
-from gatviz.words import BOTH_WAYS, MADE_SPLIT
 
 # Labels count as evidence only for a model that gets this share of them right.
 CONVINCING_ACCURACY = 0.5
 MIN_EVIDENCE, MIN_REORDER_GAIN = 10, 0.15
-_CAVEATS = {
-    MADE_SPLIT: "Warning: the graph came with no split, so its test nodes are a random draw that"
-    " may include the model's training nodes. Add your own split for a true test accuracy.",
-    BOTH_WAYS: "Each edge is used both ways, as the graph's file does not say. If the model saw"
-    " directed edges, load the graph as directed.",
-}
+_CAVEATS = {"made_split": "random_test", "both_ways": "maybe_directed"}
 
 
 @dataclass(frozen=True)
@@ -89,11 +84,9 @@ def import_bytes(data: bytes, name: str, graph: Graph, assume: Assumptions) -> I
     best = min(convincing, key=lambda fit: fit.loss) if convincing else fits[0]
     assumed = replace(filled, normalize=best.normalize, class_order=best.order)
     notes = _inferences(best, fits, assume)
-    notes["activation"] = f"Hidden layers end in {activation} ({why})."
+    notes["activation"] = Note("activation", activation=activation, why=why)
     notes |= _plain_assumptions(model, assumed)
-    notes |= {
-        f"graph {at}": _CAVEATS[note] for at, note in enumerate(graph.notes) if note in _CAVEATS
-    }
+    notes |= {note.id: Note(_CAVEATS[note.id]) for note in graph.notes if note.id in _CAVEATS}
     run = _in_class_order(model, graph, best.normalize, best.order)
     editable = tuple(key for key in notes if hasattr(assumed, key))
     return Imported(replace(run, assumptions=tuple(notes.values())), assumed, editable)
@@ -147,31 +140,25 @@ def _in_class_order(model: Rebuilt, graph: Graph, normalize: str, order: tuple[i
     return Run(graph, spec, weights)
 
 
-def _inferences(best: _Fit, fits: list[_Fit], assume: Assumptions) -> dict[str, str]:
-    meaning = {"row": "row-normalised", "none": "used as they are"}[best.normalize]
+def _inferences(best: _Fit, fits: list[_Fit], assume: Assumptions) -> dict[str, Note]:
     losses = ", ".join(f"{fit.loss:.2f} with {fit.normalize}" for fit in fits)
-    is_convincing = best.accuracy >= CONVINCING_ACCURACY
-    basis = (
-        f"inferred from the loss on training and validation nodes: {losses}"
-        if is_convincing
-        else "the labels did not decide it"
-    )
-    notes = {"normalize": f"Features are {meaning} ({'as chosen' if assume.normalize else basis})."}
-    notes["class_order"] = "Outputs are in the graph's class order."
+    basis = f"inferred from the loss on training and validation nodes: {losses}"
+    if not best.accuracy >= CONVINCING_ACCURACY:
+        basis = "the labels did not decide it"
+    basis = "as chosen" if assume.normalize else basis
+    notes = {
+        "normalize": Note(f"normalize_{best.normalize}", why=basis),
+        "class_order": Note("in_order"),
+    }
     if list(best.order) != sorted(best.order):
-        basis = (
-            "as chosen" if assume.class_order else "inferred from training and validation labels"
-        )
-        notes["class_order"] = f"Outputs stand for the classes {list(best.order)} ({basis})."
+        why = "as chosen" if assume.class_order else "inferred from training and validation labels"
+        notes["class_order"] = Note("reordered", order=list(best.order), why=why)
     if best.accuracy < CONVINCING_ACCURACY:
-        notes["warning"] = (
-            f"Warning: only {best.accuracy:.0%} of training and validation nodes come out right."
-            " Check the graph, its feature order and these assumptions."
-        )
+        notes["warning"] = Note("poor_fit", share=f"{best.accuracy:.0%}")
     return notes
 
 
-def _plain_assumptions(model: Rebuilt, assume: Assumptions) -> dict[str, str]:
+def _plain_assumptions(model: Rebuilt, assume: Assumptions) -> dict[str, Note]:
     dialects = dict.fromkeys(layer.dialect for layer in model.layers)
     merges = ", then ".join(
         f"{layer.heads} heads {'concatenated' if layer.merge == 'concat' else 'averaged'}"
@@ -179,39 +166,24 @@ def _plain_assumptions(model: Rebuilt, assume: Assumptions) -> dict[str, str]:
         else "one head"
         for layer in model.spec.layers
     )
+    norms = {layer.norm for layer in model.spec.layers}
     notes = {
-        "dialect": f"Read as {' and '.join(dialects)} weights; by their shapes, {merges}.",
-        "slope": f"The LeakyReLU slope is {assume.slope:g}.",
-        "self_loops": (
-            "Every node has one self-loop." if assume.self_loops else "No node has a self-loop."
-        ),
+        "dialect": Note("dialect", dialects=" and ".join(dialects), merges=merges),
+        "slope": Note("slope", slope=f"{assume.slope:g}"),
+        "self_loops": Note("looped" if assume.self_loops else "not_looped"),
     }
     if any(layer.inputs in (layer.width, layer.heads * layer.width) for layer in model.layers):
-        notes["identity_residual"] = (
-            f"A layer as wide as its input {'adds' if assume.identity_residual else 'does not add'}"
-            " that input to its output."
+        notes["identity_residual"] = Note(
+            "adds_input" if assume.identity_residual else "drops_input"
         )
     if 0 < len(model.norm_after) < len(model.layers) - (not model.spec.readout):
-        notes["norm_after"] = f"Only the layers {list(model.norm_after)} are followed by a norm."
-    if any(layer.norm in ("layer", "graph") for layer in model.spec.layers):
-        scope = (
-            "each node, as torch's does"
-            if assume.layer_norm == "node"
-            else "the whole graph, as PyG's does by default"
-        )
-        notes["layer_norm"] = f"LayerNorm comes before the activation and works over {scope}."
-    if any(layer.norm == "batch" for layer in model.spec.layers):
-        notes["batch_norm"] = (
-            "BatchNorm comes before the activation and uses its running statistics."
-        )
+        notes["norm_after"] = Note("norm_after", layers=list(model.norm_after))
+    if norms & {"layer", "graph"}:
+        notes["layer_norm"] = Note(f"norm_over_{assume.layer_norm}")
+    if "batch" in norms:
+        notes["batch_norm"] = Note("batch_norm")
     if "pytorch-GAT" in dialects:
-        notes["layer_type"] = (
-            f"The layer type is {assume.layer_type}; IMP2 and IMP3 swap the sender's and receiver's"
-            " vectors."
-        )
+        notes["layer_type"] = Note("layer_type", kind=assume.layer_type)
     if any(layer.negates for layer in model.layers):
-        notes["negated_scores"] = (
-            f"Scores are {'' if assume.negated_scores else 'not '}negated, which pyGAT's sparse"
-            " layer does and some forks do not."
-        )
+        notes["negated_scores"] = Note("negated" if assume.negated_scores else "not_negated")
     return notes

@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 import torch
 
+from gatviz.archive import open_zip
 from gatviz.errors import GatvizError, blaming
 from gatviz.graph import Array
 from gatviz.limits import check_limit
-from gatviz.storage import open_zip
 
 WAY_FORWARD = (
     "Load the model in your own code and call gatviz.capture(model, x, edge_index) instead."

@@ -9,12 +9,12 @@ from scipy.sparse import csgraph
 
 from gatviz.analysis import measures
 from gatviz.analysis.attribution import attribute
-from gatviz.analysis.interventions import Intervention, intervene, removal_effects
 from gatviz.analysis.verdicts import favoured_right_edges
 from gatviz.caching import remembered
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.graph import TEST, Array
 from gatviz.model.recipe import PRESETS, Recipe
+from gatviz.probing.interventions import Intervention, intervene, removal_effects
 from gatviz.training.run import Run
 
 SEEDS = (0, 1, 2)

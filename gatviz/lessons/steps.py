@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import sparse
 
-from gatviz.analysis.worked import Worked
 from gatviz.graph import Array, Graph
+from gatviz.probing.worked import Worked
 
 MAX_SENDERS, MAX_ENTRIES, MAX_HEADS = 8, 4, 8
 STEPS = {

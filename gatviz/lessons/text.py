@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gatviz.errors import GatvizError
-
-LANGUAGES = {"en": "English", "ja": "日本語"}
+from gatviz.messages import catalogue
 
 
 @dataclass(frozen=True)
@@ -51,15 +50,18 @@ class Text:
 
 
 def load_text(file: str, language: str) -> Text:
-    """Read on every use, so that an edit shows at once. GATVIZ_LESSONS overrides single files."""
-    folders = [
-        Path(folder)
-        for folder in (os.environ.get("GATVIZ_LESSONS"), Path(__file__).parent)
-        if folder
-    ]
-    path = next(path for folder in folders if (path := folder / language / f"{file}.md").is_file())
-    head, *parts = re.split(r"(?m)^## +(.+?) *$", path.read_text("utf-8-sig"))
+    """Read on every use, so that an edit shows at once. GATVIZ_LESSONS overrides single files.
+
+    Labels come from the message catalogue's section of the same name.
+    """
+    folders = filter(None, (os.environ.get("GATVIZ_LESSONS"), str(Path(__file__).parent)))
+    paths = (Path(folder, language, f"{file}.md") for folder in folders)
+    prose = next((path.read_text("utf-8-sig") for path in paths if path.is_file()), "")
+    head, *parts = re.split(r"(?m)^## +(.+?) *$", prose)
     sections = {
+        key: re.sub(r"{\w+}", r"{\g<0>}", text) for key, text in catalogue(file, language).items()
+    }
+    sections |= {
         name.casefold(): body.strip() for name, body in zip(parts[::2], parts[1::2], strict=True)
     }
     return Text(file, language, head.strip().removeprefix("#").strip(), sections)

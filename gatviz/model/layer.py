@@ -15,7 +15,7 @@ from gatviz.model.edges import (
     per_head,
     softmax_by_receiver,
 )
-from gatviz.model.field import Rows
+from gatviz.model.receptive_field import Rows
 from gatviz.model.spec import LayerSpec
 
 Weights = Mapping[str, Tensor]
@@ -36,7 +36,6 @@ ACTIVATION_FUNCTIONS: dict[str, Callable[[Tensor], Tensor]] = {
 class LayerResult:
     output: Tensor  # [receiver, feature]
     alpha: Tensor  # [edge, head]
-    scores: Tensor
 
 
 def attention_layer(
@@ -60,7 +59,7 @@ def attention_layer(
     if spec.bias:
         output = output + weights["bias"]
     output = ACTIVATION_FUNCTIONS[spec.activation](_norm(spec, weights, output))
-    return LayerResult(output, alpha, scores)
+    return LayerResult(output, alpha)
 
 
 def _project(h: Rows, weights: Weights, name: str) -> Tensor:

@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 
 from gatviz.model.edges import softmax_by_receiver
-from gatviz.model.field import Block, Field, Rows
 from gatviz.model.layer import LayerResult, Normaliser, Weights, attention_layer
+from gatviz.model.receptive_field import Block, Field, Rows
 from gatviz.model.spec import ModelSpec
 
 T = TypeVar("T")

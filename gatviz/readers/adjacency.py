@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 
 from gatviz.errors import GatvizError
-from gatviz.readers import names
+from gatviz.messages import Note
+from gatviz.readers import column_names as names
 from gatviz.readers.columns import numbers
+from gatviz.readers.grids import Grid
 from gatviz.readers.raw import RawGraph, is_one_way, link
 from gatviz.readers.spelling import among, loosely
-from gatviz.readers.tables import Grid
 from gatviz.words import some
 
 MAX_EXTRA_LINES = 3  # rows or columns of titles, totals and remarks
@@ -50,9 +51,9 @@ def read_adjacency(grid: Grid) -> RawGraph:
     raw.directed = is_one_way(raw.edges, len(raw.ids))
     if (weights[senders, receivers] != 1).any():
         raw.edge_columns = pd.DataFrame({"weight": weights[senders, receivers]})
-    raw.notes.append(f"Took {grid.name} as an adjacency matrix in which rows send to columns.")
+    raw.notes.append(Note("adjacency", file=grid.name))
     if strays:
-        raw.notes.append(f"Left out rows and columns that are not nodes: {some(strays)}.")
+        raw.notes.append(Note("not_nodes", items=some(strays)))
     return raw
 
 

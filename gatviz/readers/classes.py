@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import sparse
 
 from gatviz.graph import UNLABELLED, Array
-from gatviz.readers import names
+from gatviz.readers import column_names as names
 from gatviz.readers.columns import categories, numbers
 
 MAX_GUESSED_CLASSES, MAX_COMMUNITIES, MAX_LOUVAIN_LINKS = 40, 12, 60_000

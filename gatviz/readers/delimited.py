@@ -9,10 +9,11 @@ import pandas as pd
 
 from gatviz.errors import GatvizError
 from gatviz.limits import check_limit
-from gatviz.readers import names
+from gatviz.messages import Note
+from gatviz.readers import column_names as names
+from gatviz.readers.grids import SAMPLE_LINES, Grid, tidy
 from gatviz.readers.raw import as_text
-from gatviz.readers.tables import SAMPLE_LINES, Grid, tidy
-from gatviz.words import count, some
+from gatviz.words import some
 
 SEPARATORS = ("\t", ";", "|", ",")  # a comma last, since it may be a decimal mark
 # "#tag" is an id. A comment has a space after its mark, or nothing but more marks.
@@ -93,7 +94,9 @@ def _without_comments(text: str, separator: str | None, width: int, grid: Grid) 
 
     text = _COMMENT.sub(blank, text)
     if later:
-        grid.notes.append(f"Skipped {count(len(later), 'comment')} in {grid.name}: {some(later)}.")
+        grid.notes.append(
+            Note("skipped_comments", count=len(later), file=grid.name, items=some(later))
+        )
     return text
 
 

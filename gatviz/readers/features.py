@@ -10,16 +10,17 @@ from scipy import sparse
 from gatviz.errors import GatvizError
 from gatviz.graph import Array, Features
 from gatviz.limits import check_limit
-from gatviz.readers import names
+from gatviz.messages import Note
+from gatviz.readers import column_names as names
 from gatviz.readers.columns import ambiguous_number, categories, numbers
-from gatviz.words import count, some
+from gatviz.words import some
 
 MAX_CATEGORIES, MAX_IDENTITY = 100, 20_000
 MOSTLY = 0.8  # a column with this share of numbers is numeric, and its other cells are missing
 
 
 def encode_columns(
-    table: pd.DataFrame, labels: Array, is_forced: bool, file: str, notes: list[str]
+    table: pd.DataFrame, labels: Array, is_forced: bool, file: str, notes: list[Note]
 ) -> tuple[Features | None, list[str], list[str]]:
     """The feature matrix, its column names, and the table's columns that were used.
 
@@ -29,6 +30,7 @@ def encode_columns(
     feature_names: list[str] = []
     used: dict[str, list[str]] = defaultdict(list)
     left_out: dict[str, list[str]] = defaultdict(list)
+    missing: list[str] = []
     for title, column in table.items():
         values, unreadable = numbers(column)
         present = ~np.isnan(values)
@@ -39,19 +41,20 @@ def encode_columns(
             codes, levels, _ = categories(column)
         reason = _reason_to_skip(title, codes, len(levels), values if is_numeric else None, labels)
         if is_numeric and (unclear := ambiguous_number(column)):
-            reason = f"as {unclear!r} could be thousands or decimals (save it without commas)"
+            note = Note("left_unclear", value=repr(unclear), items=repr(title))
             if is_forced:
-                raise GatvizError(f"{file}: the column {title!r} cannot be used, {reason}.")
+                raise GatvizError(f"{file}: {note}")
+            notes.append(note)
+            continue
         if reason and not is_forced:
             left_out[reason].append(title)
             continue
         if (codes < 0).any():
-            left_out["missing"].append(f"{title} ({int((codes < 0).sum()):,})")
+            missing.append(f"{title} ({int((codes < 0).sum()):,})")
         if is_numeric:
             if unreadable.any():
                 notes.append(
-                    f"Took {some(column[unreadable].unique())} in the numeric column {title!r} as"
-                    " missing."
+                    Note("not_numbers", items=some(column[unreadable].unique()), column=repr(title))
                 )
             is_flag = np.isin(levels, (0, 1)).all()
             blocks.append(
@@ -60,7 +63,7 @@ def encode_columns(
                 )
             )
             feature_names.append(title)
-            used["Kept as 0 or 1" if is_flag else "Scaled to mean 0 and deviation 1"].append(title)
+            used["flags" if is_flag else "scaled"].append(title)
         else:
             rows = np.flatnonzero(codes >= 0)
             blocks.append(
@@ -69,15 +72,11 @@ def encode_columns(
                 )
             )
             feature_names += [f"{title} = {level}" for level in levels]
-            used["One-hot encoded"].append(title)
+            used["one_hot"].append(title)
         check_limit("features", len(feature_names), file)
-    notes += [f"{how}: {some(titles)}." for how, titles in used.items()]
-    if missing := left_out.pop("missing", None):
-        notes.append(f"Filled missing values with the mean, or with no category: {some(missing)}.")
-    notes += [
-        f"Left out of the features, {reason}: {some(titles)}."
-        for reason, titles in left_out.items()
-    ]
+    notes += [Note(how, items=some(titles)) for how, titles in (used | left_out).items()]
+    if missing:
+        notes.append(Note("filled", items=some(missing)))
     chosen = {title for titles in used.values() for title in titles}
     return (
         side_by_side(blocks) if feature_names else None,
@@ -91,20 +90,20 @@ def _reason_to_skip(
 ) -> str | None:
     size, filled = len(codes), int((codes >= 0).sum())
     if levels + (filled < size and values is None) < 2:
-        return "as it never varies"
+        return "left_constant"
     is_numbering = (
         values is not None and size > 9 and levels == size and (np.diff(values) == 1).all()
     )
     if names.is_id(title) or is_numbering:
-        return "as an id"
+        return "left_id"
     both = (labels >= 0) & (codes >= 0)
     classes = len(np.unique(labels[both]))
     if levels <= 2 * classes and 1 < classes < both.sum():
         pairs = len(np.unique(labels[both] * levels + codes[both]))
         if pairs == classes == len(np.unique(codes[both])):
-            return "as a copy of the class"
+            return "left_copy"
     if values is None and levels > min(MAX_CATEGORIES, max(2, filled * 0.6)):
-        return "as mostly different texts"
+        return "left_texts"
     return None
 
 
@@ -120,13 +119,13 @@ def side_by_side(blocks: Sequence[Features]) -> Features:
 
 
 def substitute_features(
-    kind: str | None, adjacency: sparse.csr_array, notes: list[str]
+    kind: str | None, adjacency: sparse.csr_array, notes: list[Note]
 ) -> tuple[Features, list[str], str]:
     """Identity or structural features, with their names and the kind that was used."""
     size = adjacency.shape[0]
-    reason = "Features:" if kind else "The nodes have no usable features, so they get"
+    notes += [] if kind else [Note("no_features")]
     if (kind or ("identity" if size <= MAX_IDENTITY else "structural")) == "identity":
-        notes.append(f"{reason} identity features, one for each of the {count(size, 'node')}.")
+        notes.append(Note("identity", count=size))
         return sparse.eye_array(size), [], "identity"
     degree = adjacency.sum(axis=1)
     around = adjacency @ degree / np.maximum(degree, 1)
@@ -134,7 +133,7 @@ def substitute_features(
     for _ in range(20):
         walk = 0.15 + 0.85 * (adjacency @ (walk / np.maximum(degree, 1)))
     measures = {"degree": degree, "neighbours' degree": around, "PageRank": walk}
-    notes.append(f"{reason} structural features: {', '.join(measures)}.")
+    notes.append(Note("structural"))
     return (
         np.column_stack([_standardised(np.log1p(m)) for m in measures.values()]),
         list(measures),

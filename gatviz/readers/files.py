@@ -7,13 +7,14 @@ from pathlib import PurePath
 
 from gatviz.errors import GatvizError, blaming
 from gatviz.limits import LIMITS, check_limit
+from gatviz.messages import Note
 from gatviz.readers.delimited import read_delimited
+from gatviz.readers.edge_tables import read_grids, read_linqs
 from gatviz.readers.gml import read_gml
+from gatviz.readers.grids import Grid, read_workbook
 from gatviz.readers.matrices import read_matrix_market, read_npz
 from gatviz.readers.node_link import read_json
 from gatviz.readers.raw import Choices, RawGraph
-from gatviz.readers.tables import Grid, read_workbook
-from gatviz.readers.tabular import read_grids, read_linqs
 from gatviz.readers.text import decode
 from gatviz.readers.xml_formats import read_xml
 
@@ -37,7 +38,7 @@ def read_files(files: Sequence[File], choices: Choices) -> RawGraph:
         raise GatvizError(
             f"Cannot combine {listed}. Give one graph file, or an edge table and a node table."
         )
-    notes: list[str] = []
+    notes: list[Note] = []
     with blaming(f"Cannot read {listed}"):
         name, data = files[0]
         if (extension := _extension(name)) in BINARY_READERS:
@@ -69,7 +70,7 @@ def _unpacked(name: str, data: bytes) -> File:
     return name, data
 
 
-def _read_tables(files: Sequence[File], choices: Choices, notes: list[str]) -> RawGraph:
+def _read_tables(files: Sequence[File], choices: Choices, notes: list[Note]) -> RawGraph:
     grids: list[Grid] = []
     for name, data in files:
         with blaming(f"Cannot read {name}"):

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from gatviz.archive import open_zip, read_array
 from gatviz.errors import GatvizError
 from gatviz.graph import Array
 from gatviz.limits import check_limit
+from gatviz.messages import Note
 from gatviz.readers.objects import label_columns
 from gatviz.readers.raw import RawGraph, as_text, is_one_way, numbered
-from gatviz.storage import open_zip, read_array
 from gatviz.words import some
 
 _COMPANIONS = re.compile(r"(adj_|attr_)?(data|indices|indptr|shape|format)|(class|node)_names")
@@ -136,9 +137,9 @@ def read_npz(data: bytes, name: str) -> RawGraph:
         else:
             raw.nodes["name"] = pd.Series(ids, dtype="str").reindex(range(size), fill_value="")
     if unused:
-        raw.notes.append(f"Left out arrays that have no meaning here: {some(unused)}.")
+        raw.notes.append(Note("unused_arrays", items=some(unused)))
     if pickled:
-        raw.notes.append(f"Left out pickled arrays, which are never opened: {some(pickled)}.")
+        raw.notes.append(Note("pickled_arrays", items=some(pickled)))
     return raw
 
 

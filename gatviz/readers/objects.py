@@ -8,6 +8,7 @@ from scipy import sparse
 
 from gatviz.errors import GatvizError
 from gatviz.graph import Array
+from gatviz.messages import Note
 from gatviz.readers.raw import RawGraph, as_text, from_records, is_one_way, numbered
 
 
@@ -69,7 +70,7 @@ def label_columns(
             else labels.ravel()
         )
         if len(labels) != size or (labels.dtype.kind == "f" and (np.nan_to_num(labels) % 1).any()):
-            raw.notes.append("Left out the labels, which are not one class for each node.")
+            raw.notes.append(Note("unusable_labels"))
         else:
             table["class"] = (
                 labels.astype(str)
@@ -79,7 +80,7 @@ def label_columns(
     for key, mask in masks.items():
         if mask is not None:
             if mask.ndim == 2 and key == "train_mask":
-                raw.notes.append("Used the first of the stored splits.")
+                raw.notes.append(Note("first_split"))
             table[key] = (
                 mask if mask.ndim == 1 else mask[0] if mask.shape[1] == size else mask[:, 0]
             ).astype(float)

@@ -10,8 +10,9 @@ import pandas as pd
 from gatviz.errors import GatvizError
 from gatviz.graph import Array, Features
 from gatviz.limits import check_limit
+from gatviz.messages import Note
 from gatviz.readers.spelling import match_ids
-from gatviz.words import DOUBT, count, some
+from gatviz.words import some
 
 NONE = "none"
 
@@ -47,7 +48,7 @@ class RawGraph:
     edge_columns: pd.DataFrame = field(default_factory=pd.DataFrame)
     features: Features | None = None  # a ready matrix, used as it is
     class_names: Sequence[str] | None = None  # for a column "class" that holds their positions
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
     made: dict[str, Any] = field(default_factory=dict)  # the Choices that reading has settled
     offered: dict[str, list[str]] = field(default_factory=dict)  # and their alternatives
 
@@ -76,9 +77,7 @@ def link(name: str, ids: list[str], senders: Any, receivers: Any, **rest: Any) -
     position, new = match_ids(known, named, notes)
     check_limit("nodes", len(ids) + len(new), name)
     if ids and new:
-        notes.append(
-            f"{DOUBT}added {count(len(new), 'unknown node')} that only the edges name: {some(new)}."
-        )
+        notes.append(Note("unknown_nodes", count=len(new), items=some(new)))
     return RawGraph(name, ids + new, position[codes].reshape(-1, 2), notes=notes, **rest)
 
 

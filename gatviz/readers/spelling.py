@@ -4,10 +4,8 @@ import numpy as np
 import pandas as pd
 
 from gatviz.graph import Array
-from gatviz.words import DOUBT, count, some
-
-# Words of the two doubts that a node table settles.
-KEPT_APART, ALSO_NODES = "kept as different nodes", "also became nodes"
+from gatviz.messages import Note
+from gatviz.words import some
 
 
 def appearance(texts: pd.Index) -> pd.Index:
@@ -26,7 +24,7 @@ def among(texts: pd.Series | pd.Index, pool: pd.Series | pd.Index) -> Array:
     return pd.Index(pool.unique()).get_indexer(texts) >= 0
 
 
-def match_ids(known: pd.Index, named: pd.Index, notes: list[str]) -> tuple[Array, list[str]]:
+def match_ids(known: pd.Index, named: pd.Index, notes: list[Note]) -> tuple[Array, list[str]]:
     """Each named id's position among the known ids followed by the new ones, and the new ones."""
     position = known.get_indexer(named)
     if len(known) and (position < 0).any():
@@ -34,22 +32,16 @@ def match_ids(known: pd.Index, named: pd.Index, notes: list[str]) -> tuple[Array
         by_key = by_key[~by_key.index.duplicated(keep=False)]
         near = by_key.reindex(loosely(named)).fillna(-1).to_numpy(int)
         if (found := (position < 0) & (near >= 0)).any():
-            notes.append(
-                f"Matched {count(int(found.sum()), 'id')} in the edges to nodes that are spelt "
-                f"slightly differently: {some(named[found])}."
-            )
+            notes.append(Note("matched_ids", count=int(found.sum()), items=some(named[found])))
             position = np.where(found, near, position)
     unknown = named[position < 0]
     looks = appearance(unknown)
     position[position < 0] = len(known) + pd.factorize(looks)[0]
     new = unknown[~looks.duplicated()]
     if len(new) < len(unknown):
-        notes.append(f"Merged ids that only differ invisibly: {some(unknown[looks.duplicated()])}.")
+        notes.append(Note("merged_ids", items=some(unknown[looks.duplicated()])))
     if (is_alike := (keys := loosely(new)).duplicated(keep=False)).any():
-        notes.append(
-            f"{DOUBT}these ids differ only in letter case, letter width or a final point, and were "
-            f"{KEPT_APART}: {some(new[is_alike][keys[is_alike].argsort()], 6)}."
-        )
+        notes.append(Note("kept_apart", items=some(new[is_alike][keys[is_alike].argsort()], 6)))
     if not len(known) and 0 < (is_odd := ~new.str.fullmatch(r"-?\d+")).sum() < len(new) / 2:
-        notes.append(f"{DOUBT}most ids are whole numbers, but {some(new[is_odd])} {ALSO_NODES}.")
+        notes.append(Note("odd_ids", items=some(new[is_odd])))
     return position, new.tolist()

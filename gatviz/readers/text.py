@@ -3,13 +3,13 @@
 from charset_normalizer import from_bytes
 
 from gatviz.errors import GatvizError
-from gatviz.words import DOUBT
+from gatviz.messages import Note
 
 # What editors and spreadsheets save. With every encoding to choose from, short files are misread.
 ENCODINGS = ["utf_8", "utf_16", "cp932", "cp1252"]
 
 
-def decode(data: bytes, name: str, encoding: str | None, notes: list[str]) -> str:
+def decode(data: bytes, name: str, encoding: str | None, notes: list[Note]) -> str:
     """The text, with every kind of line ending as a newline."""
     readings = from_bytes(
         data,
@@ -24,7 +24,5 @@ def decode(data: bytes, name: str, encoding: str | None, notes: list[str]) -> st
             " it as UTF-8, or name its encoding."
         )
     if not encoding and not match.encoding.startswith("utf") and not data.isascii():
-        notes.append(
-            f"{DOUBT}{name} was read as {match.encoding}; if names look wrong, name its encoding."
-        )
+        notes.append(Note("encoding", file=name, encoding=match.encoding))
     return str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

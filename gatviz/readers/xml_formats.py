@@ -13,6 +13,7 @@ from defusedxml.ElementTree import iterparse
 
 from gatviz.errors import GatvizError
 from gatviz.limits import check_limit
+from gatviz.messages import Note
 from gatviz.readers.raw import RawGraph, from_records
 
 
@@ -23,9 +24,9 @@ def read_xml(data: bytes, name: str) -> RawGraph:
         raise GatvizError(f"{name} is XML, but holds no GraphML or GEXF graph.")
     raw = (_graphml if root.tag == "graphml" else _gexf)(root, graph, name)
     if len(root.findall("graph")) > 1:
-        raw.notes.append(f"{name} holds several graphs; the first was read.")
+        raw.notes.append(Note("first_graph", file=name))
     if graph.find(".//hyperedge") is not None:
-        raw.notes.append(f"Left out the hyperedges of {name}.")
+        raw.notes.append(Note("hyperedges", file=name))
     return raw
 
 

@@ -13,8 +13,8 @@ from torch.nn.functional import cross_entropy
 from gatviz.datasets.catalogue import default_recipe
 from gatviz.errors import GatvizError, blaming, require_choice
 from gatviz.graph import TRAIN, VALIDATION, Graph
-from gatviz.model.field import receptive_field
 from gatviz.model.network import forward, initial_weights
+from gatviz.model.receptive_field import receptive_field
 from gatviz.model.recipe import PRESETS, Recipe
 from gatviz.training.memory import check_memory
 from gatviz.training.parameters import Adam, Snapshots

@@ -4,24 +4,25 @@ from collections.abc import Callable
 
 import streamlit as st
 
-from gatviz.analysis.worked import Worked, work_out
 from gatviz.figures.lit_step import lit_step
 from gatviz.graph import Graph
 from gatviz.lessons.steps import build_step, number, shown_rows, step_keys
-from gatviz.lessons.text import LANGUAGES, load_text
-from gatviz.training.run import Run
-from gatviz.training.runfile import Saved
-from gatviz.ui import state, widgets
+from gatviz.lessons.text import load_text
+from gatviz.messages import LANGUAGES, catalogue
+from gatviz.probing.worked import Worked, work_out
+from gatviz.ui import selection, state, widgets
+from gatviz.ui.workspace import Model
 
 # Given the steps' keys and their short names, shows a control and returns the chosen key.
 StepPicker = Callable[[dict[str, str]], str]
 
 
-def explore_calculation(saved: Saved) -> None:
-    if not isinstance(saved, Run):
+def explore_calculation(model: Model) -> None:
+    if not model.run:
         return widgets.needs_weights("The worked calculation")
-    view, graph = state.view(), saved.graph
-    node, head = graph.find(view["node"]), 0 if view["head"] == "mean" else view["head"]
+    view, graph = state.view(), model.run.graph
+    node, head = graph.find(view["node"]), selection.shown_head(model.attention)
+    head = head if isinstance(head, int) else 0
     with st.container(horizontal=True, vertical_alignment="center"):
         widgets.text(
             load_text("calculation", view["lang"])("where", layer=view["layer"], head=head),
@@ -49,7 +50,7 @@ def explore_calculation(saved: Saved) -> None:
         )
         return chosen or "input"
 
-    calculation(work_out(saved, node, view["layer"], head), graph, view["lang"], pick)
+    calculation(work_out(model.run, node, view["layer"], head), graph, view["lang"], pick)
 
 
 def calculation(worked: Worked, graph: Graph, language: str, pick: StepPicker) -> None:
@@ -68,6 +69,8 @@ def calculation(worked: Worked, graph: Graph, language: str, pick: StepPicker) -
     }
     numbers, drawing = st.columns([3, 2])
     with numbers:
+        if formula := catalogue("formulas").get(key):
+            st.latex(formula.replace("{activation}", str(facts["activation"])))
         st.markdown(say(key, facts).partition("\n")[2], unsafe_allow_html=True)
         widgets.table(step.header, step.rows, step.lit)
         if key == step_keys(worked)[-1]:

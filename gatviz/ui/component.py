@@ -6,14 +6,17 @@ from typing import Any
 
 import streamlit as st
 
+from gatviz.attention import Attention
 from gatviz.caching import remembered
-from gatviz.training.runfile import Saved, attention_of
+from gatviz.figures.overview import centre_for
+from gatviz.messages import say
 from gatviz.ui import state, widgets
-from gatviz.ui.server import Published
-from gatviz.viewer import packs
+from gatviz.ui.routes import PLOTLY_URL, Published
+from gatviz.viewer import drawing_data
 from gatviz.viewer.script import asset, script
 
 View = dict[str, Any]
+SHARED_VIEW = ("node", "hops", "direction", "scope", "colour", "min", "magnify")
 
 
 @cache
@@ -25,19 +28,19 @@ def _component() -> Callable[..., Any]:
 
 
 # The bulk data goes by its own route, once, so that a click sends only the selection.
-@remembered(2)
-def _overview(saved: Saved, with_epochs: bool) -> Published:
-    return Published(packs.overview_pack(saved, with_epochs))
+@remembered(8)
+def _overview(attention: Attention, with_epochs: bool, centre: int | None) -> Published:
+    return Published(drawing_data.overview_pack(attention, with_epochs, centre))
 
 
 @remembered(64)
-def _detail(saved: Saved, node: int, hops: int, direction: str, with_epochs: bool) -> Published:
-    return Published(packs.focus_pack(saved, node, hops, direction, with_epochs))
+def _detail(attention: Attention, node: int, hops: int, way: str, with_epochs: bool) -> Published:
+    return Published(drawing_data.focus_pack(attention, node, hops, [way], with_epochs))
 
 
 def viewer(
     key: str,
-    saved: Saved,
+    attention: Attention,
     view: View,
     follows: Collection[str] = (),
     on_change: Callable[[View], None] = state.change_view,
@@ -45,7 +48,6 @@ def viewer(
     **options: Any,
 ) -> None:
     """Show `view`. Changes to the parts named in `follows` go to `on_change`; others stay local."""
-    attention = attention_of(saved)
     graph = attention.graph
     answered = state.kept(f"viewer {key}", lambda: {"number": 0, "missed": ""})
 
@@ -59,12 +61,15 @@ def viewer(
         answered["number"] = report.get("number", 0)
         on_change(changes)
 
-    detail = None
-    if not packs.is_whole(attention):
+    detail = centre = None
+    if not drawing_data.is_whole(attention):
         around = graph.find(view["node"]), view.get("hops", 1), view.get("direction", "received")
-        detail = _detail(saved, *around, with_epochs).url
+        detail = _detail(attention, *around, with_epochs).url
+        last: list[int | None] = state.kept("centre", lambda: [None], graph)
+        centre = last[0] = centre_for(graph, around[0], last[0])
     data = {
-        "overview": _overview(saved, with_epochs).url,
+        "plotly": PLOTLY_URL,
+        "overview": _overview(attention, with_epochs, centre).url,
         "detail": detail,
         "view": view,
         "options": options,
@@ -72,5 +77,10 @@ def viewer(
     }
     _component()(key=key, data=data, on_report_change=on_report)
     if answered["missed"]:
-        widgets.text(f"No node matches “{answered['missed']}”.", style="error")
+        widgets.text(say("not_found", text=answered["missed"]), style="error")
         answered["missed"] = ""
+
+
+def grid_view() -> View:
+    """What a tab's drawing takes over from the grid above it."""
+    return {key: state.view()[key] for key in SHARED_VIEW} | {"mode": "grid"}

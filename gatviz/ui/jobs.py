@@ -14,8 +14,8 @@ from gatviz.model.recipe import Recipe
 from gatviz.training.loop import HistoryRow, Training
 from gatviz.training.memory import estimate_bytes
 from gatviz.training.run import Run
-from gatviz.ui.shelf import shelved
-from gatviz.ui.turns import in_turns
+from gatviz.ui.snapshot_store import with_snapshots_on_disk
+from gatviz.ui.taking_turns import in_turns
 
 # A job that nobody has asked about for this long gives way to those waiting.
 ABANDONED_AFTER_SECONDS = 300
@@ -74,8 +74,8 @@ class Job:
                     f"Epoch {epoch:,} of {'at most ' * bool(recipe.patience)}{recipe.epochs:,}"
                 )
                 self.fraction = epoch / recipe.epochs
-                self.queue.release_leavers(self, lambda: shelved(training.run()))
-        return shelved(training.run())
+                self.queue.release_leavers(self, lambda: with_snapshots_on_disk(training.run()))
+        return with_snapshots_on_disk(training.run())
 
 
 class JobQueue:

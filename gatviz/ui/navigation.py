@@ -19,7 +19,7 @@ _LOGO, _ICON, _STYLE = (
 )
 
 
-def page(name: str) -> st.Page:
+def _page(name: str) -> st.Page:
     return st.Page(_renderer(name), title=PAGES[name], url_path=name, default=name == "explore")
 
 
@@ -36,4 +36,5 @@ def main() -> None:
     st.set_page_config(page_title="gatviz", page_icon=_ICON, layout="wide")
     st.logo(_LOGO)
     st.html(f"<style>{_STYLE}</style>")
-    st.navigation([page(name) for name in PAGES], position="top").run()
+    st.session_state.pages = {name: _page(name) for name in PAGES}
+    st.navigation(list(st.session_state.pages.values()), position="top").run()

@@ -53,7 +53,7 @@ def collect() -> Model | None:
         return None
     model = workspace.add_model(ticket.result, pending.graph_key)
     if pending.is_twin:
-        workspace.settings["twin"] = model.key
+        state.change_view({"other": model.key})
     elif state.view()["graph"] == pending.graph_key:
         state.select(model.graph_key, model)
     return model

@@ -11,11 +11,11 @@ from gatviz.attention import Attention
 from gatviz.caching import remembered
 from gatviz.datasets.catalogue import CATALOGUE, default_recipe
 from gatviz.graph import Graph
-from gatviz.training.run import Run
-from gatviz.training.runfile import Saved, attention_of, saved_to_bytes
-from gatviz.ui import progress, service, state, widgets
+from gatviz.saved import Saved
+from gatviz.ui import progress, shared_training, state, widgets
 from gatviz.ui.jobs import Ticket
 from gatviz.ui.workspace import DEFAULT_MODEL, Model
+from gatviz.viewer.drawing_data import frame_epochs
 
 verdict_of = remembered()(model_verdict)
 
@@ -32,12 +32,12 @@ def graph_picker(**options: object) -> str:
     titles = state.workspace().graph_titles()
     if state.view()["graph"] not in titles:
         st.toast("That link names a graph that is not here, so this is the opening one.")
-        state.select(service.OPENING_GRAPH)
+        state.select(shared_training.OPENING_GRAPH)
     widgets.picker("Graph", titles, state.view()["graph"], state.select, "graph", **options)
     return state.view()["graph"]
 
 
-def model_bar() -> Model | None:
+def model_bar(with_epoch: bool = False) -> Model | None:
     """The model on view; None, after saying why, while there is none yet."""
     bar = st.container(horizontal=True, vertical_alignment="center")
     with bar:
@@ -51,45 +51,54 @@ def model_bar() -> Model | None:
     model = models.get(view["run"]) or models.get(DEFAULT_MODEL) or list(models.values())[-1]
     view["run"] = None if model.key == DEFAULT_MODEL else model.key
     state.remember_selection()
-    _fit_view_to(attention_of(model.saved))
+    _fit_view_to(model.attention)
+    epoch = view["epoch"] if with_epoch else None
+    shown = model.at(epoch)
     with bar:
         titles = {key: each.title for key, each in models.items()}
         widgets.picker(
             "Model",
             titles,
             model.key,
-            lambda key: state.change_view({"run": key}),
+            lambda key: state.select(graph_key, models[key]),
             "model",
             label_visibility="collapsed",
             width=300,
         )
-        score = model.saved.describe_score() if isinstance(model.saved, Run) else ""
-        widgets.text(score[:1].upper() + score[1:])
+        score = shown.run.describe_score() if shown.run else ""
+        widgets.text(
+            score[:1].upper() + score[1:], lead="" if epoch is None else f"At epoch {epoch}:"
+        )
         if (about := st.popover("About this graph", key="about", on_change="rerun")).open:
             with about:
                 graph_card(graph_key, model.saved.graph)
-                if isinstance(model.saved, Run) and model.saved.assumptions:
+                if model.run and model.run.assumptions:
                     widgets.text("", lead="Assumed on import")
-                    widgets.bullets(model.saved.assumptions)
+                    widgets.bullets(model.run.assumptions)
         if (menu := st.popover("Export", key="export", on_change="rerun")).open:
             with menu:
-                _export_menu(model.saved)
+                _export_menu(model, epoch)
     return model
 
 
 def available_models(graph_key: str) -> list[Model]:
     own = state.workspace().models_on(graph_key)
-    if not service.is_quick(graph_key):
+    if not shared_training.is_quick(graph_key):
         return own
-    default = progress.wait_for(service.default_ticket(graph_key), "Training the model")
+    default = progress.wait_for(shared_training.default_ticket(graph_key), "Training the model")
     return [Model(DEFAULT_MODEL, graph_key, default), *own]
 
 
 def _fit_view_to(attention: Attention) -> None:
     view = state.view()
     view["layer"] = min(view["layer"], len(attention.layers) - 1)
-    if view["head"] != "mean" and view["head"] >= attention.layers[view["layer"]].heads:
+    if view["head"] != "mean" and view["head"] >= max(each.heads for each in attention.layers):
         view["head"] = 0
+    epochs = frame_epochs(attention)
+    if view["epoch"] is not None and view["epoch"] not in epochs:
+        st.toast(f"This model has no snapshot of epoch {view['epoch']}, so this is the kept one.")
+    if view["epoch"] not in epochs or view["epoch"] == getattr(attention.timeline, "kept", None):
+        view["epoch"] = None
     graph, node = attention.graph, view["node"]
     if node not in graph.index_of:
         is_name = node is not None and node in graph.names
@@ -98,13 +107,23 @@ def _fit_view_to(attention: Attention) -> None:
         )
 
 
+def shown_head(attention: Attention) -> int | str:
+    """The view's head, which outlasts a visit to a layer that lacks it."""
+    view = state.view()
+    return (
+        view["head"]
+        if view["head"] in ("mean", *range(attention.layers[view["layer"]].heads))
+        else 0
+    )
+
+
 def _offer_training(graph_key: str) -> None:
     workspace, entry = state.workspace(), CATALOGUE.get(graph_key)
 
     def submit() -> Ticket:
         if entry:
-            return service.train_on_catalogue(graph_key, entry.recipe)
-        return service.train_on(
+            return shared_training.train_on_catalogue(graph_key, entry.recipe)
+        return shared_training.train_on(
             workspace.graphs[graph_key], default_recipe(workspace.graphs[graph_key])
         )
 
@@ -138,12 +157,7 @@ def graph_card(graph_key: str, graph: Graph | None = None) -> None:
 def run_download(saved: Saved, key: str, label: str = "Download run") -> None:
     name = f"{_file_stem(saved)}.gatviz"
     st.download_button(
-        label,
-        partial(saved_to_bytes, saved),
-        name,
-        "application/octet-stream",
-        key,
-        on_click="ignore",
+        label, saved.to_bytes, name, "application/octet-stream", key, on_click="ignore"
     )
 
 
@@ -151,23 +165,27 @@ def _file_stem(saved: Saved) -> str:
     return "".join(c if c.isalnum() else "-" for c in saved.graph.name[:60]) or "graph"
 
 
-def _export_menu(saved: Saved) -> None:
+def _export_menu(model: Model, epoch: int | None) -> None:
     view = {key: value for key, value in state.view().items() if key not in ("graph", "run")}
+    shown = model.at(epoch).saved
+    formats = {"svg": "SVG", "png": "PNG", "pdf": "PDF"}
+    buttons = (
+        f'<button data-gatviz-picture="{key}">{name}</button>' for key, name in formats.items()
+    )
+    st.html(f'<p class="gatviz-pictures">Picture of this view: {"".join(buttons)}</p>')
+    run_download(model.saved, "export run", "Run file, to open again")
+    page = partial(export.page_html, model.saved, **view | {"epoch": epoch})
     files = {
-        "Interactive page for handing out (HTML)": (
-            ".html",
-            partial(export.page_html, saved, **view),
-        ),
-        "All coefficients (CSV)": ("-attention.csv", partial(export.coefficients_csv, saved)),
-        "Head report (CSV)": ("-heads.csv", partial(export.report_csv, saved)),
+        "Interactive page for handing out (HTML)": (".html", page),
+        "All coefficients (CSV)": ("-attention.csv", partial(export.coefficients_csv, shown)),
+        "Head report (CSV)": ("-heads.csv", partial(export.report_csv, shown)),
         "Graph with α, for Gephi or Cytoscape (GraphML)": (
             ".graphml",
-            partial(export.graphml, saved),
+            partial(export.graphml, shown),
         ),
     }
-    if isinstance(saved, Run):
-        files["Weights (PyG state_dict)"] = ".pt", partial(export.pyg_checkpoint, saved)
-    run_download(saved, "export run", "Run file, to open again")
+    if model.run:
+        files["Weights (PyG state_dict)"] = ".pt", partial(export.pyg_checkpoint, shown)
+    stem = _file_stem(shown) + ("" if epoch is None else f"-epoch-{epoch}")
     for label, (ending, make) in files.items():
-        st.download_button(label, make, _file_stem(saved) + ending, on_click="ignore")
-    widgets.text("For an SVG, PNG or PDF of the drawing, open Display above it.", style="quiet")
+        st.download_button(label, make, stem + ending, on_click="ignore")

@@ -7,12 +7,13 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from gatviz.figures.theme import COLOURINGS
-from gatviz.lessons.text import LANGUAGES
-from gatviz.ui.server import VISITOR_COOKIE
-from gatviz.ui.service import OPENING_GRAPH, WORKSPACES
+from gatviz.messages import LANGUAGES
+from gatviz.ui.routes import VISITOR_COOKIE
+from gatviz.ui.shared_training import OPENING_GRAPH, WORKSPACES
 from gatviz.ui.workspace import Model, Workspace
 
 T = TypeVar("T")
+TABS = ("report", "two-heads", "matrices", "two-runs", "embeddings", "matter", "why")
 
 
 def _one_of(*choices: Any) -> Callable[[str], Any]:
@@ -41,6 +42,11 @@ FIELDS: dict[str, tuple[Any, Callable[[str], Any]]] = {
     "grid": ("heads", _one_of("heads", "layers")),
     "heads": (None, lambda text: [int(head) for head in text.split(",")[:256]]),
     "uniform": (False, _one_of(False, True)),
+    "epoch": (None, int),
+    "tab": ("report", _one_of(*TABS)),
+    "pair": (None, lambda text: [_one_of("uniform", *range(256))(h) for h in text.split(",", 1)]),
+    "changes": (None, lambda text: text.split(",")[:200]),
+    "other": (None, str),
     "lang": ("en", _one_of(*LANGUAGES)),
 }
 _ALWAYS_IN_URL = ("graph", "layer", "head", "node")
@@ -83,9 +89,14 @@ def change_view(changes: Mapping[str, Any]) -> None:
 
 def select(graph_key: str, model: Model | None = None) -> None:
     if graph_key != view()["graph"]:
-        change_view(dict.fromkeys(("node", "layer", "head", "heads")))
+        change_view(dict.fromkeys(("node", "layer", "head", "heads", "pair", "other")))
+    change_view({"epoch": None, "changes": None})  # these belong to one model
     change_view({"graph": graph_key, "run": model and model.key})
     remember_selection()
+
+
+def go_to(page: str) -> None:
+    st.switch_page(st.session_state.pages[page])
 
 
 def remember_selection() -> None:

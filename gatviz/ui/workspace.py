@@ -2,19 +2,28 @@
 
 import threading
 import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import Any
 
+from gatviz.attention import Attention, attention_of
+from gatviz.caching import remembered
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.graph import Graph
+from gatviz.saved import Saved
 from gatviz.training.run import Run
-from gatviz.training.runfile import Saved
 from gatviz.ui.jobs import Ticket
 
 MAX_MODELS, MAX_GRAPHS, MAX_VISITORS = 12, 4, 300
 IDLE_SECONDS = 12 * 3600
 DEFAULT_MODEL = "default"  # a catalogue graph trained with its own settings, shared by everyone
+
+
+@remembered(3)
+def _at(saved: Saved, epoch: int) -> Saved:
+    if isinstance(saved, Run):
+        return saved.at(epoch)
+    return saved.timeline.at(epoch) if saved.timeline else saved
 
 
 @dataclass(frozen=True)
@@ -24,12 +33,24 @@ class Model:
     saved: Saved
 
     @property
+    def run(self) -> Run | None:
+        """Captured attention comes without weights."""
+        return self.saved if isinstance(self.saved, Run) else None
+
+    @property
+    def attention(self) -> Attention:
+        return attention_of(self.saved)
+
+    def at(self, epoch: int | None) -> "Model":
+        return self if epoch is None else replace(self, saved=_at(self.saved, epoch))
+
+    @property
     def title(self) -> str:
         prefix = "Default" if self.key == DEFAULT_MODEL else f"Run {self.key}"
-        if not isinstance(self.saved, Run):
+        if not self.run:
             return f"{prefix}: captured attention"
-        origin = f"seed {self.saved.recipe.seed}" if self.saved.recipe else "imported"
-        return f"{prefix}: {self.saved.spec.describe()}, {origin}"
+        origin = f"seed {self.run.recipe.seed}" if self.run.recipe else "imported"
+        return f"{prefix}: {self.run.spec.describe()}, {origin}"
 
 
 @dataclass

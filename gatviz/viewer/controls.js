@@ -1,35 +1,25 @@
 // The toolbar.
 import { searchNodes } from "./data.js";
-import { element, range, refill } from "./dom.js";
+import { element, range, refill, shorten } from "./dom.js";
 import { savePicture } from "./picture.js";
 
-/** @import { View, Viewer } from "./viewer.js" */
+/** @import { Viewer } from "./viewer.js" */
 
 const MAX_SUGGESTIONS = 40;
-const MAX_HEAD_BUTTONS = 8;
-export const MAX_PANELS = 16;
+const MAX_BUTTONS = 9;
 
-/**
- * @param {string} name @param {string} label shown before the buttons
- * @param {[text: string, isOn: boolean, press: () => void][]} buttons @param {string} [help]
- */
-function buttonGroup(name, label, buttons, help = "") {
-  const made = buttons.map(([text, isOn, onclick]) =>
-    element("button", { onclick, "aria-pressed": isOn, "data-key": `${name} ${text}` }, text),
-  );
-  return element(
+/** @param {string} text @param {() => void} onclick */
+const button = (text, onclick, more = {}) =>
+  element("button", { onclick, "data-key": text, ...more }, text);
+
+/** @param {HTMLElement[]} buttons */
+const buttonGroup = (buttons, label = "", title = "") =>
+  element(
     "div.group",
-    { role: "group", "aria-label": label || name, title: help },
+    { role: "group", title },
     label && element("span.quiet", {}, label),
-    element("div.buttons", {}, ...made),
+    element("div.buttons", {}, ...buttons),
   );
-}
-
-/** The heads that a grid shows. @param {View} view @param {number} heads */
-export function shownHeads(view, heads) {
-  const chosen = view.heads?.filter((head) => head < heads) ?? [];
-  return (chosen.length ? chosen : range(heads)).slice(0, MAX_PANELS);
-}
 
 export class Toolbar {
   /** @param {Viewer} viewer */
@@ -38,37 +28,27 @@ export class Toolbar {
     this.choices = element("div.choices");
     this.tools = element("div.choices");
     this.suggestions = element("datalist", { id: `gv-${Math.random().toString(36).slice(2)}` });
-    this.search = element("input.search", {
-      type: "search",
-      oninput: (/** @type {InputEvent} */ event) => this.typed(event),
-    });
+    this.search = element("input.search", { type: "search", oninput: this.typed.bind(this) });
     this.search.addEventListener("keydown", (/** @type {KeyboardEvent} */ event) => {
-      if (event.key === "Enter" && !event.isComposing) this.find();
+      // Safari ends a kana conversion with an Enter that only its key code tells apart.
+      if (event.key === "Enter" && !event.isComposing && event.keyCode !== 229) this.find();
     });
     this.search.setAttribute("list", this.suggestions.id);
-    this.menu = element("div.menu");
-    this.display = element("details.display", {}, element("summary"), this.menu);
-    this.caption = element("strong.caption");
-    this.root = element(
-      "div.toolbar",
-      {},
-      this.choices,
-      this.search,
-      this.suggestions,
-      this.caption,
-      this.tools,
-      this.display,
+    this.menus = range(3).map(() =>
+      element("details.display", {}, element("summary"), element("div.menu")),
     );
-    viewer.root.addEventListener("pointerdown", (/** @type {Event} */ event) => {
-      if (!this.display.contains(event.target)) this.display.open = false;
-    });
+    const left = [this.choices, this.search, this.suggestions, element("span.spacer")];
+    this.root = element("div.toolbar", {}, ...left, this.tools, ...this.menus);
+    const close = (/** @type {any} */ { key, target }) => {
+      for (const menu of this.menus) menu.open &&= key ? key !== "Escape" : menu.contains(target);
+    };
+    for (const event of ["pointerdown", "keydown"]) addEventListener(event, close);
   }
 
   /** @param {InputEvent} event */
-  typed(event) {
+  typed({ inputType }) {
     // Picking a suggestion replaces the text without typing it.
-    if (event.inputType === undefined || event.inputType === "insertReplacementText")
-      return this.find();
+    if (inputType === undefined || inputType === "insertReplacementText") return this.find();
     const pack = this.viewer.searchable;
     const hits = searchNodes(pack, this.search.value).slice(0, MAX_SUGGESTIONS);
     refill(this.suggestions, ...hits.map((node) => element("option", { value: pack.names[node] })));
@@ -78,193 +58,129 @@ export class Toolbar {
     if (this.search.value.trim() && this.viewer.find(this.search.value)) this.search.value = "";
   }
 
-  /** @param {keyof View} key @param {string} label @param {[any, string][]} options @param {string} [help] */
-  choice(key, label, options, help) {
-    const { viewer } = this;
-    return buttonGroup(
-      key,
-      label,
-      options.map(([value, text]) => [
-        text,
-        viewer.view[key] === value,
-        () => viewer.change({ [key]: value }),
-      ]),
-      help,
+  /** Buttons, or a list if there are many. @param {string} key @param {any[]} values */
+  choice(key, values, label = "", help = "") {
+    const { view, say, context } = this.viewer;
+    const isAll = view.mode === "grid" && view.grid === "layers";
+    /** @type {Record<string, any>} */
+    const now = { ...view, head: context.head, layer: isAll ? "all_layers" : view.layer };
+    const textOf = (/** @type {any} */ value) =>
+      key === "hops" ? say("hops", { count: value }) : value.length ? say(value) : String(value);
+    const pick = (/** @type {any} */ value) =>
+      this.viewer.change(
+        value === "all_layers"
+          ? { grid: "layers" }
+          : { [key]: value, ...(key === "layer" && { grid: "heads" }) },
+      );
+    const state = (/** @type {any} */ value) => ({
+      "aria-pressed": now[key] === value,
+      "data-key": `${key} ${value}`,
+    });
+    if (values.length <= MAX_BUTTONS)
+      return buttonGroup(
+        values.map((value) => button(textOf(value), () => pick(value), state(value))),
+        label,
+        help,
+      );
+    const options = values.map((value) =>
+      element("option", { selected: now[key] === value }, textOf(value)),
     );
-  }
-
-  /** @param {keyof View} key @param {string} label @param {[any, string][]} options */
-  dropdown(key, label, options) {
-    const { viewer } = this;
-    const select = element(
-      "select",
-      { "data-key": key },
-      ...options.map(([value, text]) =>
-        element("option", { selected: viewer.view[key] === value }, text),
-      ),
-    );
-    select.onchange = () => viewer.change({ [key]: options[select.selectedIndex][0] });
+    const select = element("select", { "data-key": key }, ...options);
+    select.onchange = () => pick(values[select.selectedIndex]);
     return element("label.group", {}, element("span.quiet", {}, label), select);
   }
 
-  layerChoice() {
-    const { viewer } = this;
-    const { view, say } = viewer;
-    const { layers } = viewer.context.overview;
-    const isAll = view.mode === "grid" && view.grid === "layers";
-    /** @type {[string, boolean, () => void][]} */
-    const buttons = layers.map((_, layer) => [
-      String(layer),
-      !isAll && view.layer === layer,
-      () => viewer.change({ layer, grid: "heads" }),
-    ]);
-    if (view.mode === "grid")
-      buttons.push([say("allLayers"), isAll, () => viewer.change({ grid: "layers" })]);
-    return (
-      layers.length > 1 && buttonGroup("layer", say("layer"), buttons, layers[view.layer].name)
-    );
+  /** @param {string} label @param {boolean} checked @param {Record<string, any>} changes */
+  checkbox(label, checked, changes) {
+    const onchange = () => this.viewer.change(changes);
+    const box = element("input", { type: "checkbox", checked, onchange, "data-key": label });
+    return element("label.group", {}, box, label);
   }
 
-  headChoice() {
-    const { viewer } = this;
-    const { view, say } = viewer;
-    const { layers } = viewer.context.overview;
-    const heads =
-      view.mode === "grid" && view.grid === "layers"
-        ? Math.max(...layers.map((layer) => layer.heads))
-        : layers[view.layer].heads;
-    if (view.mode === "explore") {
-      /** @type {[any, string][]} */
-      const options = range(heads).map((head) => [head, String(head)]);
-      if (heads > 1) options.push(["mean", say("mean")]);
-      return heads > MAX_HEAD_BUTTONS
-        ? this.dropdown("head", say("head"), options)
-        : this.choice("head", say("head"), options);
-    }
-    const shown = shownHeads(view, heads);
-    const toggled = (/** @type {number} */ head) =>
-      range(heads).filter((each) => shown.includes(each) !== (each === head));
-    /** @type {[string, boolean, () => void][]} */
-    const buttons = range(heads).map((head) => [
-      String(head),
-      shown.includes(head),
-      () => viewer.change({ heads: toggled(head) }),
-    ]);
-    buttons.push([say("uniform"), view.uniform, () => viewer.change({ uniform: !view.uniform })]);
-    return buttonGroup("heads", say("heads"), buttons);
+  /** Ticks, since a head's button means "look at this one". */
+  headTicks() {
+    const { view, say, context } = this.viewer;
+    const counts = context.overview.layers.map((layer) => layer.heads);
+    const layer = view.grid === "layers" ? counts.indexOf(Math.max(...counts)) : view.layer;
+    const [all, shown] = [range(counts[layer]), this.viewer.shownHeads(layer)];
+    const ticks = all.map((head) => {
+      const heads = all.filter((each) => shown.includes(each) !== (each === head));
+      return this.checkbox(say("head_n", { head }), shown.includes(head), { heads });
+    });
+    return [element("div.ticks", {}, ...ticks)];
   }
 
-  menuItems() {
-    const { viewer } = this;
-    const { view, say } = viewer;
-    const { looks } = viewer.context.overview;
+  displayOptions() {
+    const { view, say, context } = this.viewer;
     const shown = element("output", {}, view.min.toFixed(2));
-    const slider = element("input", {
-      type: "range",
-      min: 0,
-      max: 0.5,
-      step: 0.01,
-      value: view.min,
-      "data-key": "min",
-    });
-    slider.oninput = () => {
-      shown.value = Number(slider.value).toFixed(2);
-      viewer.preview({ min: Number(slider.value) });
-    };
-    slider.onchange = () => viewer.change({ min: Number(slider.value) });
-    const magnify = element("input", {
-      type: "checkbox",
-      checked: view.magnify,
-      "data-key": "magnify",
-      onchange: () => viewer.change({ magnify: !view.magnify }),
-    });
+    const stops = { type: "range", min: 0, max: 0.5, step: 0.01, value: view.min };
+    const slider = element("input", { ...stops, "data-key": "min" });
+    slider.oninput = () => (shown.value = Number(slider.value).toFixed(2));
+    slider.onchange = () => this.viewer.change({ min: Number(slider.value) });
     return [
-      this.dropdown(
-        "colour",
-        say("colour"),
-        Object.keys(looks).map((by) => [by, say(/** @type {any} */ (by))]),
-      ),
-      element("label.group", {}, say("hideBelow"), slider, shown),
-      element("label.group", {}, magnify, say("magnify")),
-      buttonGroup(
-        "save",
-        say("save"),
-        ["SVG", "PNG", "PDF"].map((format) => [
-          format,
-          false,
-          () => savePicture(viewer, format.toLowerCase()),
-        ]),
-      ),
+      this.choice("colour", Object.keys(context.overview.looks), say("colour")),
+      element("label.group", {}, say("hide_below"), slider, shown),
+      this.checkbox(say("magnify"), view.magnify, { magnify: !view.magnify }),
     ];
   }
 
-  update() {
+  draw() {
     const { viewer } = this;
-    const { view, say } = viewer;
-    const { options } = viewer.context;
+    const { view, say, context } = viewer;
+    const { options, detail, focus } = context;
+    const { layers } = context.overview;
     const has = (/** @type {string} */ control) => options.controls?.includes(control) ?? true;
+    const toggle = (/** @type {"table" | "uniform"} */ key) =>
+      buttonGroup([
+        button(say(key), () => viewer.change({ [key]: !view[key] }), { ariaPressed: view[key] }),
+      ]);
     const isGrid = view.mode === "grid";
+    const name = shorten(detail.names[focus], 20, 3);
+    const caption = has("direction") ? name : say(`${view.direction}_by`, { name });
+    const layerChoices = [...range(layers.length), ...(isGrid ? ["all_layers"] : [])];
+    const heads = [
+      ...range(layers[view.layer].heads),
+      ...(layers[view.layer].heads > 1 ? ["mean"] : []),
+    ];
     refill(
       this.choices,
-      options.switchable &&
-        this.choice("mode", "", [
-          ["explore", say("explore")],
-          ["grid", say("grid")],
-        ]),
-      has("layer") && this.layerChoice(),
-      has("head") && this.headChoice(),
-      has("scope") &&
-        isGrid &&
-        this.choice("scope", "", [
-          ["node", say("node")],
-          ["graph", say("graph")],
-        ]),
-      has("hops") &&
-        this.choice(
-          "hops",
-          "",
-          [
-            [1, say("oneHop")],
-            [2, say("twoHops")],
-          ],
-          say("hopsHelp"),
-        ),
+      options.standalone && this.choice("mode", ["explore", "grid"]),
+      has("layer") &&
+        layers.length > 1 &&
+        this.choice("layer", layerChoices, say("layer"), layers[view.layer].name),
+      has("head") && (isGrid ? toggle("uniform") : this.choice("head", heads, say("head"))),
+      has("scope") && isGrid && this.choice("scope", ["node", "graph"]),
+      has("hops") && this.choice("hops", [1, 2], "", say("hops_help")),
+      isGrid && view.scope === "node" && element("strong.caption", {}, caption),
       has("direction") &&
-        this.choice(
-          "direction",
-          "",
-          [
-            ["received", say("received")],
-            ["given", say("given")],
-          ],
-          say("directionHelp"),
-        ),
+        this.choice("direction", ["received", "given"], "", say("direction_help")),
     );
-    const zoom = buttonGroup("zoom", "", [
-      ["+", false, () => viewer.zoom(1.6)],
-      ["−", false, () => viewer.zoom(1 / 1.6)],
-      ["1:1", false, () => viewer.zoom(0)],
-    ]);
-    zoom
-      .querySelectorAll("button")
-      .forEach((/** @type {HTMLElement} */ button, /** @type {number} */ at) => {
-        button.title = button.ariaLabel = say(
-          /** @type {const} */ (["zoomIn", "zoomOut", "zoomReset"])[at],
-        );
-      });
+    const zoom = Object.entries({ zoom_in: 1.6, zoom_out: 1 / 1.6, zoom_reset: 0 }).map(
+      ([key, factor], at) =>
+        button(["+", "−", "1:1"][at], () => viewer.zoom(factor), {
+          title: say(key),
+          ariaLabel: say(key),
+        }),
+    );
     refill(
       this.tools,
-      isGrid &&
-        !options.bare &&
-        buttonGroup("table", "", [
-          [say("table"), view.table, () => viewer.change({ table: !view.table })],
-        ]),
-      has("zoom") && zoom,
+      isGrid && !options.bare && toggle("table"),
+      has("zoom") && buttonGroup(zoom),
     );
     this.search.hidden = !has("search");
     this.search.placeholder = this.search.ariaLabel = say("search");
-    this.display.hidden = !has("display");
-    this.display.firstChild.textContent = say("options");
-    refill(this.menu, ...this.menuItems());
+    const pictures = ["SVG", "PNG", "PDF"].map((format) =>
+      button(format, () => savePicture(viewer, format.toLowerCase())),
+    );
+    const contents = {
+      heads: has("head") && isGrid && this.headTicks(),
+      export: options.standalone && [buttonGroup(pictures)],
+      options: has("display") && this.displayOptions(),
+    };
+    Object.entries(contents).forEach(([key, items], at) => {
+      this.menus[at].hidden = !items;
+      this.menus[at].firstChild.textContent = say(key);
+      refill(this.menus[at].lastChild, ...(items || []));
+    });
   }
 }

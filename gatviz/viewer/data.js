@@ -1,8 +1,8 @@
-// Packs, as packs.py writes them: some nodes, and each layer's edges between them.
+// Packs, as drawing_data.py writes them: some nodes, and each layer's edges between them.
 import { range } from "./dom.js";
 
 /**
- * @typedef {{name: string, colour: string, symbol: string}} Look
+ * @typedef {{name: string, colour: string, symbol: string, glyph: string, order: number}} Look
  * @typedef {{near: Int32Array, far: Int32Array, edgesAt: number[][]}} Side
  * @typedef {number | "mean" | "uniform"} Head
  *
@@ -12,9 +12,7 @@ import { range } from "./dom.js";
  * @property {Int32Array} receivers
  * @property {Int32Array} degree each node's senders in the whole graph, in or out of this pack
  * @property {Float32Array} alpha [edge, head]
- * @property {Uint16Array[]} frames α in 65,535ths at each epoch of the timeline
  * @property {Float32Array | undefined} weights
- * @property {Float32Array} strength each edge's α in its strongest head
  * @property {Record<string, Side>} sides by direction: "received" or "given"
  * @property {string} name
  * @property {string} leftOut
@@ -26,11 +24,14 @@ import { range } from "./dom.js";
  * @property {Map<string, number>} indexOf
  * @property {Record<string, Int32Array>} groups by colouring, each node's index into `looks`
  * @property {Layer[]} layers
+ * @property {{alpha: string[], groups: Record<string, string>}[]} frames one for each epoch
+ * @property {Record<number, string[]>} [opens] by hops, the nodes whose edges are all here
  * @property {string} name
  * @property {number[][]} positions
  * @property {Record<string, Look[]>} looks
  * @property {Record<string, any>} style
- * @property {{epochs: number[], kept: number, curve: number[][]}} [timeline]
+ * @property {Record<string, Record<string, string>>} words by language
+ * @property {{epochs: number[], kept: number, scores: string[], outline: string}} timeline if any
  */
 
 /** @param {string} text */
@@ -56,28 +57,26 @@ function side(near, far, size) {
 
 /** @param {any} raw @param {number} size @returns {Layer} */
 function decodeLayer(raw, size) {
-  const [senders, receivers, alpha] = [
-    integers(raw.senders),
-    integers(raw.receivers),
-    floats(raw.alpha),
-  ];
-  const strength = new Float32Array(senders.length);
-  for (let at = 0; at < alpha.length; at++) {
-    const edge = Math.floor(at / raw.heads);
-    strength[edge] = Math.max(strength[edge], alpha[at]);
-  }
+  const [senders, receivers] = [integers(raw.senders), integers(raw.receivers)];
   return {
     ...raw,
     senders,
     receivers,
-    alpha,
-    strength,
+    alpha: floats(raw.alpha),
     degree: integers(raw.degree),
-    frames: raw.frames.map((/** @type {string} */ frame) => new Uint16Array(decodeBytes(frame))),
     weights: raw.weights === undefined ? undefined : floats(raw.weights),
     sides: { received: side(receivers, senders, size), given: side(senders, receivers, size) },
   };
 }
+
+/** @param {Record<string, string>} groups */
+const decodeGroups = (groups) =>
+  Object.fromEntries(
+    Object.entries(groups).map(([by, text]) => [
+      by,
+      Int32Array.from(new Uint16Array(decodeBytes(text))),
+    ]),
+  );
 
 /** @param {any} source a pack, or the address of one @returns {Promise<Pack>} */
 export async function loadPack(source) {
@@ -86,28 +85,42 @@ export async function loadPack(source) {
   return {
     ...raw,
     indexOf: new Map(raw.ids.map((/** @type {string} */ id, /** @type {number} */ at) => [id, at])),
-    groups: Object.fromEntries(
-      Object.entries(raw.groups).map(([by, text]) => [by, integers(text)]),
-    ),
+    groups: decodeGroups(raw.groups),
     layers: raw.layers.map((/** @type {any} */ layer) => decodeLayer(layer, raw.ids.length)),
     positions: range(flat.length / 2).map((at) => [flat[2 * at], flat[2 * at + 1]]),
   };
 }
 
-/**
- * @param {Layer} layer @param {Head} head
- * @param {number | null} frame a place on the timeline; null is the kept weights, exactly
- * @returns {(edge: number) => number}
- */
-export function alphaReader(layer, head, frame) {
-  if (head === "uniform") return (edge) => 1 / layer.degree[layer.receivers[edge]];
-  const [values, unit] = frame === null ? [layer.alpha, 1] : [layer.frames[frame], 65535];
-  if (head !== "mean") return (edge) => values[edge * layer.heads + head] / unit;
-  return (edge) => {
-    let sum = 0;
-    for (let each = 0; each < layer.heads; each++) sum += values[edge * layer.heads + each];
-    return sum / layer.heads / unit;
-  };
+/** @type {Promise<any> | undefined} */
+let plotlyLoaded;
+
+/** The app's copy takes its own global name, as Streamlit has another. @param {string} [src] */
+export function loadPlotly(src) {
+  const page = /** @type {any} */ (window);
+  return (plotlyLoaded ??= new Promise((resolve, onerror) => {
+    if (!src) return resolve(page.Plotly);
+    const onload = () => resolve(page.gatvizPlotly);
+    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
+  }));
+}
+
+/** @param {Pack} pack @param {number} frame a place on the timeline; −1 is the kept epoch @returns {Pack} */
+export function atEpoch(pack, frame) {
+  if (frame < 0) return pack;
+  const { alpha, groups } = pack.frames[frame];
+  const layers = pack.layers.map((layer, at) => {
+    const stored = new Uint16Array(decodeBytes(alpha[at]));
+    return { ...layer, alpha: new Float32Array(stored).map((value) => value / 65535) };
+  });
+  return { ...pack, layers, groups: { ...pack.groups, ...decodeGroups(groups) } };
+}
+
+/** @param {Layer} layer @param {Head} head @returns {(edge: number) => number} */
+export function alphaReader({ alpha, heads, degree, receivers }, head) {
+  if (head === "uniform") return (edge) => Math.fround(1 / degree[receivers[edge]]);
+  if (head !== "mean") return (edge) => alpha[edge * heads + head];
+  return (edge) =>
+    alpha.subarray(edge * heads, (edge + 1) * heads).reduce((sum, value) => sum + value) / heads;
 }
 
 /** Nodes whose id or name contains the text, the likeliest first. @param {Pack} pack @param {string} text */

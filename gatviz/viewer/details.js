@@ -1,56 +1,45 @@
 // The focused node in words and numbers.
-import { element, shorten } from "./dom.js";
+import { element, range, shorten } from "./dom.js";
 import { toneColour } from "./geometry.js";
-import { nodeMark } from "./marks.js";
-import { paint } from "./paint.js";
-import { buildScene } from "./scene.js";
+import { edgeText, panelsOf, roundUp } from "./scene.js";
 
 /** @import { Look } from "./data.js" */
-/** @import { PanelSpec, Scene, SceneEdge } from "./scene.js" */
+/** @import { Panel, PanelSpec } from "./scene.js" */
 /** @import { Context, Viewer } from "./viewer.js" */
 
-const PLAIN_AVERAGE_BELOW = 0.05;
+/** One hop around the focus. @param {Context} context @param {PanelSpec[]} specs */
+const nearPanels = (context, specs) =>
+  panelsOf(
+    { ...context, view: { ...context.view, hops: 1 } },
+    specs.map((spec) => ({ ...spec, scope: "node" })),
+  );
 
-/** One hop around the focus. @param {Context} context @param {PanelSpec} spec */
-const nearScene = (context, spec) =>
-  buildScene({ ...context, view: { ...context.view, hops: 1 } }, { ...spec, scope: "node" });
+/** The end of an edge that is not the focus, which is row 0. @param {Panel} panel @param {number} edge */
+const farRow = ({ scene }, edge) => scene.senders[edge] + scene.receivers[edge];
 
-/** The end of an edge that is not the focus, which is row 0. @param {Scene} scene @param {SceneEdge} edge */
-const farNode = (scene, edge) => scene.nodes[edge.from + edge.to];
-
-/** @param {Context} context @param {Scene} scene @param {SceneEdge} edge */
-const farName = (context, scene, edge) =>
-  edge.from === edge.to ? context.say("itself") : farNode(scene, edge).name;
+/** @param {Context} context @param {Panel} panel @param {number} edge */
+const farName = ({ say }, panel, edge) =>
+  farRow(panel, edge) ? panel.scene.names[farRow(panel, edge)] : say("itself");
 
 /** @param {Look} look */
-function swatch(look) {
-  const canvas = element("canvas.swatch", { title: look.name });
-  paint(canvas, [nodeMark(look, 7, 7, 5)], 14, 14);
-  return canvas;
-}
+const swatch = ({ name, colour, glyph }) =>
+  element("i", { title: name, style: `color:${colour};font-style:normal` }, glyph);
 
 /** The focus's name, with its true and predicted class. @param {Context} context */
-export function nodeFacts({ overview, detail, focus, frame, say }) {
+export function nodeFacts({ overview, detail, focus, say }) {
   const look = (/** @type {string} */ by) => overview.looks[by][detail.groups[by][focus]];
   const [name, id] = [detail.names[focus], detail.ids[focus]];
-  const fact = (
-    /** @type {string} */ label,
-    /** @type {Look} */ { name: text },
-    /** @type {Node} */ icon,
-    mark = "",
-  ) =>
+  const fact = (/** @type {string} */ label, /** @type {Look} */ shown, mark = "") =>
     element(
       "span",
-      { title: text },
-      element("span.quiet", {}, `${label} `),
-      icon,
-      ` ${shorten(text, 24)}${mark}`,
+      { title: shown.name },
+      element("span.quiet", {}, `${say(label)} `),
+      swatch(shown),
+      ` ${shorten(shown.name, 24)}${mark}`,
     );
-  const isPredicted = overview.looks.prediction && frame === null;
-  const verdict = isPredicted ? [" ✓", " ✗", ""][detail.groups.error[focus]] : "";
   const aside = [
-    id === name ? "" : `id ${shorten(id, 20)}`,
-    detail.groups.split[focus] ? `${look("split").name} node` : "",
+    id !== name && `id ${shorten(id, 20)}`,
+    detail.groups.split[focus] && say("in_split", { split: look("split").name }),
   ];
   return [
     element(
@@ -62,79 +51,75 @@ export function nodeFacts({ overview, detail, focus, frame, say }) {
     element(
       "div.facts",
       {},
-      fact(say("trueClass"), look("class"), swatch(look("class"))),
-      isPredicted &&
-        fact(say("predicted"), look("prediction"), swatch(look("prediction")), verdict),
+      fact("true", look("class")),
+      overview.looks.prediction &&
+        fact("predicted", look("prediction"), [" ✓", " ✗", ""][detail.groups.error[focus]]),
     ),
   ];
 }
 
-/** @param {Context} context @param {Scene} scene @param {PanelSpec} spec @param {SceneEdge[]} sorted */
-function nodeSentence(context, scene, spec, sorted) {
-  const { say, view, detail, focus } = context;
+/** @param {Context} context @param {Panel} panel @param {number[]} sorted */
+function nodeSentence(context, panel, sorted) {
+  const { say, view, overview } = context;
+  const { values, equal, scene, spec } = panel;
   if (view.direction === "given") {
-    const { far, edgesAt } = detail.layers[spec.layer].sides.given;
-    return say("listeners", edgesAt[focus].filter((edge) => far[edge] !== focus).length);
+    const count = scene.edges.filter((_, edge) => farRow(panel, edge)).length + scene.summed.length;
+    return count ? say("listeners", { count }) : say("no_listeners");
   }
-  if (!sorted.length) return say("noSenders");
-  if (sorted.length === 1 && sorted[0].from === 0) return say("onlyItself");
-  const moved = sorted.reduce((sum, edge) => sum + Math.abs(edge.value - edge.equal), 0) / 2;
   const [top] = sorted;
-  if (moved < PLAIN_AVERAGE_BELOW && top.value < 1.5 * top.equal)
-    return say("plainHere", spec.title);
-  const share = `${(100 * top.value).toFixed(top.value < 0.1 ? 1 : 0)}%`;
-  return say(
-    "favourite",
-    spec.title,
-    share,
-    shorten(farName(context, scene, top), 30),
-    (top.value / top.equal).toFixed(1),
-  );
+  if (!sorted.length) return say("no_senders");
+  if (sorted.length === 1 && !farRow(panel, top)) return say("only_itself");
+  const moved = sorted.reduce((sum, edge) => sum + Math.abs(values[edge] - equal[edge]), 0) / 2;
+  const lift = values[top] / equal[top];
+  if (moved < overview.style.nearlyUniform && lift < 1.5)
+    return say(moved < 1e-6 ? "exactly_plain" : "almost_plain", { head: spec.title });
+  return say("favourite", {
+    head: spec.title,
+    name: shorten(farName(context, panel, top), 30),
+    share: `${(100 * values[top]).toFixed(values[top] < 0.1 ? 1 : 0)}%`,
+    lift: lift.toFixed(1),
+  });
 }
 
-/** @param {Viewer} viewer @param {Scene} scene @param {SceneEdge} edge */
-function nameCell(viewer, scene, edge) {
-  const { id, look } = farNode(scene, edge);
-  const name = farName(viewer.context, scene, edge);
-  const properties = {
+/** @param {Viewer} viewer @param {Panel} panel @param {number} edge */
+function nameCell(viewer, panel, edge) {
+  const [node, name] = [panel.scene.ids[farRow(panel, edge)], farName(viewer.context, panel, edge)];
+  const link = {
     title: name,
-    disabled: id === null,
-    onclick: () => viewer.change({ node: id }),
-    "data-key": `node ${id}`,
+    disabled: node === null,
+    onclick: () => viewer.change({ node }),
+    "data-key": `node ${node}`,
   };
+  // The end of a name often tells it from others, so it is the middle that gives way.
+  const parts = [[...name].slice(0, -3), [...name].slice(-3)].map((part) =>
+    element("span", {}, part.join("")),
+  );
   return element(
     "th",
     { scope: "row" },
-    element("button.link", properties, swatch(look), ` ${shorten(name, 40)}`),
+    element("button.link", link, swatch(panel.scene.looks[farRow(panel, edge)]), ...parts),
   );
 }
 
 /** A sentence, and the senders as sorted bars against the uniform line. @param {Viewer} viewer @param {PanelSpec} spec */
 export function senderBars(viewer, spec) {
   const { context, say } = viewer;
-  const scene = nearScene(context, spec);
-  const isSummed = (/** @type {SceneEdge} */ edge) => Number(farNode(scene, edge).id === null);
-  const sorted = scene.edges.toSorted((a, b) => isSummed(a) - isSummed(b) || b.value - a.value);
+  const [panel] = nearPanels(context, [spec]);
+  const { values, equal, tones } = panel;
+  const { layer, edges, ids } = panel.scene;
+  const sorted = range(values.length).sort(
+    (a, b) => +(a >= edges.length) - +(b >= edges.length) || values[b] - values[a],
+  );
   // One scale for all of this node's heads, so that switching heads compares like with like.
-  const layer = context.detail.layers[spec.layer];
-  const strongest = layer.sides[context.view.direction].edgesAt[context.focus].reduce(
-    (most, edge) => Math.max(most, layer.strength[edge]),
-    0,
-  );
-  const needed = Math.max(
-    strongest,
-    ...sorted.map((edge) => (isSummed(edge) ? 0 : Math.max(edge.value, 1.5 * edge.equal))),
-  );
-  const full = [0.001, 0.01, 0.05, 0.1, 0.25, 0.5].find((limit) => needed <= limit) ?? 1;
+  const lengths = edges.flatMap((edge, at) => [
+    1.5 * equal[at],
+    ...layer.alpha.subarray(edge * layer.heads, (edge + 1) * layer.heads),
+  ]);
+  const full = Math.min(1, roundUp(Math.max(0, ...lengths)));
   const percent = (/** @type {number} */ value) => `${Math.min(100, (100 * value) / full)}%`;
-  const hasWeights = Boolean(layer.weights);
   const rows = sorted.map((edge) => {
-    const { id } = farNode(scene, edge);
-    const colour = toneColour(edge.tone, context.overview.style.liftColours);
-    const bar = id !== null && [
-      element("i.bar", { style: `width:${percent(edge.value)};background:${colour}` }),
-      element("i.equal", { style: `left:${percent(edge.equal)}` }),
-    ];
+    const [id, weight] = [ids[farRow(panel, edge)], layer.weights?.[edges[edge]] ?? NaN];
+    const colour = toneColour(tones[edge], context.overview.style.liftColours);
     return element(
       "tr",
       {
@@ -142,65 +127,61 @@ export function senderBars(viewer, spec) {
         onpointerenter: () => viewer.hover(id),
         onpointerleave: () => viewer.hover(null),
       },
-      nameCell(viewer, scene, edge),
-      element("td.track", {}, ...(bar || [])),
-      element("td.alpha", {}, edge.value.toFixed(full < 0.05 ? 5 : 3)),
-      hasWeights &&
-        element(
-          "td.quiet",
-          {},
-          Number.isFinite(edge.weight) ? String(+(edge.weight ?? 0).toPrecision(3)) : "",
-        ),
+      nameCell(viewer, panel, edge),
+      element(
+        "td.track",
+        {},
+        id !== null &&
+          element("i.bar", { style: `width:${percent(values[edge])};background:${colour}` }),
+        id !== null && element("i.equal", { style: `left:${percent(equal[edge])}` }),
+      ),
+      element("td.alpha", {}, edgeText(panel, edge, 1)),
+      layer.weights &&
+        element("td.quiet", {}, Number.isFinite(weight) && String(+weight.toPrecision(3))),
     );
   });
   const header = element(
     "tr.quiet",
     {},
     element("th", {}, say(context.view.direction === "received" ? "sender" : "receiver")),
-    element(
-      "th",
-      { title: `${say("uniformLine")} ${say("barScale", full)}` },
-      `0 to ${full}`,
-      element("span.line-key", {}, "; ┆ equal share"),
-    ),
+    element("th", { title: say("bar_help") }, say("bar_scale", { full })),
     element("th", {}, "α"),
-    hasWeights && element("th", { title: say("weightHelp") }, say("weight")),
+    layer.weights && element("th", { title: say("weight_help") }, say("weight")),
+  );
+  const table = element(
+    "table.senders",
+    {},
+    element("thead", {}, header),
+    element("tbody", {}, ...rows),
   );
   return [
-    element("p.sentence", {}, nodeSentence(context, scene, spec, sorted)),
-    element(
-      "div.scroll",
-      {},
-      element("table.senders", {}, element("thead", {}, header), element("tbody", {}, ...rows)),
-    ),
+    element("p.sentence", {}, nodeSentence(context, panel, sorted)),
+    element("div.scroll", {}, table),
   ];
 }
 
 /** What the panels draw around the focus, as a table. @param {Viewer} viewer @param {PanelSpec[]} specs */
 export function panelTable(viewer, specs) {
   const { context, say } = viewer;
-  const scenes = specs.map((spec) => nearScene(context, spec));
-  const [first] = scenes;
-  const caption = say(
-    context.view.direction === "received" ? "receivedBy" : "givenBy",
-    first.nodes[0].name,
-  );
-  const rows = first.edges.map((edge) => {
-    const values = scenes.map(
-      (scene) => scene.edges.find((each) => each.from === edge.from && each.to === edge.to)?.value,
+  const panels = nearPanels(context, specs);
+  const edgeAt = (/** @type {Panel} */ panel, /** @type {number} */ row) =>
+    panel.values.findIndex((_, edge) => farRow(panel, edge) === row);
+  const rows = range(Math.max(...panels.map(({ scene }) => scene.ids.length))).map((row) => {
+    const first = panels.find((panel) => edgeAt(panel, row) >= 0);
+    const cells = panels.map((panel) =>
+      element("td", {}, edgeAt(panel, row) >= 0 && edgeText(panel, edgeAt(panel, row), 1)),
     );
-    return element(
-      "tr",
-      {},
-      nameCell(viewer, first, edge),
-      ...values.map((value) => element("td", {}, value?.toFixed(3))),
-    );
+    return first && element("tr", {}, nameCell(viewer, first, edgeAt(first, row)), ...cells);
+  });
+  const caption = say(`${context.view.direction}_by`, {
+    name: shorten(panels[0].scene.names[0], 30),
   });
   const header = element(
     "tr",
     {},
-    element("th", {}, caption),
-    ...specs.map((spec) => element("th", { scope: "col" }, spec.title)),
+    ...[caption, ...specs.map((spec) => spec.title)].map((text) =>
+      element("th", { scope: "col" }, text),
+    ),
   );
   return element("table.numbers", {}, element("thead", {}, header), element("tbody", {}, ...rows));
 }

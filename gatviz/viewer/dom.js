@@ -40,8 +40,29 @@ export const range = (length) => Array.from({ length }, (_, index) => index);
 /** @param {number} value @param {number} low @param {number} high */
 export const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
 
-/** @param {string} text @param {number} length */
-export function shorten(text, length) {
-  const letters = [...text.slice(0, 2 * length + 2)];
-  return letters.length > length ? `${letters.slice(0, length - 1).join("")}…` : text;
+/** @param {string} text @param {number} length @param {number} [tail] letters kept from the end */
+export function shorten(text, length, tail = 0) {
+  const tidy = text.replace(/\s+/g, " ").trim();
+  const letters = tidy.length > length ? [...tidy] : [];
+  if (letters.length <= length) return tidy;
+  return [
+    ...letters.slice(0, length - 1 - tail),
+    "…",
+    ...letters.slice(letters.length - tail),
+  ].join("");
 }
+
+/** @type {Record<string, string>} */
+const ESCAPES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", $: "&#36;", "%": "&#37;" };
+/** A user's text, made inert for Plotly. @param {string} text */
+export const plain = (text) => text.replace(/[&<>$%]/g, (letter) => ESCAPES[letter]);
+
+/** Words by id, as gatviz/messages fills them in. @param {Record<string, string>} words */
+export const speaker =
+  (words) =>
+  (/** @type {string} */ key, /** @type {Record<string, any>} */ values = {}) =>
+    words[key].replace(/\{(\w+)(?::(.+?)\|(.+?))?\}/g, (_, name, one, many) =>
+      one
+        ? `${values[name].toLocaleString("en")} ${values[name] === 1 ? one : many}`
+        : values[name],
+    );

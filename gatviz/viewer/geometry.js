@@ -1,58 +1,70 @@
 // The focus arrangement, the shape of an edge and its colour.
 // figures/geometry.py and figures/theme.py do the same in Python; a browser test compares them.
-import { clamp, range } from "./dom.js";
+import { range } from "./dom.js";
 
 /** @import { Layer } from "./data.js" */
 
-const MAX_RING = 24;
-export const MAX_OUTER = 400;
-const INNER_RADIUS = 0.58;
-
 /**
- * @typedef {object} Arrangement the focus first, then its ring, then the ring's neighbours
- * @property {number[]} nodes
- * @property {number[][]} positions
- * @property {number} ring
- * @property {number[] | null} othersAt where the neighbours that do not fit are drawn as one
+ * New neighbours, each with the node that it hangs from: every head's strongest, then every head's
+ * second, so that no head loses its best.
+ * @param {Layer[]} layers @param {number[]} around @param {number[]} placed
+ * @param {number} limit @param {string} direction
  */
-
-/**
- * @param {Layer} layer @param {number} focus @param {number} hops @param {string} direction
- * @returns {Arrangement}
- */
-export function arrange(layer, focus, hops, direction) {
-  const { near, far, edgesAt } = layer.sides[direction];
-
-  /** @param {number[]} around @param {number[]} placed @param {number} limit */
-  function strongest(around, placed, limit) {
-    const taken = new Set(placed);
+function strongest(layers, around, placed, limit, direction) {
+  const taken = new Set(placed);
+  const ranked = layers.flatMap(({ sides, alpha, heads }) => {
+    const { near, far, edgesAt } = sides[direction];
     const edges = around.flatMap((node) => edgesAt[node]).filter((edge) => !taken.has(far[edge]));
-    edges.sort((a, b) => layer.strength[b] - layer.strength[a] || a - b);
-    /** @type {Map<number, number>} */
-    const parents = new Map();
-    for (const edge of edges) {
-      if (parents.has(far[edge])) continue;
-      if (parents.size === limit) return { parents, hasOthers: true };
-      parents.set(far[edge], near[edge]);
-    }
-    return { parents, hasOthers: false };
+    const ranks = edges.map(() => Infinity);
+    for (const head of range(heads))
+      range(edges.length)
+        .sort(
+          (a, b) =>
+            alpha[edges[b] * heads + head] - alpha[edges[a] * heads + head] || edges[a] - edges[b],
+        )
+        .forEach((at, rank) => (ranks[at] = Math.min(ranks[at], rank)));
+    return edges.map((edge, at) => [ranks[at], far[edge], near[edge]]);
+  });
+  /** @type {Map<number, number>} */
+  const parents = new Map();
+  for (const [, node, parent] of ranked.sort((a, b) => a[0] - b[0] || a[1] - b[1] || a[2] - b[2])) {
+    if (parents.has(node)) continue;
+    if (parents.size === limit) return { parents, isCapped: true };
+    parents.set(node, parent);
   }
+  return { parents, isCapped: false };
+}
 
+/**
+ * The focus first, then its ring, then the ring's neighbours.
+ * @param {Layer[]} layers @param {number} focus @param {number} hops @param {string} direction @param {any} sizes
+ */
+export function arrange(layers, focus, hops, direction, sizes) {
   const ascending = (/** @type {Iterable<number>} */ nodes) => [...nodes].sort((a, b) => a - b);
-  const { parents, hasOthers } = strongest([focus], [focus], MAX_RING);
-  const ring = ascending(parents.keys());
-  const outer = hops === 2 ? strongest(ring, [focus, ...ring], MAX_OUTER).parents : new Map();
+  const limit = Math.max(
+    sizes.ring,
+    layers.reduce((sum, layer) => sum + layer.heads, 0),
+  );
+  const first = strongest(layers, [focus], [focus], limit, direction);
+  const ring = ascending(first.parents.keys());
+  const { parents: outer, isCapped } = strongest(
+    layers,
+    hops === 2 ? ring : [],
+    [focus, ...ring],
+    sizes.outer,
+    direction,
+  );
   const families = ring.map((parent) =>
     ascending(outer.keys()).filter((node) => outer.get(node) === parent),
   );
   // The first sector, at the top, is kept for the self-loop.
-  const sectors = [[], ...families, ...(hasOthers ? [[]] : [])];
-  const sizes = sectors.map((family) => family.length + 1 + outer.size / sectors.length);
-  const total = sizes.reduce((sum, size) => sum + size);
-  const spans = sizes.map((size) => (2 * Math.PI * size) / total);
+  const sectors = [[], ...families, ...(first.isCapped ? [[]] : [])];
+  const shares = sectors.map((family) => family.length + 1 + outer.size / sectors.length);
+  const total = shares.reduce((sum, size) => sum + size);
+  const spans = shares.map((size) => (2 * Math.PI * size) / total);
   let turned = -spans[0] / 2;
   const angles = spans.map((span) => (turned += span) - span / 2);
-  const slots = angles.map((angle) => onCircle(angle, outer.size ? INNER_RADIUS : 1));
+  const slots = angles.map((angle) => onCircle(angle, outer.size ? sizes.innerRadius : 1));
   const outerPlaces = sectors.flatMap((family, at) =>
     range(family.length).map((order) => {
       const stagger = 0.09 * (order % (1 + Math.floor(outer.size / 120)));
@@ -63,7 +75,8 @@ export function arrange(layer, focus, hops, direction) {
     nodes: [focus, ...ring, ...families.flat()],
     positions: [[0, 0], ...slots.slice(1, 1 + ring.length), ...outerPlaces],
     ring: ring.length,
-    othersAt: hasOthers ? slots[slots.length - 1] : null,
+    othersAt: slots[slots.length - 1],
+    isCapped,
   };
 }
 
@@ -84,10 +97,6 @@ export function wedge([x0, y0], [x1, y1], width, gap, paired) {
   const [x, y] = [x0 + dx * inset - dy * shift, y0 + dy * inset + dx * shift];
   return [x, y, x + dy * width, y - dx * width, x1 - dx * inset, y1 - dy * inset];
 }
-
-/** From −1 to 1, with 0 an equal share. @param {number} lift @param {number} full @param {number} magnify */
-export const liftTone = (lift, full, magnify) =>
-  clamp((magnify * Math.log(Math.max(lift, 1e-9))) / Math.log(full), -1, 1);
 
 /** @param {number} tone @param {string[]} colours low, middle and high */
 export function toneColour(tone, colours) {

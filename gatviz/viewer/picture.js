@@ -1,88 +1,114 @@
-// The current view as a file: its panels, their titles and the legend, on white.
-import { element } from "./dom.js";
-import { legendMarks } from "./legend.js";
-import { boxMark, textWidth } from "./marks.js";
-import { toPng, toSvg } from "./paint.js";
-import { toPdf } from "./pdf.js";
+// The current view as a file, on white, with its title, its key and what it leaves out.
+import { element, plain } from "./dom.js";
+import { keyTraces } from "./key.js";
+import { buildSheet, TITLE_HEIGHT } from "./sheet.js";
 
-/** @import { Picture, Tile } from "./paint.js" */
 /** @import { Viewer } from "./viewer.js" */
 
-const PAPER = { text: "#1a1d24", background: "#ffffff" };
-const TITLE_HEIGHT = 24;
 const PNG_DENSITY = 3;
+const MARGIN = { l: 10, r: 150, b: 70 };
 
-/** @param {string} text @param {number} x @param {number} y @param {number} width @returns {Tile} */
-function titleTile(text, x, y, width) {
-  const left = Math.max(0, (width - textWidth(text, 14, true)) / 2);
-  return {
-    x,
-    y,
+/** @param {Viewer} viewer */
+function currentFigure(viewer) {
+  const { context, stage, say, view } = viewer;
+  const specs = stage.main.flatMap((figure) => figure.specs);
+  const columns = view.mode === "grid" ? stage.main[0].columns : specs.length;
+  const [width, rows] = [1040, Math.ceil(specs.length / columns)];
+  const height = rows * Math.min(560, width / columns + 30);
+  const { cells, parts, layout, isZoomed } = buildSheet(
+    context,
+    specs,
+    columns,
     width,
-    height: TITLE_HEIGHT,
-    marks: [
-      { kind: "text", x: left, y: TITLE_HEIGHT / 2, text, size: 14, bold: true, fill: PAPER.text },
-    ],
-  };
-}
-
-/** @param {Viewer} viewer @returns {Picture} */
-function currentPicture(viewer) {
-  const panels = viewer.stage.panels.filter(
-    (panel) => !panel.isThumbnail && panel.surface.clientWidth,
+    height,
+    viewer.zooms,
   );
-  const boxes = panels.map((panel) => panel.surface.getBoundingClientRect());
-  const [left, top] = [
-    Math.min(...boxes.map((box) => box.left)),
-    Math.min(...boxes.map((box) => box.top)) - 2 * TITLE_HEIGHT,
-  ];
-  const width = Math.ceil(Math.max(...boxes.map((box) => box.right)) - left);
-  const bottom = Math.ceil(Math.max(...boxes.map((box) => box.bottom)) - top);
-  const tiles = panels.flatMap((panel, at) => {
-    const { x, y, width: across, height: down } = boxes[at];
-    const projection = panel.project(PAPER, across, down);
-    const marks = [...projection.marks(), ...panel.highlight(projection, null)];
-    return [
-      titleTile(panel.spec.title, x - left, y - top - TITLE_HEIGHT, across),
-      { x: x - left, y: y - top, width: across, height: down, marks },
-    ];
+  const panels = cells.map((cell) => cell.panel);
+  const [entries, bars] = keyTraces(context, panels);
+  bars.forEach(({ marker }, at) =>
+    Object.assign(marker.colorbar, {
+      y: 1 - at / 2,
+      title: { ...marker.colorbar.title, side: "right" },
+    }),
+  );
+  const notes = [
+    say("how_to_read"),
+    ...viewer.hidden(panels),
+    ...(isZoomed ? [say("hidden_zoom")] : []),
+  ].map(plain);
+  const paper = { xref: "paper", yref: "paper", xanchor: "center", showarrow: false };
+  const annotations = cells.flatMap(({ panel, frame, box, origin, scope }) => {
+    const title = {
+      ...paper,
+      x: (box[0] + box[2]) / 2 / width,
+      y: (box[3] + TITLE_HEIGHT) / height,
+      yanchor: "top",
+    };
+    const row = scope === "graph" ? panel.scene.ids.indexOf(view.node) : -1;
+    const focus = row >= 0 &&
+      frame.isInside(row) && {
+        ...paper,
+        x: (origin[0] + frame.points[row][0]) / width,
+        y: (origin[1] + frame.points[row][1]) / height,
+        text: plain(panel.scene.names[row]),
+        showarrow: true,
+        bgcolor: "white",
+      };
+    return [{ ...title, text: `<b>${plain(panel.spec.title)}</b>` }, ...(focus ? [focus] : [])];
   });
-  const legend = legendMarks(
-    viewer.context,
-    panels.some((panel) => panel.spec.minus !== undefined),
-    width,
-    PAPER,
-  );
-  const height = bottom + legend.height + 8;
-  const paper = {
-    x: 0,
-    y: 0,
-    width,
-    height,
-    marks: [boxMark(0, 0, width, height, PAPER.background)],
+  const margin = { ...MARGIN, t: 50 + 18 * notes.length, autoexpand: false };
+  const heading = {
+    text: plain(viewer.describeView().join(" · ")),
+    subtitle: { text: notes.join("<br>"), font: { size: 13 } },
   };
-  const heading = titleTile(viewer.describeView(), 0, 0, width);
   return {
-    width,
-    height,
-    tiles: [
-      paper,
-      heading,
-      ...tiles,
-      { x: 0, y: bottom + 4, width, height: legend.height, marks: legend.marks },
+    data: [
+      ...parts.flatMap((part) => part.traces).map((trace) => ({ ...trace, showlegend: false })),
+      ...entries,
+      ...bars,
     ],
+    layout: {
+      ...layout,
+      annotations,
+      margin,
+      width: width + margin.l + margin.r,
+      height: Math.round(height + margin.t + margin.b),
+      font: { size: 14, color: "#1a1d24" },
+      title: { ...heading, x: 0.01, y: 1, yanchor: "top", pad: { t: 22 } },
+    },
   };
 }
 
-/** @param {Viewer} viewer @param {string} format "svg", "png" or "pdf" */
+/** A PDF comes from the browser's printing, which embeds the fonts of any script. @param {Viewer} viewer @param {string} format */
 export async function savePicture(viewer, format) {
-  if (viewer.view.table) viewer.change({ table: false });
-  const picture = currentPicture(viewer);
-  const blob =
-    format === "png"
-      ? await toPng(picture, PNG_DENSITY)
-      : new Blob([format === "svg" ? toSvg(picture) : toPdf(picture)]);
-  const href = URL.createObjectURL(blob);
-  element("a", { href, download: `attention.${format}` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  const { data, layout } = currentFigure(viewer);
+  const { width, height } = layout;
+  const name = viewer
+    .describeView()
+    .join(" ")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]+/gu, "-")
+    .slice(0, 120);
+  const options =
+    format === "png" ? { format, scale: PNG_DENSITY } : { format: "svg", imageDataOnly: true };
+  const image = await viewer.plotly.toImage({ data, layout }, { width, height, ...options });
+  if (format !== "pdf") {
+    const href =
+      format === "png" ? image : URL.createObjectURL(new Blob([image], { type: "image/svg+xml" }));
+    element("a", { href, download: `${name}.${format}` }).click();
+    return setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+  document.querySelector(".gv-print")?.remove();
+  const page = `@page{size:${width}px ${height}px;margin:0}body{margin:0}svg{display:block}`;
+  const sheet = element("iframe.print", {
+    srcdoc: `<!doctype html><title>${name}</title><style>${page}</style>${image}`,
+  });
+  sheet.onload = () => {
+    // The browser names the file after the outermost page.
+    const { title } = document;
+    document.title = name;
+    sheet.contentWindow.onafterprint = () => (document.title = title);
+    sheet.contentWindow.print();
+  };
+  document.body.append(sheet);
 }

@@ -5,8 +5,8 @@ from functools import cache
 from importlib.resources import files
 
 MODULES = (
-    "dom", "words", "geometry", "data", "marks", "scene", "projection", "paint", "pdf", "panel",
-    "legend", "details", "controls", "timeline", "picture", "stage", "viewer",
+    "dom", "geometry", "data", "scene", "labels", "traces", "sheet", "figure", "key", "picture",
+    "details", "controls", "timeline", "stage", "viewer",
 )  # fmt: skip
 
 

@@ -1,173 +1,201 @@
 // Which panels the view calls for, and where they go.
-import { MAX_PANELS, shownHeads } from "./controls.js";
 import { nodeFacts, panelTable, senderBars } from "./details.js";
-import { element, range, refill, shorten } from "./dom.js";
-import { Panel } from "./panel.js";
+import { clamp, element, range, refill, shorten } from "./dom.js";
+import { Figure } from "./figure.js";
+import { TITLE_HEIGHT } from "./sheet.js";
 
 /** @import { Head } from "./data.js" */
 /** @import { PanelSpec } from "./scene.js" */
 /** @import { Viewer } from "./viewer.js" */
 
-const MIN_PANEL = 130;
+const MIN_PANEL = 140;
+const PHONE = 720;
+const GAP = 6;
 
 /** The number of columns that makes square panels largest. @param {number} count @param {number} width @param {number} height */
 function bestColumns(count, width, height) {
-  const size = (/** @type {number} */ columns) =>
-    Math.min(width / columns, height / Math.ceil(count / columns) - 24);
-  const options = range(count)
-    .map((at) => at + 1)
-    .filter((columns) => columns === 1 || width / columns >= Math.min(MIN_PANEL, height / 2.2));
-  return options.reduce((best, columns) => (size(columns) > size(best) ? columns : best));
+  const size = (/** @type {number} */ columns) => {
+    const down = Math.max(MIN_PANEL, height / Math.ceil(count / columns)) - TITLE_HEIGHT;
+    // Spare width is some use, since it holds the names.
+    return Math.min(width / columns, down) + Math.min(width / columns, 2 * down) / 4;
+  };
+  const fitting = range(Math.min(count, Math.floor(width / MIN_PANEL))).map((at) => at + 1);
+  const fits = (/** @type {number} */ columns) => Math.ceil(count / columns) * MIN_PANEL <= height;
+  return fitting.reduce((best, each) => (!fits(best) || size(each) > size(best) ? each : best), 1);
 }
 
 export class Stage {
   /** @param {Viewer} viewer */
   constructor(viewer) {
     this.viewer = viewer;
-    /** @type {Panel[]} those on the page */
-    this.panels = [];
-    /** @type {Map<string, Panel>} */
-    this.pool = new Map();
     /** @type {string | null} */
     this.enlarged = null;
-    this.grid = element("div.grid");
+    const enlarge = (/** @type {PanelSpec} */ spec) =>
+      this.enlarge(this.enlarged ? null : this.keyOf(spec));
+    this.pair = [new Figure(viewer, enlarge), new Figure(viewer, enlarge)];
+    this.thumbnails = new Figure(viewer, ({ head }) => viewer.change({ head }), true);
+    this.thumbnails.root.classList.add("gv-thumbnails");
+    /** @type {Figure[]} those on the page, without the thumbnails */
+    this.main = [];
+    this.restore = element("button.restore", { onclick: () => this.enlarge(null) });
+    this.grid = element("div.grid", {}, ...this.pair.map((figure) => figure.root), this.restore);
     this.words = element("div.words");
-    this.thumbnails = element("div.thumbnails");
-    this.side = element("div.side", {}, this.words, this.thumbnails);
-    this.table = element("div.scroll.table");
+    this.side = element("div.side", {}, this.words, this.thumbnails.root);
+    this.table = element("div.scroll");
     this.root = element("div.stage", {}, this.grid, this.table, this.side);
+    addEventListener(
+      "keydown",
+      ({ key }) => key === "Escape" && this.enlarged && this.enlarge(null),
+    );
+  }
+
+  get figures() {
+    return [
+      ...this.main,
+      ...(this.side.hidden || this.thumbnails.root.hidden ? [] : [this.thumbnails]),
+    ];
+  }
+
+  /** @param {PanelSpec} spec */
+  keyOf(spec) {
+    return this.viewer.view.mode === "explore"
+      ? `${spec.scope}`
+      : `${spec.layer} ${spec.head} ${spec.minus} ${spec.scope}`;
+  }
+
+  /** @param {string | null} key */
+  enlarge(key) {
+    this.enlarged = key;
+    this.viewer.render();
   }
 
   /** @param {number} layer @param {Head} head @returns {PanelSpec} */
   headSpec(layer, head) {
     const { say, context } = this.viewer;
     if (typeof head !== "number")
-      return { layer, head, title: say(head === "mean" ? "meanOfHeads" : "uniform") };
-    const title = say("headN", head);
-    const isPlain = context.frame === null && context.options.language !== "ja";
+      return { layer, head, title: say(head === "mean" ? "mean_of_heads" : "uniform") };
+    const title = say("head_n", { head });
+    const hasVerdict = context.view.epoch === null && context.options.language !== "ja";
     return {
       layer,
       head,
       title,
-      hint: isPlain ? `${title} ${context.overview.layers[layer].verdicts[head]}.` : undefined,
+      hint: hasVerdict ? `${title} ${context.overview.layers[layer].verdicts[head]}.` : undefined,
     };
-  }
-
-  /** @param {string} key @param {PanelSpec} spec @param {() => void} [onChoose] */
-  panel(key, spec, onChoose) {
-    const toggle = () => {
-      this.enlarged = this.enlarged === key ? null : key;
-      this.viewer.render();
-    };
-    const panel = this.pool.get(key) ?? new Panel(this.viewer, onChoose ?? toggle);
-    this.pool.set(key, panel);
-    panel.isThumbnail = Boolean(onChoose);
-    panel.show(spec);
-    panel.root.style.gridColumnStart = "";
-    return panel;
   }
 
   /** @returns {PanelSpec[][]} rows, where the view fixes them; otherwise a single one */
-  gridSpecs() {
+  rows() {
     const { view, say, context } = this.viewer;
-    const { layers } = context.overview;
+    if (view.mode === "explore") {
+      const spec = { ...this.headSpec(view.layer, context.head), hint: undefined };
+      const around = say(`${view.direction}_by`, {
+        name: shorten(context.detail.names[context.focus], 28),
+      });
+      const titles = { graph: say("graph"), node: around };
+      return [
+        Object.entries(titles).map(([scope, title]) => ({
+          ...spec,
+          scope,
+          title: `${spec.title}: ${title}`,
+        })),
+      ];
+    }
     if (context.options.panels) return context.options.panels;
     const row = (/** @type {number} */ layer) => [
-      ...shownHeads(view, layers[layer].heads).map((head) => this.headSpec(layer, head)),
+      ...this.viewer.shownHeads(layer).map((head) => this.headSpec(layer, head)),
       ...(view.uniform ? [this.headSpec(layer, "uniform")] : []),
     ];
     if (view.grid !== "layers") return [row(view.layer)];
     const titled = (/** @type {PanelSpec} */ spec) =>
-      spec.head === "uniform" ? spec : { ...spec, title: say("layerHead", spec.layer, spec.head) };
-    return layers.map((_, layer) => row(layer).map(titled));
+      spec.head === "uniform" ? spec : { ...spec, title: say("layer_head", spec) };
+    return context.overview.layers.map((_, layer) => row(layer).map(titled));
   }
 
-  /** @param {HTMLElement} container @param {Panel[]} panels */
-  place(container, panels) {
-    const isSame =
-      container.children.length === panels.length &&
-      panels.every((panel, at) => container.children[at] === panel.root);
-    if (!isSame) container.replaceChildren(...panels.map((panel) => panel.root));
-  }
-
-  update() {
-    const { view } = this.viewer;
+  /** @param {number} width @param {number} height the most that there is room for */
+  draw(width, height) {
+    const { view, say } = this.viewer;
+    const all = this.rows();
+    const enlarged = all.flat().find((spec) => this.keyOf(spec) === this.enlarged);
+    if (!enlarged) this.enlarged = null;
+    const rows = enlarged ? [[enlarged]] : all;
     this.root.dataset.mode = view.mode;
     this.side.hidden = view.mode !== "explore";
     this.table.hidden = view.mode !== "grid" || !view.table;
     this.grid.hidden = !this.table.hidden;
-    if (view.mode === "explore") this.updateExplore();
-    else this.updateGrid();
+    Object.assign(this.restore, { hidden: !enlarged, textContent: say("restore") });
+    this.main = this.pair.slice(0, view.mode === "explore" ? rows[0].length : 1);
+    this.pair[1].root.hidden = this.main.length === 1;
+    if (view.mode === "explore") this.drawExplore(rows[0], width, height);
+    else this.drawGrid(rows, width, height);
   }
 
-  /** @param {Panel[]} panels */
-  unlessEnlarged(panels) {
-    const chosen = panels.filter((panel) => panel === this.pool.get(this.enlarged ?? ""));
-    return chosen.length ? chosen : panels;
-  }
-
-  updateExplore() {
-    const { viewer } = this;
-    const { view, say, context } = viewer;
-    const spec = this.headSpec(view.layer, view.head);
-    const around = say(
-      view.direction === "received" ? "receivedBy" : "givenBy",
-      shorten(context.detail.names[context.focus], 28),
-    );
-    const main = this.unlessEnlarged([
-      this.panel("graph", {
-        ...spec,
-        scope: "graph",
-        title: `${say("graph")} · ${spec.title}`,
-        hint: undefined,
-      }),
-      this.panel("node", {
-        ...spec,
-        scope: "node",
-        title: `${around} · ${spec.title}`,
-        hint: undefined,
-      }),
-    ]);
-    this.place(this.grid, main);
-    this.grid.style.cssText = `--columns:${main.length}`;
-    refill(this.words, ...nodeFacts(context), ...senderBars(viewer, spec));
-    const { heads } = context.overview.layers[view.layer];
-    const thumbnails = range(heads > 1 ? Math.min(heads, MAX_PANELS) : 0).map((head) => {
-      const panel = this.panel(
-        `thumbnail ${head}`,
-        { ...this.headSpec(view.layer, head), scope: "node" },
-        () => viewer.change({ head }),
-      );
-      panel.title.dataset.head = String(head);
-      panel.title.ariaPressed = String(head === view.head);
-      return panel;
+  /** @param {PanelSpec[]} specs @param {number} width @param {number} most */
+  drawExplore(specs, width, most) {
+    const { viewer, thumbnails } = this;
+    const { view, context } = viewer;
+    const isPhone = width < PHONE;
+    const aside = isPhone ? width : Math.floor(width * 0.33);
+    const across = isPhone ? width : width - aside - 2 * GAP;
+    const isStacked = isPhone || most > across;
+    const height = isPhone ? 340 * specs.length : Math.min(most, across * (isStacked ? 1.6 : 0.75));
+    this.main.forEach((figure, at) => {
+      Object.assign(figure, { specs: [specs[at]], columns: 1 });
+      const [columns, rows] = isStacked ? [1, specs.length] : [specs.length, 1];
+      figure.draw(Math.floor(across / columns), Math.floor(height / rows));
     });
-    this.place(this.thumbnails, thumbnails);
-    this.thumbnails.hidden = heads === 1;
-    this.thumbnails.style.setProperty("--columns", heads <= 4 ? heads : heads <= 8 ? 4 : 8);
-    this.thumbnails.style.height = heads === 3 || heads === 4 ? "130px" : "";
-    this.panels = [...main, ...thumbnails];
+    this.root.classList.toggle("gv-phone", isPhone);
+    this.grid.style.flexDirection = isStacked ? "column" : "";
+    this.side.style.cssText = `width:${aside}px;${isPhone ? "" : `height:${height}px`}`;
+    refill(
+      this.words,
+      ...nodeFacts(context),
+      ...senderBars(viewer, this.headSpec(view.layer, context.head)),
+    );
+    const heads = Math.min(
+      context.overview.layers[view.layer].heads,
+      context.overview.style.sizes.panels,
+    );
+    thumbnails.root.hidden = heads === 1;
+    if (heads === 1) return;
+    thumbnails.specs = range(heads).map((head) => ({
+      ...this.headSpec(view.layer, head),
+      scope: "node",
+    }));
+    thumbnails.columns =
+      height > 700 ? Math.ceil(Math.sqrt(heads)) : heads <= 8 ? Math.min(heads, 4) : 8;
+    const square =
+      Math.ceil(heads / thumbnails.columns) * (aside / thumbnails.columns + TITLE_HEIGHT);
+    thumbnails.draw(aside, Math.floor(Math.min(square, height * (heads > 4 ? 0.44 : 0.36))));
+    for (const panel of thumbnails.titles.children)
+      panel.firstChild.ariaPressed = panel.dataset.head === String(context.head);
   }
 
-  updateGrid() {
-    const rows = this.gridSpecs();
-    if (!this.table.hidden) refill(this.table, panelTable(this.viewer, rows.flat()));
-    const all = rows.flatMap((row, at) =>
-      row.map((spec, column) => this.panel(`grid ${at} ${column}`, spec)),
-    );
-    this.panels = this.unlessEnlarged(all);
+  /** @param {PanelSpec[][]} rows @param {number} width @param {number} most */
+  drawGrid(rows, width, most) {
+    const [figure] = this.main;
     const widest = Math.max(...rows.map((row) => row.length));
-    const keepsRows =
-      rows.length > 1 && this.panels === all && this.root.clientWidth / widest >= MIN_PANEL * 0.8;
-    const height = parseFloat(getComputedStyle(this.root).minHeight);
-    const columns = keepsRows
+    const keepsRows = rows.length > 1 && width / widest >= MIN_PANEL * 0.8;
+    this.root.classList.remove("gv-phone");
+    figure.specs = keepsRows
+      ? rows.flatMap((row) => range(widest).map((at) => row[at] ?? null))
+      : rows.flat();
+    const count = figure.specs.length;
+    figure.columns = keepsRows
       ? widest
-      : bestColumns(this.panels.length, this.root.clientWidth, height);
-    if (keepsRows)
-      rows.forEach((_, at) =>
-        this.pool.get(`grid ${at} 0`)?.root.style.setProperty("grid-column-start", "1"),
-      );
-    this.grid.style.cssText = `--columns:${columns};grid-auto-rows:minmax(${MIN_PANEL}px,1fr)`;
-    this.place(this.grid, this.panels);
+      : width < PHONE
+        ? Math.min(count, count > 2 ? 2 : 1)
+        : bestColumns(count, width, most);
+    const [down, square] = [
+      Math.ceil(count / figure.columns),
+      width / figure.columns + TITLE_HEIGHT,
+    ];
+    const each =
+      width < PHONE
+        ? Math.min(square, 320)
+        : clamp(most / down, MIN_PANEL, Math.max(square, MIN_PANEL));
+    figure.draw(width, Math.floor(down * each));
+    this.table.style.maxHeight = `${most}px`;
+    if (!this.table.hidden) refill(this.table, panelTable(this.viewer, rows.flat()));
   }
 }

@@ -10,11 +10,13 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+from plotly.offline import get_plotlyjs
+
 from gatviz.analysis.measures import most_telling_node
 from gatviz.analysis.verdicts import model_verdict
-from gatviz.training.run import Run
-from gatviz.training.runfile import Saved, attention_of
-from gatviz.viewer import packs
+from gatviz.attention import Attention, HasAttention, attention_of
+from gatviz.figures.overview import centre_for
+from gatviz.viewer import drawing_data
 from gatviz.viewer.script import asset, script
 
 # A larger graph's page holds its overview and one node's neighbourhood, to stay openable.
@@ -22,35 +24,32 @@ MAX_COMPLETE_VALUES = 3_000_000
 NOTEBOOK_HEIGHT = 680
 
 
-def standalone_html(saved: Saved, layer: int = 0, node: object = None, **view: Any) -> str:
-    attention = attention_of(saved)
+def standalone_html(attention: Attention, layer: int = 0, node: object = None, **view: Any) -> str:
     graph, source = attention.graph, attention.layer(layer)
     focus = most_telling_node(source) if node is None else graph.find(node)
-    verdict, detail = model_verdict(attention), "null"
-    if not packs.is_whole(attention):
+    verdict, detail = model_verdict(attention), None
+    if not drawing_data.is_whole(attention):
         if sum(each.alpha.size for each in attention.layers) <= MAX_COMPLETE_VALUES:
-            detail = packs.complete_pack(saved)
+            detail = drawing_data.complete_pack(attention)
         else:
-            detail = packs.focus_pack(saved, focus, 2, "received", with_epochs=True)
+            detail = drawing_data.focus_pack(attention, focus, 2, ("received", "given"), True)
             verdict += (
                 " The graph is too large for one page: only the surroundings of"
                 f" {graph.names[focus]} can be opened."
             )
-    settings = {
+    payload = {
+        "overview": drawing_data.overview_pack(attention, True, centre_for(graph, focus)),
+        "detail": detail,
         "view": {**view, "layer": int(layer), "node": graph.ids[focus]},
-        "options": {"switchable": True, "height": "max(380px, 100vh - 235px)"},
+        "options": {"standalone": True, "height": 340, "leave": 12},
     }
-    payload = (
-        f'{{"overview": {packs.overview_pack(saved, True)}, "detail": {detail},'
-        f" {json.dumps(settings)[1:]}"
-    )
-    about = f": {saved.spec.describe()}, {saved.describe_score()}" if isinstance(saved, Run) else ""
     return Template(asset("standalone.html")).substitute(
-        title=html.escape(graph.name + about),
+        title=html.escape(": ".join(filter(None, [graph.name, attention.about]))),
         verdict=html.escape(verdict),
         style=asset("viewer.css"),
+        plotly=get_plotlyjs(),
         script=script(),
-        payload=payload.replace("<", "\\u003c"),
+        payload=json.dumps(payload).replace("<", "\\u003c"),
     )
 
 
@@ -63,12 +62,9 @@ class _Inline:
         return f'<iframe title="gatviz" style="{style}" srcdoc="{html.escape(self.page)}"></iframe>'
 
 
-def show(attention: Saved, layer: int = 0, node: object = None) -> Path | None:
-    """Open the linked viewer: inline in a notebook, else in a browser, returning the page's path.
-
-    Given a Run instead of its Attention, the viewer also has the epoch slider.
-    """
-    page = standalone_html(attention, layer, node)
+def show(attention: Attention | HasAttention, layer: int = 0, node: object = None) -> Path | None:
+    """Open the linked viewer: inline in a notebook, else in a browser, returning its path."""
+    page = standalone_html(attention_of(attention), layer, node)
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if hasattr(shell, "kernel"):
         from IPython.display import display

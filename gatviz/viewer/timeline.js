@@ -1,102 +1,103 @@
 // The epoch slider, laid over the training curve.
 import { element } from "./dom.js";
-import { boxMark } from "./marks.js";
-import { paint } from "./paint.js";
 
 /** @import { Viewer } from "./viewer.js" */
 
-const FRAME_MS = 180;
+const FRAME_MS = 95;
+const REST_MS = 400;
 
+/** Frames are drawn here. A server hears only of the epoch on which the slider comes to rest. */
 export class Timeline {
   /** @param {Viewer} viewer */
   constructor(viewer) {
     this.viewer = viewer;
-    this.timer = 0;
+    this.playing = 0;
+    this.resting = 0;
     this.button = element("button.play", {
-      onclick: () => (this.timer ? this.pause() : this.play()),
+      onclick: () => (this.playing ? this.rest(0) : this.play()),
     });
-    this.curve = element("canvas");
-    this.slider = element("input", { type: "range", min: 0, step: 1 });
+    this.curve = element("i.curve");
+    this.slider = element("input", {
+      type: "range",
+      min: 0,
+      step: 1,
+      onchange: () => this.rest(REST_MS),
+    });
     this.slider.oninput = () => {
-      this.pause();
-      viewer.scrub(Number(this.slider.value));
+      this.stop();
+      this.show(Number(this.slider.value));
     };
     this.readout = element("output");
+    this.back = element("button.back", {
+      onclick: () => (this.stop(), this.viewer.change({ epoch: null })),
+    });
     this.root = element(
       "div.timeline",
       {},
       this.button,
       element("div.rail", {}, this.curve, this.slider),
       this.readout,
+      this.back,
     );
+  }
+
+  get isMoving() {
+    return "moving" in this.viewer.root.dataset;
+  }
+
+  /** @param {number} frame */
+  show(frame) {
+    const { epochs, kept } = this.viewer.context.overview.timeline;
+    this.viewer.root.dataset.moving = "";
+    this.viewer.preview({ epoch: epochs[frame] === kept ? null : epochs[frame] });
   }
 
   play() {
-    const last = Number(this.slider.max);
-    const isAtRest = this.viewer.frame === null || this.viewer.frame === last;
-    let frame = isAtRest ? 0 : Number(this.slider.value);
-    const step = () => {
-      if (frame === last || !this.root.isConnected) this.pause();
-      this.viewer.scrub(frame++);
-    };
-    this.timer = setInterval(step, FRAME_MS);
+    this.stop();
+    const [last, now] = [Number(this.slider.max), Number(this.slider.value)];
+    let frame = this.viewer.view.epoch === null || now === last ? 0 : now;
+    const step = () => (frame > last || !this.root.isConnected ? this.rest(0) : this.show(frame++));
+    this.playing = setInterval(step, FRAME_MS);
     step();
   }
 
-  pause() {
-    clearInterval(this.timer);
-    this.timer = 0;
-    this.button.textContent = `▶ ${this.viewer.say("play")}`;
+  stop() {
+    clearInterval(this.playing);
+    clearTimeout(this.resting);
+    this.playing = 0;
+    delete this.viewer.root.dataset.moving;
   }
 
-  update() {
-    const { say, context, frame } = this.viewer;
-    const { timeline } = context.overview;
-    this.root.hidden = !timeline;
-    if (!timeline) return;
-    const { epochs, kept, curve } = timeline;
-    const epoch = frame === null ? kept : epochs[frame];
-    this.button.textContent = this.timer ? `❚❚ ${say("pause")}` : `▶ ${say("play")}`;
+  /** @param {number} wait */
+  rest(wait) {
+    clearTimeout(this.resting);
+    this.resting = setTimeout(() => {
+      this.stop();
+      if (this.root.isConnected) this.viewer.change({});
+    }, wait);
+  }
+
+  draw() {
+    const { say, context, view } = this.viewer;
+    this.root.hidden = !context.overview.timeline;
+    if (this.root.hidden) return;
+    const { epochs, kept, scores, outline } = context.overview.timeline;
+    const epoch = view.epoch ?? kept;
+    const frame = epochs.indexOf(epoch);
+    this.button.textContent = say(this.playing ? "pause" : "play");
     Object.assign(this.slider, {
       max: epochs.length - 1,
-      value: epochs.indexOf(epoch),
+      value: frame,
       ariaLabel: say("epoch"),
       ariaValueText: epoch,
-      title: say("curveHelp"),
+      title: say("curve_help"),
     });
-    const exact = curve.find(([at]) => at === epoch);
-    const accuracy = exact ? ` · ${say("validation", `${(100 * exact[2]).toFixed(0)}%`)}` : "";
-    this.readout.textContent = `${say("epoch")} ${epoch}${epoch === kept ? ` (${say("kept")})` : ""}${accuracy}`;
-    this.drawCurve(epochs, curve, epoch);
-  }
-
-  /** @param {number[]} epochs @param {number[][]} curve @param {number} now */
-  drawCurve(epochs, curve, now) {
-    const { clientWidth: width, clientHeight: height } = this.curve;
-    const highest = Math.max(...curve.map(([, loss]) => loss)) || 1;
-    // The slider's stops are evenly spaced, so the curve is stretched between them.
-    const xOf = (/** @type {number} */ epoch) => {
-      const next = Math.max(
-        1,
-        epochs.findIndex((stop) => stop >= epoch),
-      );
-      return (
-        (width * (next - (epochs[next] - epoch) / (epochs[next] - epochs[next - 1]))) /
-        (epochs.length - 1)
-      );
-    };
-    const shown = curve.filter(([epoch]) => epoch <= epochs[epochs.length - 1]);
-    const outline = shown.flatMap(([epoch, loss]) => [xOf(epoch), height * (1 - loss / highest)]);
-    const [fill, , cursor] = this.viewer.context.overview.style.liftColours;
-    const points = [0, height, 0, outline[1], ...outline, width, height];
-    paint(
-      this.curve,
-      [
-        { kind: "polygon", points, fill, opacity: 0.25 },
-        boxMark(xOf(now) - 1, 0, 2, height, cursor),
-      ],
-      width,
-      height,
-    );
+    const score = scores[frame] && ` · ${say("validation", { score: scores[frame] })}`;
+    this.readout.textContent = say(epoch === kept ? "kept" : "epoch_n", { epoch }) + score;
+    Object.assign(this.back, {
+      textContent: say("back_to_kept", { epoch: kept }),
+      disabled: epoch === kept,
+    });
+    this.curve.style.clipPath = `polygon(${outline})`;
   }
 }

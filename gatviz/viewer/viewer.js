@@ -1,18 +1,16 @@
 // The viewer: it owns the view's state and keeps the toolbar, panels and timeline in step with it.
 import { Toolbar } from "./controls.js";
-import { loadPack, searchNodes } from "./data.js";
-import { element } from "./dom.js";
-import { MAX_OUTER } from "./geometry.js";
-import { legendMarks } from "./legend.js";
-import { paint } from "./paint.js";
+import { atEpoch, loadPack, loadPlotly, searchNodes } from "./data.js";
+import { element, range, speaker } from "./dom.js";
+import { unzoomed } from "./figure.js";
+import { Key } from "./key.js";
+import { savePicture } from "./picture.js";
+import { panelsOf } from "./scene.js";
 import { Stage } from "./stage.js";
 import { Timeline } from "./timeline.js";
-import { speaker } from "./words.js";
 
 /** @import { Head, Pack } from "./data.js" */
-/** @import { Camera } from "./projection.js" */
-/** @import { PanelSpec } from "./scene.js" */
-/** @import { Say } from "./words.js" */
+/** @import { Panel, PanelSpec, Zoom } from "./scene.js" */
 
 const DEFAULT_VIEW = {
   mode: "explore",
@@ -29,6 +27,7 @@ const DEFAULT_VIEW = {
   heads: /** @type {number[] | null} */ (null),
   uniform: false,
   table: false,
+  epoch: /** @type {number | null} null is the kept one */ (null),
 };
 
 /**
@@ -38,29 +37,31 @@ const DEFAULT_VIEW = {
  * @property {PanelSpec[][]} [panels] rows of panels, instead of a layer's heads
  * @property {string[]} [controls] which to offer; by default all
  * @property {string[]} [marked] ids of nodes to ring
- * @property {string} [height] of the drawings, in CSS
+ * @property {number} [height] of the drawings, at least
+ * @property {number} [leave] grow until only this many pixels of the window are left beneath
  * @property {string} [language]
- * @property {boolean} [switchable] offer both modes
+ * @property {boolean} [standalone] offer both modes, and pictures
+ * @property {boolean} [exports] answer the page's buttons that have `data-gatviz-picture`
  * @property {boolean} [unfocused] do not ring the focus in a whole graph
  * @property {boolean} [bare] not even the table button
  * @property {boolean} [large]
  *
  * @typedef {object} Payload
+ * @property {string} [plotly] its address, unless the page has it already
  * @property {any} overview a pack or its address
  * @property {any} [detail] the same for focus views, where the overview is only part of the graph
  * @property {Partial<View>} view
  * @property {Options} options
  *
  * @typedef {object} Context everything that a drawing depends on
- * @property {Pack} overview
+ * @property {Pack} overview at the view's epoch
  * @property {Pack} detail
  * @property {number} focus the focused node's index in `detail`
+ * @property {Head} head the view's, if this layer has it
  * @property {View} view
  * @property {Options} options
- * @property {number | null} frame
- * @property {string} colour
- * @property {Set<string>} marked
- * @property {Say} say
+ * @property {Set<string | null>} marked
+ * @property {ReturnType<typeof speaker>} say
  */
 
 export class Viewer {
@@ -72,40 +73,41 @@ export class Viewer {
   constructor(parent, tell) {
     this.tell = tell;
     this.view = { ...DEFAULT_VIEW };
-    this.say = speaker();
+    this.say = speaker({});
+    /** @type {any} */
+    this.plotly = null;
+    /** @type {{overview: Pack, detail: Pack, options: Options} | null} */
+    this.given = null;
     this.context = /** @type {Context} */ (/** @type {unknown} */ (null));
-    /** @type {Record<string, Camera>} */
-    this.cameras = { node: { zoom: 1, x: 0, y: 0 }, graph: { zoom: 1, x: 0, y: 0 } };
+    /** @type {Record<string, Zoom>} */
+    this.zooms = unzoomed();
     /** @type {Record<string, {source: any, pack: Promise<Pack>}>} */
     this.loaded = {};
-    this.packVersion = { overview: 0, detail: 0 };
-    /** @type {number | null} */
-    this.frame = null;
+    this.version = { overview: 0, detail: 0 };
     /** @type {string | null} */
     this.hovered = null;
-    this.theme = { text: "#000", background: "#fff" };
     this.updates = 0;
-    this.pendingDraw = 0;
-    this.root = element("div.viewer");
-    this.root.viewer = this;
+    this.root = element("div.viewer", { viewer: this });
     this.toolbar = new Toolbar(this);
     this.stage = new Stage(this);
     this.timeline = new Timeline(this);
-    this.timeline.root.hidden = this.toolbar.root.hidden = true;
-    this.legend = element("canvas.legend", { role: "img" });
-    this.note = element("p.note", { role: "status" }, this.say("loading"));
-    this.tooltip = element("div.tooltip", { hidden: true });
+    this.key = new Key(this);
+    this.note = element("p.note", { role: "status" }, "…");
     this.root.append(
       this.toolbar.root,
       this.stage.root,
-      this.timeline.root,
-      this.legend,
       this.note,
-      this.tooltip,
+      this.timeline.root,
+      this.key.root,
     );
     parent.append(this.root);
-    new ResizeObserver(() => requestAnimationFrame(() => this.render())).observe(this.stage.root);
-    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.render());
+    const soon = () => requestAnimationFrame(() => this.render());
+    new ResizeObserver(soon).observe(this.toolbar.root);
+    addEventListener("resize", soon);
+    addEventListener("click", ({ target }) => {
+      const format = /** @type {HTMLElement} */ (target).dataset?.gatvizPicture;
+      if (format && this.root.isConnected && this.given?.options.exports) savePicture(this, format);
+    });
   }
 
   /** @param {"overview" | "detail"} role @param {any} source */
@@ -116,38 +118,46 @@ export class Viewer {
   }
 
   /** @param {Payload} payload */
-  async update({ overview: overviewSource, detail: detailSource, view, options }) {
+  async update({ view, options, ...sources }) {
     const ticket = ++this.updates;
-    this.say = speaker(options.language);
-    if (options.height) this.root.style.setProperty("--gv-height", options.height);
     this.root.classList.toggle("gv-large", Boolean(options.large));
+    if (!this.given) this.root.style.minHeight = `${options.height ?? 400}px`;
     try {
-      const [overview, own] = await Promise.all([
-        this.load("overview", overviewSource),
-        detailSource && this.load("detail", detailSource),
+      const [plotly, overview, own] = await Promise.all([
+        loadPlotly(sources.plotly),
+        this.load("overview", sources.overview),
+        sources.detail && this.load("detail", sources.detail),
       ]);
       if (ticket !== this.updates) return;
-      const [before, detail] = [this.context, own || overview];
+      const [before, detail] = [this.given, own || overview];
       if (overview !== before?.overview) {
-        this.packVersion.overview++;
-        this.frame = null;
-        this.timeline.pause();
-        if (overview.ids.join() !== before?.overview.ids.join()) this.zoom(0);
+        this.version.overview++;
+        this.view.epoch = null;
+        this.timeline.stop();
+        if (overview.ids.join() !== before?.overview.ids.join()) this.zooms = unzoomed();
+        if (overview.name !== before?.overview.name) this.stage.enlarged = null;
       }
-      if (detail !== before?.detail) this.packVersion.detail++;
-      this.context = { ...before, overview, detail, options, marked: new Set(options.marked) };
-      this.view = { ...this.view, ...view };
+      if (detail !== before?.detail) this.version.detail++;
+      this.plotly = plotly;
+      this.given = { overview, detail, options };
+      this.say = speaker(overview.words[options.language ?? "en"]);
+      this.view = {
+        ...this.view,
+        ...view,
+        ...(this.timeline.isMoving && { epoch: this.view.epoch }),
+      };
+      this.root.style.minHeight = "";
       this.render();
     } catch (error) {
       this.loaded = {};
-      this.note.textContent = this.say("failed");
+      this.note.textContent = "The drawing could not be loaded. Reload the page.";
       throw error;
     }
   }
 
   /** Whether only the server knows about nodes other than the focus. */
   get isPartial() {
-    return Boolean(this.tell) && this.context.detail !== this.context.overview;
+    return Boolean(this.tell) && this.given?.detail !== this.given?.overview;
   }
 
   get searchable() {
@@ -157,29 +167,21 @@ export class Viewer {
   /** @param {Record<string, any>} changes */
   change(changes) {
     const view = { ...this.view, ...changes };
-    const needsServer =
-      this.isPartial && ["node", "hops", "direction"].some((key) => key in changes);
-    this.updates++;
-    if (!needsServer) {
-      this.view = view;
-      this.render();
+    const { opens, indexOf } = this.context.detail;
+    if (!this.tell && !(opens?.[view.hops].includes(view.node) ?? indexOf.has(view.node))) {
+      this.note.textContent = this.say("not_here", { name: view.node });
+      return;
     }
-    this.tell?.(needsServer ? view : this.view);
+    this.updates++;
+    if (!this.isPartial || !["node", "hops", "direction"].some((key) => key in changes))
+      this.preview(changes);
+    this.tell?.(view);
   }
 
-  /** Redraw for a control that is still being moved. @param {Partial<View>} changes */
+  /** Redraw without telling the server. @param {Partial<View>} changes */
   preview(changes) {
     this.view = { ...this.view, ...changes };
-    this.drawSoon();
-  }
-
-  /** @param {number} frame */
-  scrub(frame) {
-    const { timeline } = this.context.overview;
-    this.frame = timeline?.epochs[frame] === timeline?.kept ? null : frame;
-    this.settle();
-    this.stage.update();
-    this.draw();
+    this.render();
   }
 
   /** @param {string} text @returns {boolean} whether it was taken */
@@ -189,126 +191,109 @@ export class Viewer {
       return true;
     }
     const [hit] = searchNodes(this.searchable, text);
-    if (hit === undefined) this.note.textContent = this.say("notFound", text);
+    if (hit === undefined) this.note.textContent = this.say("not_found", { text });
     else this.change({ node: this.searchable.ids[hit] });
     return hit !== undefined;
   }
 
   /** @param {number} factor 0 resets */
   zoom(factor) {
-    const scopes = new Map(
-      this.stage.panels.filter((panel) => !panel.isThumbnail).map((panel) => [panel.scope, panel]),
+    const [figure] = this.stage.main;
+    if (!factor) this.zooms = unzoomed();
+    figure.zoom(
+      figure.sheet.cells.some((cell) => cell.scope === "graph") ? "graph" : "node",
+      factor,
     );
-    if (factor) (scopes.get("graph") ?? scopes.get("node"))?.zoom(factor);
-    else
-      for (const camera of Object.values(this.cameras))
-        Object.assign(camera, { zoom: 1, x: 0, y: 0 });
-    this.drawSoon();
   }
 
-  /** @param {string | null} id @param {string} [text] @param {MouseEvent} [event] */
-  hover(id, text = "", event) {
-    this.tooltip.hidden = !text;
-    if (event && text) {
-      const box = this.root.getBoundingClientRect();
-      this.tooltip.textContent = text;
-      const left = Math.min(event.clientX - box.left + 16, box.width - this.tooltip.offsetWidth);
-      this.tooltip.style.cssText = `left:${left}px;top:${event.clientY - box.top + 16}px`;
-    }
+  /** @param {string | null} id */
+  hover(id) {
     if (id === this.hovered) return;
     this.hovered = id;
-    for (const panel of this.stage.panels) panel.drawOverlay();
+    for (const figure of this.stage.figures) figure.drawOverlay();
+  }
+
+  /** The heads that a grid shows. @param {number} layer */
+  shownHeads(layer) {
+    const { layers, style } = this.context.overview;
+    const chosen = this.view.heads?.filter((head) => head < layers[layer].heads) ?? [];
+    return (chosen.length ? chosen : range(layers[layer].heads)).slice(0, style.sizes.panels);
+  }
+
+  /** Sentences on what these panels leave out. @param {Panel[]} panels */
+  hidden(panels) {
+    const { view, say, context } = this;
+    const [shown, count] = [
+      this.shownHeads(view.layer).length,
+      context.overview.layers[view.layer].heads,
+    ];
+    const sentences = [
+      ...panels.flatMap((panel) => panel.scene.hidden),
+      (view.mode === "explore" || view.scope === "graph") &&
+        context.overview.layers[view.layer].leftOut,
+      view.min > 0 && say("hidden_weak", { alpha: view.min }),
+      view.mode === "grid" &&
+        !context.options.panels &&
+        shown < count &&
+        say("hidden_heads", { shown, count }),
+    ];
+    return [...new Set(sentences)].filter((text) => text && typeof text === "string").map(String);
+  }
+
+  describeView() {
+    const { view, say, context } = this;
+    const { overview, detail, focus, options } = context;
+    const isGrid = view.mode === "grid";
+    return [
+      overview.name,
+      !options.panels && (!isGrid || view.grid === "heads") && say("layer_n", view),
+      isGrid ? say("heads") : this.stage.headSpec(view.layer, context.head).title,
+      isGrid && view.scope === "graph"
+        ? say("graph")
+        : say(`${view.direction}_by`, { name: detail.names[focus] }),
+      view.epoch !== null && say("epoch_n", view),
+    ].filter(Boolean);
   }
 
   /** Bring the view within what the packs hold, and work out the context. */
   settle() {
-    const { overview, detail } = this.context;
-    const { view, frame, say } = this;
+    const { view, say } = this;
+    const { overview, detail, options } = /** @type {NonNullable<typeof this.given>} */ (
+      this.given
+    );
     view.layer = Math.min(view.layer, overview.layers.length - 1);
-    if (
-      typeof view.head === "number"
-        ? view.head >= overview.layers[view.layer].heads
-        : overview.layers[view.layer].heads === 1
-    )
-      view.head = 0;
+    if (!(view.colour in overview.looks)) view.colour = "class";
+    const { heads } = overview.layers[view.layer];
+    // The choice outlasts a visit to a layer with fewer heads.
+    const head = (typeof view.head === "number" ? view.head < heads : heads > 1) ? view.head : 0;
     const focus = detail.indexOf.get(view.node) ?? 0;
     view.node = detail.ids[focus];
-    // Predictions are those of the kept weights, so other epochs are coloured by class.
-    const isKnown = view.colour in overview.looks && (frame === null || view.colour === "split");
-    this.context = {
-      ...this.context,
-      view,
-      frame,
-      focus,
-      say,
-      colour: isKnown ? view.colour : "class",
-    };
-  }
-
-  describeView() {
-    const { view, say, frame } = this;
-    const { overview, detail, focus, options } = this.context;
-    const hasOneLayer = !options.panels && (view.mode === "explore" || view.grid === "heads");
-    return [
-      overview.name,
-      hasOneLayer && `${say("layer")} ${view.layer}`,
-      view.mode === "grid" &&
-        view.scope === "node" &&
-        say(view.direction === "received" ? "receivedBy" : "givenBy", detail.names[focus]),
-      frame !== null && `${say("epoch")} ${overview.timeline?.epochs[frame]}`,
-    ]
-      .filter(Boolean)
-      .join(" · ");
+    const frame = overview.timeline?.epochs.indexOf(view.epoch ?? -1) ?? -1;
+    if (frame < 0) view.epoch = null;
+    const packs = { overview: atEpoch(overview, frame), detail: atEpoch(detail, frame) };
+    this.context = { ...packs, view, options, focus, head, say, marked: new Set(options.marked) };
   }
 
   render() {
-    if (!this.context || !this.root.isConnected) return;
-    const style = getComputedStyle(this.root);
-    this.theme = { text: style.color, background: style.backgroundColor };
-    this.settle();
-    this.toolbar.root.hidden = false;
-    this.toolbar.update();
-    this.stage.update();
-    this.draw();
-  }
-
-  drawSoon() {
-    this.pendingDraw ||= requestAnimationFrame(() => {
-      this.pendingDraw = 0;
-      if (!this.context) return;
-      this.settle();
-      this.draw();
-    });
-  }
-
-  draw() {
-    const { panels } = this.stage;
-    const { view, say, context } = this;
-    this.timeline.update();
     const width = this.root.clientWidth;
-    const legend = legendMarks(
+    if (!this.given || !width) return;
+    this.settle();
+    const { stage, context } = this;
+    this.toolbar.draw();
+    this.timeline.draw();
+    // The key and the notes take their room first. A whole graph is too slow to sample twice.
+    const isSample = (/** @type {PanelSpec} */ spec, /** @type {number} */ at) =>
+      "minus" in spec || ((spec.scope ?? this.view.scope) === "node" && (!at || spec.scope));
+    const panels = panelsOf(
       context,
-      panels.some((panel) => panel.spec.minus !== undefined),
-      width,
-      this.theme,
+      stage.rows().flatMap((row) => row.filter(isSample)),
     );
-    this.legend.style.height = `${legend.height}px`;
-    this.legend.ariaLabel = legend.text;
-    paint(this.legend, legend.marks, width, legend.height);
-    for (const panel of panels) panel.draw();
-    const focused = panels.find((panel) => panel.scope === "node")?.projection?.scene;
-    const isCapped = focused && focused.nodes.length - (focused.ring ?? 0) > MAX_OUTER;
-    this.toolbar.caption.textContent =
-      view.mode === "grid" && focused
-        ? say(view.direction === "received" ? "receivedBy" : "givenBy", focused.nodes[0].name)
-        : "";
-    this.note.textContent = [
-      panels.some((panel) => panel.scope === "graph") &&
-        context.overview.layers[view.layer].leftOut,
-      isCapped && say("outerLeftOut", MAX_OUTER),
-    ]
-      .filter(Boolean)
-      .join(" ");
-    Object.assign(this.root.dataset, { node: view.node, ready: true });
+    this.key.draw(panels, width);
+    this.note.textContent = this.hidden(panels).join(" ");
+    const { height = 400, leave = Infinity } = context.options;
+    const scrolled = this.root.closest("[data-testid=stMain]")?.scrollTop ?? scrollY;
+    const used = this.root.getBoundingClientRect().bottom + scrolled - stage.root.offsetHeight;
+    stage.draw(width, Math.max(height, Math.round(innerHeight - used - leave)));
+    Object.assign(this.root.dataset, { node: this.view.node, ready: true });
   }
 }

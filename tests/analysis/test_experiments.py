@@ -9,9 +9,9 @@ import pytest
 
 import gatviz
 from gatviz.analysis.attribution import attribute
-from gatviz.analysis.interventions import Intervention, all_uniform, intervene, removal_effects
-from gatviz.analysis.worked import work_out
 from gatviz.model.spec import LayerSpec
+from gatviz.probing.interventions import Intervention, all_uniform, intervene, removal_effects
+from gatviz.probing.worked import work_out
 from tests.support import awkward_graph, close, dense_of, random_run
 
 
@@ -57,7 +57,7 @@ def test_the_run_never_changes_and_flips_are_listed(two_clues_run):
 def test_a_removal_effect_is_the_probability_lost():
     run = random_run(awkward_graph(), LayerSpec("gat", 1, 3, bias=False, activation="none"))
     alpha, z = dense_of(run.attention().layers[0])[0], run.graph.features @ run.weights["0.W"]
-    without = np.exp(alpha[0] @ z - alpha[0, 2] * z[2])
+    without = np.exp((alpha[0] @ z - alpha[0, 2] * z[2]) / (1 - alpha[0, 2]))
     lost = run.probabilities[0].max() - (without / without.sum())[run.predictions[0]]
     close(removal_effects(run, 0, np.array([2]), np.array([0])), [lost])
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 import gatviz
 from gatviz.analysis import measures
-from gatviz.analysis.embeddings import principal_plane
 from gatviz.analysis.verdicts import model_verdict
 from gatviz.model.spec import LayerSpec
+from gatviz.probing.embeddings import principal_plane
 from tests.support import attention_from_rows, close, random_run
 
 # Node 0 hears 0, 1 and 2; node 1 hears 0 and 1; node 2 has no choice and is left out.
@@ -32,7 +32,7 @@ def test_the_report_card(attention):
     close(report.self_share_uniform, (1 / 3 + 1 / 2) / 2)
     close(report.same_class_share, [(0.75 + 1) / 2, (2 / 3 + 1 / 2) / 2])
     assert report.verdict[0].startswith("favours senders of the same class: 88%")
-    assert report.verdict[1].startswith("is nearly uniform")
+    assert report.verdict[1].startswith("is uniform")
 
 
 def test_head_distance(attention):
@@ -107,7 +107,7 @@ def test_on_two_clues_the_report_names_each_witness_and_its_effect(two_clues_run
 
 
 def test_on_cora_the_verdict_is_nearly_uniform(cora_run):
-    assert model_verdict(cora_run.attention()).startswith("Attention is nearly uniform")
+    assert model_verdict(cora_run.attention()).startswith("Attention is uniform")
 
 
 def test_the_embedding_plane_keeps_the_two_widest_directions():

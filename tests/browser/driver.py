@@ -16,7 +16,7 @@ from tests.chromium import find_chromium
 
 GATVIZ = (sys.executable, "-m", "gatviz", "--no-browser", "--port")
 VIEWER = ".gv-viewer[data-ready]"
-WAIT_MS = 60_000
+WAIT_MS = int(os.environ.get("WAIT_MS", 60_000))
 expect.set_options(timeout=WAIT_MS)
 
 
@@ -131,16 +131,18 @@ class Visitor:
         body = f"({{viewer}}, argument) => {expression}"
         return self.page.locator(VIEWER).nth(viewer).evaluate(body, argument)
 
-    def point_at(self, node, panel=0):
-        """Move the mouse to where a panel has painted a node."""
+    def point_at(self, node, panel=0, viewer=0):
+        """Move the mouse to where a panel has a node."""
         x, y = self.inside(
             """{
-              const {surface, projection} = viewer.stage.panels[argument.panel];
-              const box = surface.getBoundingClientRect();
-              const row = projection.scene.nodes.findIndex(({id}) => id === argument.node);
-              return [box.x + projection.points[row][0], box.y + projection.points[row][1]];
+              const cells = viewer.stage.figures.flatMap(f => f.sheet.cells.map(cell => [f, cell]));
+              const [figure, cell] = cells[argument.panel];
+              const box = figure.root.getBoundingClientRect();
+              const [x, y] = figure.placeOf(cell, cell.panel.scene.ids.indexOf(argument.node));
+              return [box.x + x, box.y + y];
             }""",
             {"node": node, "panel": panel},
+            viewer,
         )
         self.page.mouse.move(x, y)
         return x, y
@@ -171,7 +173,11 @@ class Visitor:
               rows.map(row => [row.dataset.node, +row.querySelector(".gv-alpha").textContent]))"""
         )
 
-    def pictures(self, canvas="first"):
-        """Each panel's network, or with "last" its overlay, as an image."""
-        canvases = self.page.locator(VIEWER).first.locator(f".gv-grid canvas:{canvas}-child")
-        return canvases.evaluate_all("canvases => canvases.map(canvas => canvas.toDataURL())")
+    def panels(self, part, viewer=0):
+        """`part` of each panel, as in "scene.ids" or "values"."""
+        each = f"figure => figure.sheet.cells.map(({{panel}}) => panel.{part})"
+        return self.inside(f"viewer.stage.main.flatMap({each})", viewer=viewer)
+
+    def picture(self):
+        """The drawings, as pixels."""
+        return self.page.locator(".gv-grid").first.screenshot()

@@ -5,7 +5,8 @@ import pytest
 from playwright.sync_api import expect
 
 import gatviz
-from gatviz.analysis.measures import distance_by_node
+from gatviz.analysis.attribution import attribute
+from gatviz.analysis.measures import distance_by_node, head_distances
 from tests.browser.driver import VIEWER
 
 TABS = {
@@ -21,29 +22,47 @@ TABS = {
 
 def test_hover_zoom_and_scrubbing_are_linked_and_never_reach_the_server(visitor, karate_run):
     visitor.open("/compare?graph=karate&node=16").sees("Static or dynamic?")
-    sent, overlays, kept = (
-        visitor.settle().messages_sent,
-        visitor.pictures("last"),
-        visitor.pictures(),
-    )
+    sent, page = visitor.settle().messages_sent, visitor.page
     visitor.point_at("5", panel=2)
-    assert not set(overlays) & set(visitor.pictures("last"))
-    visitor.rewind()
-    values = visitor.inside("viewer.stage.panels[3].projection.edges.map(edge => edge.value)")
-    untrained = karate_run.attention(0).layers[0]
-    assert values == pytest.approx(untrained.alpha[untrained.received(16), 3], abs=1e-4)
-    assert not set(kept) & set(before_zoom := visitor.pictures())
+    alpha = (
+        karate_run.attention().to_frame().query("layer == 0 and sender == '5' and receiver == '16'")
+    )
+    expect(page.locator(".gv-ring span")).to_have_text([f"{each:.3f}" for each in alpha.alpha])
     visitor.press("Zoom in")
-    visitor.page.wait_for_timeout(200)
-    assert not set(before_zoom) & set(visitor.pictures())
-    visitor.press("▶ Play")
-    expect(visitor.page.locator(".gv-timeline output")).to_contain_text("Epoch 150")
-    assert visitor.messages_sent == sent
+    assert visitor.inside("viewer.stage.main[0].plot.layout.xaxis4.matches") == "x"
     visitor.press("Reset zoom")
-    visitor.page.wait_for_timeout(200)
-    visitor.click_node("6", panel=1)
-    expect(visitor.page).to_have_url(re.compile("node=6"))
-    assert visitor.messages_sent > sent
+    rail = page.locator(".gv-timeline input").bounding_box()
+    page.mouse.move(rail["x"] + rail["width"] / 2, rail["y"] + 8)
+    page.mouse.down()
+    page.mouse.move(rail["x"], rail["y"] + 8, steps=8)
+    untrained = karate_run.attention(0).layers[0]
+    expected = untrained.alpha[untrained.received(16), 3]
+    assert visitor.panels("values")[3] == pytest.approx(expected, abs=1e-4)
+    assert visitor.settle().messages_sent == sent
+    page.mouse.up()
+    expect(page).to_have_url(re.compile("epoch=0"))
+    visitor.settle().click_node("6", panel=1)
+    expect(page).to_have_url(re.compile("node=6.*epoch=0"))
+
+
+def test_after_play_the_whole_page_shows_one_epoch_and_a_way_back(visitor, karate_run):
+    visitor.open("/compare?graph=karate&node=16&tab=matrices").press("▶ Play")
+    visitor.sees("At epoch 150")
+    cells = visitor.settle().page.locator(".st-key-chart-senders .heatmap-label")
+
+    def assert_shows(attention):
+        layer = attention.layers[0]
+        expect(cells.first).to_have_text(f"{layer.alpha[layer.received(16)[0], 0]:.3f}")
+        assert visitor.panels("values")[0] == pytest.approx(
+            layer.alpha[layer.received(16), 0], abs=1e-4
+        )
+
+    assert_shows(karate_run.attention(150))
+    visitor.open(visitor.page.url.removeprefix(visitor.base))
+    assert_shows(karate_run.attention(150))
+    visitor.press(f"Back to the kept epoch, {karate_run.best_epoch}")
+    assert_shows(karate_run.attention())
+    expect(visitor.page).not_to_have_url(re.compile("epoch"))
 
 
 def test_subsets_layers_uniform_and_enlarging(visitor):
@@ -53,19 +72,53 @@ def test_subsets_layers_uniform_and_enlarging(visitor):
     visitor.settle().press("Head 3")
     expect(titles).to_have_text(["Head 3"])
     visitor.press("Head 3")
+    visitor.page.get_by_text("Heads", exact=True).click()
+    visitor.press("Head 0", "checkbox")
+    visitor.sees("Showing 3 of 4 heads")
+    visitor.page.keyboard.press("Escape")
     visitor.press("All")
-    expect(titles.nth(3)).to_have_text("Layer 1, head 0")
+    expect(titles.nth(4)).to_have_text("Layer 1, head 0")
 
 
-def test_sixteen_panels_are_all_painted(visit, tmp_path):
-    gatviz.export_file(
-        gatviz.train(gatviz.load_graph("karate"), heads=16, epochs=30), tmp_path / "p.html"
+def test_two_heads_opens_on_the_furthest_pair_and_the_address_keeps_a_choice(visitor, karate_run):
+    distances = head_distances(karate_run.attention().layers[0])
+    first, second = divmod(distances.argmax(), 4)
+    visitor.open("/compare?graph=karate&node=16").press("Two heads", "tab")
+    visitor.sees(f"Head {first} − head {second}")
+    visitor.settle().choose("second head", "Uniform")
+    visitor.settle().press("Report card", "tab")
+    visitor.settle().press("Two heads", "tab")
+    visitor.settle().press("Heard by")
+    visitor.settle().page.reload()
+    visitor.sees(f"Head {first} − uniform")
+    visitor.sees("16 is heard by")
+    assert max(visitor.panels("sizes", viewer=1)[2]) > 0.19  # scaled, so never blank
+
+
+def test_eight_heads_and_the_tabs_fit_a_projector(visitor, tmp_path):
+    gatviz.train(gatviz.load_graph("les-miserables"), heads=8, epochs=5).save(tmp_path / "r.gatviz")
+    visitor.open("/open", "text=A saved run").press("A saved run", "tab")
+    visitor.upload("run file", tmp_path / "r.gatviz")
+    visitor.page.wait_for_selector(".gv-senders")
+    page = visitor.open("/compare?node=Valjean").page
+    tab = page.get_by_role("tab").first.bounding_box()
+    assert tab["y"] + tab["height"] <= 720
+    assert page.locator(".gv-toolbar").bounding_box()["height"] < 40
+
+
+def test_cutting_an_edge_has_the_effect_that_why_reports(visitor, karate_run):
+    found = attribute(karate_run.attention(), 8)
+    visitor.open("/compare?graph=karate&node=8&tab=why").sees(
+        re.compile("probability .*%.*true class")
     )
-    reader = visit().open((tmp_path / "p.html").as_uri())
-    reader.press("Compare")
-    reader.press("Whole graph")
-    assert len(set(reader.pictures())) == 16
-    assert min(map(len, reader.pictures())) > 5000  # a blank canvas takes about 1,000
+    effect = visitor.page.locator(".st-key-chart-removal .y2tick").first.text_content()
+    visitor.open(
+        f"/compare?graph=karate&node=8&tab=matter&changes=cut-{found.senders[0]}-{found.receivers[0]},x"
+    )
+    lost = visitor.page.get_by_text("Probability lost").text_content().split(": ")[-1].rstrip(".")
+    assert float(lost.replace("−", "-")) == pytest.approx(float(effect.replace("−", "-")), abs=6e-4)
+    assert float(effect.replace("−", "-"))
+    visitor.sees("does not allow: 'x'")
 
 
 def test_making_a_head_uniform_costs_accuracy_and_undo_restores_it(visitor, two_clues_run):
@@ -74,8 +127,10 @@ def test_making_a_head_uniform_costs_accuracy_and_undo_restores_it(visitor, two_
     change = gatviz.head_report(two_clues_run).accuracy_change_if_uniform[0]
     metric = visitor.page.get_by_test_id("stMetricValue")
     expect(metric).to_have_text(f"{two_clues_run.test_accuracy + change:.1%}")
-    visitor.sees("They are ringed")
+    visitor.sees("Ringed")
     visitor.settle().press("Cut edge")
+    expect(visitor.page).to_have_url(re.compile("changes=uniform-0-0(,|%2C)cut"))
+    visitor.page.reload()
     visitor.sees(re.compile("made uniform; .* cut"))
     for _ in range(2):
         visitor.settle().press("Undo")
@@ -93,14 +148,14 @@ def test_one_click_trains_the_uniform_twin(visitor):
 def test_the_ranked_list_and_the_embeddings_move_the_focus(visitor, karate_run):
     layer = karate_run.attention().layers[0]
     ranked = np.argsort(-distance_by_node(layer, layer.head(0), layer.head(1)))
-    visitor.open(f"/compare?graph=karate&node={ranked[-1]}").press("Two heads", "tab")
+    visitor.open(f"/compare?graph=karate&node={ranked[-1]}&pair=0,1").press("Two heads", "tab")
     table = visitor.settle().page.locator(".st-key-ranking")
     table.scroll_into_view_if_needed()
     visitor.page.wait_for_timeout(500)
     table.click(position={"x": 40, "y": 52})
     visitor.is_focused_on(str(ranked[0]))
     visitor.settle().press("Embeddings", "tab")
-    point = visitor.page.locator(".st-key-embeddings .point").nth(5)
+    point = visitor.page.locator(".st-key-chart-embeddings .point").nth(5)
     visitor.settle()
     point.hover(force=True)
     visitor.page.wait_for_timeout(300)

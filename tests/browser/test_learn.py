@@ -6,7 +6,7 @@ READY = ".st-key-prose [role=radiogroup]"
 
 
 def slide(visitor, key="End"):
-    visitor.page.locator(".st-key-desk").get_by_role("slider").first.press(key)
+    visitor.page.locator(".st-key-workings").get_by_role("slider").first.press(key)
 
 
 def pick(name):

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from gatviz.datasets.catalogue import CATALOGUE
-from gatviz.lessons import experiments, paper
+from gatviz.lessons import experiments, five_nodes
 from gatviz.training.loop import fit
 from tests.support import close, dense_of
 
@@ -19,24 +19,26 @@ def trained(setup):
 
 
 def test_1_a_plain_average_gets_only_c_wrong_until_it_counts_itself_more():
-    plain = paper.averaging(1)
+    plain = five_nodes.averaging(1)
     assert plain.wrong == ["C"]
     close(plain.averages[2], [(3 + 2 + 0 + 1) / 4, (2 + 2) / 4])
-    assert paper.tipping_weight() == 2
-    assert (paper.averaging(1.9).wrong, paper.averaging(2.1).wrong) == (["C"], [])
+    assert five_nodes.tipping_weight() == 2
+    assert (five_nodes.averaging(1.9).wrong, five_nodes.averaging(2.1).wrong) == (["C"], [])
 
 
 @seeds
 def test_2_with_a_at_zero_every_sender_gets_the_same_share(seed):
     rng = np.random.default_rng(seed)
-    run = paper.paper_run(rng.normal(size=10), rng.normal(size=4), [0, 0, 0, 0])
+    run = five_nodes.paper_run(rng.normal(size=10), rng.normal(size=4), [0, 0, 0, 0])
     close(dense_of(run.attention().layers[0])[0, 2], [0.25, 0.25, 0.25, 0.25, 0])
 
 
 @seeds
 def test_3_rows_sum_to_one_and_alpha_has_a_direction(seed):
-    run = paper.paper_run(a=np.random.default_rng(seed).normal(size=4) if seed else paper.A)
-    matrices = paper.matrices(run)
+    run = five_nodes.paper_run(
+        a=np.random.default_rng(seed).normal(size=4) if seed else five_nodes.A
+    )
+    matrices = five_nodes.matrices(run)
     alpha = matrices["softmax"]
     close(alpha, dense_of(run.attention().layers[0])[0])
     close(alpha.sum(axis=1), 1)

@@ -13,13 +13,14 @@ from torch_geometric.nn import GATConv, GATv2Conv
 
 from gatviz.graph import build_graph
 from gatviz.interop.to_pyg import pyg_state_dict
-from gatviz.lessons.paper import paper_run
+from gatviz.lessons.five_nodes import paper_run
 from gatviz.model import edges as edge_operations
 from gatviz.model.dense import dense_layer
 from gatviz.model.edges import Edges, softmax_by_receiver
-from gatviz.model.field import CPU
 from gatviz.model.layer import dropout
 from gatviz.model.network import forward, layer_weights
+from gatviz.model.plain import plain_layer
+from gatviz.model.receptive_field import CPU
 from gatviz.model.spec import LayerSpec
 from tests.support import AWKWARD_EDGES, close, dense_alpha, dense_of, edge_index, random_run
 
@@ -77,6 +78,21 @@ def test_outputs_alpha_and_gradients_match_the_dense_reference(awkward, kind, ch
     monkeypatch.setattr(edge_operations, "MAX_CHUNK_VALUES", chunk)
     layers = LayerSpec(kind, 3, 4, residual=True), LayerSpec(kind, 2, 3, "mean", slope=0.1)
     assert_matches_dense(random_run(awkward, *layers))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_the_fast_layer_matches_the_plain_one(awkward, kind):
+    run = random_run(awkward, LayerSpec(kind, 3, 4, bias=False, activation="none"))
+    ours, theirs = leaves(run), leaves(run)
+    (result,) = forward(run.spec, ours, run.field()).layers
+    ends = map(torch.tensor, awkward.looped_edges)
+    sums, alpha = plain_layer(torch.tensor(awkward.features), *ends, layer_weights(theirs, 0), 3)
+    close(result.alpha.detach(), alpha.detach())
+    close(result.output.detach(), sums.flatten(1).detach())
+    for output in (result.output, sums):
+        output.square().mean().backward()
+    for name in ours:
+        close(ours[name].grad, theirs[name].grad)
 
 
 @given(st.data())

@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import gatviz
-from gatviz import GatvizError, storage
-from gatviz.training.runfile import saved_from_bytes, saved_to_bytes
+from gatviz import GatvizError, archive
+from gatviz.saved import saved_from_bytes
 from tests.support import ROOT, awkward_graph, close
 
 FIXTURES = ROOT / "tests" / "fixtures"
@@ -21,12 +21,12 @@ FIXTURES = ROOT / "tests" / "fixtures"
 
 def rewritten(data, change):
     """The archive with its members, a dictionary of bytes, passed through `change`."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(io.BytesIO(data)) as zipped:
+        members = {name: zipped.read(name) for name in zipped.namelist()}
     change(members)
-    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as zipped:
         for name, content in members.items():
-            archive.writestr(name, content)
+            zipped.writestr(name, content)
     return buffer.getvalue()
 
 
@@ -37,7 +37,7 @@ def npy(array):
 
 @pytest.fixture(scope="module")
 def saved():
-    return saved_to_bytes(gatviz.train(awkward_graph(), epochs=3))
+    return gatviz.train(awkward_graph(), epochs=3).to_bytes()
 
 
 @pytest.mark.parametrize("which", ["two_clues_run", "karate_run"])
@@ -55,7 +55,7 @@ def test_a_run_comes_back_whole(which, request, tmp_path):
     assert back.attention().to_frame().equals(run.attention().to_frame())
 
 
-@pytest.mark.parametrize("version", range(1, storage.FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", range(1, archive.FORMAT_VERSION + 1))
 def test_every_format_version_still_opens(version):
     expected = json.loads((FIXTURES / f"format-{version}.json").read_text("utf-8"))
     run = gatviz.load_run(FIXTURES / f"format-{version}-run.gatviz")
@@ -108,7 +108,7 @@ def test_a_truncated_file_is_refused(saved, share):
 def test_a_kill_during_a_save_leaves_the_old_file_whole(write):
     path = write("run.gatviz", b"old")
     script = (
-        "import os, sys; from gatviz.storage import write_atomically;"
+        "import os, sys; from gatviz.archive import write_atomically;"
         "os.fsync = lambda _: os.kill(os.getpid(), 9); write_atomically(sys.argv[1], b'new' * 999)"
     )
     assert subprocess.run([sys.executable, "-c", script, path]).returncode == -signal.SIGKILL

@@ -10,9 +10,9 @@ from gatviz import GatvizError
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.lessons.experiments import offline_setups
 from gatviz.model.recipe import Recipe
-from gatviz.ui import jobs, server, shelf, workspace
+from gatviz.ui import jobs, server, snapshot_store, workspace
 from gatviz.ui.jobs import JobQueue
-from gatviz.ui.turns import in_turns
+from gatviz.ui.taking_turns import in_turns
 from tests.support import ROOT, awkward_graph
 
 ENDLESS = Recipe(epochs=100_000, patience=0)
@@ -50,7 +50,7 @@ def test_the_queue_shows_places_is_bounded_and_can_be_left(queue):
 
 
 def test_no_lesson_model_is_pushed_out_and_trained_again():
-    from gatviz.ui.service import QUICK
+    from gatviz.ui.shared_training import QUICK
 
     on_cora = 2
     assert len(set(offline_setups())) + on_cora + len(CATALOGUE) <= QUICK.max_results
@@ -68,12 +68,15 @@ def test_an_endless_training_lets_another_take_its_turns_and_frees_its_own():
 
 
 def test_shelved_snapshots_come_back_exactly_and_go_with_their_run(monkeypatch, tmp_path):
-    monkeypatch.setattr(shelf, "MIN_SHELVED_BYTES", 0)
+    monkeypatch.setattr(snapshot_store, "MIN_STORED_BYTES", 0)
     run = gatviz.train(awkward_graph(), epochs=5)
-    kept, discarded = shelf.shelved(run), shelf.shelved(run)
+    kept, discarded = (
+        snapshot_store.with_snapshots_on_disk(run),
+        snapshot_store.with_snapshots_on_disk(run),
+    )
     del discarded
-    latest = shelf.shelved(run)
-    assert shelf._shelf.execute("SELECT count(*) FROM snapshots").fetchone() == (2 * 6,)
+    latest = snapshot_store.with_snapshots_on_disk(run)
+    assert snapshot_store._database.execute("SELECT count(*) FROM snapshots").fetchone() == (2 * 6,)
     latest.save(tmp_path / "run.gatviz")
     for copy in (kept, gatviz.load_run(tmp_path / "run.gatviz")):
         np.testing.assert_equal(dict(copy.snapshots), run.snapshots)

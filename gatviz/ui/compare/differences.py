@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
-from gatviz.analysis.measures import distance_by_node
+from gatviz.analysis.measures import distance_by_node, furthest_pair
 from gatviz.attention import Attention
 from gatviz.caching import remembered
 from gatviz.figures.network import head_title, head_values
-from gatviz.training.runfile import attention_of
 from gatviz.ui import state, widgets
-from gatviz.ui.component import viewer
+from gatviz.ui.component import grid_view, viewer
 from gatviz.ui.workspace import Model
 
 RANKED_NODES = 50
+_furthest_pair = remembered()(furthest_pair)
 
 
 @remembered(8)
@@ -28,32 +28,34 @@ def _disagreements(
 
 
 def two_heads(model: Model) -> None:
-    attention, view = attention_of(model.saved), state.view()
+    attention, view = model.attention, state.view()
     graph, layer = attention.graph, view["layer"]
     heads: list[Any] = [*range(attention.layers[layer].heads), "uniform"]
+    pair = view["pair"] or []
+    if len(pair) < 2 or not set(pair) <= set(heads):
+        pair = _furthest_pair(attention.layers[layer]) or (0, "uniform")
+    first, second = pair
     drawing, ranking = st.columns([3, 1])
     with drawing:
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            first = st.selectbox("First", heads, 0, head_title, key="first head", width=150)
-            second = st.selectbox("Second", heads, 1, head_title, key="second head", width=150)
+            for side, label in enumerate(("First", "Second")):
+
+                def choose(head: Any, side: int = side) -> None:
+                    state.change_view({"pair": [pair[0], head] if side else [head, pair[1]]})
+
+                titles = {head: head_title(head) for head in heads}
+                widgets.picker(
+                    label, titles, pair[side], choose, f"{label.lower()} head", width=150
+                )
             widgets.text(
                 "In the third panel, magenta edges get more from the first head and teal ones more"
                 " from the second."
             )
-        panels = [
-            {"layer": layer, "head": head, "title": head_title(head)} for head in (first, second)
-        ]
-        panels.append({"layer": layer, "head": first, "minus": second, "title": "First − second"})
-        shown = {"mode": "grid", "layer": layer, "node": view["node"]}
-        viewer(
-            "difference",
-            model.saved,
-            shown,
-            ["node"],
-            panels=[panels],
-            controls=["scope", "display"],
-            height="330px",
-        )
+        panels = [{"layer": layer, "head": head, "title": head_title(head)} for head in pair]
+        title = f"{head_title(first)} − {head_title(second).lower()}"
+        panels.append({"layer": layer, "head": first, "minus": second, "title": title})
+        shown = grid_view() | {"layer": layer}
+        viewer("difference", attention, shown, ["node"], panels=[panels], controls=[], height=330)
     ranked = _disagreements(attention, layer, first, second)
 
     def focus() -> None:
@@ -64,10 +66,10 @@ def two_heads(model: Model) -> None:
         widgets.text("Click a node to focus on it.", lead="Where they disagree most.")
         distance = st.column_config.ProgressColumn(
             "Distance",
-            help="Jensen–Shannon distance: 0 identical, 1 nothing shared.",
+            help="Jensen–Shannon distance: 0 identical, 1 nothing shared. Bars end at the largest.",
             min_value=0,
-            max_value=1,
-            format="%.3f",
+            max_value=ranked[0][1] or 1 if ranked else 1,
+            format="%.2g",
         )
         st.dataframe(
             {

@@ -1,33 +1,38 @@
 """Tabs that test attention: change it and look, or trace a prediction back."""
 
+from functools import reduce
+from operator import or_
+
 import streamlit as st
 
-from gatviz.analysis.interventions import Intervention, Outcome, all_uniform, intervene
 from gatviz.attention import Attention
+from gatviz.figures.explanation import effect_texts
+from gatviz.probing.interventions import Intervention, Outcome, intervene, read_step
 from gatviz.training.run import Run
-from gatviz.training.runfile import attention_of
-from gatviz.ui import state, widgets
+from gatviz.ui import selection, state, widgets
 from gatviz.ui.compare.measurements import view_chart
-from gatviz.ui.component import viewer
+from gatviz.ui.component import grid_view, viewer
 from gatviz.ui.workspace import Model
 from gatviz.words import count, some
 
 MAX_CUT_CHOICES, MAX_MARKED = 100, 20_000
-Step = tuple[str, Intervention]
 
 
 def interventions(model: Model) -> None:
-    run = model.saved
-    if not isinstance(run, Run):
+    run, view = model.run, state.view()
+    if not run:
         return widgets.needs_weights("Changing attention")
-    view = state.view()
     graph, layer = run.graph, view["layer"]
     node = graph.find(view["node"])
-    steps: list[Step] = state.kept("steps", list, run)
-    head = _controls(run, layer, node, steps)
-    total = Intervention()
-    for _, step in steps:
-        total |= step
+    asked = view["changes"] or []
+    steps = {code: step for code in asked if (step := read_step(run, code))}
+    if len(steps) < len(set(asked)):
+        widgets.text(
+            f"Left out changes that this model does not allow: {some(set(asked) - set(steps))}.",
+            style="info",
+        )
+    head = _controls(run, layer, node, list(steps))
+    total = reduce(or_, (step for _, step in steps.values()), Intervention())
 
     def compute() -> tuple[Outcome, Attention]:
         outcome = intervene(run, total)
@@ -36,7 +41,7 @@ def interventions(model: Model) -> None:
 
     outcome, both = state.kept("outcome", compute, (run, total, layer))
     done = (
-        "; ".join(text for text, _ in steps) + "."
+        "; ".join(text for text, _ in steps.values()) + "."
         if steps
         else "none yet. The stored run never changes."
     )
@@ -54,73 +59,66 @@ def interventions(model: Model) -> None:
         viewer(
             "outcome",
             both,
-            {"mode": "grid", "node": view["node"]},
+            grid_view(),
             ["node"],
             panels=[panels],
             marked=marked,
             unfocused=True,
-            controls=["zoom", "display"],
-            height="320px",
+            controls=["zoom"],
+            height=320,
         )
 
 
-def _controls(run: Run, layer: int, node: int, steps: list[Step]) -> int:
+def _controls(run: Run, layer: int, node: int, steps: list[str]) -> int:
     graph, source = run.graph, run.attention().layers[layer]
     edges = sorted(source.received(node), key=lambda edge: -source.alpha[edge].max())
-    senders = [
-        int(source.senders[edge])
-        for edge in edges[:MAX_CUT_CHOICES]
-        if source.senders[edge] != node
-    ]
+    senders = source.senders[edges[:MAX_CUT_CHOICES]].tolist()
 
-    def undo() -> None:
-        del steps[-1:]
-
-    def button(label: str, step: Step, about: str, disabled: bool = False) -> None:
+    def button(label: str, after: list[str], about: str | None = None) -> None:
+        disabled = list(dict.fromkeys(after)) == steps
         st.button(
             label,
             help=about,
-            on_click=steps.append,
-            args=(step,),
-            disabled=disabled or step in steps,
+            on_click=state.change_view,
+            args=({"changes": after},),
+            disabled=disabled,
         )
 
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        head = st.selectbox(
-            f"Head of layer {layer}", range(source.heads), key="changed head", width=120
+        head = selection.shown_head(run.attention())
+        head = head if isinstance(head, int) else 0
+        titles = {each: str(each) for each in range(source.heads)}
+        widgets.picker(
+            f"Head of layer {layer}",
+            titles,
+            head,
+            lambda new: state.change_view({"head": new}),
+            "changed head",
+            width=120,
         )
-        chosen, name = frozenset({(layer, head)}), f"head {head} of layer {layer}"
         button(
-            "Make uniform",
-            (f"{name} made uniform", Intervention(uniform=chosen)),
-            "This head takes a plain average.",
+            "Make uniform", [*steps, f"uniform-{layer}-{head}"], "This head takes a plain average."
         )
-        button(
-            "Silence",
-            (f"{name} silenced", Intervention(silenced=chosen)),
-            "This head sends nothing.",
-        )
+        button("Silence", [*steps, f"silence-{layer}-{head}"], "This head sends nothing.")
         button(
             "Make all uniform",
-            ("all heads made uniform", all_uniform(run)),
+            [*steps, "uniform"],
             "Every head of every layer takes a plain average.",
         )
         sender = st.selectbox(
             "Edge into the focus from",
-            senders,
-            format_func=graph.names.__getitem__,
+            sorted(senders, key=lambda each: each == node),
+            format_func=lambda each: "itself" if each == node else graph.names[each],
             key=f"cut {node}",
             width=200,
         )
-        cut = (
-            f"{graph.names[sender or 0]} → {graph.names[node]} cut",
-            Intervention(cut=frozenset({(sender or 0, node)})),
-        )
         button(
-            "Cut edge", cut, "Remove this direction of the edge from every layer.", sender is None
+            "Cut edge",
+            steps + [f"cut-{sender}-{node}"] * (sender is not None),
+            "The receiver's other senders share its α, in every layer.",
         )
-        st.button("Undo", on_click=undo, disabled=not steps)
-        st.button("Undo all", on_click=steps.clear, disabled=not steps)
+        button("Undo", steps[:-1])
+        button("Undo all", [])
     return head
 
 
@@ -133,16 +131,20 @@ def _numbers(run: Run, outcome: Outcome, node: int) -> None:
             f"{change:+.1f} points" if change else None,
         )
     before, after = (
-        f"{graph.class_names[row.argmax()]} ({row.max():.0%})"
+        f"{graph.class_names[row.argmax()]} ({row.max():.1%})"
         for row in (run.probabilities[node], outcome.probabilities[node])
+    )
+    (lost,) = effect_texts(
+        (run.probabilities - outcome.probabilities)[[node], run.predictions[node]]
     )
     truth = graph.class_name(graph.labels[node])
     widgets.text(
-        f"was predicted {before} and now {after}. Its true class is {truth}.",
+        f"was predicted {before} and now {after}. Its true class is {truth}."
+        f" Probability lost: {lost}.",
         lead=graph.names[node],
     )
     flipped = (
-        f"They are ringed: {some(graph.names[each] for each in outcome.flipped)}"
+        f"Ringed: {some(graph.names[each] for each in outcome.flipped)}"
         if len(outcome.flipped)
         else ""
     )
@@ -150,13 +152,16 @@ def _numbers(run: Run, outcome: Outcome, node: int) -> None:
 
 
 def why(model: Model) -> None:
-    run, node = model.saved, state.view()["node"]
-    attention = attention_of(run)
+    run, attention, node = model.saved, model.attention, state.view()["node"]
     graph = attention.graph
     lead = ""
     if attention.predictions is not None:
         at = graph.find(node)
-        lead = f"{graph.names[at]} is predicted {graph.class_name(attention.predictions[at])}."
+        sure = f" with probability {model.run.probabilities[at].max():.1%}" if model.run else ""
+        lead = (
+            f"{graph.names[at]} is predicted {graph.class_name(attention.predictions[at])}{sure}."
+            f" Its true class is {graph.class_name(graph.labels[at])}."
+        )
     widgets.text(
         "Attention is not by itself an explanation: it says how much of a message is let through,"
         " not what the message says. Check it against the measured effect.",
@@ -164,23 +169,9 @@ def why(model: Model) -> None:
     )
     left, right = st.columns(2, gap="large")
     with left:
-        view_chart(
-            run,
-            "attribution",
-            "Where its input came from.",
-            "An edge's width is the attention that flows along it to this node, through all layers"
-            " (GAtt).",
-            node=node,
-        )
+        view_chart(run, "attribution", node=node)
     with right:
-        if isinstance(run, Run):
-            view_chart(
-                run,
-                "removal",
-                "What removing each top edge does.",
-                "A positive bar means the prediction leans on that edge; a negative one, that the"
-                " edge argues against it.",
-                node=node,
-            )
+        if model.run:
+            view_chart(run, "removal", node=node)
         else:
             widgets.needs_weights("Measuring each edge's effect")

@@ -7,11 +7,10 @@ import streamlit as st
 from gatviz.analysis.measures import match_heads
 from gatviz.attention import Attention
 from gatviz.model.spec import ATTENTION_KINDS
-from gatviz.training.run import Run
-from gatviz.training.runfile import attention_of
-from gatviz.ui import progress, selection, service, state, widgets
-from gatviz.ui.component import viewer
+from gatviz.ui import progress, selection, shared_training, state, widgets
+from gatviz.ui.component import grid_view, viewer
 from gatviz.ui.workspace import Model
+from gatviz.words import count
 
 MAX_PAIRS = 8
 
@@ -20,20 +19,19 @@ def two_runs(model: Model) -> None:
     others = {
         other.key: other
         for other in selection.available_models(model.graph_key)
-        if other.saved is not model.saved
-        and other.saved.graph.fingerprint == model.saved.graph.fingerprint
+        if other.key != model.key and other.saved.graph.fingerprint == model.saved.graph.fingerprint
     }
     workspace = state.workspace()
     with st.container(horizontal=True, vertical_alignment="center"):
         _twin_buttons(model, list(others.values()))
         if others:
-            other = others.get(workspace.settings.get("twin", "")) or list(others.values())[-1]
+            other = others.get(state.view()["other"]) or list(others.values())[-1]
             titles = {key: each.title for key, each in others.items()}
             widgets.picker(
                 "Compare with",
                 titles,
                 other.key,
-                lambda key: workspace.settings.update(twin=key),
+                lambda key: state.change_view({"other": key}),
                 "twin",
                 label_visibility="collapsed",
                 width=320,
@@ -52,12 +50,12 @@ def two_runs(model: Model) -> None:
 
 
 def _twin_buttons(model: Model, others: list[Model]) -> None:
-    run = model.saved
-    if not isinstance(run, Run) or run.recipe is None:
+    run = model.run
+    if run is None or run.recipe is None:
         return widgets.text(
             "This model was not trained here, so it has no twin. Train another on the Train page."
         )
-    recipes = [each.saved.recipe for each in others if isinstance(each.saved, Run)]
+    recipes = [each.run.recipe for each in others if each.run]
     seed = (max(recipe.seed for recipe in [run.recipe, *recipes] if recipe) + 1) % 2**32
     twins = {
         f"Train the {'uniform' if kind == 'uniform' else name} twin": run.recipe.changed(
@@ -67,7 +65,7 @@ def _twin_buttons(model: Model, others: list[Model]) -> None:
         if kind != run.recipe.attention
     }
     for label, recipe in (twins | {"Train another seed": run.recipe.changed(seed=seed)}).items():
-        arguments = partial(service.train_on, run.graph, recipe), model.graph_key, True
+        arguments = partial(shared_training.train_on, run.graph, recipe), model.graph_key, True
         st.button(
             label, on_click=progress.start, args=arguments, disabled=bool(state.workspace().pending)
         )
@@ -75,15 +73,24 @@ def _twin_buttons(model: Model, others: list[Model]) -> None:
 
 def _side_by_side(model: Model, other: Model) -> None:
     view = state.view()
-    ours, theirs = attention_of(model.saved), attention_of(other.saved)
+    ours, theirs = model.attention, other.attention
     for letter, each in zip("AB", (model, other), strict=True):
-        score = f"{each.saved.describe_score()}. " if isinstance(each.saved, Run) else ""
+        score = f"{each.run.describe_score()}. " if each.run else ""
+        when = (
+            ""
+            if view["epoch"] is None
+            else f", epoch {view['epoch']}"
+            if each is model
+            else ", kept epoch"
+        )
         widgets.text(
-            score + selection.verdict_of(attention_of(each.saved)), lead=f"{letter}. {each.title};"
+            score + selection.verdict_of(each.attention), lead=f"{letter}. {each.title}{when};"
         )
     layers = ours.layers[view["layer"]], theirs.layers[min(view["layer"], len(theirs.layers) - 1)]
     both, pairs = state.kept(
-        "pair", lambda: (Attention(ours.graph, layers), match_heads(*layers)), layers
+        "pair",
+        lambda: (Attention(ours.graph, layers, ours.predictions), match_heads(*layers)),
+        layers,
     )
     rows = [
         [
@@ -91,12 +98,12 @@ def _side_by_side(model: Model, other: Model) -> None:
             for head, _, _ in pairs[:MAX_PAIRS]
         ],
         [
-            {"layer": 1, "head": head, "title": f"B: head {head} ({apart:.2f})"}
+            {"layer": 1, "head": head, "title": f"B: head {head} ({apart:.2g})"}
             for _, head, apart in pairs[:MAX_PAIRS]
         ],
     ]
     note = (
-        f" {min(len(pairs), MAX_PAIRS)} pairs are shown."
+        f" Showing {count(len(rows[0]), 'pair')}."
         if max(each.heads for each in layers) > len(rows[0])
         else ""
     )
@@ -111,9 +118,9 @@ def _side_by_side(model: Model, other: Model) -> None:
     viewer(
         "pair",
         both,
-        {"mode": "grid", "node": view["node"]},
+        grid_view(),
         ["node"],
         panels=panels,
-        controls=["scope", "display"],
-        height="420px" if len(panels) > 1 else "320px",
+        controls=[],
+        height=420 if len(panels) > 1 else 320,
     )

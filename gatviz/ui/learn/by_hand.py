@@ -5,35 +5,32 @@ import inspect
 import numpy as np
 import streamlit as st
 
-from gatviz.analysis.worked import work_out
 from gatviz.figures import heatmaps
-from gatviz.lessons import paper
+from gatviz.lessons import five_nodes
 from gatviz.lessons.steps import number
 from gatviz.model import dense
+from gatviz.probing.worked import work_out
 from gatviz.ui import state, widgets
 from gatviz.ui.calculation import calculation
-from gatviz.ui.learn.desk import Desk, Facts
+from gatviz.ui.learn.lesson_controls import Facts, LessonControls
 
-GRAPH = paper.GRAPH
+GRAPH = five_nodes.GRAPH
 NODES = {node: node for node in GRAPH.ids}
 
 
-def averaging(desk: Desk) -> Facts:
-    say = desk.say
-    weight = desk.slider("weight", say("own weight"), [1, 1.5, 2, 2.5, 3, 4, 6], 1)
+def averaging(controls: LessonControls) -> Facts:
+    say = controls.say
+    weight = controls.slider("weight", say("own weight"), [1, 1.5, 2, 2.5, 3, 4, 6], 1)
     now, plain = (
-        state.kept("averaging", lambda: paper.averaging(weight), weight),
-        paper.averaging(1),
+        state.kept("averaging", lambda: five_nodes.averaging(weight), weight),
+        five_nodes.averaging(1),
     )
     panels = [
         {"layer": 0, "head": 0, "title": say("graph"), "scope": "graph"},
         {"layer": 0, "head": 0, "title": say("average"), "scope": "node"},
     ]
-    desk.viewer(
-        now.attention,
-        {"node": GRAPH.ids[paper.MISLED]},
-        "max(250px, 100vh - 470px)",
-        panels=[panels],
+    controls.viewer(
+        now.attention, {"node": GRAPH.ids[five_nodes.MISLED]}, 230, leave=215, panels=[panels]
     )
     guesses = now.averages.round(9).argmax(axis=1)
     rows = [
@@ -49,38 +46,40 @@ def averaging(desk: Desk) -> Facts:
     widgets.table(
         [say("node"), "", say("sport"), say("music"), *averaged, say("guess")], rows, lit=(4, 5)
     )
-    sport, music = map(number, plain.averages[paper.MISLED])
+    sport, music = map(number, plain.averages[five_nodes.MISLED])
     right = GRAPH.num_nodes - len(plain.wrong)
     return {
         "right": right,
         "nodes": GRAPH.num_nodes,
         "sport": sport,
         "music": music,
-        "tipping": number(paper.tipping_weight()),
+        "tipping": number(five_nodes.tipping_weight()),
     }
 
 
-def one_coefficient(desk: Desk) -> Facts:
-    say = desk.say
-    desk.controls = desk.controls.container(horizontal=True, vertical_alignment="center")
-    node = desk.choice(
-        "node", say("receiver"), NODES, GRAPH.ids[paper.MISLED], label_visibility="collapsed"
+def one_coefficient(controls: LessonControls) -> Facts:
+    say = controls.say
+    controls.bar = controls.bar.container(horizontal=True, vertical_alignment="center")
+    node = controls.choice(
+        "node", say("receiver"), NODES, GRAPH.ids[five_nodes.MISLED], label_visibility="collapsed"
     )
-    with desk.controls.popover(say("features")):
+    with controls.bar.popover(say("features")):
         labels = [f"{each}: {say(feature)}" for each in NODES for feature in ("sport", "music")]
-        features = desk.numbers("h", labels, paper.FEATURES, step=1.0)
-    with desk.controls.popover(say("weights")):
+        features = controls.numbers("h", labels, five_nodes.FEATURES, step=1.0)
+    with controls.bar.popover(say("weights")):
         labels = [f"W: {say(feature)} → z{out}" for out in "₀₁" for feature in ("sport", "music")]
-        w = desk.numbers("W", labels, paper.W)
-        a = desk.numbers("a", [f"a{half}: z{entry}" for half in "ᵣₛ" for entry in "₀₁"], paper.A)
-        (slope,) = desk.numbers("slope", [say("slope")], [paper.SLOPE], step=0.1, low=0.0)
-    with desk.controls.popover(say("edges")):
-        edges = desk.subset("edges", say("edges"), paper.PAIRS, paper.EDGES)
-    run = paper.paper_run(features, w, a, slope, edges)
+        w = controls.numbers("W", labels, five_nodes.W)
+        a = controls.numbers(
+            "a", [f"a{half}: z{entry}" for half in "ᵣₛ" for entry in "₀₁"], five_nodes.A
+        )
+        (slope,) = controls.numbers("slope", [say("slope")], [five_nodes.SLOPE], step=0.1, low=0.0)
+    with controls.bar.popover(say("edges")):
+        edges = controls.subset("edges", say("edges"), five_nodes.PAIRS, five_nodes.EDGES)
+    run = five_nodes.paper_run(features, w, a, slope, edges)
     worked = work_out(run, GRAPH.find(node), 0, 0)
 
     def pick(names: dict[str, str]) -> str:
-        return desk.choice(
+        return controls.choice(
             "step",
             say("step"),
             names,
@@ -90,7 +89,7 @@ def one_coefficient(desk: Desk) -> Facts:
             label_visibility="collapsed",
         )
 
-    calculation(worked, run.graph, desk.text.language, pick)
+    calculation(worked, run.graph, controls.text.language, pick)
     given = {"W": np.reshape(w, (2, 2)), "a_r": [a[:2]], "a_s": [a[2:]]}
     st.latex(
         r"\qquad ".join(f"{name} = {_latex_matrix(np.array(rows))}" for name, rows in given.items())
@@ -103,10 +102,10 @@ def _latex_matrix(rows: np.ndarray) -> str:
     return rf"\begin{{pmatrix}}{body}\end{{pmatrix}}"
 
 
-def mask_and_softmax(desk: Desk) -> Facts:
-    say, run = desk.say, paper.paper_run()
-    matrices = paper.matrices(run)
-    stage = desk.choice(
+def mask_and_softmax(controls: LessonControls) -> Facts:
+    say, run = controls.say, five_nodes.paper_run()
+    matrices = five_nodes.matrices(run)
+    stage = controls.choice(
         "stage",
         say("step"),
         {stage: say(stage) for stage in matrices},
@@ -138,15 +137,15 @@ def mask_and_softmax(desk: Desk) -> Facts:
     )
     matrix, equation = st.columns(2, vertical_alignment="center")
     with matrix:
-        desk.chart(
+        controls.chart(
             figure.update_layout(height=260, margin={"t": 0, "b": 0, "r": 0}).update_traces(
                 textfont_size=17
             ),
             "matrix",
         )
-    equation.markdown(desk.text(stage))
+    equation.markdown(controls.text(stage))
     st.code(inspect.getsource(dense.gat_scores if stage == "scores" else dense.attend), "python")
-    desk.table(
+    controls.table(
         [say("receiver"), *columns], [[node, *row] for node, row in zip(NODES, cells, strict=True)]
     )
     c, d = GRAPH.find("C"), GRAPH.find("D")

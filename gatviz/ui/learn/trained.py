@@ -4,35 +4,36 @@ import numpy as np
 import streamlit as st
 
 from gatviz.analysis.attribution import attribute
-from gatviz.analysis.interventions import removal_effects
 from gatviz.analysis.measures import most_telling_node
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.figures import charts, explanation, heatmaps
 from gatviz.lessons import experiments
 from gatviz.model.spec import MERGES
+from gatviz.probing.interventions import removal_effects
 from gatviz.training.run import Run
 from gatviz.ui import widgets
-from gatviz.ui.learn.desk import Desk, Facts
+from gatviz.ui.learn.lesson_controls import Facts, LessonControls
 
 
 def _telling_node(run: Run) -> str:
     return run.graph.ids[most_telling_node(run.attention().layers[0])]
 
 
-def learning(desk: Desk) -> Facts:
-    seed = desk.choice(
+def learning(controls: LessonControls) -> Facts:
+    seed = controls.choice(
         "seed",
-        desk.say("seed"),
-        {seed: f"{desk.say('seed')} {seed}" for seed in experiments.SEEDS},
+        controls.say("seed"),
+        {seed: f"{controls.say('seed')} {seed}" for seed in experiments.SEEDS},
         0,
         label_visibility="collapsed",
     )
-    (run,) = desk.train(experiments.two_clues(seed))
-    desk.viewer(
-        run,
+    (run,) = controls.train(experiments.two_clues(seed))
+    controls.viewer(
+        run.attention(),
         {"node": _telling_node(run)},
-        "max(300px, 100vh - 320px)",
+        300,
         ["scope", "search"],
+        leave=16,
         with_epochs=True,
     )
     return {
@@ -44,12 +45,14 @@ def learning(desk: Desk) -> Facts:
     }
 
 
-def many_heads(desk: Desk) -> Facts:
-    say, text = desk.say, desk.text
-    merge = desk.choice("merge", say("merge"), {merge: say(merge) for merge in MERGES}, "concat")
+def many_heads(controls: LessonControls) -> Facts:
+    say, text = controls.say, controls.text
+    merge = controls.choice(
+        "merge", say("merge"), {merge: say(merge) for merge in MERGES}, "concat"
+    )
     heads = {head: say("head", number=head) for head in (0, 1)}
-    removed = desk.choice("remove", say("remove"), {"none": say("nothing")} | heads, "none")
-    (run,) = desk.train(experiments.two_clues(merge=merge))
+    removed = controls.choice("remove", say("remove"), {"none": say("nothing")} | heads, "none")
+    (run,) = controls.train(experiments.two_clues(merge=merge))
     without = [experiments.accuracy_without(run, head) for head in heads]
     graph, layer = run.graph, run.spec.layers[0]
     sizes = {
@@ -78,11 +81,12 @@ def many_heads(desk: Desk) -> Facts:
                 **silence,
             }
         )
-    desk.viewer(
-        run,
+    controls.viewer(
+        run.attention(),
         {"node": _telling_node(run)},
-        "max(280px, 100vh - 340px)",
+        280,
         ["scope", "search"],
+        leave=16,
         panels=[panels],
     )
     return {
@@ -92,11 +96,11 @@ def many_heads(desk: Desk) -> Facts:
     }
 
 
-def when_it_helps(desk: Desk) -> Facts:
-    say, seeds = desk.say, experiments.SEEDS
-    crossing = desk.slider("crossing", say("crossing"), experiments.CROSSINGS, 0.1)
-    noise = desk.slider("noise", say("noise"), experiments.NOISES, 0.1)
-    runs = desk.train(
+def when_it_helps(controls: LessonControls) -> Facts:
+    say, seeds = controls.say, experiments.SEEDS
+    crossing = controls.slider("crossing", say("crossing"), experiments.CROSSINGS, 0.1)
+    noise = controls.slider("noise", say("noise"), experiments.NOISES, 0.1)
+    runs = controls.train(
         *(
             experiments.communities(kind, crossing, noise, seed)
             for kind in ("gat", "uniform")
@@ -108,45 +112,45 @@ def when_it_helps(desk: Desk) -> Facts:
     drawing, bars = st.columns(2)
     with drawing:
         panel = {"layer": 0, "head": "mean", "title": "GAT"}
-        desk.viewer(
-            runs[0],
+        controls.viewer(
+            runs[0].attention(),
             {"node": runs[0].graph.ids[0], "scope": "graph"},
-            "320px",
+            300,
             panels=[[panel]],
             unfocused=True,
         )
     with bars:
         widgets.text(say("accuracy"))
-        desk.chart(charts.accuracy_strips(accuracies), "accuracy")
-        desk.table(
+        controls.chart(charts.accuracy_strips(accuracies), "accuracy")
+        controls.table(
             [say("model"), *(f"{say('seed')} {seed}" for seed in seeds)],
             [[name, *(f"{each:.1%}" for each in values)] for name, values in accuracies.items()],
         )
-    _on_cora(desk)
+    _on_cora(controls)
     return {"seeds": len(seeds), "gat": f"{np.mean(gat):.0%}", "uniform": f"{np.mean(uniform):.0%}"}
 
 
-def _on_cora(desk: Desk) -> None:
+def _on_cora(controls: LessonControls) -> None:
     if not CATALOGUE["cora"].is_at_hand():
-        widgets.text(desk.text("no cora"), style="quiet")
-    elif desk.switch("cora", desk.say("try cora")):
-        gat, uniform = desk.train(experiments.cora("gat"), experiments.cora("uniform"))
+        widgets.text(controls.text("no cora"), style="quiet")
+    elif controls.switch("cora", controls.say("try cora")):
+        gat, uniform = controls.train(experiments.cora("gat"), experiments.cora("uniform"))
         scores = {"gat": f"{gat.test_accuracy:.1%}", "uniform": f"{uniform.test_accuracy:.1%}"}
         st.markdown(
-            desk.text(
+            controls.text(
                 "cora", scores, epochs=gat.epochs, unevenness=f"{experiments.unevenness(gat):.2f}"
             ),
             unsafe_allow_html=True,
         )
 
 
-def static_and_dynamic(desk: Desk) -> Facts:
-    say = desk.say
-    keys = desk.slider("keys", say("keys"), experiments.KEYS, 6)
+def static_and_dynamic(controls: LessonControls) -> Facts:
+    say = controls.say
+    keys = controls.slider("keys", say("keys"), experiments.KEYS, 6)
     runs = dict(
         zip(
             ("GAT", "GATv2"),
-            desk.train(*(experiments.lookup(kind, keys) for kind in ("gat", "gatv2"))),
+            controls.train(*(experiments.lookup(kind, keys) for kind in ("gat", "gatv2"))),
             strict=True,
         )
     )
@@ -166,8 +170,8 @@ def static_and_dynamic(desk: Desk) -> Facts:
         )
         with column:
             widgets.text(f"{say('test accuracy')} {run.test_accuracy:.0%}", lead=f"{name}:")
-            desk.chart(figure.update_layout(height=350, margin={"t": 0, "r": 0}), name)
-            desk.table(
+            controls.chart(figure.update_layout(height=350, margin={"t": 0, "r": 0}), name)
+            controls.table(
                 [say("query"), *entries],
                 [[query, *row] for query, row in zip(queries, cells, strict=True)],
             )
@@ -176,20 +180,20 @@ def static_and_dynamic(desk: Desk) -> Facts:
     }
 
 
-def explanations(desk: Desk) -> Facts:
-    say, top = desk.say, experiments.TOP_EDGES
-    layers = desk.choice(
+def explanations(controls: LessonControls) -> Facts:
+    say, top = controls.say, experiments.TOP_EDGES
+    layers = controls.choice(
         "layers", say("layers"), {depth: str(depth) for depth in experiments.DEPTHS}, 2
     )
-    (run,) = desk.train(experiments.karate(layers))
+    (run,) = controls.train(experiments.karate(layers))
     graph = run.graph
     node = graph.find(
-        desk.choice(
+        controls.choice(
             "node",
             say("node"),
             dict(zip(graph.ids, graph.names, strict=True)),
             "24",
-            desk.controls.selectbox,
+            controls.bar.selectbox,
             width=180,
         )
     )
@@ -198,14 +202,14 @@ def explanations(desk: Desk) -> Facts:
     titles = say("attribution"), say("effect")
     field, bars = st.columns(2)
     with field:
-        desk.chart(
+        controls.chart(
             explanation.attribution_network(run.attention(), found, titles[0]).update_layout(
                 height=420
             ),
             "field",
         )
     with bars:
-        desk.chart(
+        controls.chart(
             explanation.attribution_against_effect(graph, found, effects, titles).update_layout(
                 height=420
             ),
@@ -218,7 +222,7 @@ def explanations(desk: Desk) -> Facts:
         explanation.effect_texts(effects),
         strict=False,
     )
-    desk.table(
+    controls.table(
         [say("edge"), *titles],
         [
             [f"{graph.names[u]} → {graph.names[v]}", f"{value:.3f}", effect]

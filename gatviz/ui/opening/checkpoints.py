@@ -9,7 +9,7 @@ from gatviz.errors import GatvizError
 from gatviz.graph import Graph
 from gatviz.interop.checkpoint import Imported, import_bytes
 from gatviz.interop.rebuild import ASSUMPTION_CHOICES, Assumptions
-from gatviz.ui import service, state, widgets
+from gatviz.ui import shared_training, state, widgets
 from gatviz.ui.opening.runs import explore
 
 LABELS = {
@@ -63,7 +63,7 @@ def checkpoint_importer(previewed: Graph | None) -> None:
 
     def attempt() -> Imported:
         with st.spinner("Rebuilding the model"):
-            graph = graphs.get(graph_key) or service.catalogue_graph(graph_key)
+            graph = graphs.get(graph_key) or shared_training.catalogue_graph(graph_key)
             return import_bytes(
                 upload.getvalue(), upload.name, graph, replace(Assumptions(), **edits)
             )

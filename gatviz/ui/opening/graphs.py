@@ -15,26 +15,13 @@ from gatviz.errors import GatvizError
 from gatviz.export import graph_tables
 from gatviz.graph import Graph
 from gatviz.loading import read_uploads
+from gatviz.messages import labels
+from gatviz.readers.column_roles import Reading
 from gatviz.readers.files import FORMATS
-from gatviz.readers.meaning import Reading
 from gatviz.readers.raw import Choices
-from gatviz.ui import progress, service, state, widgets
+from gatviz.ui import progress, shared_training, state, widgets
 from gatviz.ui.component import viewer
-from gatviz.ui.navigation import page
-from gatviz.words import DOUBT
 
-COLUMN_CHOICES = {
-    "label": (
-        "Class",
-        "What the model learns to predict. communities are detected from the edges.",
-    ),
-    "name": ("Display name", "Shown in drawings; none shows the id."),
-    "split": ("Split", "A column that says train, validation or test; random makes a seeded one."),
-    "sender": ("Sender", "The edge table's column that an edge comes from."),
-    "receiver": ("Receiver", "The edge table's column that an edge goes to."),
-    "id": ("Node id", "The node table's column that the edges refer to."),
-    "weight": ("Edge weight", "Shown beside α. The model does not use it."),
-}
 MAX_LISTED_FEATURES = 60
 UNDECIDED = "\0"  # no column has this name
 HEADERS = {UNDECIDED: "decide for me", True: "is a header", False: "is data"}
@@ -148,7 +135,7 @@ def _choices(draft: Draft) -> None:
         )
 
     with st.container(horizontal=True):
-        for role, (label, about) in COLUMN_CHOICES.items():
+        for role, (label, about) in labels("column_choices").items():
             if len(offered.get(role, ())) > 1:
                 pick(role, label, {column: column for column in offered[role]}, about)
         if draft.reading:
@@ -193,10 +180,10 @@ def _preview(graph: Graph, preview: Attention, is_usable: bool) -> None:
             key = workspace.add_graph(graph)
             state.select(key)
             if trains:
-                progress.start(lambda: service.train_on(graph, default_recipe(graph)), key)
-            st.switch_page(page("explore" if trains else "train"))
+                progress.start(lambda: shared_training.train_on(graph, default_recipe(graph)), key)
+            state.go_to("explore" if trains else "train")
     for note in graph.notes:
-        if note.startswith(DOUBT):
+        if note.is_doubt:
             widgets.text(note, style="info")
     panel = {"layer": 0, "head": "uniform", "title": "Before training: plain averages"}
     view = {"mode": "grid", "scope": "graph", "node": graph.ids[0]}
@@ -208,6 +195,6 @@ def _preview(graph: Graph, preview: Attention, is_usable: bool) -> None:
         controls=[],
         bare=True,
         unfocused=True,
-        height="230px",
+        height=230,
     )
-    widgets.bullets(note for note in graph.notes if not note.startswith(DOUBT))
+    widgets.bullets(note for note in graph.notes if not note.is_doubt)

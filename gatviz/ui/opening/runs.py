@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from gatviz.training.runfile import Saved, saved_from_bytes
+from gatviz.saved import Saved, saved_from_bytes
 from gatviz.ui import state, widgets
-from gatviz.ui.navigation import page
 
 
 def run_uploader() -> None:
@@ -17,4 +16,4 @@ def run_uploader() -> None:
 def explore(saved: Saved, graph_key: str | None = None) -> None:
     model = state.workspace().add_model(saved, graph_key)
     state.select(model.graph_key, model)
-    st.switch_page(page("explore"))
+    state.go_to("explore")

@@ -2,24 +2,11 @@
 
 import streamlit as st
 
-from gatviz.training.runfile import attention_of
 from gatviz.ui import selection, state, widgets
 from gatviz.ui.compare import differences, experiments, measurements, twins
-from gatviz.ui.component import viewer
+from gatviz.ui.component import SHARED_VIEW, viewer
 
-VIEW = (
-    "layer",
-    "node",
-    "hops",
-    "direction",
-    "colour",
-    "min",
-    "magnify",
-    "scope",
-    "grid",
-    "heads",
-    "uniform",
-)
+VIEW = (*SHARED_VIEW, "layer", "grid", "heads", "uniform", "epoch")
 TABS = {
     "Report card": measurements.report_card,
     "Two heads": differences.two_heads,
@@ -32,20 +19,28 @@ TABS = {
 
 
 def render() -> None:
-    model = selection.model_bar()
+    model = selection.model_bar(with_epoch=True)
     if model is None:
         return
-    verdict = selection.verdict_of(attention_of(model.saved))
+    view = state.view()
+    shown = model.at(view["epoch"])
     widgets.text(
-        "All panels share one layout and scale. Click a node to focus, or a panel to enlarge it.",
-        lead=verdict,
+        "Click a node to focus, or a panel to enlarge it.",
+        lead=selection.verdict_of(shown.attention),
     )
-    view = {key: state.view()[key] for key in VIEW} | {"mode": "grid"}
-    viewer("grid", model.saved, view, VIEW, with_epochs=True, height="max(340px, 100vh - 345px)")
-    state.write_url(["graph", "run", *VIEW])
-    for tab, show in zip(
-        st.tabs(list(TABS), key="tab", on_change="rerun"), TABS.values(), strict=True
-    ):
+    grid = {key: view[key] for key in VIEW} | {"mode": "grid"}
+    viewer(
+        "grid", model.attention, grid, VIEW, with_epochs=True, height=290, leave=84, exports=True
+    )
+    names = dict(zip(TABS, state.TABS, strict=True))
+    state.set_widget("tab", list(TABS)[state.TABS.index(view["tab"])])
+    tabs = st.tabs(
+        list(TABS),
+        key="tab",
+        on_change=lambda: state.change_view({"tab": names[state.widget_value("tab")]}),
+    )
+    for tab, show in zip(tabs, TABS.values(), strict=True):
         if tab.open:
             with tab, widgets.errors_shown():
-                show(model)
+                show(shown)
+    state.write_url(["graph", "run", *VIEW, "head", "tab", "pair", "other", "changes"])

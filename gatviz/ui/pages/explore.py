@@ -3,7 +3,6 @@
 import streamlit as st
 
 from gatviz.datasets.catalogue import CATALOGUE
-from gatviz.training.runfile import attention_of
 from gatviz.ui import selection, state, widgets
 from gatviz.ui.component import viewer
 
@@ -15,17 +14,19 @@ def render() -> None:
     if model is None:
         return
     entry = CATALOGUE.get(model.graph_key)
-    verdict = selection.verdict_of(attention_of(model.saved))
+    verdict = selection.verdict_of(model.attention)
     widgets.text(
         entry.card.look_for if entry else "Click a node to see whom it listens to.", lead=verdict
     )
     view = state.view()
     viewer(
         "explore",
-        model.saved,
+        model.attention,
         {key: view[key] for key in VIEW},
         VIEW,
-        height="max(400px, 100vh - 280px)",
+        height=380,
+        leave=58,
+        exports=True,
     )
     state.write_url(["graph", "run", *VIEW, "lang"])
     worked = st.expander(
@@ -35,4 +36,4 @@ def render() -> None:
         from gatviz.ui.calculation import explore_calculation
 
         with worked:
-            explore_calculation(model.saved)
+            explore_calculation(model)

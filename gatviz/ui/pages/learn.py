@@ -8,12 +8,13 @@ from typing import Any
 
 import streamlit as st
 
-from gatviz.lessons.text import LANGUAGES, Text, load_text
+from gatviz.lessons.text import Text, load_text
+from gatviz.messages import LANGUAGES
 from gatviz.ui import state, widgets
 from gatviz.ui.learn import by_hand, trained
-from gatviz.ui.learn.desk import Desk, Facts, train_ahead
+from gatviz.ui.learn.lesson_controls import Facts, LessonControls, train_ahead
 
-LESSONS: dict[int, Callable[[Desk], Facts]] = {
+LESSONS: dict[int, Callable[[LessonControls], Facts]] = {
     1: by_hand.averaging,
     2: by_hand.one_coefficient,
     3: by_hand.mask_and_softmax,
@@ -62,12 +63,12 @@ def render() -> None:
     text, say = load_text(str(place.lesson), language), load_text("interface", language)
     _top_bar(place, text, say)
     prose, work = st.columns([4, 7] if place.is_presenting else [1, 2], gap="medium")
-    with work.container(key="desk", gap="xsmall"):
-        desk = Desk(text, place.settings, place.is_presenting)
-        facts = LESSONS[place.lesson](desk)
+    with work.container(key="workings", gap="xsmall"):
+        controls = LessonControls(text, place.settings, place.is_presenting)
+        facts = LESSONS[place.lesson](controls)
     with prose.container(key="prose", gap="xsmall"):
         _prose(place, text, say, facts)
-    link = {"lesson": place.lesson, **desk.in_use}
+    link = {"lesson": place.lesson, **controls.in_use}
     link |= {"lang": language} if language != "en" else {}
     link |= {"reveal": 1} if place.settings.get("reveal") == "1" else {}
     state.set_url(link | ({"present": 1} if place.is_presenting else {}))

@@ -7,74 +7,17 @@ import streamlit as st
 
 from gatviz.datasets.catalogue import CATALOGUE, Dial, default_recipe
 from gatviz.figures.charts import training_curves
+from gatviz.messages import labels
 from gatviz.model.recipe import CHOICES, PRESETS, RANGES, Recipe
 from gatviz.model.spec import ATTENTION_KINDS
-from gatviz.training.run import Run
-from gatviz.training.runfile import attention_of
-from gatviz.ui import progress, selection, service, state, widgets
+from gatviz.ui import progress, selection, shared_training, state, widgets
 from gatviz.ui.jobs import Ticket
-from gatviz.ui.navigation import page
 from gatviz.ui.opening.runs import run_uploader
 from gatviz.ui.workspace import MAX_MODELS, Model
+from gatviz.words import count
 
 OWN_DEFAULTS = "this graph's defaults"
-SETTINGS = {
-    "Model": {
-        "layers": ("Layers", "Each attention layer reaches one hop further."),
-        "heads": ("Heads", "Independent attention mechanisms in each hidden layer."),
-        "width": ("Features per head", "The length of the vector that each head sends."),
-        "merge": (
-            "Merge heads",
-            "concat sets the heads' results side by side; mean averages them.",
-        ),
-        "output_heads": (
-            "Output heads",
-            "Heads of the last layer, which are averaged. Unused with one layer or a read-out.",
-        ),
-        "normalize": (
-            "Normalise features",
-            "row divides each node's features by their sum, which suits word counts.",
-        ),
-        "bias": ("Bias", "Add a learned constant to each layer's output."),
-        "residual": (
-            "Residual",
-            "Add a linear map of each layer's input, so a node keeps its own features.",
-        ),
-        "readout": (
-            "Linear read-out",
-            "End with a linear layer, not with an attention layer that outputs the classes.",
-        ),
-    },
-    "Training": {
-        "epochs": ("Epochs", "The most steps to take. Each step uses all training nodes."),
-        "patience": (
-            "Patience",
-            "Stop after this many epochs with no better validation result. 0 never stops early.",
-        ),
-        "seed": ("Seed", "The same seed and settings give the same model."),
-        "learning_rate": (
-            "Learning rate",
-            "The size of Adam's steps. Too high a rate makes the loss diverge.",
-        ),
-        "weight_decay": (
-            "Weight decay",
-            "Pulls weights towards zero, and so attention towards a plain average.",
-        ),
-        "monitor": (
-            "Keep the best",
-            (
-                "loss keeps the lowest validation loss; both also needs the best accuracy, as in"
-                " the paper."
-            ),
-        ),
-        "dropout": ("Input dropout", "The share of each layer's inputs zeroed in training."),
-        "attention_dropout": ("Dropout on α", "The share of coefficients zeroed in training."),
-        "message_dropout": (
-            "Dropout on messages",
-            "The share of each sent vector zeroed in training.",
-        ),
-    },
-}
+SETTINGS = {"Model": labels("settings_model"), "Training": labels("settings_training")}
 # Tighter than the library's, because a server is shared.
 PAGE_LIMITS = {"epochs": 10_000, "heads": 32, "output_heads": 32, "width": 128}
 
@@ -152,9 +95,9 @@ def _form() -> None:
     def submit() -> Ticket:
         recipe = base.changed(**chosen)
         if own:
-            return service.train_on(own, recipe)
-        return service.train_on_catalogue(
-            graph_key, recipe, service.changed_dials(graph_key, dials)
+            return shared_training.train_on(own, recipe)
+        return shared_training.train_on_catalogue(
+            graph_key, recipe, shared_training.changed_dials(graph_key, dials)
         )
 
     label = "Train" if entry is None or entry.is_at_hand() else "Download and train"
@@ -224,20 +167,20 @@ def _results() -> None:
 
 
 def _summary(model: Model) -> str:
-    score = f"; {model.saved.describe_score()}" if isinstance(model.saved, Run) else ""
+    score = f"; {model.run.describe_score()}" if model.run else ""
     return f"on {model.saved.graph.name}{score}."
 
 
 def _finished(model: Model) -> None:
-    run = model.saved
+    run = model.run
     widgets.text(_summary(model), lead=model.title)
-    widgets.text(selection.verdict_of(attention_of(run)))
+    widgets.text(selection.verdict_of(model.attention))
     with st.container(horizontal=True):
         _actions(model, "primary")
-    if isinstance(run, Run) and run.epochs:
+    if run and run.epochs:
         kept = (
-            f"{run.epochs:,} epochs in {run.seconds:.1f} s; the weights of epoch {run.best_epoch:,}"
-            " were kept."
+            f"{count(run.epochs, 'epoch')} in {run.seconds:.1f} s; the weights of epoch"
+            f" {run.best_epoch:,} were kept."
         )
         widgets.chart(
             training_curves(run.history, run.best_epoch), f"{kept} {progress.CURVES_HELP}", "curves"
@@ -247,5 +190,5 @@ def _finished(model: Model) -> None:
 def _actions(model: Model, kind: Any) -> None:
     if st.button("Explore this run", key=f"explore {model.key}", type=kind):
         state.select(model.graph_key, model)
-        st.switch_page(page("explore"))
+        state.go_to("explore")
     selection.run_download(model.saved, f"download {model.key}")

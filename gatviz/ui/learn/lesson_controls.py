@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from gatviz.attention import Attention
 from gatviz.errors import GatvizError
 from gatviz.lessons.experiments import Setup, offline_setups, top_edge_disagreements
 from gatviz.lessons.text import Text, load_text
 from gatviz.training.run import Run
-from gatviz.training.runfile import Saved
-from gatviz.ui import progress, service, state, widgets
+from gatviz.ui import progress, shared_training, state, widgets
 from gatviz.ui.component import viewer
 from gatviz.ui.jobs import Ticket
 
@@ -24,7 +24,9 @@ Facts = dict[str, object]
 
 
 def _ticket(setup: Setup) -> Ticket:
-    return service.train_on_catalogue(setup.graph, setup.recipe, setup.dials, service.QUICK)
+    return shared_training.train_on_catalogue(
+        setup.graph, setup.recipe, setup.dials, shared_training.QUICK
+    )
 
 
 @cache
@@ -41,14 +43,14 @@ def train_ahead() -> None:
     threading.Thread(target=work, daemon=True).start()
 
 
-class Desk:
+class LessonControls:
     """`settings` holds, as text, whatever differs from its default. Invalid text is ignored."""
 
     def __init__(self, text: Text, settings: dict[str, str], is_presenting: bool) -> None:
         self.text, self.settings, self.is_presenting = text, settings, is_presenting
         self.say = load_text("interface", text.language)
         self.in_use: dict[str, str] = {}
-        self.controls = st.container(horizontal=True, vertical_alignment="bottom")
+        self.bar = st.container(horizontal=True, vertical_alignment="bottom")
 
     def _value(self, name: str, default: str, is_valid: Callable[[str], bool]) -> str:
         value = self.settings.get(name, default)
@@ -81,7 +83,7 @@ class Desk:
         value = by_text[self._value(name, str(default), by_text.__contains__)]
         bound = self._widget(name, value, lambda chosen: {name: str(chosen)})
         if kind is None:
-            kind, options = self.controls.segmented_control, options | {"required": True}
+            kind, options = self.bar.segmented_control, options | {"required": True}
         kind(
             label,
             options=list(titles),
@@ -94,7 +96,7 @@ class Desk:
     def slider(self, name: str, label: str, stops: Sequence[float], default: float) -> Any:
         """Its few stops keep the number of models that a class can ask for small."""
         return self.choice(
-            name, label, {stop: f"{stop:g}" for stop in stops}, default, self.controls.select_slider
+            name, label, {stop: f"{stop:g}" for stop in stops}, default, self.bar.select_slider
         )
 
     def numbers(
@@ -156,26 +158,23 @@ class Desk:
     def train(self, *setups: Setup) -> list[Run]:
         """Each model is trained once for the whole server."""
         return [
-            progress.wait_for(
-                _ticket(setup),
-                f"{self.say('training')} {number} / {len(setups)}",
-            )
+            progress.wait_for(_ticket(setup), f"{self.say('training')} {number} / {len(setups)}")
             for number, setup in enumerate(setups, 1)
         ]
 
     def viewer(
         self,
-        saved: Saved,
+        attention: Attention,
         view: dict[str, Any],
-        height: str,
+        height: int,
         controls: Sequence[str] = (),
         **options: Any,
     ) -> None:
         """A node that is clicked goes into the URL."""
-        node = self._value("node", view["node"], saved.graph.index_of.__contains__)
+        node = self._value("node", view["node"], attention.graph.index_of.__contains__)
         viewer(
             f"lesson {self.text.file}",
-            saved,
+            attention,
             {**view, "mode": "grid", "node": node},
             ["node"],
             self.settings.update,

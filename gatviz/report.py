@@ -5,11 +5,9 @@ from typing import Any
 import pandas as pd
 
 from gatviz.analysis import measures, verdicts
-from gatviz.analysis.interventions import Intervention, accuracy_change
-from gatviz.attention import LayerAttention
+from gatviz.attention import Attention, LayerAttention, attention_of
 from gatviz.graph import Graph
-from gatviz.training.run import Run
-from gatviz.training.runfile import Saved, attention_of
+from gatviz.saved import Saved
 
 
 def head_report(attention: Saved) -> pd.DataFrame:
@@ -17,17 +15,15 @@ def head_report(attention: Saved) -> pd.DataFrame:
 
     Given a Run instead of its Attention, it also has each head's effect on test accuracy.
     """
-    run = attention if isinstance(attention, Run) else None
-    attention = attention_of(attention)
+    source, attention = attention, attention_of(attention)
     graph = attention.graph
     tables = []
     for index, layer in enumerate(attention.layers):
         columns = {"layer": index, "head": range(layer.heads), **_measures(graph, layer)}
-        if run:
-            heads = [frozenset({(index, head)}) for head in range(layer.heads)]
-            for action in ("uniform", "silenced"):
-                changes = [accuracy_change(run, Intervention(**{action: head})) for head in heads]
-                columns[f"accuracy_change_if_{action}"] = changes
+        if not isinstance(source, Attention):
+            from gatviz.probing.interventions import head_changes
+
+            columns |= head_changes(source, index)
         tables.append(pd.DataFrame({**columns, "verdict": verdicts.head_verdicts(graph, layer)}))
     return pd.concat(tables, ignore_index=True)
 

@@ -7,12 +7,13 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from gatviz.archive import open_zip
 from gatviz.errors import GatvizError
 from gatviz.limits import check_limit
-from gatviz.readers import names
+from gatviz.messages import Note
+from gatviz.readers import column_names as names
 from gatviz.readers.raw import as_text
-from gatviz.storage import open_zip
-from gatviz.words import count, some
+from gatviz.words import some
 
 SAMPLE_LINES, MAX_TITLE_ROWS = 200, 30
 _NUMBER_OR_DATE = r"[-+]?[\d.,]+(e[-+]?\d+)?|\d+[-/:]\d[-+/:.\d TZ]*|"
@@ -28,7 +29,7 @@ class Grid:
     comments: list[str] = field(default_factory=list)
     is_cut_short: bool = False  # the last line has no end and too few fields
     is_sheet: bool = False
-    notes: list[str] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
 
 
 def read_workbook(data: bytes, name: str) -> list[Grid]:
@@ -101,9 +102,7 @@ def drop_titles(grid: Grid) -> None:
         start = next((at for at in range(len(top)) if not is_title(at)), 0)
     if start:
         titles = some(" ".join(filter(None, row)) for row in top[:start])
-        grid.notes.append(
-            f"Skipped {count(start, 'row')} above the table in {grid.name}: {titles}."
-        )
+        grid.notes.append(Note("skipped_titles", count=start, file=grid.name, items=titles))
         rest = grid.cells.iloc[start:]
         grid.cells = rest.loc[:, (rest != "").any(axis=0)]
 
@@ -132,9 +131,7 @@ def split_header(
             else np.zeros(len(cells), bool)
         )
         if repeats.any():
-            grid.notes.append(
-                f"Skipped {count(int(repeats.sum()), 'repeat')} of the header in {grid.name}."
-            )
+            grid.notes.append(Note("skipped_headers", count=int(repeats.sum()), file=grid.name))
             cells = cells[~repeats]
         titles = _aligned(grid, titles, cells)
     else:
@@ -199,7 +196,7 @@ def _looks_like_header(grid: Grid, known_ids: set[str] | None) -> bool:
     else:
         is_header = names.key(leading[0]) in names.IDS or _is_odd_pair(leading, below.iloc[:, :2])
     if is_header:
-        grid.notes.append(f"Took the first row of {grid.name} as its header: {some(first)}.")
+        grid.notes.append(Note("took_header", file=grid.name, items=some(first)))
     return bool(is_header)
 
 

@@ -21,13 +21,14 @@ from gatviz.graph import (
     build_graph,
 )
 from gatviz.limits import check_limit
-from gatviz.readers import names
+from gatviz.messages import Note
+from gatviz.readers import column_names as names
 from gatviz.readers.classes import communities, guess_class_column
 from gatviz.readers.columns import categories, numbers
 from gatviz.readers.features import encode_columns, side_by_side, substitute_features
 from gatviz.readers.raw import NONE, Choices, RawGraph
 from gatviz.readers.spelling import loosely
-from gatviz.words import BOTH_WAYS, DOUBT, MADE_SPLIT, count, some
+from gatviz.words import count, some
 
 COMMUNITIES, RANDOM = "communities", "random"
 SUBSTITUTES = ("identity", "structural")
@@ -81,7 +82,7 @@ class _Interpreter:
         labels, class_names = self.classes(class_column, node_names)
         features, feature_names = self.features(labels)
         if split is None:
-            self.notes.append(MADE_SPLIT)
+            self.notes.append(Note("made_split"))
         edges, weights, directed = self.edges()
         graph = build_graph(
             _title(raw.name),
@@ -171,14 +172,10 @@ class _Interpreter:
                     continue
                 self.drop(axes)
                 self.notes.append(
-                    f"Positions come from {some(axes)}"
-                    + (
-                        "."
-                        if placed.all()
-                        else (
-                            f"; {count(int((~placed).sum()), 'node')} without one went to the"
-                            " middle."
-                        )
+                    Note(
+                        "positions" if placed.all() else "some_positions",
+                        items=some(axes),
+                        count=int((~placed).sum()),
                     )
                 )
                 return np.where(placed[:, None], places, places[placed].mean(axis=0))
@@ -217,25 +214,21 @@ class _Interpreter:
         if column is None:
             self.made["label"] = COMMUNITIES
             labels, class_names, method = communities(self.adjacency(), node_names)
-            reason = (
-                "Classes are" if self.choices.label else "Found no class column, so the classes are"
+            self.notes.append(
+                Note("communities" if self.choices.label else "no_classes", method=method)
             )
-            self.notes.append(f"{reason} communities detected by {method}, not ground truth.")
         else:
             labels, class_names, merged = categories(self.columns[column])
             check_limit("classes", len(class_names), f"The class column {column!r} of {self.file}")
             if self.raw.class_names is not None and column == "class":
                 class_names = [self.raw.class_names[int(number)] for number in class_names]
-            self.notes.append(f"Classes come from the column {column!r}.")
+            self.notes.append(Note("class_column", column=repr(column)))
             if class_names[:2] == ["-1", "0"]:
-                self.notes.append(f"{DOUBT}-1 was taken as a class; empty it if it means no class.")
+                self.notes.append(Note("minus_one"))
             if merged:
-                self.notes.append(f"Merged other spellings of a class: {some(merged)}.")
+                self.notes.append(Note("merged_classes", items=some(merged)))
         if unlabelled := int((labels == UNLABELLED).sum()):
-            self.notes.append(
-                f"Kept {count(unlabelled, 'node')} without a class in the graph, but not in the"
-                " loss."
-            )
+            self.notes.append(Note("unlabelled", count=unlabelled))
         return labels, class_names
 
     def features(self, labels: Array) -> tuple[Features, list[str]]:
@@ -248,7 +241,7 @@ class _Interpreter:
         style = names.drawing_style(self.table)
         table = self.table.drop(columns=style)
         if style and wanted is None:
-            self.notes.append(f"Left out of the features, as drawing style: {some(style)}.")
+            self.notes.append(Note("left_style", items=some(style)))
         if wanted is not None:
             chosen = [
                 names.named(list(self.columns), each, "feature", self.file)
@@ -287,7 +280,7 @@ class _Interpreter:
             features = features.astype(np.float32)
         values = features.data if sparse.issparse(features) else features
         if unusable := int((~np.isfinite(values)).sum()):
-            self.notes.append(f"Set {count(unusable, 'missing or infinite feature value')} to 0.")
+            self.notes.append(Note("zeroed", count=unusable))
             values[~np.isfinite(values)] = 0
         return features
 
@@ -307,15 +300,13 @@ class _Interpreter:
             and not np.isnan(values := numbers(raw.edge_columns[column])[0]).all()
         ):
             weights, self.made["weight"] = values, column
-            self.notes.append(
-                f"Edge weights from {column!r} are shown beside α; the model does not use them."
-            )
+            self.notes.append(Note("weights", column=repr(column)))
         elif column is not None and wanted is not None:
             raise GatvizError(f"{raw.name}: the weight column {column!r} holds no numbers.")
         directed = bool(raw.directed) if self.choices.directed is None else self.choices.directed
         self.made["directed"] = directed
         if raw.directed is None and self.choices.directed is None:
-            self.notes.append(BOTH_WAYS)
+            self.notes.append(Note("both_ways"))
         if raw.directed and directed and raw.two_way is not None:
             edges = np.vstack([edges, edges[raw.two_way, ::-1]])
             weights = None if weights is None else np.concatenate([weights, weights[raw.two_way]])

@@ -2,18 +2,19 @@
 
 import inspect
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import plotly.graph_objects as go
 
 from gatviz.analysis.attribution import attribute
-from gatviz.analysis.interventions import removal_effects
 from gatviz.analysis.measures import match_heads, most_telling_node
-from gatviz.attention import Attention
+from gatviz.attention import Attention, attention_of
 from gatviz.errors import GatvizError, require_choice
 from gatviz.figures import charts, explanation, heatmaps, network
-from gatviz.training.run import Run
-from gatviz.training.runfile import Saved, attention_of
+from gatviz.saved import Saved
+
+if TYPE_CHECKING:
+    from gatviz.training.run import Run
 
 TOP_EDGES = 10
 
@@ -30,7 +31,9 @@ def _attribution(attention: Attention, node: object) -> go.Figure:
     )
 
 
-def _removal(run: Run, node: object) -> go.Figure:
+def _removal(run: "Run", node: object) -> go.Figure:
+    from gatviz.probing.interventions import removal_effects
+
     found = attribute(run.attention(), run.graph.find(node))
     effects = removal_effects(
         run, found.node, found.senders[:TOP_EDGES], found.receivers[:TOP_EDGES]
@@ -38,7 +41,13 @@ def _removal(run: Run, node: object) -> go.Figure:
     return explanation.attribution_against_effect(run.graph, found, effects)
 
 
-def _training(run: Run) -> go.Figure:
+def _embeddings(run: "Run", node: object = None) -> go.Figure:
+    from gatviz.probing.embeddings import embeddings
+
+    return charts.embedding_scatter(run.attention(), embeddings(run), node)
+
+
+def _training(run: "Run") -> go.Figure:
     return charts.training_curves(run.history, run.best_epoch)
 
 
@@ -54,7 +63,7 @@ VIEWS: dict[str, Callable[..., go.Figure]] = {
     "distances": heatmaps.head_distance,
     "attribution": _attribution,
     "removal": _removal,
-    "embeddings": charts.embedding_scatter,
+    "embeddings": _embeddings,
     "training": _training,
 }
 
@@ -67,7 +76,7 @@ def plot(source: Saved, view: str, **options: Any) -> go.Figure:
     require_choice("view", view, VIEWS)
     attention = attention_of(source)
     subject, *parameters = inspect.signature(VIEWS[view]).parameters.values()
-    if subject.name == "run" and not isinstance(source, Run):
+    if subject.name == "run" and source is attention:
         raise GatvizError(f"The {view!r} view needs the model's weights: pass a Run.")
     for name in options:
         require_choice(f"option of the {view!r} view", name, [each.name for each in parameters])

@@ -1,5 +1,6 @@
 """Change a trained model's attention and see what follows. The run itself is never altered."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +10,8 @@ from torch import Tensor
 from gatviz.attention import Attention
 from gatviz.graph import TEST, Array
 from gatviz.model.edges import Edges, softmax_by_receiver
-from gatviz.model.field import Block
 from gatviz.model.layer import Normaliser
+from gatviz.model.receptive_field import Block
 from gatviz.training.metrics import accuracy
 from gatviz.training.run import Run
 
@@ -22,10 +23,9 @@ class Intervention:
     uniform: Pairs = frozenset()  # (layer, head): α becomes 1/d
     silenced: Pairs = frozenset()  # (layer, head): α becomes 0
     cut: Pairs = frozenset()  # (sender, receiver): gone from every layer; the rest share its α
-    zeroed: Pairs = frozenset()  # (sender, receiver): α becomes 0 and the rest keep theirs
 
     def __bool__(self) -> bool:
-        return bool(self.uniform or self.silenced or self.cut or self.zeroed)
+        return bool(self.uniform or self.silenced or self.cut)
 
     def __or__(self, other: "Intervention") -> "Intervention":
         return Intervention(**{key: pairs | vars(other)[key] for key, pairs in vars(self).items()})
@@ -38,7 +38,7 @@ class Intervention:
             scores[cut] = torch.finfo(scores.dtype).min
             alpha = softmax_by_receiver(scores, edges)
             alpha[:, [head for at, head in self.silenced if at == layer]] = 0
-            alpha[cut | _among(block, self.zeroed)] = 0
+            alpha[cut] = 0
             return alpha
 
         return normalise
@@ -73,6 +73,17 @@ def accuracy_change(run: Run, intervention: Intervention) -> float:
     return accuracy(run.graph, predictions, TEST) - run.test_accuracy
 
 
+def head_changes(run: Run, layer: int) -> dict[str, list[float]]:
+    """The change in test accuracy when each head alone is made uniform, and silenced."""
+    heads = [frozenset({(layer, head)}) for head in range(run.spec.layers[layer].heads)]
+    return {
+        f"accuracy_change_if_{action}": [
+            accuracy_change(run, Intervention(**{action: head})) for head in heads
+        ]
+        for action in ("uniform", "silenced")
+    }
+
+
 def all_uniform(run: Run) -> Intervention:
     layers = enumerate(run.spec.layers)
     return Intervention(
@@ -80,8 +91,31 @@ def all_uniform(run: Run) -> Intervention:
     )
 
 
+def read_step(run: Run, code: str) -> tuple[str, Intervention] | None:
+    """The words and meaning of a link's "uniform", "uniform-0-3", "silence-0-3" or "cut-606-27"."""
+    if code == "uniform":
+        return "all heads made uniform", all_uniform(run)
+    if not (found := re.fullmatch(r"(uniform|silence|cut)-(\d{1,9})-(\d{1,9})", code)):
+        return None
+    first, second = int(found[2]), int(found[3])
+    pair, names = frozenset({(first, second)}), run.graph.names
+    if found[1] == "cut":
+        layers = run.attention().layers
+        is_edge = any(
+            ((each.senders == first) & (each.receivers == second)).any() for each in layers
+        )
+        return (
+            (f"{names[first]} → {names[second]} cut", Intervention(cut=pair)) if is_edge else None
+        )
+    if not pair <= all_uniform(run).uniform:
+        return None
+    if found[1] == "uniform":
+        return f"head {second} of layer {first} made uniform", Intervention(uniform=pair)
+    return f"head {second} of layer {first} silenced", Intervention(silenced=pair)
+
+
 def removal_effects(run: Run, node: int, senders: Array, receivers: Array) -> Array:
-    """How far the node's predicted class loses probability when each edge's α alone is set to 0."""
+    """How far the node's predicted class loses probability when each edge alone is cut."""
     field, predicted = run.field(np.array([node])), run.predictions[node]
 
     def confidence(intervention: Intervention) -> float:
@@ -90,4 +124,4 @@ def removal_effects(run: Run, node: int, senders: Array, receivers: Array) -> Ar
 
     before = confidence(Intervention())
     edges = zip(senders.tolist(), receivers.tolist(), strict=True)
-    return np.array([before - confidence(Intervention(zeroed=frozenset({edge}))) for edge in edges])
+    return np.array([before - confidence(Intervention(cut=frozenset({edge}))) for edge in edges])

@@ -9,9 +9,9 @@ from scipy import sparse
 from gatviz.caching import remembered
 from gatviz.errors import require_range
 from gatviz.graph import Array, Features
-from gatviz.model.field import normalized
 from gatviz.model.layer import ACTIVATION_FUNCTIONS, NORM_EPSILON
 from gatviz.model.network import layer_weights
+from gatviz.model.receptive_field import normalized
 from gatviz.model.spec import LayerSpec
 from gatviz.training.run import Run
 

@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 
 from gatviz.errors import GatvizError
-from gatviz.readers import names
+from gatviz.messages import Note
+from gatviz.readers import column_names as names
 from gatviz.readers.adjacency import is_adjacency, read_adjacency
+from gatviz.readers.grids import Grid, drop_titles, split_header
 from gatviz.readers.raw import Choices, RawGraph, link
-from gatviz.readers.spelling import ALSO_NODES, KEPT_APART, among, loosely
-from gatviz.readers.tables import Grid, drop_titles, split_header
-from gatviz.words import count, some
+from gatviz.readers.spelling import among, loosely
+from gatviz.words import some
 
 MAX_ID_CANDIDATES = 8
 
@@ -42,7 +43,7 @@ def read_grids(grids: list[Grid], choices: Choices) -> RawGraph:
     )
     if node_grid:
         raw = _with_nodes(raw, node_grid, choices)
-    ignored = [f"Ignored {grid.name}." for grid in others if grid is not node_grid]
+    ignored = [Note("ignored", file=grid.name) for grid in others if grid is not node_grid]
     raw.notes[:0] = [
         note for grid in (edge_grid, node_grid) if grid for note in grid.notes
     ] + ignored
@@ -84,7 +85,7 @@ def _edge_list(grid: Grid, choices: Choices, known_ids: set[str] | None) -> RawG
     table = split_header(grid, True if asked_by_name else choices.header, known_ids)
     sender, receiver = _end_columns(table, grid.name, choices)
     if len(table.columns) > 2 and (sender, receiver) != names.edge_ends(list(table)):
-        grid.notes.append(f"Edges run from the column {sender!r} to the column {receiver!r}.")
+        grid.notes.append(Note("edge_ends", sender=repr(sender), receiver=repr(receiver)))
     incomplete = (table[sender] == "") | (table[receiver] == "")
     if incomplete.mean() > 0.5:
         raise GatvizError(
@@ -94,8 +95,7 @@ def _edge_list(grid: Grid, choices: Choices, known_ids: set[str] | None) -> RawG
     if incomplete.any():
         lines = some(table.index[incomplete]).replace("'", "")
         grid.notes.append(
-            f"Skipped {count(int(incomplete.sum()), 'row')} of {grid.name} with a missing sender or"
-            f" receiver: line {lines}."
+            Note("skipped_edges", count=int(incomplete.sum()), file=grid.name, lines=lines)
         )
         table = table[~incomplete]
     raw = link(grid.name, [], table[sender], table[receiver])
@@ -182,9 +182,7 @@ def _likely_ends(table: pd.DataFrame, columns: list[str]) -> tuple[str, str]:
 
 def _with_nodes(raw: RawGraph, grid: Grid, choices: Choices) -> RawGraph:
     if grid.is_cut_short:
-        grid.notes.append(
-            f"The last line of {grid.name} has too few fields; the file may be cut short."
-        )
+        grid.notes.append(Note("cut_short", file=grid.name))
     table = split_header(grid, choices.header, set(raw.ids))
     named = loosely(pd.Index(raw.ids, dtype="str"))
     candidates = [*names.all_of(table, names.IDS), *table.columns[:MAX_ID_CANDIDATES]]
@@ -203,7 +201,7 @@ def _with_nodes(raw: RawGraph, grid: Grid, choices: Choices) -> RawGraph:
         )
     last = table[column].iloc[-1]
     if names.key(last) in names.TOTALS and last not in raw.ids:
-        grid.notes.append(f"Skipped the row {last!r} at the end of {grid.name}.")
+        grid.notes.append(Note("skipped_total", row=repr(last), file=grid.name))
         table = table.iloc[:-1]
     kept = (
         table[table[column] != ""].drop_duplicates()
@@ -211,10 +209,7 @@ def _with_nodes(raw: RawGraph, grid: Grid, choices: Choices) -> RawGraph:
         else table
     )
     if len(kept) < len(table):
-        grid.notes.append(
-            f"Skipped {count(len(table) - len(kept), 'row')} of {grid.name} with no id, or"
-            " repeating another row."
-        )
+        grid.notes.append(Note("skipped_nodes", count=len(table) - len(kept), file=grid.name))
     if (repeated := kept[column].duplicated()).any():
         raise GatvizError(
             f"{grid.name}, line {repeated.idxmax()}: the id {kept[column][repeated].iloc[0]!r}"
@@ -227,7 +222,8 @@ def _with_nodes(raw: RawGraph, grid: Grid, choices: Choices) -> RawGraph:
         node_file=grid.name,
         edges=joined.edges[:, 0][raw.edges],
         nodes=kept.drop(columns=column).reset_index(drop=True),
-        notes=[note for note in raw.notes if KEPT_APART not in note and ALSO_NODES not in note]
+        # The node table settles these two doubts.
+        notes=[note for note in raw.notes if note.id not in ("kept_apart", "odd_ids")]
         + joined.notes,
         made=raw.made | {"id": column},
         offered=raw.offered | {"id": list(table)},

@@ -1,0 +1,117 @@
+"""The archive behind run and attention files: a zip of one JSON document and NumPy arrays."""
+
+import io
+import json
+import math
+import os
+import secrets
+import zipfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from gatviz.errors import GatvizError, blaming
+from gatviz.graph import Array
+from gatviz.limits import check_limit
+
+FORMAT_VERSION = 1
+MANIFEST = "gatviz.json"
+
+
+@dataclass(frozen=True)
+class Archive:
+    name: str
+    manifest: dict[str, Any]
+    arrays: dict[str, Array]
+
+    def under(self, folder: str) -> dict[str, Array]:
+        return {
+            key.removeprefix(folder): array
+            for key, array in self.arrays.items()
+            if key.startswith(folder)
+        }
+
+
+def write_atomically(path: str | PathLike[str], data: bytes) -> None:
+    """Replace a file in one step, so that a crash leaves the old one whole."""
+    target = Path(path)
+    partial = target.parent / f".gatviz-{secrets.token_hex(6)}.part"
+    with blaming(f"Cannot write {target}"):
+        try:
+            with partial.open("wb") as file:
+                file.write(data)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
+
+
+def read_file(path: str | PathLike[str]) -> bytes:
+    with blaming(f"Cannot read {path}"):
+        check_limit("bytes", Path(path).stat().st_size, Path(path).name)
+        return Path(path).read_bytes()
+
+
+def open_zip(data: bytes, name: str) -> zipfile.ZipFile:
+    """Open an archive, unless it would unpack past the limit."""
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    check_limit("unpacked bytes", sum(member.file_size for member in archive.infolist()), name)
+    return archive
+
+
+def read_array(archive: zipfile.ZipFile, member: str) -> Array | None:
+    """One .npy member, or None if it is a pickle. Its header is checked before allocating."""
+    formats = np.lib.format
+    with archive.open(member) as file:
+        is_old = formats.read_magic(file) == (1, 0)
+        read_header = formats.read_array_header_1_0 if is_old else formats.read_array_header_2_0
+        shape, _, dtype = read_header(file)
+        if dtype.hasobject:
+            return None
+        if math.prod(shape) * max(dtype.itemsize, 1) > archive.getinfo(member).file_size:
+            raise ValueError(f"{member} declares the shape {shape} but holds less")
+        file.seek(0)
+        return formats.read_array(file, allow_pickle=False)
+
+
+def pack(manifest: Mapping[str, Any], arrays: Mapping[str, Array | None]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        document = {"format_version": FORMAT_VERSION, **manifest}
+        archive.writestr(MANIFEST, json.dumps(document, default=lambda number: number.item()))
+        for key, array in arrays.items():
+            if array is not None:
+                with archive.open(f"{key}.npy", "w") as file:
+                    np.save(file, array, allow_pickle=False)
+    return buffer.getvalue()
+
+
+def unpack(data: bytes, name: str) -> Archive:
+    with blaming(f"{name} is damaged, or is not a gatviz file"), open_zip(data, name) as archive:
+        manifest = json.loads(archive.read(MANIFEST))
+        if manifest["format_version"] > FORMAT_VERSION:
+            raise GatvizError(
+                f"{name} was saved by a newer gatviz (format {manifest['format_version']}; this "
+                f"one reads up to {FORMAT_VERSION}). Upgrade gatviz to open it."
+            )
+        expect(manifest["kind"] in ("run", "attention"), "its kind")
+        members = [member for member in archive.namelist() if member.endswith(".npy")]
+        arrays = {member.removesuffix(".npy"): read_array(archive, member) for member in members}
+        numeric = {k: a for k, a in arrays.items() if a is not None and a.dtype.kind in "iuf"}
+        expect(len(numeric) == len(arrays), "the type of an array")
+        return Archive(name, manifest, numeric)
+
+
+def expect(condition: object, what: str) -> None:
+    if not condition:
+        raise ValueError(f"{what} is not what the format requires")
+
+
+def check_indices(array: Array, length: int, low: int, end: int, what: str) -> None:
+    whole = array.shape == (length,) and array.dtype.kind == "i"
+    expect(whole and ((low <= array) & (array < end)).all(), what)

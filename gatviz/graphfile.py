@@ -1,0 +1,95 @@
+"""A graph inside an archive."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from gatviz.archive import Archive, check_indices, expect, pack
+from gatviz.graph import SPLITS, UNLABELLED, Array, Graph
+from gatviz.limits import check_limit
+from gatviz.messages import Note
+
+_TEXT_LISTS = ("ids", "names", "class_names", "feature_names", "right_edge_names")
+# Format 1 kept only the text of a note. These are the ones that code looks for.
+_FORMAT_1_NOTES = {
+    "Made a seeded, stratified": "made_split",
+    "The file does not say whether": "both_ways",
+}
+_ARRAYS = ("senders", "receivers", "labels", "split", "positions", "edge_weights", "right_edges")
+_CSR_PARTS = ("data", "indices", "indptr")
+
+
+def pack_with_graph(
+    graph: Graph, manifest: Mapping[str, Any], arrays: Mapping[str, Array | None]
+) -> bytes:
+    described = {
+        "name": graph.name,
+        "directed": graph.directed,
+        "catalogue_name": graph.catalogue_name,
+        "num_features": graph.num_features,
+        "notes": graph.notes,
+        **{field: getattr(graph, field) for field in _TEXT_LISTS},
+    }
+    stored = {f"graph/{field}": getattr(graph, field) for field in _ARRAYS}
+    if sparse.issparse(graph.features):
+        stored |= {f"graph/features_{part}": getattr(graph.features, part) for part in _CSR_PARTS}
+    else:
+        stored["graph/features"] = graph.features
+    return pack({**manifest, "graph": described}, {**stored, **arrays})
+
+
+def _note_from(text: str) -> Note:
+    known = (Note(id) for start, id in _FORMAT_1_NOTES.items() if text.startswith(start))
+    return next(known, Note("text", text=text))
+
+
+def graph_from(archive: Archive) -> Graph:
+    described, arrays = archive.manifest["graph"], archive.under("graph/")
+    size, width = len(described["ids"]), int(described["num_features"])
+    check_limit("nodes", size, archive.name)
+    check_limit("features", width, archive.name)
+    check_limit("classes", len(described["class_names"]), archive.name)
+    features: Any = arrays.get("features")
+    if features is None:
+        parts = tuple(arrays[f"features_{part}"] for part in _CSR_PARTS)
+        features = sparse.csr_array(parts, shape=(size, width))
+        features.check_format(full_check=True)
+    fields: dict[str, Any] = {field: arrays.get(field) for field in _ARRAYS}
+    fields |= {field: tuple(map(str, described[field])) for field in _TEXT_LISTS}
+    graph = Graph(
+        name=str(described["name"]),
+        directed=bool(described["directed"]),
+        catalogue_name=described["catalogue_name"] and str(described["catalogue_name"]),
+        features=features,
+        notes=tuple(map(_note_from, described["notes"])),
+        **fields,
+    )
+    _check_graph(graph)
+    return graph
+
+
+def _check_graph(graph: Graph) -> None:
+    size, edges = graph.num_nodes, len(graph.senders)
+    expect(len(graph.names) == len(graph.index_of) == size > 0, "the list of nodes")
+    expect(len(graph.feature_names) in (0, graph.num_features), "the list of features")
+    check_edges(graph.senders, graph.receivers, size)
+    keys = graph.receivers * size + graph.senders
+    expect((np.diff(keys) > 0).all() and (graph.senders != graph.receivers).all(), "the edge list")
+    expect(graph.features.shape[0] == size and graph.features.dtype == np.float32, "a feature")
+    check_indices(graph.labels, size, UNLABELLED, graph.num_classes, "a label")
+    check_indices(graph.split, size, 0, len(SPLITS), "the split")
+    if graph.right_edges is not None:
+        check_indices(graph.right_edges, edges, -1, len(graph.right_edge_names), "a right edge")
+    if graph.positions is not None:
+        placed = graph.positions.shape == (size, 2) and np.isfinite(graph.positions).all()
+        expect(placed, "a position")
+    expect(graph.edge_weights is None or graph.edge_weights.shape == (edges,), "an edge weight")
+
+
+def check_edges(senders: Array, receivers: Array, size: int) -> None:
+    for ends in (senders, receivers):
+        check_indices(ends, len(senders), 0, size, "an edge")
+    expect(senders.dtype == receivers.dtype == np.int64, "the type of the edges")
+    expect((np.diff(receivers) >= 0).all(), "the order of the edges")

@@ -1,0 +1,1 @@
+"""What needs a model's weights: interventions, embeddings and the worked calculation."""

@@ -1,0 +1,46 @@
+"""Opening a .gatviz file, of either kind. Only a run needs torch."""
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from gatviz.archive import read_file, unpack
+from gatviz.attention import Attention, attention_from, attention_of
+from gatviz.errors import GatvizError, blaming
+
+if TYPE_CHECKING:
+    from gatviz.training.run import Run
+
+Saved: TypeAlias = "Run | Attention"
+
+
+def load_run(path: str | PathLike[str]) -> "Run":
+    """Open a file written by `Run.save`."""
+    return run_of(
+        load_saved(path), f"{path} holds attention but no weights; use gatviz.load_attention."
+    )
+
+
+def load_attention(path: str | PathLike[str]) -> Attention:
+    """Open a file written by `Attention.save`, or the attention of one written by `Run.save`."""
+    return attention_of(load_saved(path))
+
+
+def run_of(saved: Saved, refusal: str) -> "Run":
+    if isinstance(saved, Attention):
+        raise GatvizError(refusal)
+    return saved
+
+
+def load_saved(path: str | PathLike[str]) -> Saved:
+    return saved_from_bytes(read_file(path), Path(path).name)
+
+
+def saved_from_bytes(data: bytes, name: str) -> Saved:
+    archive = unpack(data, name)
+    if archive.manifest["kind"] == "attention":
+        return attention_from(archive)
+    from gatviz.training.run import run_from
+
+    with blaming(f"{name} is damaged"):
+        return run_from(archive)

@@ -1,0 +1,78 @@
+"""What gatviz adds to Streamlit's HTTP: the viewer's data and script, and the visitor cookie."""
+
+import gzip
+import json
+import secrets
+from functools import cache
+from typing import ClassVar
+from weakref import WeakValueDictionary
+
+import plotly
+from plotly.offline import get_plotlyjs
+from starlette.datastructures import MutableHeaders
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import Response
+from starlette.routing import Route
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+VISITOR_COOKIE = "gatviz_visitor"
+PLOTLY_URL = f"/gatviz/plotly-{plotly.__version__}.js"
+
+
+class Published:
+    """JSON that the browser can fetch, at an unguessable address, while this object lives."""
+
+    _by_token: ClassVar["WeakValueDictionary[str, Published]"] = WeakValueDictionary()
+
+    def __init__(self, pack: object) -> None:
+        token = secrets.token_urlsafe(24)
+        self.url = f"/gatviz/data/{token}"
+        self.body = gzip.compress(json.dumps(pack).encode(), compresslevel=1)
+        self._by_token[token] = self
+
+    @classmethod
+    async def respond(cls, request: Request) -> Response:
+        found = cls._by_token.get(request.path_params["token"])
+        if found is None:
+            return Response(status_code=404)
+        headers = {"Content-Encoding": "gzip", "Cache-Control": "private, max-age=3600"}
+        return Response(found.body, media_type="application/json", headers=headers)
+
+
+class VisitorCookie:
+    """Give each browser a secret, so that its runs outlive a reload and nobody else sees them."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_cookie(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                if "text/html" in headers.get("content-type", "") or message["status"] == 304:
+                    secret = secrets.token_urlsafe(24)
+                    headers.append(
+                        "set-cookie", f"{VISITOR_COOKIE}={secret}; Path=/; HttpOnly; SameSite=Lax"
+                    )
+            await send(message)
+
+        is_new = scope["type"] == "http" and VISITOR_COOKIE not in HTTPConnection(scope).cookies
+        await self.app(scope, receive, send_with_cookie if is_new else send)
+
+
+@cache
+def _plotly() -> bytes:
+    """Under a global name of its own, leaving `Plotly` to Streamlit's copy."""
+    before, after = (
+        "{ const theirs = window.Plotly;",
+        "window.gatvizPlotly = Plotly; window.Plotly = theirs }",
+    )
+    return gzip.compress(f"{before}\n{get_plotlyjs()}\n;{after}".encode(), compresslevel=1)
+
+
+def _send_plotly(_request: Request) -> Response:
+    headers = {"Content-Encoding": "gzip", "Cache-Control": "public, max-age=31536000, immutable"}
+    return Response(_plotly(), media_type="text/javascript; charset=utf-8", headers=headers)
+
+
+ROUTES = [Route("/gatviz/data/{token}", Published.respond), Route(PLOTLY_URL, _send_plotly)]

@@ -1,0 +1,116 @@
+// The key to the drawings: Plotly's legend and colour bars, in a figure of their own so that a
+// click does not lay them out again.
+import { element, plain, shorten } from "./dom.js";
+import { CLEAR } from "./figure.js";
+
+/** @import { Panel } from "./scene.js" */
+/** @import { Trace } from "./traces.js" */
+/** @import { Context, Viewer } from "./viewer.js" */
+
+const BAR_WIDTH = 215;
+const BAR_HEIGHT = 52;
+
+/** Empty traces for the legend, then one for each colour bar. @param {Context} context @param {Panel[]} panels @returns {Trace[][]} */
+export function keyTraces({ overview, view, say, marked }, panels) {
+  const { templates, scales, sizes } = overview.style;
+  const used = new Set(overview.groups[view.colour]);
+  const looks = overview.looks[view.colour].filter((_, group) => used.has(group));
+  const entry = (/** @type {string} */ name, /** @type {Trace} */ marker) => ({
+    ...templates.scale,
+    showlegend: true,
+    name,
+    marker,
+  });
+  const entries = looks
+    .slice(0, sizes.legend)
+    .map(({ name, colour, symbol }) =>
+      entry(name === "unlabelled" ? say(name) : plain(shorten(name, 24)), {
+        color: colour,
+        symbol,
+      }),
+    );
+  if (looks.length > sizes.legend)
+    entries.push(
+      entry(say("more_classes", { count: looks.length - sizes.legend }), { opacity: 0 }),
+    );
+  if (marked.size) entries.push(entry(say("marked"), templates.marked.marker));
+  const bar = (/** @type {string} */ kind, /** @type {Trace} */ more = {}) => {
+    const { marker } = scales[kind];
+    const title = { text: say(kind, { times: 10 }), side: "top" };
+    return {
+      ...scales[kind],
+      marker: { ...marker, colorbar: { ...marker.colorbar, title, ...more } },
+    };
+  };
+  const full = panels.find((panel) => panel.fullDifference)?.fullDifference;
+  const difference = full ? [bar("difference", { ticktext: [`−${full}`, "0", `+${full}`] })] : [];
+  return [entries, [bar(view.magnify ? "magnified" : "lift"), ...difference]];
+}
+
+/** The key as a strip of a given width. @param {Context} context @param {Panel[]} panels @param {number} width */
+export function keyFigure(context, panels, width) {
+  const [entries, bars] = keyTraces(context, panels);
+  const size = context.options.large ? 15 : 13;
+  // On a phone the bars stand above the legend, and otherwise beside it.
+  const isBeside = width > 420 + BAR_WIDTH * bars.length;
+  const [height, above, aside] = [
+    400,
+    isBeside ? 0 : BAR_HEIGHT * bars.length,
+    isBeside ? BAR_WIDTH * bars.length : 0,
+  ];
+  const shape = {
+    orientation: "h",
+    lenmode: "pixels",
+    len: BAR_WIDTH - 60,
+    thickness: 8,
+    xpad: 0,
+    ypad: 0,
+    xanchor: "center",
+  };
+  bars.forEach(({ marker: { colorbar } }, at) => {
+    const x = isBeside ? 1 + (BAR_WIDTH * (at + 0.5)) / (width - aside) : 0.5;
+    Object.assign(colorbar, shape, {
+      x,
+      y: 1 + (isBeside ? 0 : above - at * BAR_HEIGHT) / (height - above),
+    });
+    colorbar.title.font = { size };
+  });
+  const layout = {
+    ...CLEAR,
+    width,
+    height,
+    font: { size },
+    margin: { l: 0, r: aside, t: above, b: 0, autoexpand: false },
+    showlegend: true,
+    legend: { ...context.overview.style.page.legend, y: 1, maxheight: 300 },
+    xaxis: { visible: false },
+    yaxis: { visible: false },
+  };
+  return { data: [...entries, ...bars], layout, isBeside };
+}
+
+export class Key {
+  /** @param {Viewer} viewer */
+  constructor(viewer) {
+    this.viewer = viewer;
+    this.plot = element("div");
+    this.words = element("p.note");
+    this.root = element("div.key", {}, this.plot, this.words);
+    this.drawnFor = "";
+  }
+
+  /** @param {Panel[]} panels @param {number} width */
+  draw(panels, width) {
+    const { context, plotly, say } = this.viewer;
+    const { data, layout, isBeside } = keyFigure(context, panels, width);
+    const key = JSON.stringify([data, layout]);
+    if (key === this.drawnFor) return;
+    this.drawnFor = key;
+    this.words.textContent = say("how_to_read");
+    this.words.style.cssText = `margin-right:${layout.margin.r}px`;
+    plotly.react(this.plot, data, layout, { staticPlot: true });
+    const legend = this.plot.querySelector(".legend .bg")?.getAttribute("height") ?? 0;
+    this.plot.style.height = `${layout.margin.t + Number(legend)}px`;
+    this.root.style.minHeight = isBeside ? `${BAR_HEIGHT}px` : "";
+  }
+}
