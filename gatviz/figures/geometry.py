@@ -18,7 +18,7 @@ SIZES: dict[str, Any] = {
     "focusWidth": 0.3,  # of an edge with α = 1, where the senders' circle has radius 1
     "focusExtent": [[-0.8, 0.6], [0.8, -0.8]],
     "crowdedRing": 10,  # past this, a number stands with its name and not beside its edge
-    "fewNodes": 8,  # up to this, a whole graph shows its numbers
+    "roomPerNumber": 7000,  # that a whole graph needs for each edge to show its numbers
     "roomPerName": 4000,  # square pixels
     "nameLengths": [24, 14, 9],
     "toneSteps": 8,  # colours on each side of the scale's centre

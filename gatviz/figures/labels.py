@@ -84,14 +84,13 @@ class Placer:
         frame, panel, scene = self.frame, self.panel, self.scene
         (left, bottom, right, top), nodes = frame.box, len(scene.names)
         is_whole, is_crowded = scene.ring is None, (scene.ring or 0) > SIZES["crowdedRing"]
-        is_roomy = frame.has_names and nodes * SIZES["roomPerName"] <= (right - left) * (
-            top - bottom
-        )
+        area = (right - left) * (top - bottom)
+        is_roomy = frame.has_names and nodes * SIZES["roomPerName"] <= area
         if is_whole and not is_roomy:
             return self
         for x, y in frame.points[: nodes if is_roomy else 1 + (scene.ring or 0)]:
             self.taken.append((x, y, frame.radius, frame.radius))
-        own = scene.own if not is_whole or nodes <= SIZES["fewNodes"] else []
+        own = scene.own if not is_whole or len(scene.own) * SIZES["roomPerNumber"] <= area else []
         # The summed rest comes first, so that it is never a number without a name.
         edges = sorted(
             (edge for edge in own if panel.is_shown[edge]),

@@ -85,7 +85,7 @@ class Frame:
         across = margin
         if is_named and scene.ring and scene.ring > SIZES["crowdedRing"]:
             longest = max(map(len, scene.names[1 : 1 + scene.ring]))
-            across = min(width / 3.2, 0.56 * self.font * (longest + 8))
+            across = min(width / 3.7, 0.56 * self.font * (longest + 8))
         spans = np.maximum(high - low, 0.4)
         unit = min((width - 2 * across) / spans[0], (height - 2 * margin) / spans[1])
         self.mark_scale = min(unit, side * 0.6)

@@ -154,7 +154,7 @@ def stops(colours: Sequence[str]) -> list[list[Any]]:
 
 def colour_bar(title: str) -> dict[str, Any]:
     bar = {"thickness": 10, "len": 0.48, "y": 1, "yanchor": "top", "outlinewidth": 0}
-    return bar | {"title": {"text": "<br>".join(wrapped(title, 14))}}
+    return bar | {"title": {"text": "<br>".join([*wrapped(title, 14), " "]), "font": {"size": 13}}}
 
 
 def value_scale(look: Look) -> dict[str, Any]:

@@ -62,7 +62,7 @@ def network_figure(
     margin = {
         "l": 0,
         "r": 7 * font if scale else 0,
-        "t": font * (3 + 1.3 * len(lines)) if title else 0,
+        "t": font * (3.8 + 1.3 * len(lines)) if title else 0,
         "b": 3 * font,
     }
     across -= margin["r"]

@@ -151,7 +151,10 @@ export class Toolbar {
       has("head") && (isGrid ? toggle("uniform") : this.choice("head", heads, say("head"))),
       has("scope") && isGrid && this.choice("scope", ["node", "graph"]),
       has("hops") && this.choice("hops", [1, 2], "", say("hops_help")),
-      isGrid && view.scope === "node" && element("strong.caption", {}, caption),
+      isGrid &&
+        view.scope === "node" &&
+        !options.panels?.[0][0].scope &&
+        element("strong.caption", {}, caption),
       has("direction") &&
         this.choice("direction", ["received", "given"], "", say("direction_help")),
     );

@@ -73,7 +73,7 @@ export function keyFigure(context, panels, width) {
       x,
       y: 1 + (isBeside ? 0 : above - at * BAR_HEIGHT) / (height - above),
     });
-    colorbar.title.font = { size };
+    colorbar.title.font = { size: 13 };
   });
   const layout = {
     ...CLEAR,

@@ -95,15 +95,15 @@ export class Placer {
     const { scene, box, sizes, hasNames } = frame;
     const inside = range(scene.names.length).filter((row) => frame.isInside(row));
     const [isWhole, isCrowded] = [scene.ring === null, (scene.ring ?? 0) > sizes.crowdedRing];
-    const isRoomy =
-      hasNames && inside.length * sizes.roomPerName <= (box[2] - box[0]) * (box[3] - box[1]);
+    const area = (box[2] - box[0]) * (box[3] - box[1]);
+    const isRoomy = hasNames && inside.length * sizes.roomPerName <= area;
     if (isWhole && !isRoomy) return this;
     const usual = isRoomy ? inside : range(1 + (scene.ring ?? 0));
     for (const row of usual) this.taken.push([...frame.points[row], frame.radius, frame.radius]);
     const isRest = (/** @type {number} */ edge) =>
       +(scene.hasRest && edge === scene.senders.length - 1);
     // The summed rest comes first, so that it is never a number without a name.
-    const edges = (!isWhole || scene.names.length <= sizes.fewNodes ? scene.own : [])
+    const edges = (!isWhole || scene.own.length * sizes.roomPerNumber <= area ? scene.own : [])
       .filter((edge) => panel.isShown[edge])
       .sort((a, b) => isRest(b) - isRest(a) || panel.sizes[b] - panel.sizes[a]);
     if (!hasNames) {

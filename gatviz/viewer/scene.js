@@ -184,7 +184,7 @@ export class Frame {
     );
     const across =
       isNamed && (scene.ring ?? 0) > sizes.crowdedRing
-        ? Math.min(width / 3.2, 0.56 * this.font * (longest + 8))
+        ? Math.min(width / 3.7, 0.56 * this.font * (longest + 8))
         : margin;
     const spans = [0, 1].map((axis) => Math.max(high[axis] - low[axis], 0.4));
     const unit = Math.min((width - 2 * across) / spans[0], (height - 2 * margin) / spans[1]);

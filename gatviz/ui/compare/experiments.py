@@ -51,8 +51,18 @@ def interventions(model: Model) -> None:
         _numbers(run, outcome, node)
     with drawing:
         panels = [
-            {"layer": 0, "head": head, "title": f"Head {head} before", "scope": "node"},
-            {"layer": 1, "head": head, "title": f"Head {head} after", "scope": "node"},
+            {
+                "layer": 0,
+                "head": head,
+                "title": f"{graph.names[node]}, head {head}: before",
+                "scope": "node",
+            },
+            {
+                "layer": 1,
+                "head": head,
+                "title": f"{graph.names[node]}, head {head}: after",
+                "scope": "node",
+            },
             {"layer": 1, "head": head, "title": "Whole graph after", "scope": "graph"},
         ]
         marked = [graph.ids[each] for each in outcome.flipped[:MAX_MARKED]]

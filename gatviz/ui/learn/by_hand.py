@@ -30,7 +30,7 @@ def averaging(controls: LessonControls) -> Facts:
         {"layer": 0, "head": 0, "title": say("average"), "scope": "node"},
     ]
     controls.viewer(
-        now.attention, {"node": GRAPH.ids[five_nodes.MISLED]}, 230, leave=215, panels=[panels]
+        now.attention, {"node": GRAPH.ids[five_nodes.MISLED]}, 200, leave=225, panels=[panels]
     )
     guesses = now.averages.round(9).argmax(axis=1)
     rows = [
