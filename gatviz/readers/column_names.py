@@ -15,29 +15,13 @@ ENDS = (
     ("送信元", "送信先"), ("ソース", "ターゲット"),
 )  # fmt: skip
 IDS = (
-    "id",
-    "nodeid",
-    "node",
-    "key",
-    "vertex",
-    "name",
-    "nodename",
-    "label",
-    "ノード",
-    "番号",
-    "名前",
-)
+    "id", "nodeid", "node", "key", "vertex", "name", "nodename", "label", "ノード",
+    "番号", "名前",
+)  # fmt: skip
 DISPLAY_NAMES = (
-    "label",
-    "name",
-    "displayname",
-    "fullname",
-    "title",
-    "名前",
-    "氏名",
-    "名称",
+    "label", "name", "displayname", "fullname", "title", "名前", "氏名", "名称",
     "ラベル",
-)
+)  # fmt: skip
 CLASSES = (
     "class", "classlabel", "classname", "classes", "category", "groundtruth", "gt", "community",
     "modularityclass", "club", "faction", "group", "cluster",
@@ -45,17 +29,9 @@ CLASSES = (
 )  # fmt: skip
 # These name the class only when they hold few distinct values.
 LIKELY_CLASSES = (
-    "label",
-    "labels",
-    "y",
-    "target",
-    "type",
-    "value",
-    "party",
-    "gender",
-    "sex",
+    "label", "labels", "y", "target", "type", "value", "party", "gender", "sex",
     "ラベル",
-)
+)  # fmt: skip
 SPLITS = ("split", "set", "subset", "partition", "fold", "mask", "分割")
 WEIGHTS = ("weight", "weights", "value", "count", "strength", "重み")
 DIRECTIONS = ("type", "direction", "edgetype")
