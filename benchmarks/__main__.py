@@ -22,6 +22,8 @@ BENCHMARKS = {
     "click": "viewer",
     "accuracy": "findings",
     "attribution": "findings",
+    "chemistry": "molecules",
+    "sets": "molecules",
     "scale": "scale",
     "crowd": "crowd",
 }

@@ -8,7 +8,7 @@ import gatviz
 from benchmarks.measure import Row
 from gatviz.analysis.attribution import attribute
 from gatviz.graph import TEST
-from gatviz.probing.interventions import accuracy_change, all_uniform, removal_effects
+from gatviz.probing.interventions import all_uniform, removal_effects, score_change
 
 SEEDS, ATTRIBUTED_NODES = 10, 100
 
@@ -20,7 +20,7 @@ def accuracy() -> Iterator[Row]:
         scores = [100 * run.test_accuracy for run in runs]
         what = f"{name}, paper preset, {SEEDS} seeds"
         yield Row(what, f"{_spread(scores)}%", f"≥ {target}%", np.mean(scores) >= target)
-        changes = [100 * accuracy_change(run, all_uniform(run)) for run in runs]
+        changes = [100 * score_change(run, all_uniform(run)) for run in runs]
         most = max(gatviz.head_report(run.attention()).unevenness.max() for run in runs)
         yield Row("  all heads made uniform", f"{_spread(changes, '+.2f')} points")
         yield Row("  the most uneven head", f"{most:.3f}")
@@ -44,7 +44,7 @@ def attribution() -> Iterator[Row]:
     layers = [layer.matrix(layer.head(None)) for layer in attention.layers]
     average = sum(layers) / len(layers)
     columns = []
-    for node in rng.choice(run.graph.nodes_in(TEST), ATTRIBUTED_NODES, replace=False):
+    for node in rng.choice(run.graph.examples_in(TEST), ATTRIBUTED_NODES, replace=False):
         found = attribute(attention, node)
         effects = removal_effects(run, node, found.senders, found.receivers)
         columns.append([effects, found.values, average[found.receivers, found.senders]])

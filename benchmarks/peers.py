@@ -3,15 +3,20 @@
 import warnings
 from collections.abc import Callable
 
+import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor
 from torch.nn import functional
+from torch_geometric.data import Batch, Data
+from torch_geometric.loader import DataLoader
 from torch_geometric.nn import GATConv, GATv2Conv
+from torch_geometric.utils import scatter, softmax
 
 from gatviz.graph import TRAIN, VALIDATION, Graph
 from gatviz.model.receptive_field import normalized
 from gatviz.model.recipe import Recipe
+from gatviz.model.spec import ModelSpec
 
 
 class PyGNetwork(torch.nn.Module):
@@ -56,7 +61,7 @@ def pyg_epoch(graph: Graph, recipe: Recipe, csr: bool = False) -> Callable[[], f
     x = x.to_sparse_csr() if csr else x
     edges = torch.stack([torch.tensor(graph.senders), torch.tensor(graph.receivers)])
     labels = torch.tensor(graph.labels)
-    train, validation = (torch.tensor(graph.nodes_in(split)) for split in (TRAIN, VALIDATION))
+    train, validation = (torch.tensor(graph.examples_in(split)) for split in (TRAIN, VALIDATION))
     model = PyGNetwork(graph, recipe)
     optimiser = torch.optim.Adam(
         model.parameters(), recipe.learning_rate, weight_decay=recipe.weight_decay
@@ -70,5 +75,68 @@ def pyg_epoch(graph: Graph, recipe: Recipe, csr: bool = False) -> Callable[[], f
         model.eval()
         with torch.no_grad():
             return functional.cross_entropy(model(x, edges)[validation], labels[validation]).item()
+
+    return epoch
+
+
+class PyGSetNetwork(torch.nn.Module):
+    """gatviz's model for a set of graphs. It loads the exported `.pt`."""
+
+    def __init__(self, spec: ModelSpec) -> None:
+        super().__init__()
+        self.spec, self.convs, self.norms = spec, torch.nn.ModuleList(), torch.nn.ModuleList()
+        inputs = spec.features
+        for layer in spec.layers:
+            kind = GATv2Conv if layer.attention == "gatv2" else GATConv
+            options = {"edge_dim": layer.edge_inputs or None, "residual": layer.residual}
+            self.convs.append(kind(inputs, layer.width, layer.heads, **options))
+            self.norms.append(torch.nn.LayerNorm(inputs := layer.outputs))
+        self.pool = torch.nn.Linear(inputs, spec.pool_heads, bias=False)
+        self.hidden, self.lin = (
+            torch.nn.Linear(inputs + 1, inputs),
+            torch.nn.Linear(inputs, spec.classes),
+        )
+
+    def forward(self, x: Tensor, edges: Tensor, edge_attr: Tensor, batch: Tensor) -> Tensor:
+        for layer, conv, norm in zip(self.spec.layers, self.convs, self.norms, strict=True):
+            x = functional.dropout(x, layer.input_dropout, self.training)
+            x = functional.elu(norm(conv(x, edges, edge_attr if layer.edge_inputs else None)))
+        alpha = softmax(self.pool(x), batch)
+        sums = scatter((alpha[:, :, None] * x.view(*alpha.shape, -1)).flatten(1), batch)
+        return self.lin(self.hidden(torch.cat([sums, batch.bincount()[:, None].log()], 1)).relu())
+
+
+def pyg_set_epoch(graph: Graph, recipe: Recipe) -> Callable[[], None]:
+    """A function that takes one pass through a DataLoader, and one over the validation graphs."""
+
+    def data(at: int) -> Data:
+        one = graph.subset(np.array([at]))
+        parts = one.features, np.stack([one.senders, one.receivers]), one.edge_features, one.labels
+        return Data(*map(torch.tensor, parts))
+
+    train, validation = (
+        [data(at) for at in graph.examples_in(part)] for part in (TRAIN, VALIDATION)
+    )
+    loader, held = (
+        DataLoader(train, recipe.batch_size, shuffle=True),
+        Batch.from_data_list(validation),
+    )
+    model = PyGSetNetwork(recipe.spec(graph))
+    optimiser = torch.optim.Adam(model.parameters(), recipe.learning_rate)
+
+    def loss(batch: Batch) -> Tensor:
+        return functional.cross_entropy(
+            model(batch.x, batch.edge_index, batch.edge_attr, batch.batch), batch.y
+        )
+
+    def epoch() -> None:
+        model.train()
+        for batch in loader:
+            optimiser.zero_grad()
+            loss(batch).backward()
+            optimiser.step()
+        model.eval()
+        with torch.no_grad():
+            loss(held)
 
     return epoch

@@ -18,7 +18,7 @@ from gatviz.errors import GatvizError, blaming
 from gatviz.graph import Array
 from gatviz.limits import check_limit
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST = "gatviz.json"
 
 

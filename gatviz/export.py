@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from gatviz.analysis.measures import one_graph
 from gatviz.archive import write_atomically
 from gatviz.attention import attention_of
 from gatviz.errors import GatvizError, blaming, require_choice
@@ -18,6 +19,7 @@ from gatviz.figures.network import draw
 from gatviz.graph import SPLITS, UNLABELLED, Graph
 from gatviz.report import head_report
 from gatviz.saved import Saved, run_of
+from gatviz.task import task_of
 from gatviz.viewer.standalone import standalone_html
 
 IMAGE_FORMATS = ("svg", "png", "pdf")
@@ -34,15 +36,16 @@ def export_file(
     layer: int = 0,
     heads: Any = None,
     node: object = None,
+    graph: int | str | None = None,
     width: int | None = None,
     height: int | None = None,
     font_size: float | None = None,
 ) -> None:
     """Write a Run or an Attention as .csv, .html, .graphml, .pt, .svg, .png or .pdf.
 
-    `report` writes the head report as CSV instead of the coefficients. `layer`, `heads` and
-    `node` choose what a picture shows, as in `draw`, and where an HTML page opens. `width`,
-    `height` and `font_size` are a picture's, in pixels.
+    `report` writes the head report as CSV instead of the coefficients. `layer`, `heads`, `node`
+    and `graph` choose what a picture shows, as in `draw`, and where an HTML page opens.
+    `width`, `height` and `font_size` are a picture's, in pixels.
     """
     extension = Path(path).suffix.lower().removeprefix(".")
     sizes = {"width": 1200 if width is None else width, "height": height, "font_size": font_size}
@@ -50,11 +53,14 @@ def export_file(
         raise GatvizError("width, height and font_size are for pictures: .svg, .png or .pdf.")
     writers: dict[str, Callable[[], bytes]] = {
         "csv": lambda: (report_csv if report else coefficients_csv)(source),
-        "html": lambda: page_html(source, layer=layer, node=node),
+        "html": lambda: page_html(one_graph(attention_of(source), graph), layer=layer, node=node),
         "graphml": lambda: graphml(source),
         "pt": lambda: pyg_checkpoint(source),
         **dict.fromkeys(
-            IMAGE_FORMATS, lambda: _image(source, extension, layer, heads, node, sizes)
+            IMAGE_FORMATS,
+            lambda: _image(
+                one_graph(attention_of(source), graph), extension, layer, heads, node, sizes
+            ),
         ),
     }
     require_choice(
@@ -85,6 +91,10 @@ def coefficients_csv(saved: Saved) -> bytes:
     return spreadsheet_csv(attention_of(saved).to_frame())
 
 
+def readout_csv(saved: Saved) -> bytes:
+    return spreadsheet_csv(attention_of(saved).readout_frame())
+
+
 def report_csv(saved: Saved) -> bytes:
     return spreadsheet_csv(head_report(saved))
 
@@ -98,14 +108,21 @@ def graphml(saved: Saved) -> bytes:
     import networkx as nx
 
     attention = attention_of(saved)
-    graph, result = attention.graph, nx.DiGraph()
+    graph, result, task = attention.graph, nx.DiGraph(), task_of(attention.graph)
     ids = [_ILLEGAL_IN_XML.sub(lambda found: repr(found[0])[1:-1], node) for node in graph.ids]
     for index, node in enumerate(ids):
-        texts = {"label": graph.names[index], "split": SPLITS[graph.split[index]]}
-        if graph.labels[index] != UNLABELLED:
-            texts["class"] = graph.class_name(graph.labels[index])
+        example = index if graph.members is None else graph.members[index]
+        texts = {"label": graph.names[index], "split": SPLITS[graph.split[example]]}
+        if graph.is_set:
+            texts["graph"] = graph.graph_names[example]
+        if graph.values is not None:
+            texts["target"] = task.say_truth(example)
+        elif graph.labels[example] != UNLABELLED:
+            texts["class"] = task.say_truth(example)
         if attention.predictions is not None:
-            texts["predicted"] = graph.class_name(attention.predictions[index])
+            texts["predicted"] = attention.say_prediction(example, with_confidence=False)
+        shares = [] if attention.readout is None else attention.readout.alpha[index].tolist()
+        result.add_node(node, **{f"readout_H{head}": share for head, share in enumerate(shares)})
         result.add_node(
             node, **{key: _ILLEGAL_IN_XML.sub(" ", text) for key, text in texts.items()}
         )

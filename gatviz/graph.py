@@ -1,10 +1,11 @@
-"""The graph that a model is trained on."""
+"""The graph, or set of graphs, that a model is trained on."""
 
 from __future__ import annotations
 
 import hashlib
+import operator
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -12,10 +13,10 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
-from gatviz.errors import GatvizError
+from gatviz.errors import GatvizError, require_range
 from gatviz.limits import check_limit
 from gatviz.messages import Note
-from gatviz.words import count
+from gatviz.words import count, some
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -26,15 +27,25 @@ Features = Any  # a float32 ndarray or scipy.sparse.csr_array of shape [node, fe
 SPLITS = ("unused", "train", "validation", "test")
 UNUSED, TRAIN, VALIDATION, TEST = range(4)
 UNLABELLED = -1
+BONDS = ("single", "double", "triple", "aromatic")
 SPARSE_BELOW_DENSITY = 0.1
+_BY_EDGE = {
+    "edge_weights": float,
+    "right_edges": np.int8,
+    "edge_features": np.float32,
+    "bonds": np.int8,
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
-    """Nodes with features and classes, and the edges along which they send messages.
+    """Nodes with features, and the edges along which they send messages.
 
     Edges are distinct, sorted by receiver and then sender, and hold no self-loops: the model adds
     exactly one to each node. An undirected graph stores both directions.
+
+    A set of graphs is one Graph whose nodes each carry a graph number. Targets and the split then
+    belong to the graphs; either way, what has a target is called an example.
     """
 
     name: str
@@ -44,16 +55,29 @@ class Graph:
     receivers: Array
     directed: bool
     features: Features
-    labels: Array  # an index into class_names, or UNLABELLED
+    labels: Array  # for each example, an index into class_names, or UNLABELLED
     class_names: tuple[str, ...]
     split: Array  # an index into SPLITS
     feature_names: tuple[str, ...] = ()
     positions: Array | None = None
-    edge_weights: Array | None = None  # shown beside α; the model does not use them
+    edge_weights: Array | None = None  # as the file gives them, to show beside α
     right_edges: Array | None = None  # per edge, an index into right_edge_names, or -1
     right_edge_names: tuple[str, ...] = ()
     catalogue_name: str | None = None
     notes: tuple[Note, ...] = ()
+    task: str = "classes"  # or "number" or "labels", whose targets are in `values`
+    values: Array | None = None  # [example, target], NaN where blank
+    target_names: tuple[str, ...] = ()
+    edge_features: Array | None = None  # [edge, feature]
+    edge_feature_names: tuple[str, ...] = ()
+    members: Array | None = None  # each node's graph number, ascending
+    graph_names: tuple[str, ...] = ()
+    kinds: Array | None = None  # each node's element or type, as an index into kind_names
+    kind_names: tuple[str, ...] = ()
+    bonds: Array | None = None  # of molecules, each edge's index into BONDS
+    smiles: tuple[str, ...] = ()
+    right_nodes: Array | None = None  # 1 on the nodes that are known to decide a graph's target
+    right_node_name: str = ""
 
     def __repr__(self) -> str:
         return f"<Graph {self.name!r}: {self.describe()}>"
@@ -69,6 +93,32 @@ class Graph:
     @property
     def num_classes(self) -> int:
         return len(self.class_names)
+
+    @property
+    def num_edge_features(self) -> int:
+        return len(self.edge_feature_names)
+
+    @property
+    def num_graphs(self) -> int:
+        return len(self.graph_names) or 1
+
+    @property
+    def is_set(self) -> bool:
+        return self.members is not None
+
+    @property
+    def example_noun(self) -> str:
+        return "node" if not self.is_set else "graph" if self.bonds is None else "molecule"
+
+    @cached_property
+    def starts(self) -> Array:
+        """Graph g has the nodes from starts[g] up to starts[g + 1]."""
+        members = np.zeros(self.num_nodes, int) if self.members is None else self.members
+        return np.searchsorted(members, np.arange(self.num_graphs + 1))
+
+    @cached_property
+    def node_labels(self) -> Array:
+        return np.full(self.num_nodes, UNLABELLED) if self.is_set else self.labels
 
     @cached_property
     def num_links(self) -> int:
@@ -86,6 +136,19 @@ class Graph:
         return keys % size, keys // size
 
     @cached_property
+    def looped_edge_features(self) -> Array:
+        """A self-loop has the mean of its node's incoming edges' features, as in PyG."""
+        assert self.edge_features is not None
+        senders, receivers = self.looped_edges
+        sums = np.zeros((self.num_nodes, self.num_edge_features))
+        np.add.at(sums, self.receivers, self.edge_features)
+        degree = np.bincount(self.receivers, minlength=self.num_nodes)
+        result = np.empty((len(senders), self.num_edge_features), np.float32)
+        result[senders == receivers] = sums / np.maximum(degree, 1)[:, None]
+        result[senders != receivers] = self.edge_features
+        return result
+
+    @cached_property
     def fingerprint(self) -> str:
         """A digest of everything that training depends on."""
         digest = hashlib.sha256(repr((self.ids, self.class_names)).encode())
@@ -95,6 +158,9 @@ class Graph:
             if (sparse.issparse(x))
             else [x]
         )
+        stored += [
+            each for each in (self.values, self.edge_features, self.members) if each is not None
+        ]
         for array in (self.senders, self.receivers, self.labels, self.split, *stored):
             digest.update(np.ascontiguousarray(array).tobytes())
         return digest.hexdigest()[:32]
@@ -103,18 +169,77 @@ class Graph:
     def index_of(self) -> dict[str, int]:
         return {node: index for index, node in enumerate(self.ids)}
 
-    def nodes_in(self, split: int) -> Array:
-        """The labelled nodes of one split."""
-        return np.flatnonzero((self.split == split) & (self.labels != UNLABELLED))
+    def examples_in(self, split: int) -> Array:
+        """The examples of one split that have a target."""
+        is_known = (
+            self.labels != UNLABELLED if self.values is None else ~np.isnan(self.values).all(1)
+        )
+        return np.flatnonzero((self.split == split) & is_known)
 
     def find(self, node: object) -> int:
         """The position of a node, given its id or else its display name."""
-        text = str(node)
-        if text in self.index_of:
-            return self.index_of[text]
-        if text in self.names:
-            return self.names.index(text)
-        raise GatvizError(f"{self.name} has no node with the id or name {text!r}.")
+        if str(node) in self.index_of:
+            return self.index_of[str(node)]
+        named = [at for at, name in enumerate(self.names) if name == str(node)]
+        if len(named) > 1:
+            raise GatvizError(
+                f"{count(len(named), 'node')} of {self.name} have the name {str(node)!r}. Give one"
+                f" of their ids: {some(self.ids[at] for at in named)}."
+            )
+        if not named:
+            raise GatvizError(f"{self.name} has no node with the id or name {str(node)!r}.")
+        return named[0]
+
+    def find_graph(self, key: object) -> int:
+        """The position of one graph of a set, given that position or its name."""
+        if not isinstance(key, str):
+            require_range("The graph's position", key, -self.num_graphs, self.num_graphs - 1)
+            return operator.index(key) % self.num_graphs  # type: ignore[arg-type]
+        for fold in (str, str.casefold):
+            named = [
+                at for at, name in enumerate(self.graph_names) if fold(name) == fold(key.strip())
+            ]
+            if len(named) == 1:
+                return named[0]
+            if named:
+                raise GatvizError(
+                    f"Several graphs have the name {key!r}. Give a position: {named[:8]}."
+                )
+        raise GatvizError(f"{self.name} has no {self.example_noun} named {key!r}.")
+
+    def nodes_of(self, graphs: Array) -> Array:
+        return ranges(self.starts[graphs], self.starts[graphs + 1])
+
+    def subset(self, graphs: Array) -> Graph:
+        """Some graphs of a set, in this order. A lone one's ids lose their graph number."""
+        nodes = self.nodes_of(graphs)
+        edges, senders, receivers = edges_into(nodes, self.senders, self.receivers)
+        ids = [self.ids[at] for at in nodes]
+        chosen = dict.fromkeys(("positions", "kinds", "right_nodes", "features"), nodes)
+        chosen |= dict.fromkeys(("edge_weights", "right_edges", "edge_features", "bonds"), edges)
+        chosen |= dict.fromkeys(("labels", "split", "values"), graphs)
+        parts = {
+            key: vars(self)[key][at] for key, at in chosen.items() if vars(self)[key] is not None
+        }
+        return replace(
+            self,
+            ids=tuple(self.local_ids[nodes] if len(graphs) == 1 else ids),
+            names=tuple(self.names[at] for at in nodes),
+            senders=senders,
+            receivers=receivers,
+            members=np.repeat(np.arange(len(graphs)), np.diff(self.starts)[graphs]),
+            graph_names=tuple(self.graph_names[at] for at in graphs),
+            smiles=self.smiles and tuple(self.smiles[at] for at in graphs),
+            **parts,
+        )
+
+    @cached_property
+    def local_ids(self) -> Array:
+        """In a set an id is "12/C1": the graph's number, then the node's id within it."""
+        is_numbered = self.num_graphs > 1
+        return np.array(
+            [node.partition("/")[2] if is_numbered else node for node in self.ids], object
+        )
 
     def search(self, text: str) -> int | None:
         """The node that typed text most likely means: an id, a name, or part of a name."""
@@ -135,14 +260,17 @@ class Graph:
         return np.where(keys[at] == wanted, np.append(values, missing)[at], missing)
 
     def describe(self) -> str:
-        return ", ".join(
-            [
-                count(self.num_nodes, "node"),
-                count(self.num_links, "link"),
-                count(self.num_features, "feature"),
-                count(self.num_classes, "class", "classes"),
-            ]
-        )
+        targets = {
+            "classes": count(self.num_classes, "class", "classes"),
+            "number": "a numeric target",
+            "labels": count(len(self.target_names), "yes/no label"),
+        }
+        nouns = ("node", "link") if self.bonds is None else ("atom", "bond")
+        parts = [count(self.num_graphs, self.example_noun)] * self.is_set
+        parts += [count(self.num_nodes, nouns[0]), count(self.num_links, nouns[1])]
+        parts.append(count(self.num_features, "feature"))
+        parts += [count(self.num_edge_features, "edge feature")] * bool(self.num_edge_features)
+        return ", ".join([*parts, targets[self.task]])
 
     def to_networkx(self) -> nx.Graph:
         """The graph keyed by node id, with `name`, `split` and (if labelled) `class` attributes."""
@@ -150,8 +278,15 @@ class Graph:
 
         result = nx.DiGraph(name=self.name) if self.directed else nx.Graph(name=self.name)
         for index, node in enumerate(self.ids):
-            result.add_node(node, name=self.names[index], split=SPLITS[self.split[index]])
-            if self.labels[index] != UNLABELLED:
+            example = index if self.members is None else self.members[index]
+            result.add_node(node, name=self.names[index], split=SPLITS[self.split[example]])
+            if self.is_set:
+                result.nodes[node]["graph"] = int(example)
+            elif self.values is not None:
+                result.nodes[node].update(
+                    zip(self.target_names, self.values[index].tolist(), strict=True)
+                )
+            elif self.labels[index] != UNLABELLED:
                 result.nodes[node]["class"] = self.class_names[self.labels[index]]
         ids = np.array(self.ids, dtype=object)
         ends = ids[self.senders], ids[self.receivers]
@@ -173,23 +308,25 @@ def build_graph(
     directed: bool = False,
     names: Sequence[str] | None = None,
     split: ArrayLike | None = None,
-    edge_weights: ArrayLike | None = None,
-    right_edges: ArrayLike | None = None,
     notes: Sequence[Note] = (),
     **details: Any,
 ) -> Graph:
     """Make a Graph from raw (sender, receiver) pairs, noting whatever had to change."""
     pairs = np.asarray(edges, dtype=np.int64).reshape(-1, 2)
     size = len(ids)
+    check_limit("graphs", len(details.get("graph_names", ())), name)
     check_limit("nodes", size, name)
     check_limit("edges", len(pairs), name)
     check_limit("features", features.shape[1], name)
     check_limit("classes", len(class_names), name)
     senders, receivers, origin, edge_notes = _tidy_edges(pairs, size, directed)
+    for field, dtype in _BY_EDGE.items():
+        if details.get(field) is not None:
+            details[field] = np.asarray(details[field], dtype)[origin]
     label_array = np.asarray(labels, dtype=np.int64)
     return Graph(
         name=name,
-        ids=tuple(ids),
+        ids=numbered_ids(ids, details.get("members")),
         names=tuple(ids if names is None else names),
         senders=senders,
         receivers=receivers,
@@ -198,11 +335,28 @@ def build_graph(
         labels=label_array,
         class_names=tuple(class_names),
         split=stratified_split(label_array) if split is None else np.asarray(split, np.int8),
-        edge_weights=None if edge_weights is None else np.asarray(edge_weights, float)[origin],
-        right_edges=None if right_edges is None else np.asarray(right_edges, np.int8)[origin],
         notes=(*notes, *edge_notes),
         **details,
     )
+
+
+def numbered_ids(ids: Sequence[str], members: Array | None) -> tuple[str, ...]:
+    if members is None or not members.any():
+        return tuple(ids)
+    return tuple(f"{number}/{node}" for number, node in zip(members.tolist(), ids, strict=True))
+
+
+def ranges(starts: Array, ends: Array) -> Array:
+    """Each start up to its end, one after another."""
+    sizes = ends - starts
+    return np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+
+
+def edges_into(nodes: Array, senders: Array, receivers: Array) -> tuple[Array, ...]:
+    """The sorted edges of whole graphs of a set, and their ends as positions in `nodes`."""
+    first, last = (np.searchsorted(receivers, nodes, side) for side in ("left", "right"))
+    edges, rows = ranges(first, last), np.repeat(np.arange(len(nodes)), last - first)
+    return edges, rows + senders[edges] - receivers[edges], rows
 
 
 def compact(features: Features) -> Features:
@@ -232,6 +386,13 @@ def stratified_split(labels: Array, seed: int = 0, train: float = 0.5) -> Array:
         split[members[: training + validation]] = VALIDATION
         split[members[:training]] = TRAIN
     return split
+
+
+def random_split(size: int, seed: int = 0) -> Array:
+    """80% for training and 10% each for validation and test, as is usual for molecules."""
+    held = round(size / 10) or int(size > 2)
+    split = np.repeat([TRAIN, VALIDATION, TEST], [size - 2 * held, held, held])
+    return np.random.default_rng(seed).permutation(split).astype(np.int8)
 
 
 def _tidy_edges(pairs: Array, size: int, directed: bool) -> tuple[Array, Array, Array, list[Note]]:

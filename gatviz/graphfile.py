@@ -1,23 +1,31 @@
 """A graph inside an archive."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from gatviz.archive import Archive, check_indices, expect, pack
-from gatviz.graph import SPLITS, UNLABELLED, Array, Graph
+from gatviz.graph import BONDS, SPLITS, UNLABELLED, Array, Graph
 from gatviz.limits import check_limit
 from gatviz.messages import Note
+from gatviz.task import TASKS, task_of
 
-_TEXT_LISTS = ("ids", "names", "class_names", "feature_names", "right_edge_names")
+_TEXTS = ("name", "task", "right_node_name")
+_TEXT_LISTS = (
+    "ids", "names", "class_names", "feature_names", "right_edge_names", "target_names",
+    "edge_feature_names", "graph_names", "kind_names", "smiles",
+)  # fmt: skip
 # Format 1 kept only the text of a note. These are the ones that code looks for.
 _FORMAT_1_NOTES = {
     "Made a seeded, stratified": "made_split",
     "The file does not say whether": "both_ways",
 }
-_ARRAYS = ("senders", "receivers", "labels", "split", "positions", "edge_weights", "right_edges")
+_ARRAYS = (
+    "senders", "receivers", "labels", "split", "positions", "edge_weights", "right_edges",
+    "values", "edge_features", "members", "kinds", "bonds", "right_nodes",
+)  # fmt: skip
 _CSR_PARTS = ("data", "indices", "indptr")
 
 
@@ -25,12 +33,11 @@ def pack_with_graph(
     graph: Graph, manifest: Mapping[str, Any], arrays: Mapping[str, Array | None]
 ) -> bytes:
     described = {
-        "name": graph.name,
         "directed": graph.directed,
         "catalogue_name": graph.catalogue_name,
         "num_features": graph.num_features,
-        "notes": graph.notes,
-        **{field: getattr(graph, field) for field in _TEXT_LISTS},
+        "notes": stored_notes(graph.notes),
+        **{field: getattr(graph, field) for field in (*_TEXTS, *_TEXT_LISTS)},
     }
     stored = {f"graph/{field}": getattr(graph, field) for field in _ARRAYS}
     if sparse.issparse(graph.features):
@@ -40,9 +47,19 @@ def pack_with_graph(
     return pack({**manifest, "graph": described}, {**stored, **arrays})
 
 
-def _note_from(text: str) -> Note:
-    known = (Note(id) for start, id in _FORMAT_1_NOTES.items() if text.startswith(start))
-    return next(known, Note("text", text=text))
+def stored_notes(notes: Sequence[Note]) -> list[dict[str, Any]]:
+    return [{"id": note.id, "arguments": note.arguments, "text": str(note)} for note in notes]
+
+
+def note_from(stored: str | dict[str, Any]) -> Note:
+    """A note keeps its text if its id or arguments have since changed."""
+    if isinstance(stored, str):
+        known = (Note(id) for start, id in _FORMAT_1_NOTES.items() if stored.startswith(start))
+        return next(known, Note("text", text=stored))
+    try:
+        return Note(stored["id"], **stored["arguments"])
+    except KeyError:
+        return Note("text", text=stored["text"])
 
 
 def graph_from(archive: Archive) -> Graph:
@@ -57,13 +74,13 @@ def graph_from(archive: Archive) -> Graph:
         features = sparse.csr_array(parts, shape=(size, width))
         features.check_format(full_check=True)
     fields: dict[str, Any] = {field: arrays.get(field) for field in _ARRAYS}
-    fields |= {field: tuple(map(str, described[field])) for field in _TEXT_LISTS}
+    fields |= {field: tuple(map(str, described.get(field, ()))) for field in _TEXT_LISTS}
+    fields |= {field: str(described[field]) for field in _TEXTS if field in described}
     graph = Graph(
-        name=str(described["name"]),
         directed=bool(described["directed"]),
         catalogue_name=described["catalogue_name"] and str(described["catalogue_name"]),
         features=features,
-        notes=tuple(map(_note_from, described["notes"])),
+        notes=tuple(map(note_from, described["notes"])),
         **fields,
     )
     _check_graph(graph)
@@ -78,8 +95,34 @@ def _check_graph(graph: Graph) -> None:
     keys = graph.receivers * size + graph.senders
     expect((np.diff(keys) > 0).all() and (graph.senders != graph.receivers).all(), "the edge list")
     expect(graph.features.shape[0] == size and graph.features.dtype == np.float32, "a feature")
-    check_indices(graph.labels, size, UNLABELLED, graph.num_classes, "a label")
-    check_indices(graph.split, size, 0, len(SPLITS), "the split")
+    examples = graph.num_graphs if graph.is_set else size
+    check_indices(graph.labels, examples, UNLABELLED, graph.num_classes, "a label")
+    check_indices(graph.split, examples, 0, len(SPLITS), "the split")
+    expect(graph.task in TASKS and (graph.values is None) == (graph.task == "classes"), "the task")
+    expect(
+        graph.values is None or graph.values.shape == (examples, task_of(graph).width), "a target"
+    )
+    expect(graph.values is None or graph.values.shape[1] == len(graph.target_names), "a target")
+    expect(len(graph.smiles) in (0, graph.num_graphs), "the list of SMILES")
+    if graph.num_edge_features or graph.edge_features is not None:
+        features = np.asarray(graph.edge_features)
+        is_whole = (
+            features.shape == (edges, graph.num_edge_features) and np.isfinite(features).all()
+        )
+        expect(is_whole and features.dtype == np.float32, "an edge feature")
+    for array, length, end, what in (
+        (graph.members, size, len(graph.graph_names), "a graph number"),
+        (graph.kinds, size, len(graph.kind_names), "a node's kind"),
+        (graph.bonds, edges, len(BONDS), "a bond"),
+        (graph.right_nodes, size, 2, "a right node"),
+    ):
+        if array is not None:
+            check_indices(array, length, 0, end, what)
+    if (members := graph.members) is not None:
+        expect(
+            (np.diff(members) >= 0).all() and np.diff(graph.starts).all(), "the order of the graphs"
+        )
+        expect((members[graph.senders] == members[graph.receivers]).all(), "an edge between graphs")
     if graph.right_edges is not None:
         check_indices(graph.right_edges, edges, -1, len(graph.right_edge_names), "a right edge")
     if graph.positions is not None:

@@ -7,6 +7,8 @@ LIMITS = {
     "unpacked bytes": 2_000_000_000,
     "nodes": 1_000_000,
     "edges": 10_000_000,
+    "graphs": 100_000,
+    "atoms in a molecule": 500,
     "features": 100_000,
     "feature values": 200_000_000,
     "spreadsheet cells": 30_000_000,

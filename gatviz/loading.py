@@ -17,11 +17,12 @@ if TYPE_CHECKING:
     from gatviz.readers.raw import Choices
 
 
-def load_graph(*sources: Any, label: str | None = None, **options: Any) -> Graph:
-    """A catalogue name, one or two file paths, a networkx graph, or a PyG Data.
+def load_graph(*sources: Any, label: Sequence[str] | str | None = None, **options: Any) -> Graph:
+    """A catalogue name, file paths, a networkx graph or PyG Data, or a list or dataset of those.
 
-    `label` is the class column. The other `options` are a generator's sizes, or choices about
-    a file's columns; docs/graphs.md lists both. `graph.notes` says what loading decided.
+    `label` is the target column, or several yes/no columns. The other `options` are a
+    generator's sizes, or choices about a file's columns; docs/graphs.md lists both.
+    `graph.notes` says what loading decided.
     """
     options = {
         key: value for key, value in {"label": label, **options}.items() if value is not None
@@ -34,7 +35,7 @@ def load_graph(*sources: Any, label: str | None = None, **options: Any) -> Graph
     if len(sources) == 1 and isinstance(first, Graph) and not options:
         return first
 
-    from gatviz.readers import objects
+    from gatviz.readers import graph_sets, objects
     from gatviz.readers.column_roles import interpret
     from gatviz.readers.raw import Choices
 
@@ -42,16 +43,20 @@ def load_graph(*sources: Any, label: str | None = None, **options: Any) -> Graph
         require_choice("option", option, [field.name for field in fields(Choices)])
     choices = Choices(**options)
     if all(isinstance(source, str | PathLike) for source in sources):
-        return read_uploads([_read(Path(source)) for source in sources], choices).graph
+        return read_uploads(
+            [file for source in sources for file in _read(Path(source))], choices
+        ).graph
     with blaming(f"Cannot read the {type(first).__name__}"):
         if len(sources) == 1 and hasattr(first, "is_multigraph"):
             return interpret(objects.read_networkx(first), choices).graph
+        if len(sources) == 1 and _is_set(first):
+            return interpret(graph_sets.read_graph_list(first), choices).graph
         if len(sources) == 1 and hasattr(first, "edge_index"):
             return interpret(objects.read_pyg(first), choices).graph
     kinds = ", ".join(type(source).__name__ for source in sources)
     raise GatvizError(
-        "load_graph takes a catalogue name, file paths, a networkx graph or a PyG Data, not"
-        f" {kinds}."
+        "load_graph takes a catalogue name, file paths, a networkx graph, a PyG Data, or a list of"
+        f" graphs, not {kinds}."
     )
 
 
@@ -65,7 +70,23 @@ def read_uploads(files: Sequence[tuple[str, bytes]], choices: "Choices") -> "Rea
         return interpret(raw, choices)
 
 
-def _read(path: Path) -> tuple[str, bytes]:
+def _is_set(source: Any) -> bool:
+    if hasattr(source, "to_data_list"):  # a PyG Batch is one graph if its nodes have the targets
+        return source.y is not None and len(source.y) == source.num_graphs != source.num_nodes
+    return isinstance(source, list | tuple) or hasattr(source, "index_select")
+
+
+def _read(path: Path) -> list[tuple[str, bytes]]:
+    if path.is_dir():
+        from gatviz.readers.graph_sets import TU_FILE
+
+        found = [each for folder in (path, path / "raw") for each in sorted(folder.glob("*.txt"))]
+        files = [(each.name, read_file(each)) for each in found if TU_FILE.fullmatch(each.name)]
+        if not files:
+            raise GatvizError(
+                f"{path} is a folder, but holds no TU dataset. Name the graph's files."
+            )
+        return files
     if not path.suffix and not path.exists():
         if str(path).casefold() in CATALOGUE:
             raise GatvizError(
@@ -75,4 +96,4 @@ def _read(path: Path) -> tuple[str, bytes]:
         near = difflib.get_close_matches(path.name.casefold(), CATALOGUE, 1)
         hint = f"Did you mean {near[0]}?" if near else f"The catalogue has: {', '.join(CATALOGUE)}."
         raise GatvizError(f"{path} is neither a file nor a catalogue graph. {hint}")
-    return path.name, read_file(path)
+    return [(path.name, read_file(path))]

@@ -13,19 +13,27 @@ from gatviz.saved import Saved
 def head_report(attention: Saved) -> pd.DataFrame:
     """Measures and a verdict for every head; docs/measures.md describes the columns.
 
-    Given a Run instead of its Attention, it also has each head's effect on test accuracy.
+    Given a Run instead of its Attention, it also has each head's effect on the test score.
     """
     source, attention = attention, attention_of(attention)
     graph = attention.graph
     tables = []
-    for index, layer in enumerate(attention.layers):
-        columns = {"layer": index, "head": range(layer.heads), **_measures(graph, layer)}
+    for index, layer in enumerate(attention.softmaxes):
+        columns = {
+            "layer": "readout" if layer.is_readout else index,
+            "head": range(layer.heads),
+            **_measures(graph, layer),
+        }
         if not isinstance(source, Attention):
             from gatviz.probing.interventions import head_changes
 
-            columns |= head_changes(source, index)
+            changes = head_changes(source, index)
+            columns |= changes
+            if source.metric == "accuracy":
+                columns |= {f"accuracy_{name}": values for name, values in changes.items()}
         tables.append(pd.DataFrame({**columns, "verdict": verdicts.head_verdicts(graph, layer)}))
-    return pd.concat(tables, ignore_index=True)
+    report = pd.concat(tables, ignore_index=True)
+    return report.assign(verdict=report.pop("verdict"))
 
 
 def _measures(graph: Graph, layer: LayerAttention) -> dict[str, Any]:
@@ -33,15 +41,16 @@ def _measures(graph: Graph, layer: LayerAttention) -> dict[str, Any]:
         "unevenness": measures.average(layer, measures.unevenness_by_node(layer)),
         "entropy": measures.average(layer, measures.entropy_by_node(layer)),
     }
-    shares = {
-        "self": measures.self_share(layer),
-        "same_class": measures.same_class_share(graph, layer),
-    }
+    shares = {} if layer.is_readout else {"self": measures.self_share(layer)}
+    if graph.task == "classes" and not graph.is_set:
+        shares["same_class"] = measures.same_class_share(graph, layer)
+    for (kind, name), pair in measures.preferences(graph, layer).items():
+        shares["known_group" if kind == "known" else f"{kind}_{name}"] = pair
     for name, pair in measures.right_edge_shares(graph, layer).items():
         shares[name.replace(" ", "_")] = pair
     for name, (heads, plain) in shares.items():
         columns |= {f"{name}_share": heads, f"{name}_share_uniform": plain}
-    if graph.right_edge_names:
+    if graph.right_edge_names or graph.right_node_name:
         favoured = verdicts.favoured_right_edges(graph, layer)
         columns["follows"] = [kind[0] if kind else "" for kind in favoured]
     return columns | {"rank_agreement": measures.rank_agreement(layer)}

@@ -4,6 +4,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
+import numpy as np
+
 from gatviz.archive import read_file, unpack
 from gatviz.attention import Attention, attention_from, attention_of
 from gatviz.errors import GatvizError, blaming
@@ -30,6 +32,15 @@ def run_of(saved: Saved, refusal: str) -> "Run":
     if isinstance(saved, Attention):
         raise GatvizError(refusal)
     return saved
+
+
+def graph_of(saved: Saved, position: int) -> Saved:
+    """One graph of a set, with the model if there is one."""
+    if isinstance(saved, Attention):
+        return saved.graphs[position]
+    return (
+        saved if saved.graph.num_graphs == 1 else saved.on(saved.graph.subset(np.array([position])))
+    )
 
 
 def load_saved(path: str | PathLike[str]) -> Saved:

@@ -27,6 +27,7 @@ from gatviz.datasets.downloads import cache_folder
 from gatviz.errors import GatvizError, blaming
 from gatviz.graph import Array, Graph
 from gatviz.model.recipe import Recipe
+from gatviz.task import task_of
 from gatviz.training.loop import check_trainable, fit, recipe_for
 from gatviz.training.memory import estimate_bytes
 from gatviz.words import count
@@ -38,7 +39,7 @@ CONNECT_SECONDS = 10
 
 @dataclass(frozen=True)
 class Result:
-    accuracy: float
+    score: float
     roc_auc: float
     alpha: Array  # of the first layer, on the compared edges
 
@@ -46,7 +47,7 @@ class Result:
 def run_sweep(
     graph: Graph,
     seeds: int,
-    kinds: Sequence[str] = ("gat",),
+    kinds: Sequence[str | None] | None = None,
     head_counts: Sequence[int] | None = None,
     preset: str | None = None,
     epochs: int | None = None,
@@ -56,7 +57,7 @@ def run_sweep(
 ) -> dict[str, Any]:
     check_trainable(graph)
     counts: Sequence[int | None] = head_counts or (None,)
-    settings = product(kinds or ["gat"], counts)
+    settings = product(kinds or [None], counts)
     groups = dict.fromkeys(
         recipe_for(graph, preset, attention=kind, heads=heads, epochs=epochs)
         for kind, heads in settings
@@ -86,6 +87,7 @@ def run_sweep(
     return {
         "graph": graph.name,
         "seeds": seeds,
+        "metric": task_of(graph).metric,
         "resumed": resumed,
         "folder": str(home),
         "results": rows,
@@ -107,7 +109,7 @@ def _load(path: Path) -> Result | None:
     """A missing or damaged result is trained again."""
     try:
         with blaming(path.name), path.open("rb") as file, np.load(file) as stored:
-            return Result(float(stored["accuracy"]), float(stored["roc_auc"]), stored["alpha"])
+            return Result(float(stored["score"]), float(stored["roc_auc"]), stored["alpha"])
     except GatvizError:
         return None
 
@@ -121,7 +123,7 @@ def train_one(graph: Graph, recipe: Recipe) -> tuple[Recipe, Result]:
     torch.set_num_threads(1)
     run = fit(graph, recipe)
     alpha = run.attention().layers[0].alpha[_compared_edges(graph)]
-    return recipe, Result(run.test_accuracy, run.test_roc_auc, alpha)
+    return recipe, Result(run.test_score, run.test_roc_auc, alpha)
 
 
 def _exit_with_parent() -> None:
@@ -188,13 +190,16 @@ def _summarise(graph: Graph, recipe: Recipe, results: list[Result]) -> dict[str,
         for layer in layers
         for head in layer.alpha.T
     ]
-    accuracies = [result.accuracy for result in results]
+    scores, metric = [result.score for result in results], task_of(graph).metric
+    mean, spread = float(np.mean(scores)), float(np.std(scores, ddof=1)) if scores[1:] else np.nan
+    accuracy = {"test_accuracy": mean, "test_accuracy_std": spread, "test_accuracies": scores}
     return {
         "attention": recipe.attention,
         "heads": recipe.heads,
-        "test_accuracy": float(np.mean(accuracies)),
-        "test_accuracy_std": float(np.std(accuracies, ddof=1)) if len(results) > 1 else np.nan,
-        "test_accuracies": accuracies,
+        "test_score": mean,
+        "test_score_std": spread,
+        "test_scores": scores,
+        **(accuracy if metric == "accuracy" else {}),
         "test_roc_auc": float(np.mean([result.roc_auc for result in results])),
         "distance_to_match": float(np.mean(matched)) if matched else np.nan,
         "distance_to_uniform": float(np.mean(from_uniform)),
@@ -204,10 +209,15 @@ def _summarise(graph: Graph, recipe: Recipe, results: list[Result]) -> dict[str,
 def describe_sweep(summary: dict[str, Any]) -> str:
     lines = [
         f"{summary['graph']}, {count(summary['seeds'], 'seed')}",
-        "attention  heads  test accuracy  ROC AUC  to match  to uniform",
+        f"attention  heads  {'test ' + summary['metric']:>13}  ROC AUC  to match  to uniform",
     ]
     for row in summary["results"]:
-        spread = f"{100 * row['test_accuracy']:5.1f} ± {100 * row['test_accuracy_std']:4.1f}%"
+        mean, deviation = row["test_score"], row["test_score_std"]
+        spread = (
+            f"{100 * mean:5.1f} ± {100 * deviation:4.1f}%"
+            if "test_accuracy" in row
+            else f"{mean:5.3g} ± {deviation:5.2g}"
+        )
         rest = (
             f"{row['test_roc_auc']:7.3f}  {row['distance_to_match']:8.3f} "
             f" {row['distance_to_uniform']:10.3f}"

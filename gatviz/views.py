@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING, Any
 import plotly.graph_objects as go
 
 from gatviz.analysis.attribution import attribute
-from gatviz.analysis.measures import match_heads, most_telling_node
+from gatviz.analysis.measures import match_heads, most_telling_graph, most_telling_node
 from gatviz.attention import Attention, attention_of
 from gatviz.errors import GatvizError, require_choice
 from gatviz.figures import charts, explanation, heatmaps, network
-from gatviz.saved import Saved
+from gatviz.saved import Saved, graph_of
 
 if TYPE_CHECKING:
     from gatviz.training.run import Run
@@ -35,22 +35,42 @@ def _removal(run: "Run", node: object) -> go.Figure:
     from gatviz.probing.interventions import removal_effects
 
     found = attribute(run.attention(), run.graph.find(node))
-    effects = removal_effects(
-        run, found.node, found.senders[:TOP_EDGES], found.receivers[:TOP_EDGES]
-    )
-    return explanation.attribution_against_effect(run.graph, found, effects)
+    example = 0 if run.graph.is_set else found.node
+    effects = removal_effects(run, example, found.senders[:TOP_EDGES], found.receivers[:TOP_EDGES])
+    titles = "attribution", f"{run.task.effect_name} without the edge"
+    return explanation.attribution_against_effect(run.graph, found, effects, titles)
 
 
-def _embeddings(run: "Run", node: object = None) -> go.Figure:
+def _example(attention: Attention, node: object, graph: object) -> int | None:
+    own, key = attention.graph, graph if attention.graph.is_set else node
+    return None if key is None else own.find_graph(key) if own.is_set else own.find(key)
+
+
+def _embeddings(run: "Run", node: object = None, graph: object = None) -> go.Figure:
     from gatviz.probing.embeddings import embeddings
 
-    return charts.embedding_scatter(run.attention(), embeddings(run), node)
+    attention = run.attention()
+    return charts.embedding_scatter(attention, embeddings(run), _example(attention, node, graph))
+
+
+def _predictions(attention: Attention, node: object = None, graph: object = None) -> go.Figure:
+    return charts.predicted_against_measured(attention, _example(attention, node, graph))
 
 
 def _training(run: "Run") -> go.Figure:
-    return charts.training_curves(run.history, run.best_epoch)
+    return charts.training_curves(run.history, run.task.score_name, run.best_epoch)
 
 
+# Of a set, these take all its graphs; the others take one.
+_OF_WHOLE_SET = (
+    "classes",
+    "preferences",
+    "entropy",
+    "distances",
+    "embeddings",
+    "predictions",
+    "training",
+)
 VIEWS: dict[str, Callable[..., go.Figure]] = {
     "layers": network.draw_layers,
     "difference": network.draw_difference,
@@ -59,6 +79,8 @@ VIEWS: dict[str, Callable[..., go.Figure]] = {
     "senders": heatmaps.senders_by_heads,
     "matrix": heatmaps.attention_matrix,
     "classes": heatmaps.class_attention,
+    "preferences": heatmaps.preference_matrix,
+    "predictions": _predictions,
     "entropy": charts.entropy_histogram,
     "distances": heatmaps.head_distance,
     "attribution": _attribution,
@@ -75,6 +97,12 @@ def plot(source: Saved, view: str, **options: Any) -> go.Figure:
     """
     require_choice("view", view, VIEWS)
     attention = attention_of(source)
+    if attention.graph.is_set and view not in _OF_WHOLE_SET:
+        key = options.pop("graph", None)
+        position = most_telling_graph(attention) if key is None else attention.graph.find_graph(key)
+        source = graph_of(source, position)
+        options |= {"other": graph_of(options["other"], position)} if "other" in options else {}
+        attention = attention_of(source)
     subject, *parameters = inspect.signature(VIEWS[view]).parameters.values()
     if subject.name == "run" and source is attention:
         raise GatvizError(f"The {view!r} view needs the model's weights: pass a Run.")

@@ -59,6 +59,11 @@ def karate_run():
     return gatviz.train(gatviz.load_graph("karate"))
 
 
+@pytest.fixture(scope="session")
+def molecules_run():
+    return gatviz.train(gatviz.load_graph("molecules"))
+
+
 @pytest.fixture
 def write(tmp_path):
     def write_file(name, content):

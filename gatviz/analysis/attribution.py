@@ -23,7 +23,10 @@ def attribute(attention: Attention, node: int) -> Attribution:
     """Edge u → w counts Σ_m [A(L)…A(m+1)](v,w) · A(m)(w,u), with A the mean over heads."""
     size = attention.graph.num_nodes
     reach = np.zeros(size)  # row v of A(L)…A(m+1)
-    reach[node] = 1
+    if attention.graph.is_set:  # a graph's output starts from its read-out
+        reach[:] = attention.readout.head(None) if attention.readout else 1 / size
+    else:
+        reach[node] = 1
     total = sparse.csr_array((size, size))
     for layer in reversed(attention.layers):
         flow = layer.matrix(reach[layer.receivers] * layer.head(None))

@@ -6,13 +6,15 @@ Averages run over receivers with at least two senders: the others have no choice
 import numpy as np
 from scipy.special import entr
 
-from gatviz.attention import LayerAttention
+from gatviz.attention import Attention, LayerAttention
 from gatviz.errors import GatvizError
-from gatviz.graph import UNLABELLED, Array, Graph
+from gatviz.graph import BONDS, UNLABELLED, Array, Graph
+from gatviz.task import task_of
 
 # Ranks are compared on at most about this many pairs of senders.
 MAX_SENDER_PAIRS = 2_000_000
 RANK_TOLERANCE = 1e-4
+RARE = 0.02
 
 
 def average(layer: LayerAttention, by_node: Array, among: Array | None = None) -> Array:
@@ -43,8 +45,8 @@ def self_share(layer: LayerAttention) -> tuple[Array, float]:
 
 def same_class_share(graph: Graph, layer: LayerAttention) -> tuple[Array, float]:
     """Over labelled receivers. A node's self-loop counts as its own class."""
-    same = graph.labels[layer.senders] == graph.labels[layer.receivers]
-    return share(layer, same, graph.labels != UNLABELLED)
+    same = graph.node_labels[layer.senders] == graph.node_labels[layer.receivers]
+    return share(layer, same, graph.node_labels != UNLABELLED)
 
 
 def right_edge_shares(graph: Graph, layer: LayerAttention) -> dict[str, tuple[Array, float]]:
@@ -56,6 +58,66 @@ def right_edge_shares(graph: Graph, layer: LayerAttention) -> dict[str, tuple[Ar
         name: share(layer, kinds == kind, layer.sum_by_receiver(kinds == kind) > 0)
         for kind, name in enumerate(graph.right_edge_names)
     }
+
+
+def preferences(graph: Graph, layer: LayerAttention) -> dict[tuple[str, str], tuple[Array, float]]:
+    """The shares of the known group, each element or type, and each kind of bond.
+
+    Each is among the receivers that have such a sender; those that few have are left out.
+    """
+    chosen: dict[tuple[str, str], Array] = {}
+    if graph.right_nodes is not None:
+        chosen["known", graph.right_node_name] = graph.right_nodes[layer.senders] == 1
+    if graph.kinds is not None:
+        noun, kinds = "type" if graph.bonds is None else "element", graph.kinds[layer.senders]
+        chosen |= {(noun, name): kinds == at for at, name in enumerate(graph.kind_names)}
+    if graph.bonds is not None and not layer.is_readout:
+        bonds = graph.edge_values(graph.bonds, layer.senders, layer.receivers, missing=-1)
+        chosen |= {("bond", name): bonds == at for at, name in enumerate(BONDS)}
+    having = {
+        key: np.bincount(layer.receivers[edges], minlength=layer.num_nodes) > 0
+        for key, edges in chosen.items()
+    }
+    fewest = max(1, RARE * (layer.degree > 1).sum())
+    return {
+        key: share(layer, chosen[key], among)
+        for key, among in having.items()
+        if among.sum() >= fewest
+    }
+
+
+def disagreement(layer: LayerAttention) -> Array:
+    """For each receiver, how far its heads lie from their own mean."""
+    spread = np.abs(layer.alpha - layer.alpha.mean(axis=1, keepdims=True)).mean(axis=1)
+    return layer.sum_by_receiver(spread) / 2
+
+
+def disagreement_by_graph(attention: Attention) -> Array:
+    layer, graph = attention.readout or attention.layers[0], attention.graph
+    totals = np.add.reduceat(disagreement(layer), graph.starts[:-1])
+    return totals if layer.is_readout else totals / np.diff(graph.starts)
+
+
+def most_telling_graph(attention: Attention) -> int:
+    """One of readable size where heads differ, if possible with a name and the known group."""
+    graph, sizes = attention.graph, np.diff(attention.graph.starts)
+    interest = disagreement_by_graph(attention) + 10 * ((sizes >= 12) & (sizes <= 22))
+    if graph.right_nodes is not None:
+        interest += 4 * (np.add.reduceat(graph.right_nodes.astype(int), graph.starts[:-1]) > 0)
+    if attention.outputs is not None and graph.task == "classes":
+        interest += 2 * (task_of(graph).errors(attention.outputs) < 0.5)
+    if graph.smiles:
+        interest += np.not_equal(graph.graph_names, graph.smiles)
+    return int(interest.argmax())
+
+
+def one_graph(attention: Attention, key: object = None) -> Attention:
+    """What a drawing shows: the graph itself, or one graph of a set."""
+    if key is not None and not attention.graph.is_set:
+        raise GatvizError(f"{attention.graph.name} is one graph, so `graph` has none to choose.")
+    if not attention.graph.is_set:
+        return attention
+    return attention.graphs[most_telling_graph(attention) if key is None else key]
 
 
 def distance_by_node(layer: LayerAttention, first: Array, second: Array) -> Array:
@@ -101,8 +163,7 @@ def match_heads(layer: LayerAttention, other: LayerAttention) -> list[tuple[int,
 
 def most_telling_node(layer: LayerAttention) -> int:
     """A receiver of readable size where heads differ most from each other and from uniform."""
-    spread = np.abs(layer.alpha - layer.alpha.mean(axis=1, keepdims=True)).mean(axis=1)
-    interest = layer.sum_by_receiver(spread) + unevenness_by_node(layer).mean(axis=1)
+    interest = 2 * disagreement(layer) + unevenness_by_node(layer).mean(axis=1)
     is_readable = (layer.degree >= 4) & (layer.degree <= 12)
     return int(np.argmax(interest + 10 * is_readable + 5 * (layer.degree > 1)))
 
@@ -114,7 +175,7 @@ def rank_agreement(layer: LayerAttention) -> Array:
     """
     edges = np.arange(len(layer.senders))
     reach = min(int(layer.degree.max()) - 1, max(1, MAX_SENDER_PAIRS // max(1, len(edges))))
-    if reach < 1:
+    if reach < 1 or layer.is_readout:
         return np.full(layer.heads, np.nan)
     starts = [
         np.flatnonzero(layer.receivers[:-gap] == layer.receivers[gap:])
@@ -135,12 +196,11 @@ def rank_agreement(layer: LayerAttention) -> Array:
     return agreement
 
 
-def class_to_class(graph: Graph, layer: LayerAttention, alpha: Array) -> Array:
+def class_to_class(labels: Array, size: int, layer: LayerAttention, alpha: Array) -> Array:
     """[receiver's class, sender's class]: the mean α that such a receiver gives such senders."""
-    counted = (graph.labels != UNLABELLED) & (layer.degree > 1)
-    rows, columns = graph.labels[layer.receivers], graph.labels[layer.senders]
+    counted = (labels != UNLABELLED) & (layer.degree > 1)
+    rows, columns = labels[layer.receivers], labels[layer.senders]
     used = counted[layer.receivers] & (columns != UNLABELLED)
-    size = graph.num_classes
     totals = np.bincount(rows[used] * size + columns[used], alpha[used], size * size)
-    receivers = np.bincount(graph.labels[counted], minlength=size)
+    receivers = np.bincount(labels[counted], minlength=size)
     return totals.reshape(size, size) / np.where(receivers > 0, receivers, np.nan)[:, None]

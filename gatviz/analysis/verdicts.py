@@ -1,5 +1,7 @@
 """Plain sentences about heads, computed from their measures."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from gatviz.analysis import measures
@@ -17,6 +19,12 @@ def favoured_right_edges(
 ) -> list[tuple[str, float, float] | None]:
     """Per head, the kind of right edge that it follows, with its share and uniform's."""
     shares = measures.right_edge_shares(graph, layer)
+    if layer.is_readout and graph.right_nodes is not None:
+        shares = {
+            name: pair
+            for (kind, name), pair in measures.preferences(graph, layer).items()
+            if kind == "known"
+        }
     return [
         _favourite({name: (heads[head], plain) for name, (heads, plain) in shares.items()})
         for head in range(layer.heads)
@@ -25,7 +33,9 @@ def favoured_right_edges(
 
 def _favourite(shares: dict[str, tuple[float, float]]) -> tuple[str, float, float] | None:
     gains = {
-        name: (got - plain) / (1 - plain) for name, (got, plain) in shares.items() if plain < 1
+        name: (got - plain) / (1 - plain)
+        for name, (got, plain) in shares.items()
+        if plain < 1 - UNIFORM
     }
     best = max(gains, key=lambda name: gains[name], default=None)
     return (best, *shares[best]) if best is not None and gains[best] >= FAVOURS else None
@@ -34,7 +44,12 @@ def _favourite(shares: dict[str, tuple[float, float]]) -> tuple[str, float, floa
 def head_verdicts(graph: Graph, layer: LayerAttention) -> list[str]:
     unevenness = measures.average(layer, measures.unevenness_by_node(layer))
     follows = favoured_right_edges(graph, layer)
-    habits = {"the node itself": measures.self_share(layer)}
+    habits = {} if layer.is_readout else {"the node itself": measures.self_share(layer)}
+    nouns = {"known": "the {}", "element": "{} atoms", "type": "{} nodes", "bond": "{} bonds"}
+    habits |= {
+        nouns[kind].format(name): pair
+        for (kind, name), pair in measures.preferences(graph, layer).items()
+    }
     habits["senders of the same class"] = measures.same_class_share(graph, layer)
     verdicts = []
     for head, moved in enumerate(unevenness):
@@ -65,7 +80,7 @@ def _against_plain(what: str, share: float, plain: float) -> str:
 
 def model_verdict(attention: Attention) -> str:
     unevenness = [
-        measures.average(layer, measures.unevenness_by_node(layer)) for layer in attention.layers
+        measures.average(layer, measures.unevenness_by_node(layer)) for layer in attention.softmaxes
     ]
     everything = np.concatenate(unevenness)
     if np.isnan(everything).all():
@@ -77,12 +92,18 @@ def model_verdict(attention: Attention) -> str:
             f"Attention is nearly uniform: no head moves more than"
             f" {_percent(np.nanmax(everything))} of it away from a plain average."
         )
-    roles = [
-        f"{_name(attention, index, head)} follows the {followed[0]} ({followed[1]:.0%})"
-        for index, layer in enumerate(attention.layers)
-        for head, followed in enumerate(favoured_right_edges(attention.graph, layer))
-        if followed
-    ]
+    followers: dict[tuple[int, str], dict[int, float]] = defaultdict(dict)
+    for index, layer in enumerate(attention.softmaxes):
+        for head, followed in enumerate(favoured_right_edges(attention.graph, layer)):
+            if followed:
+                followers[index, followed[0]][head] = followed[1]
+    roles = []
+    for (index, what), shares in followers.items():
+        span = " to ".join(dict.fromkeys(f"{end(shares.values()):.0%}" for end in (min, max)))
+        roles.append(
+            f"{_name(attention, index, *shares)} follow{'s' * (len(shares) == 1)} the {what}"
+            f" ({span})"
+        )
     if roles:
         sentence = ", ".join(roles[:4]) + (f", and {len(roles) - 4} more" if roles[4:] else "")
         return sentence[0].upper() + sentence[1:] + "."
@@ -100,5 +121,12 @@ def model_verdict(attention: Attention) -> str:
     )
 
 
-def _name(attention: Attention, layer: int, head: int) -> str:
-    return f"head {head}" + (f" of layer {layer}" if len(attention.layers) > 1 else "")
+def _name(attention: Attention, layer: int, *heads: int) -> str:
+    name = (
+        f"heads {', '.join(map(str, heads[:-1]))} and {heads[-1]}"
+        if heads[1:]
+        else f"head {heads[0]}"
+    )
+    if attention.layer(layer).is_readout:
+        return f"read-out {name}"
+    return name + (f" of layer {layer}" if len(attention.softmaxes) > 1 else "")

@@ -73,10 +73,13 @@ def info(sources: tuple[str, ...], as_json: bool, **choices: Any) -> None:
         "edges": len(graph.senders),
         "directed": graph.directed,
         "features": graph.num_features,
+        "edge_features": graph.num_edge_features,
+        "graphs": graph.num_graphs,
+        "task": graph.task,
         "classes": graph.num_classes,
         "class_names": graph.class_names,
         "class_sizes": [int((graph.labels == at).sum()) for at in range(graph.num_classes)],
-        "split": {name: len(graph.nodes_in(at)) for at, name in enumerate(SPLITS) if at},
+        "split": {name: len(graph.examples_in(at)) for at, name in enumerate(SPLITS) if at},
         "notes": graph.notes,
     }
     lines = [f"{graph.name}: {graph.describe()}; {'directed' if graph.directed else 'undirected'}"]
@@ -86,7 +89,7 @@ def info(sources: tuple[str, ...], as_json: bool, **choices: Any) -> None:
 @cli.command()
 @sources_argument
 @preset_option
-@click.option("--attention", type=click.Choice(KINDS), default="gat", show_default=True)
+@click.option("--attention", type=click.Choice(KINDS), help="Default: gat; for a set, gatv2.")
 @click.option("--heads", type=int, help="Heads in each hidden layer.")
 @click.option("--layers", type=int, help="Attention layers, 1 to 4.")
 @epochs_option
@@ -175,8 +178,10 @@ def heads(run: str, as_json: bool) -> None:
 
     saved = load_saved(run)
     report, verdict = gatviz.head_report(saved), model_verdict(attention_of(saved))
-    brief = report.drop(columns=["verdict", *report.filter(like="share_uniform")])
-    brief.columns = brief.columns.str.removeprefix("accuracy_change_").str.removesuffix("_share")
+    brief = report.drop(
+        columns=["verdict", *report.filter(regex="share_uniform|^(accuracy|element|bond|type)_")]
+    )
+    brief.columns = brief.columns.str.removeprefix("change_").str.removesuffix("_share")
     sentences = [
         f"Layer {row.layer}, head {row.head} {row.verdict}." for row in report.itertuples()
     ]
@@ -201,6 +206,7 @@ def heads(run: str, as_json: bool) -> None:
     "--heads", metavar="0,1", callback=comma_separated(int), help="The heads that a picture shows."
 )
 @click.option("--node", help="The node that a picture focuses on.")
+@click.option("--graph", help="Which graph of a set a picture shows: its position or name.")
 @click.option("--width", type=int, help="A picture's width in pixels. Default: 1200.")
 @click.option("--height", type=int, help="A picture's height in pixels.")
 @click.option("--font-size", type=float, help="A picture's text size in pixels.")
@@ -208,6 +214,8 @@ def export(run: str, output: str, **view: Any) -> None:
     """Write a run's attention to a file; the extension picks the format."""
     from gatviz.saved import load_saved
 
+    if view["graph"] and view["graph"].isdecimal():
+        view["graph"] = int(view["graph"])
     gatviz.export_file(load_saved(run), output, **view)
     click.echo(f"Wrote {output}", err=True)
 
@@ -221,7 +229,6 @@ def export(run: str, output: str, **view: Any) -> None:
     "--attention",
     "kinds",
     metavar="gat,uniform",
-    default="gat",
     callback=comma_separated(str),
     help="Attention kinds.",
 )

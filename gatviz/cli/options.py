@@ -35,16 +35,25 @@ def comma_separated(convert: Callable[[str], Any]) -> Callable[..., list[Any] | 
 def graph_options(command: Command) -> Command:
     """The choices of `load_graph`."""
     columns = {
-        "--label": "The class column, or 'communities'.",
+        "--label": "The target column, several yes/no ones as a,b, or 'communities'.",
+        "--smiles": "The column of molecules.",
         "--sender": "The edge table's sender column.",
         "--receiver": "The edge table's receiver column.",
         "--id": "The node table's id column.",
         "--name": "The column of display names, or 'none'.",
-        "--split": "The column that says train, validation or test, or 'random'.",
+        "--split": "The column that says train, validation or test; 'random'; 'scaffold'.",
         "--weight": "The edge table's weight column, or 'none'.",
     }
     options = [click.option(flag, metavar="COLUMN", help=text) for flag, text in columns.items()]
     options += [
+        click.option(
+            "--task",
+            type=click.Choice(["classes", "number", "labels"]),
+            help="Default: by the target's values.",
+        ),
+        click.option(
+            "--edge-features", metavar="A,B", help="Edge columns that enter the score, or 'none'."
+        ),
         click.option(
             "--features",
             metavar="A,B",
@@ -75,7 +84,7 @@ sources_argument = click.argument("sources", metavar="GRAPH...", nargs=-1, requi
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 run_output_option = click.option("-o", "--output", metavar="RUN", help="Save the run to this file.")
 preset_option = click.option(
-    "--preset", help="general, tutorial or paper. Default: the graph's own settings."
+    "--preset", help="general, tutorial, paper or graphs. Default: the graph's own settings."
 )
 epochs_option = click.option("--epochs", type=int, help="Run exactly this many epochs.")
 

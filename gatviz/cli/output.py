@@ -17,6 +17,8 @@ def report_run(
         run.save(output)
     scores = {
         "graph": run.graph.name,
+        "metric": run.metric,
+        "test_score": run.test_score,
         "test_accuracy": run.test_accuracy,
         "test_roc_auc": run.test_roc_auc,
     }

@@ -5,8 +5,9 @@ import tomllib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from importlib.resources import files
+from typing import Any
 
-from gatviz.datasets import generators, published, samples
+from gatviz.datasets import generators, molecules, published, samples
 from gatviz.datasets.downloads import ProgressBars, Source
 from gatviz.errors import GatvizError, require_choice, require_range
 from gatviz.graph import Graph
@@ -45,6 +46,9 @@ class Entry:
     recipe: Recipe
     dials: dict[str, Dial] = field(default_factory=dict)
     is_slow: bool = False  # the app asks before training it
+    is_set: bool = False
+    is_weighted: bool = False
+    has_smiles: bool = False
 
     @property
     def card(self) -> Card:
@@ -57,7 +61,8 @@ class Entry:
     def is_at_hand(self) -> bool:
         return self.source is None or self.source.is_at_hand()
 
-    def load(self, progress: ProgressBars | None = None, /, **dials: float) -> Graph:
+    def load(self, progress: ProgressBars | None = None, /, **dials: Any) -> Graph:
+        split = dials.pop("split", None)
         for key, value in dials.items():
             if not self.dials:
                 raise GatvizError(f"{self.name} is a fixed graph, so it has no option {key!r}.")
@@ -67,12 +72,21 @@ class Entry:
             graph = self.build(self.name, self.source.read(progress))
         else:
             graph = self.build(**{key: dial.default for key, dial in self.dials.items()} | dials)
+        if split is not None and not graph.is_set:
+            raise GatvizError(f"{self.name} has a fixed split.")
+        if split is not None:
+            from gatviz.readers.molecules import with_scaffold_split
+
+            require_choice(f"split of {self.name}", split, ("random", "scaffold"))
+            graph = with_scaffold_split(graph) if split == "scaffold" else graph
         return replace(graph, catalogue_name=self.name)
 
 
 _SEED = {"seed": Dial("Graph seed", 0, 0, 9999)}
 _ONE_LAYER = Recipe(layers=1, readout=True, learning_rate=0.02, patience=0, init="quiet")
-_SOCIAL = Recipe(dropout=0.3, learning_rate=0.02, epochs=150, patience=0)
+_SOCIAL = Recipe(dropout=0.3, learning_rate=0.02, epochs=150, patience=0, edge_features=False)
+_GRAPHS = PRESETS["graphs"]
+_SMILES: dict[str, Any] = {"is_set": True, "has_smiles": True}
 _BINARY = Recipe(learning_rate=0.02, weight_decay=0.0, residual=True, readout=True, patience=50)
 
 CATALOGUE = {
@@ -88,9 +102,15 @@ CATALOGUE = {
                 **_SEED,
             },
         ),
+        Entry(
+            "molecules",
+            molecules.acids,
+            replace(_GRAPHS, layers=2, epochs=30, batch_size=32, learning_rate=0.01, dropout=0.3),
+            **_SMILES,
+        ),
         Entry("five-nodes", samples.five_nodes, replace(_ONE_LAYER, heads=2, width=2, epochs=100)),
-        Entry("karate", samples.karate, _SOCIAL),
-        Entry("les-miserables", samples.les_miserables, _SOCIAL),
+        Entry("karate", samples.karate, _SOCIAL, is_weighted=True),
+        Entry("les-miserables", samples.les_miserables, _SOCIAL, is_weighted=True),
         Entry(
             "dictionary-lookup",
             generators.dictionary_lookup,
@@ -120,6 +140,15 @@ CATALOGUE = {
         Entry("wisconsin", published.heterophilous, Recipe(dropout=0.2, normalize="row")),
         Entry("minesweeper", published.heterophilous, _BINARY),
         Entry("tolokers", published.heterophilous, _BINARY, is_slow=True),
+        Entry(
+            "mutagenicity",
+            molecules.mutagenicity,
+            replace(_GRAPHS, epochs=25, dropout=0.0),
+            is_slow=True,
+            is_set=True,
+        ),
+        Entry("esol", molecules.esol, replace(_GRAPHS, epochs=150), **_SMILES),
+        Entry("bbbp", molecules.bbbp, replace(_GRAPHS, epochs=40), **_SMILES),
     ]
 }
 # The small graphs that sample_graphs/ holds as CSV.
@@ -128,4 +157,4 @@ SAMPLES = ("five-nodes", "karate", "les-miserables", "two-clues", "noisy-communi
 
 def default_recipe(graph: Graph) -> Recipe:
     entry = CATALOGUE.get(graph.catalogue_name or "")
-    return entry.recipe if entry else PRESETS["general"]
+    return entry.recipe if entry else PRESETS["graphs" if graph.is_set else "general"]

@@ -1,5 +1,7 @@
 """Small fixed graphs that need no download."""
 
+from typing import Any
+
 import numpy as np
 from scipy import sparse
 
@@ -21,6 +23,12 @@ def five_nodes() -> Graph:
     )
 
 
+def _weights(network: Any) -> dict[str, Any]:
+    weights = np.array([weight for *_, weight in network.edges(data="weight")], float)
+    scaled = (weights[:, None] - weights.mean()) / weights.std()
+    return {"edge_weights": weights, "edge_features": scaled, "edge_feature_names": ("weight",)}
+
+
 def karate() -> Graph:
     import networkx as nx
 
@@ -36,7 +44,7 @@ def karate() -> Graph:
         labels=labels,
         class_names=classes,
         split=stratified_split(labels, train=0.3),
-        edge_weights=[weight for *_, weight in club.edges(data="weight")],
+        **_weights(club),
     )
 
 
@@ -58,5 +66,5 @@ def les_miserables() -> Graph:
         features=sparse.eye_array(len(names)),
         labels=labels,
         class_names=classes,
-        edge_weights=[weight for *_, weight in numbered.edges(data="weight")],
+        **_weights(numbered),
     )

@@ -1,22 +1,22 @@
 """Ordinary charts of training and of attention."""
 
-from typing import Any
-
 import numpy as np
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from gatviz.analysis import measures
 from gatviz.attention import Attention
+from gatviz.errors import GatvizError
 from gatviz.figures import theme
 from gatviz.figures.overview import overview_of
-from gatviz.graph import Array
+from gatviz.graph import Array, Graph
 
-MAX_BARS, MAX_CURVE_POINTS = 24, 600
+MAX_BARS, MAX_CURVE_POINTS, MAX_DOTS = 24, 600, 5000
+PERCENT = {"range": [0, 1.03], "tickformat": ".0%"}
 
 
-def training_curves(history: Array, best_epoch: int | None = None) -> go.Figure:
-    """Loss and accuracy by epoch, from rows of `Run.history`."""
+def training_curves(history: Array, score_name: str, best_epoch: int | None = None) -> go.Figure:
+    """Loss and score by epoch, from rows of `Run.history`."""
     shown = np.unique(
         np.linspace(0, len(history) - 1, min(len(history), MAX_CURVE_POINTS)).astype(int)
     )
@@ -42,7 +42,8 @@ def training_curves(history: Array, best_epoch: int | None = None) -> go.Figure:
         xaxis={"domain": [0, 0.41], "title": "epoch"},
         xaxis2={"domain": [0.59, 1], "title": "epoch", "anchor": "y2"},
         yaxis={"title": "loss", "rangemode": "tozero"},
-        yaxis2={"title": "accuracy", "range": [0, 1.03], "tickformat": ".0%", "anchor": "x2"},
+        yaxis2={"title": score_name, "anchor": "x2", "rangemode": "tozero"}
+        | (PERCENT if score_name == "accuracy" else {}),
     )
     if best_epoch:
         line = {
@@ -115,46 +116,81 @@ def entropy_histogram(attention: Attention, layer: int) -> go.Figure:
     return figure
 
 
+def _dots(
+    attention: Attention, points: Array, colouring: theme.Colouring, shown: Array, focus: int | None
+) -> list[go.Scatter]:
+    """Examples by their look, and a ring on the focus. `customdata` is an example's number."""
+    names, traces = attention.graph.graph_names or attention.graph.names, []
+    for group in np.unique(colouring.groups[shown]):
+        own, look = shown[colouring.groups[shown] == group], colouring.looks[group]
+        marker = {"color": look.colour, "symbol": look.symbol, "size": 9 if len(shown) < 500 else 5}
+        if look.span:
+            marker |= theme.value_scale(look) | {"color": colouring.values[own]}
+        labels = {
+            "name": theme.plain(look.name, 30),
+            "hovertext": [theme.plain(names[at]) for at in own],
+        }
+        x, y = points[own].T
+        traces.append(
+            go.Scatter(
+                x=x, y=y, marker=marker, customdata=own.tolist(), showlegend=not look.span, **labels
+            )
+        )
+    if focus is not None:
+        ring = {"symbol": "circle-open", "size": 22, "color": theme.ORANGE, "line": {"width": 4}}
+        traces.append(
+            go.Scatter(x=points[[focus], 0], y=points[[focus], 1], marker=ring, name="focus")
+        )
+    return [
+        each.update(mode="markers", hoverinfo="text+name", legendgroup=each.name) for each in traces
+    ]
+
+
+def _sample(graph: Graph) -> Array:
+    return (
+        np.arange(graph.num_graphs)[:: 1 + graph.num_graphs // MAX_DOTS]
+        if graph.is_set
+        else overview_of(graph).nodes
+    )
+
+
 def embedding_scatter(
-    attention: Attention, planes: list[tuple[Array, float]], node: object = None
+    attention: Attention, planes: list[tuple[Array, float]], focus: int | None
 ) -> go.Figure:
-    """The overview's nodes after each layer. A point's `customdata` is its node's number."""
-    graph = attention.graph
+    """The overview's nodes after each layer, or a set's graphs after the read-out."""
+    graph, colouring = attention.graph, theme.example_colouring(attention, "class")
     titles = [
-        f"After layer {at} ({kept:.0%} of the variance)" for at, (_, kept) in enumerate(planes)
+        f"After {'the read-out' if graph.is_set else f'layer {at}'} ({kept:.0%} of the variance)"
+        for at, (_, kept) in enumerate(planes)
     ]
     figure = make_subplots(cols=len(planes), subplot_titles=titles, horizontal_spacing=0.04)
-    colouring = theme.colouring(attention)
-    groups, looks = colouring.groups, colouring.looks
-    shown = overview_of(graph).nodes
-
-    def add(nodes: Any, name: str, marker: dict[str, Any], **more: Any) -> None:
-        (x, y), name = points[nodes].T, theme.plain(name, 30)
-        dots = go.Scatter(x=x, y=y, mode="markers", marker=marker, hoverinfo="text+name", **more)
-        figure.add_trace(
-            dots.update(name=name, legendgroup=name, showlegend=column == 1), 1, column
-        )
-
-    for column, (points, _) in enumerate(planes, 1):  # noqa: B007 (`add` reads them)
-        for group in np.unique(groups[shown]):
-            nodes, look = shown[groups[shown] == group], looks[group]
-            names = [theme.plain(graph.names[at]) for at in nodes]
-            marker = {
-                "color": look.colour,
-                "symbol": look.symbol,
-                "size": 9 if len(shown) < 500 else 5,
-            }
-            add(nodes, look.name, marker, customdata=nodes.tolist(), hovertext=names)
-        if node is not None:
-            ring = {
-                "symbol": "circle-open",
-                "size": 22,
-                "color": theme.ORANGE,
-                "line": {"width": 4},
-            }
-            add([graph.find(node)], "focus", ring)
+    for column, (points, _) in enumerate(planes, 1):
+        for dots in _dots(attention, points, colouring, _sample(graph), focus):
+            figure.add_trace(dots if column == 1 else dots.update(showlegend=False), 1, column)
     figure.update_layout(theme.chart_layout(440, legend={"orientation": "h", "y": -0.03}))
     return figure.update_xaxes(visible=False).update_yaxes(visible=False)
+
+
+def predicted_against_measured(attention: Attention, focus: int | None) -> go.Figure:
+    graph = attention.graph
+    if graph.task != "number" or graph.values is None or attention.outputs is None:
+        raise GatvizError("This view needs a numeric target and the model's predictions of it.")
+    points, name = (
+        np.hstack([graph.values, attention.outputs]),
+        theme.plain(graph.target_names[0], 50),
+    )
+    ends = [np.nanmin(points), np.nanmax(points)]
+    line = go.Scatter(
+        x=ends, y=ends, mode="lines", line={"color": theme.GREY, "dash": "dash"}, name="exact"
+    )
+    dots = _dots(
+        attention, points, theme.example_colouring(attention, "split"), _sample(graph), focus
+    )
+    axes = {
+        "xaxis": {"title": f"measured {name}", "zeroline": False},
+        "yaxis": {"title": "predicted", "zeroline": False},
+    }
+    return go.Figure([line, *dots], theme.chart_layout(420, **axes))
 
 
 def accuracy_strips(accuracies: dict[str, list[float]]) -> go.Figure:
@@ -162,7 +198,7 @@ def accuracy_strips(accuracies: dict[str, list[float]]) -> go.Figure:
     layout = theme.chart_layout(
         90 + 70 * len(accuracies),
         showlegend=False,
-        xaxis={"range": [0, 1.03], "tickformat": ".0%"},
+        xaxis=PERCENT,
         yaxis={"autorange": "reversed", "automargin": True},
     )
     figure = go.Figure(layout=layout)

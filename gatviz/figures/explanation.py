@@ -10,6 +10,7 @@ from gatviz.analysis.attribution import Attribution
 from gatviz.attention import Attention, LayerAttention
 from gatviz.figures import theme
 from gatviz.figures.geometry import SIZES, arrange
+from gatviz.figures.network import cut_out
 from gatviz.figures.scene import Panel, Scene
 from gatviz.figures.traces import network_figure
 from gatviz.graph import Array, Graph
@@ -24,6 +25,8 @@ def attribution_network(
 ) -> go.Figure:
     """The strongest edges of a node's receptive field, with one circle for each hop."""
     graph = attention.graph
+    if graph.is_set:
+        return _on_whole_graph(attention, attribution, title)
     senders, receivers, values = (
         array[:MAX_EDGES]
         for array in (attribution.senders, attribution.receivers, attribution.values)
@@ -57,6 +60,29 @@ def attribution_network(
     # The numbers are in the hover and in the bars beside it: here they would cover the names.
     panel = Panel(scene, title, shown, np.sqrt(shown.clip(0, 1)))
     return network_figure([panel], width=440, height=460).update_layout(width=None)
+
+
+def _on_whole_graph(attention: Attention, attribution: Attribution, title: str) -> go.Figure:
+    graph, size = attention.graph, attention.graph.num_nodes
+    order = np.lexsort((attribution.senders, attribution.receivers))
+    field = LayerAttention(
+        size,
+        attribution.senders[order],
+        attribution.receivers[order],
+        attribution.values[order, None],
+    )
+    (cutout,) = cut_out(Attention(graph, (field,)), [field], None)
+    values = cutout.values(0)
+    full = values.max(initial=0) or 1
+    texts = [f"{value:.3f}" for value in values]
+    panel = Panel(
+        cutout.scene,
+        f"{title}; the widest is {full:.2f}",
+        values / full,
+        values / full,
+        texts=texts,
+    )
+    return network_figure([panel], width=520, height=420).update_layout(width=None)
 
 
 def _place_next_hop(places: dict[int, Array], senders: Array, receivers: Array) -> None:

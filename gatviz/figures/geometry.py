@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gatviz.attention import LayerAttention
-from gatviz.graph import Array
+from gatviz.graph import BONDS, Array, Graph
 
 # The viewer is sent these, under the names that its script uses.
 SIZES: dict[str, Any] = {
@@ -25,6 +25,10 @@ SIZES: dict[str, Any] = {
     "hairline": 0.5,  # keeps a focus's weakest edges in sight
     "tangleOpacity": 0.75,
     "speck": 0.9,  # a node's radius in pixels
+    "longestBond": 70,  # pixels
+    "bondWidth": 0.5,  # of an edge with α = 1, in bond lengths
+    "lettered": 5.5,  # an atom's radius from which it shows its element
+    "compass": [[0, 1], [0, -1], [1, 0], [-1, 0], [0.7, 0.7], [-0.7, -0.7]],
     "legend": 12,
     "hoveredEdges": 1000,
 }
@@ -124,6 +128,33 @@ def wedges(start: Array, end: Array, widths: Array, gap: float, paired: bool) ->
     inset = along * np.minimum(gap, length / 3)
     corner = start + inset - (0 if paired else across / 2)
     return np.stack([corner, corner + across, end - inset], axis=1)
+
+
+def bond_strokes(graph: Graph) -> Array:
+    """A molecule's lines, as rows of one end's node, x0, y0, x1, y1 and whether it is dashed."""
+    assert graph.bonds is not None and graph.positions is not None
+    places, is_aromatic = graph.positions @ [1, 1j], graph.bonds == BONDS.index("aromatic")
+    # An aromatic bond's dashes lie on the side of its aromatic neighbours: inside the ring.
+    pull = np.zeros(graph.num_nodes, complex)
+    np.add.at(
+        pull,
+        graph.receivers[is_aromatic],
+        (places[graph.senders] - places[graph.receivers])[is_aromatic],
+    )
+    rows = []
+    for first, second, kind in zip(graph.senders, graph.receivers, graph.bonds, strict=True):
+        if first < second:
+            start, along = places[first], places[second] - places[first]
+            side = 1 if ((pull[first] + pull[second]) * along.conjugate()).imag >= 0 else -1
+            for shift in ([0], [-0.07, 0.07], [-0.11, 0, 0.11], [0, 0.19 * side])[kind]:
+                is_dashed = abs(shift) > 0.15
+                ends = start + along * (
+                    1j * shift + np.array([0.22, 0.78] if is_dashed else [0, 1])
+                )
+                rows.append(
+                    [first, ends[0].real, ends[0].imag, ends[1].real, ends[1].imag, is_dashed]
+                )
+    return np.array(rows).reshape(-1, 6).round(4)
 
 
 def overview_width(nodes: int) -> float:

@@ -8,6 +8,7 @@ import plotly.graph_objects as go
 
 from gatviz.analysis import measures
 from gatviz.attention import Attention
+from gatviz.errors import GatvizError
 from gatviz.figures import theme
 from gatviz.figures.geometry import arrange
 from gatviz.graph import Array
@@ -106,8 +107,15 @@ def senders_by_heads(attention: Attention, layer: int, node: object) -> go.Figur
 def class_attention(attention: Attention, layer: int, head: int | None) -> go.Figure:
     """The α that each class gives each class, with uniform's in brackets."""
     graph, source = attention.graph, attention.layer(layer)
+    labels, names = (
+        (graph.node_labels, graph.class_names)
+        if graph.kinds is None
+        else (graph.kinds, graph.kind_names)
+    )
+    if not len(names) or (graph.is_set and graph.kinds is None):
+        raise GatvizError(f"The nodes of {graph.name} have no classes or types to compare.")
     got, plain = (
-        measures.class_to_class(graph, source, alpha)[:MAX_CLASSES, :MAX_CLASSES]
+        measures.class_to_class(labels, len(names), source, alpha)[:MAX_CLASSES, :MAX_CLASSES]
         for alpha in (source.head(head), source.uniform)
     )
     tones = theme.lift_tone(got / np.where(plain > 0, plain, np.nan))
@@ -115,12 +123,43 @@ def class_attention(attention: Attention, layer: int, head: int | None) -> go.Fi
         [f"{a:.2f}<br>({b:.2f})" if b > 0 else "" for a, b in zip(*row, strict=True)]
         for row in zip(got, plain, strict=True)
     ]
-    names = graph.class_names[:MAX_CLASSES]
-    rows, columns = _numbered(names)
+    rows, columns = _numbered(names[:MAX_CLASSES])
     figure = heatmap(
         tones, text, rows, columns, ("receiver's class", "sender's class"), **LIFT_SCALE
     )
     return figure.update_layout(height=480).update_traces(textfont_size=12 if len(names) < 8 else 9)
+
+
+def preference_matrix(attention: Attention) -> go.Figure:
+    """Each head's share of α on the known group, each element and each bond, against uniform's."""
+    found = [measures.preferences(attention.graph, layer) for layer in attention.softmaxes]
+    keys = list(dict.fromkeys(key for each in reversed(found) for key in each))
+    if not keys:
+        raise GatvizError(f"The nodes of {attention.graph.name} have no elements or types.")
+    names, shares, lifts = [], [], []
+    for index, (layer, own) in enumerate(zip(attention.softmaxes, found, strict=True)):
+        blank = np.full(layer.heads, np.nan), np.nan
+        block = np.array([np.append(*own.get(key, blank)) for key in keys]).T
+        names += [
+            f"{attention.layer_title(index)}, {head}"
+            for head in [*(f"head {at}" for at in range(layer.heads)), "uniform"]
+        ]
+        shares.append(block)
+        lifts.append(block / block[-1])
+    columns = [f"{name} bond" if kind == "bond" else name for kind, name in keys]
+    figure = heatmap(
+        theme.lift_tone(np.vstack(lifts)),
+        formatted(np.vstack(shares), ".2f"),
+        names,
+        columns,
+        ("", ""),
+        **LIFT_SCALE,
+    )
+    return (
+        figure.update_traces(textfont_size=13)
+        .update_xaxes(side="top")
+        .update_layout(height=100 + 24 * len(names))
+    )
 
 
 def attention_matrix(attention: Attention, layer: int, head: int | None) -> go.Figure:

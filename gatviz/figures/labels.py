@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
+import numpy as np
+
 from gatviz.figures import theme
 from gatviz.figures.geometry import SIZES
 from gatviz.figures.scene import Frame, Panel
@@ -80,13 +82,25 @@ class Placer:
         if text and (at := self._beside(self._half_size(text), spots)):
             self.values.append((*at, text))
 
+    def halo_numbers(self, halo: Panel) -> None:
+        """On the few nodes that stand out most."""
+        frame = self.frame
+        self.taken += [(x, y, frame.radius, frame.radius) for x, y in frame.points]
+        for row in np.argsort(-halo.sizes, kind="stable")[:3]:
+            spots = [(*frame.points[row], *way, frame.radius + 1) for way in SIZES["compass"]]
+            stands_out = abs(halo.tones[row]) > 0.25 and halo.sizes[row] > 0.08
+            if stands_out and (at := self._beside(self._half_size(halo.text(row)), spots)):
+                self.values.append((*at, halo.text(row)))
+
     def place_all(self) -> "Placer":
         frame, panel, scene = self.frame, self.panel, self.scene
         (left, bottom, right, top), nodes = frame.box, len(scene.names)
         is_whole, is_crowded = scene.ring is None, (scene.ring or 0) > SIZES["crowdedRing"]
         area = (right - left) * (top - bottom)
         is_roomy = frame.has_names and nodes * SIZES["roomPerName"] <= area
-        if is_whole and not is_roomy:
+        if panel.halo and frame.radius >= SIZES["lettered"]:
+            self.halo_numbers(panel.halo)
+        if is_whole and (not is_roomy or scene.strokes is not None):
             return self
         for x, y in frame.points[: nodes if is_roomy else 1 + (scene.ring or 0)]:
             self.taken.append((x, y, frame.radius, frame.radius))

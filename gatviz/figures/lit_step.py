@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
+from gatviz.attention import Attention
 from gatviz.figures import theme
 from gatviz.figures.geometry import SIZES
 from gatviz.figures.scene import Panel, Scene
@@ -27,11 +28,10 @@ def lit_step(
     nodes = [node, *(int(sender) for sender in senders if sender != node)]
     angles = 2 * np.pi * np.arange(len(nodes)) / len(nodes)
     positions = np.column_stack([np.sin(angles), np.cos(angles)]) * (angles > 0)[:, None]
-    looks = theme.class_looks(graph)
     scene = Scene(
         positions,
         [graph.names[each] for each in nodes],
-        theme.Colouring(graph.labels[nodes] % len(looks), looks, np.zeros(len(nodes))),
+        theme.colouring(Attention(graph, ())).of(nodes),
         np.array([(nodes.index(sender), 0) for sender in senders], int).reshape(-1, 2),
         SIZES["focusWidth"],
         paired=False,
@@ -47,5 +47,5 @@ def lit_step(
         widths, tones = alpha, theme.lift_tone(alpha * degree)
     panel = Panel(scene, title, widths, tones, texts=on_edges or [""] * len(senders))
     figure = network_figure([panel], width=340, height=400, font_size=14)
-    figure.update_traces(hoverinfo="skip")
+    figure.update_traces(hoverinfo="skip", marker_showscale=False)
     return figure.update_layout(width=None, height=358, showlegend=False, margin_b=0)

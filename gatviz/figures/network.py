@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
+from gatviz.analysis.measures import one_graph
 from gatviz.attention import Attention, HasAttention, LayerAttention, attention_of
 from gatviz.errors import GatvizError, require_choice, require_range
 from gatviz.figures import theme
-from gatviz.figures.geometry import SIZES, arrange, ends, overview_width
+from gatviz.figures.geometry import SIZES, arrange, bond_strokes, ends, overview_width
 from gatviz.figures.layout import fit_to_square
 from gatviz.figures.overview import overview_of
 from gatviz.figures.scene import Panel, Scene
@@ -30,6 +31,7 @@ class Cutout:
     layer: LayerAttention
     edges: Array
     summed: Array
+    readout: "Cutout | None" = None
 
     def values(self, head: int | str) -> Array:
         alpha = head_values(self.layer, head).astype(float)
@@ -40,7 +42,20 @@ class Cutout:
         values, equal = self.values(head), self.values("uniform")
         digits = digits_for(equal[list(self.scene.own)].min(initial=1)) + (magnify > 1)
         tones = theme.lift_tone(values / equal, magnify)
-        return Panel(self.scene, title, values, tones, digits, hide_below=min_alpha)
+        halo = self.readout.panel(head, title, 0, magnify) if self.readout else None
+        return Panel(self.scene, title, values, tones, digits, hide_below=min_alpha, halo=halo)
+
+    def difference(self, first: int | str, second: int | str, title: str) -> Panel:
+        """Of a read-out's heads, the halos; otherwise only the edges."""
+        source = self.readout if self.readout and self.layer.is_readout else self
+        values = source.values(first) - source.values(second)
+        full = theme.round_up(np.abs(values).max(initial=0))
+        panel = Panel(source.scene, title, values, values / full, digits_for(full), full)
+        return (
+            panel
+            if source is self
+            else replace(panel, scene=self.scene, values=values[:0], tones=values[:0], halo=panel)
+        )
 
 
 def digits_for(typical: float) -> int:
@@ -60,6 +75,7 @@ def draw(
     min_alpha: float = 0.0,
     magnify: float = 1,
     positions: Any = None,
+    graph: int | str | None = None,
     width: int | None = None,
     height: int | None = None,
     font_size: float | None = None,
@@ -69,8 +85,9 @@ def draw(
     `heads` takes head numbers, "mean" and "uniform"; by default all, up to 16. `node`, an id or
     a name, focuses on that node and writes the numbers on its edges. `positions` and a `colour`
     of your own give an entry for each node: in the graph's order, or as a dictionary by node.
+    `graph` is the position or name of one graph of a set; by default one where heads differ.
     """
-    attention = attention_of(attention)
+    attention = one_graph(attention_of(attention), graph)
     source = attention.layer(layer)
     for name, size, low in (
         ("width", width, 200),
@@ -84,9 +101,20 @@ def draw(
     notes = cutout.scene.hidden + [say("hidden_weak", alpha=min_alpha)] * (min_alpha > 0)
     if heads is None and source.heads > len(chosen):
         notes.append(say("hidden_heads", shown=len(chosen), count=source.heads))
-    title = _title(attention, say("layer_n", layer=layer), node, direction)
-    notes = [say("how_to_read"), *notes]
+    title = _title(attention, attention.layer_title(layer), node, direction)
+    notes = [
+        *filter(None, [attention.verdict_on(0)] * attention.graph.is_set),
+        how_to_read(cutout),
+        *notes,
+    ]
     return network_figure(panels, title, notes, lift_scale(magnify), None, width, height, font_size)
+
+
+def how_to_read(cutout: Cutout) -> str:
+    if cutout.layer.is_readout:
+        return say("how_halos")
+    edges = say("how_to_read" if cutout.scene.strokes is None else "how_bonds")
+    return f"{edges} {say('how_halos')}" if cutout.readout else edges
 
 
 def draw_layers(attention: Attention, node: object = None, hops: int = 1) -> go.Figure:
@@ -100,7 +128,7 @@ def draw_layers(attention: Attention, node: object = None, hops: int = 1) -> go.
         for index, cutout in enumerate(cutouts)
         for head in range(columns)
     ]
-    notes = [say("how_to_read"), *cutouts[0].scene.hidden]
+    notes = [how_to_read(cutouts[0]), *cutouts[0].scene.hidden]
     notes += [say("hidden_heads", shown=columns, count=most)] * (most > columns)
     return network_figure(
         panels, _title(attention, "All layers", node), notes, lift_scale(1), columns
@@ -112,14 +140,12 @@ def draw_difference(
 ) -> go.Figure:
     """The first head's α minus the second's: width is the size, colour the sign."""
     (cutout,) = cut_out(attention, [attention.layer(layer)], node)
-    difference = cutout.values(first) - cutout.values(second)
-    full = theme.round_up(np.abs(difference).max(initial=0))
-    title = f"{head_title(first)} − {head_title(second).lower()}"
-    panel = Panel(cutout.scene, title, difference, difference / full, digits_for(full), full)
+    panel = cutout.difference(first, second, f"{head_title(first)} − {head_title(second).lower()}")
+    full = panel.full_difference
     scale = scale_trace(
         theme.DIFFERENCE_COLOURS, say("difference"), [f"−{full:g}", "0", f"+{full:g}"]
     )
-    heading = _title(attention, say("layer_n", layer=layer), node)
+    heading = _title(attention, attention.layer_title(layer), node)
     return network_figure([panel], heading, cutout.scene.hidden, scale)
 
 
@@ -133,15 +159,15 @@ def draw_pairs(
         for side, cutout in enumerate(cutouts)
         for pair in pairs
     ]
-    title = _title(first, say("layer_n", layer=layer), node)
-    notes = [say("how_to_read"), *cutouts[0].scene.hidden]
+    title = _title(first, first.layer_title(layer), node)
+    notes = [how_to_read(cutouts[0]), *cutouts[0].scene.hidden]
     return network_figure(panels, title, notes, lift_scale(1), len(pairs))
 
 
 def _title(attention: Attention, part: str, node: object, direction: str = "received") -> str:
     graph = attention.graph
     focus = [] if node is None else [say(f"{direction}_by", name=graph.names[graph.find(node)])]
-    return theme.plain(" · ".join([graph.name, part, *focus]), 200)
+    return theme.plain(" · ".join([graph.name, *graph.graph_names, part, *focus]), 200)
 
 
 def head_values(layer: LayerAttention, head: int | str) -> Array:
@@ -169,6 +195,8 @@ def cut_out(
     require_choice("number of hops", hops, (1, 2))
     require_choice("direction", direction, ("received", "given"))
     graph, colouring = attention.graph, theme.colouring(attention, colour)
+    if node is not None and layers[0].is_readout:
+        raise GatvizError("A read-out is over the whole graph, so it has no node to focus on.")
     if node is None:
         overview = overview_of(graph)
         nodes, places = overview.nodes, overview.positions
@@ -184,9 +212,19 @@ def cut_out(
         edges, summed = overview.edges(layer) if node is None else around.edges(layer), nodes[:0]
         pairs = np.column_stack([row_of[layer.senders[edges]], row_of[layer.receivers[edges]]])
         scene = Scene(places, names, colouring.of(nodes), pairs, overview_width(len(nodes)))
+        halos = None
         if node is None:
-            hidden = list(filter(None, [overview.left_out(layer)]))
-            scene = replace(scene, own=range(len(edges)), hidden=hidden)
+            is_molecule = graph.bonds is not None and positions is None
+            scene = replace(scene, hidden=list(filter(None, [overview.left_out(layer)])))
+            if is_molecule:
+                scene = replace(scene, strokes=bond_strokes(graph), width=SIZES["bondWidth"])
+            readout = layer if layer.is_readout else attention.readout
+            if readout and readout.heads == layer.heads:
+                halos = Cutout(replace(scene, own=()), readout, nodes, summed)
+            # A molecule has no room for loops, and a read-out has only its halos.
+            is_drawn = ((pairs[:, 0] != pairs[:, 1]) | (not is_molecule)) & (not layer.is_readout)
+            edges = edges[is_drawn]
+            scene = replace(scene, pairs=pairs[is_drawn], own=range(len(edges)))
         else:
             near = ends(layer, direction)[0]
             summed = np.setdiff1d(np.flatnonzero(near == nodes[0]), edges)
@@ -201,7 +239,7 @@ def cut_out(
             )
             if len(summed):
                 scene = _with_rest(scene, len(summed), around.others_at, direction)
-        cutouts.append(Cutout(scene, layer, edges, summed))
+        cutouts.append(Cutout(scene, layer, edges, summed, halos))
     return cutouts
 
 

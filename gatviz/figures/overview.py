@@ -22,6 +22,8 @@ class Overview:
 
     def edges(self, layer: LayerAttention) -> Array:
         """The layer's edges between these nodes; of too many, those strongest in any head."""
+        if layer.is_readout:  # which has one edge for each node
+            return self.nodes
         is_shown = np.zeros(layer.num_nodes, bool)
         is_shown[self.nodes] = True
         edges = np.flatnonzero(is_shown[layer.senders] & is_shown[layer.receivers])
@@ -62,6 +64,8 @@ def _overview(graph: Graph, centre: int | None) -> Overview:
         rest = np.setdiff1d(nodes, nearest, assume_unique=True)[: MAX_NODES - len(nearest)]
         nodes = np.sort(np.concatenate([nearest, rest]))
     name = "the largest hub" if centre is None else graph.names[centre]
+    if graph.positions is not None and graph.bonds is not None:  # kept in bond lengths
+        return Overview(nodes, graph.positions[nodes], name)
     if graph.positions is not None:
         return Overview(nodes, fit_to_square(graph.positions[nodes]), name)
     links = adjacency[nodes][:, nodes].tocoo()

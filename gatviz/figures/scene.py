@@ -28,6 +28,7 @@ class Scene:
     hidden: list[str] = field(default_factory=list)  # sentences on what is left out
     named: Sequence[int] | None = None  # the rows that show their name; by default as many as fit
     captions: Sequence[str] | None = None  # a second line under each node's name
+    strokes: Array | None = None  # a molecule's bonds; its positions are then in bond lengths
 
     def is_rest(self, edge: int) -> bool:
         return self.has_rest and edge == len(self.pairs) - 1
@@ -43,6 +44,7 @@ class Panel:
     full_difference: float | None = None  # set when the values are signed differences
     hide_below: float = 0.0
     texts: Sequence[str] | None = None  # written on the edges instead of their values
+    halo: "Panel | None" = None  # a read-out, with a value for each node
 
     @cached_property
     def sizes(self) -> Array:
@@ -79,7 +81,7 @@ class Frame:
         lines = 2 if scene.captions else 1
         is_named = self.has_names and (not is_whole or nodes <= 12)
         margin = max(
-            side * 0.05 + 1.3 * self.font * lines if is_named else 8,
+            side * 0.065 + 1.3 * self.font * lines if is_named else 8,
             side * crowd * (1.4 if is_whole else 0.8),
         )
         across = margin
@@ -88,10 +90,21 @@ class Frame:
             across = min(width / 3.7, 0.56 * self.font * (longest + 8))
         spans = np.maximum(high - low, 0.4)
         unit = min((width - 2 * across) / spans[0], (height - 2 * margin) / spans[1])
+        if scene.strokes is not None:
+            unit, crowd = (
+                min(*(np.array([width, height]) / (spans + 1.7)), SIZES["longestBond"]),
+                0.25,
+            )
         self.mark_scale = min(unit, side * 0.6)
         self.radius = max(0.5, self.mark_scale * crowd)
         middle = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
-        self.points = middle + (scene.positions - (low + high) / 2) * unit
+        self.place = lambda at: middle + (at - (low + high) / 2) * unit
+        self.points = self.place(scene.positions)
+
+    def halo_radius(self, size: Array) -> Array:
+        """The area outside the node is the read-out's α."""
+        reach = self.mark_scale * (0.3 if self.scene.strokes is None else 0.85)
+        return np.sqrt(self.radius**2 + size * reach**2)
 
     def width_of(self, size: Array) -> Array:
         return size * self.scene.width * self.mark_scale

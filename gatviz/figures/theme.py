@@ -12,6 +12,7 @@ from gatviz.attention import Attention
 from gatviz.errors import GatvizError, blaming, require_choice
 from gatviz.graph import SPLITS, UNLABELLED, Array, Graph
 from gatviz.messages import say
+from gatviz.task import task_of
 from gatviz.words import shorten
 
 INK, GREY, BLUE, ORANGE = "#1a1d24", "#9aa0aa", "#2f7ed8", "#e8590c"
@@ -28,6 +29,11 @@ CLASS_COLOURS = (
 SYMBOLS = ("circle", "square", "triangle-up", "diamond", "triangle-down")
 GLYPHS = "●■▲◆▼"
 NAMED_COLOURS = {"green": CLASS_COLOURS[0], "purple": CLASS_COLOURS[1]}
+# Dark enough for a white letter.
+ELEMENT_COLOURS = {
+    "C": "#666e7c", "H": "#a3a9b3", "N": "#2b5fd9", "O": "#d92b2b", "S": "#b08800", "P": "#d9700f",
+    "F": "#3a9c45", "Cl": "#178a4c", "Br": "#94402a", "I": "#7a3fb0",
+}  # fmt: skip
 COLOURINGS = ("class", "prediction", "error", "split")
 
 
@@ -71,8 +77,11 @@ def class_looks(graph: Graph) -> list[Look]:
 def colouring(attention: Attention, by: Any = "class") -> Colouring:
     """By one of `colourings`, or by the caller's own number or text for each node."""
     if isinstance(by, str):
-        groups, looks = _node_looks(attention, by)
-        return Colouring(groups, looks, np.zeros(len(groups)))
+        require_choice("node colouring", by, colourings(attention))
+        graph = attention.graph
+        if graph.is_set:
+            return _by_kind(graph)
+        return example_colouring(attention, by)
     values = _per_node(attention.graph, by, "colour")
     if values.shape[1:] not in ((), (1,)):
         raise GatvizError(f"colour needs one value for each node, not the shape {values.shape}.")
@@ -83,9 +92,10 @@ def colouring(attention: Attention, by: Any = "class") -> Colouring:
     return Colouring(groups, looks, np.zeros(len(groups)))
 
 
-def _by_number(name: str, values: Array) -> Colouring:
+def _by_number(name: str, values: Array, alike: Array | None = None) -> Colouring:
     is_known = np.isfinite(values)
-    known = values[is_known] if is_known.any() else np.zeros(1)
+    spanned = values if alike is None else np.append(values, alike)
+    known = spanned[np.isfinite(spanned)] if np.isfinite(spanned).any() else np.zeros(1)
     look = Look(name, VALUE_COLOURS[1], span=(float(known.min()), float(known.max())))
     return Colouring((~is_known).astype(int), [look, Look("no value", GREY, "square")], values)
 
@@ -112,24 +122,62 @@ def own_positions(graph: Graph, given: Any) -> Array:
     return places.astype(float)
 
 
-def _node_looks(attention: Attention, by: str) -> tuple[Array, list[Look]]:
-    """Each node's index into a list of looks."""
-    require_choice("node colouring", by, colourings(attention))
-    graph = attention.graph
-    unlabelled = graph.labels == UNLABELLED
+def _by_kind(graph: Graph) -> Colouring:
+    zeros = np.zeros(graph.num_nodes)
+    if graph.kinds is None:
+        return Colouring(zeros.astype(int), [Look("node", ELEMENT_COLOURS["C"])], zeros)
+    looks = [
+        Look(name, series_colour(at), SYMBOLS[at % len(SYMBOLS)])
+        if graph.bonds is None
+        else Look(name, ELEMENT_COLOURS.get(name, "#b0509a"))
+        for at, name in enumerate(graph.kind_names)
+    ]
+    return Colouring(graph.kinds, looks, zeros)
+
+
+def example_colouring(attention: Attention, by: str) -> Colouring:
+    """The nodes, or a set's graphs, by target ("class"), prediction, error or split."""
+    graph, predictions = attention.graph, attention.predictions
     if by == "split":
         styles = zip(SPLITS, (GREY, *CLASS_COLOURS), ("circle", *SYMBOLS[1:]), strict=False)
-        return graph.split, [Look(*style) for style in styles]
+        groups, looks = graph.split, [Look(*style) for style in styles]
+    elif graph.values is not None:
+        return _by_value(attention, graph.values, by)
+    elif by == "error":
+        looks = [
+            Look("right", CLASS_COLOURS[0]),
+            Look("wrong", "#d9433f", "diamond"),
+            Look("unlabelled", GREY),
+        ]
+        groups = np.where(graph.labels == UNLABELLED, 2, predictions != graph.labels)
+    else:
+        shown = predictions if by == "prediction" and predictions is not None else graph.labels
+        groups, looks = shown % (graph.num_classes + 1), class_looks(graph)
+    return Colouring(groups, looks, np.zeros(len(groups)))
+
+
+def _by_value(attention: Attention, values: Array, by: str) -> Colouring:
+    """Several labels are shown by how many are yes. True and predicted share one scale."""
+    graph = attention.graph
+    name = graph.target_names[0] if graph.task == "number" else "labels that are yes"
+    true = np.where(np.isnan(values).all(axis=1), np.nan, np.nansum(values, axis=1))
+    if attention.outputs is None:
+        return _by_number(name, true)
     if by == "error":
-        looks = [Look("right", CLASS_COLOURS[0]), Look("wrong", "#d9433f", "diamond")]
-        wrong = attention.predictions != graph.labels
-        return np.where(unlabelled, 2, wrong), [*looks, Look("unlabelled", GREY)]
-    if by == "prediction" and attention.predictions is not None:
-        return attention.predictions, class_looks(graph)
-    return np.where(unlabelled, graph.num_classes, graph.labels), class_looks(graph)
+        return _by_number("size of the error", task_of(graph).errors(attention.outputs))
+    predicted = (
+        np.reshape(np.asarray(attention.predictions), values.shape).sum(axis=1).astype(float)
+    )
+    return (
+        _by_number(name, true, predicted)
+        if by == "class"
+        else _by_number(f"predicted {name}", predicted, true)
+    )
 
 
 def colourings(attention: Attention) -> tuple[str, ...]:
+    if attention.graph.is_set:
+        return ("class",)
     return COLOURINGS if attention.predictions is not None else ("class", "split")
 
 
@@ -146,6 +194,10 @@ def tone_colour(tone: float, colours: tuple[str, str, str] = LIFT_COLOURS) -> st
     middle, end = (bytes.fromhex(colour[1:]) for colour in (colours[1], colours[2 * (tone > 0)]))
     mixed = (int(a + (b - a) * abs(tone) + 0.5) for a, b in zip(middle, end, strict=True))
     return "#" + bytes(mixed).hex()
+
+
+def scale_colours(is_difference: bool) -> tuple[str, str, str]:
+    return DIFFERENCE_COLOURS if is_difference else LIFT_COLOURS
 
 
 def stops(colours: Sequence[str]) -> list[list[Any]]:

@@ -24,6 +24,16 @@ _COMMON = {"type": "scatter", "showlegend": False, "hoverinfo": "skip"}
 TEMPLATES: dict[str, Trace] = {
     "edges": _COMMON | {"name": "edges", "mode": "lines", "fill": "toself"},
     "nodes": _COMMON | {"mode": "markers", "hoverinfo": "text"},
+    "bonds": _COMMON
+    | {"name": "bonds", "mode": "lines", "line": {"color": theme.INK, "width": 1.3}},
+    "aromatic": _COMMON
+    | {
+        "name": "aromatic",
+        "mode": "lines",
+        "line": {"color": theme.INK, "width": 1.1, "dash": "3px,2px"},
+    },
+    "halos": _COMMON | {"name": "halos", "mode": "markers"},
+    "letters": _COMMON | {"name": "letters", "mode": "text"},
     "names": _COMMON | {"name": "names", "mode": "text"},
     "values": _COMMON | {"name": "values", "mode": "text"},
     "hover": _COMMON | {"name": "hover", "mode": "none", "hoverinfo": "text"},
@@ -35,6 +45,7 @@ TEMPLATES: dict[str, Trace] = {
     },
     "scale": _COMMON | {"name": "scale", "mode": "markers", "x": [None], "y": [None]},
 }
+HALO = {"opacity": 0.5, "line": {"width": 0}}
 PAGE = {
     "template": "none",
     "dragmode": "pan",
@@ -56,6 +67,7 @@ def network_figure(
 ) -> go.Figure:
     """Panels in a grid, under a title and notes. `width` and `height` are the whole figure's."""
     columns = columns or (len(panels) if len(panels) <= 3 else 2 if len(panels) == 4 else 4)
+    is_molecule = any(panel and panel.scene.strokes is not None for panel in panels)
     rows, font = math.ceil(len(panels) / columns), font_size or 14
     across = width or 1000
     lines = [line for note in notes for line in theme.wrapped(note, across / (0.5 * font))]
@@ -66,7 +78,11 @@ def network_figure(
         "b": 3 * font,
     }
     across -= margin["r"]
-    down = height - margin["t"] - margin["b"] if height else rows * min(520, across / columns + 30)
+    down = (
+        height - margin["t"] - margin["b"]
+        if height
+        else rows * min(330 if is_molecule else 520, across / columns + 30)
+    )
     cell = across / columns, down / rows
     shown, frames, titles = [], [], []
     for at, panel in enumerate(panels):
@@ -96,6 +112,9 @@ def panel_traces(panels: Sequence[Panel], frames: Sequence[Frame]) -> list[Trace
     edges, nodes = _edges(panels, frames), _nodes(frames)
     # Where nodes are specks they go underneath, or they would hide the edges.
     marks = nodes + edges if frames[0].radius < SIZES["speck"] else edges + nodes
+    if frames[0].scene.strokes is not None:
+        marks = [*edges, *_bonds(frames), *nodes, _letters(frames)]
+    marks[:0] = _halos(panels, frames)
     placers = [
         Placer(frame, panel).place_all() for panel, frame in zip(panels, frames, strict=True)
     ]
@@ -133,8 +152,7 @@ def _edges(panels: Sequence[Panel], frames: Sequence[Frame]) -> list[Trace]:
             by_colour[bool(panel.full_difference), step] += _outlines(panel, frame, chosen)
     traces, is_focus = [], panels[0].scene.ring is not None
     for (is_signed, step), shapes in sorted(by_colour.items()):
-        colours = theme.DIFFERENCE_COLOURS if is_signed else theme.LIFT_COLOURS
-        colour = theme.tone_colour(step / SIZES["toneSteps"], colours)
+        colour = theme.tone_colour(step / SIZES["toneSteps"], theme.scale_colours(is_signed))
         x, y = np.vstack(shapes).astype(np.float32).T
         line = {"width": SIZES["hairline"] * is_focus, "color": colour, "simplify": False}
         look = {
@@ -164,7 +182,7 @@ def _nodes(frames: Sequence[Frame]) -> list[Trace]:
         if look.span:
             values = np.concatenate([f.scene.colouring.values[rows] for f, rows in parts])
             marker |= theme.value_scale(look) | {"color": values}
-            kinds = [f"{kinds[0]}: {value:.4g}" for value in values]
+            kinds = [f"{kinds[0]}: {value:.3f}" for value in values]
         names = [theme.plain(frame.scene.names[row]) for frame, rows in parts for row in rows]
         own = {
             "name": theme.plain(look.name, 30),
@@ -173,6 +191,55 @@ def _nodes(frames: Sequence[Frame]) -> list[Trace]:
         }
         traces.append(TEMPLATES["nodes"] | own | {"x": x, "y": y, "marker": marker})
     return traces
+
+
+def _halos(panels: Sequence[Panel], frames: Sequence[Frame]) -> list[Trace]:
+    pairs = [(panel.halo, frame) for panel, frame in zip(panels, frames, strict=True) if panel.halo]
+    if not pairs:
+        return []
+    x, y = np.vstack([frame.points for _, frame in pairs]).T
+    marker = {
+        "size": [2 * radius for halo, frame in pairs for radius in frame.halo_radius(halo.sizes)],
+        "color": [
+            theme.tone_colour(
+                step / SIZES["toneSteps"], theme.scale_colours(bool(halo.full_difference))
+            )
+            for halo, _ in pairs
+            for step in np.floor(halo.tones * SIZES["toneSteps"] + 0.5).tolist()
+        ],
+    }
+    return [TEMPLATES["halos"] | {"x": x, "y": y, "marker": marker | HALO}]
+
+
+def _bonds(frames: Sequence[Frame]) -> list[Trace]:
+    traces = []
+    for kind, is_dashed in (("bonds", 0), ("aromatic", 1)):
+        lines = [np.empty((0, 2))]
+        for frame in frames:
+            strokes = np.asarray(frame.scene.strokes)
+            ends = frame.place(strokes[strokes[:, 5] == is_dashed, 1:5].reshape(-1, 2, 2))
+            lines.append(
+                np.pad(ends, ((0, 0), (0, 1), (0, 0)), constant_values=np.nan).reshape(-1, 2)
+            )
+        x, y = np.vstack(lines).T
+        traces.append(TEMPLATES[kind] | {"x": x, "y": y})
+    return traces
+
+
+def _letters(frames: Sequence[Frame]) -> Trace:
+    atoms = [
+        (*point, theme.plain(frame.scene.colouring.looks[group].name), 1.35 * frame.radius)
+        for frame in frames
+        if frame.radius >= SIZES["lettered"]
+        for point, group in zip(frame.points, frame.scene.colouring.groups, strict=True)
+    ]
+    x, y, text, size = ([atom[at] for atom in atoms] for at in range(4))
+    return TEMPLATES["letters"] | {
+        "x": x,
+        "y": y,
+        "text": text,
+        "textfont": {"color": "white", "size": size},
+    }
 
 
 def _edge_hover(panels: Sequence[Panel], frames: Sequence[Frame]) -> Trace:

@@ -109,7 +109,7 @@ def _fit(model: Rebuilt, graph: Graph, normalize: str, assume: Assumptions) -> _
     order = (
         np.arange(graph.num_classes) if assume.class_order is None else np.array(assume.class_order)
     )
-    nodes = np.concatenate([graph.nodes_in(TRAIN), graph.nodes_in(VALIDATION)])
+    nodes = np.concatenate([graph.examples_in(TRAIN), graph.examples_in(VALIDATION)])
     if not len(nodes):
         return _Fit(normalize, tuple(order.tolist()), np.nan, np.nan)
     run = Run(graph, replace(model.spec, normalize=normalize), model.weights)

@@ -24,7 +24,7 @@ def find_layers(tensors: Tensors, layer_type: str) -> list[FoundLayer]:
     """Take every attention layer out of `tensors`."""
     layers = [*_gat_layers(tensors, layer_type), *_gatv2_layers(tensors), *_pygat_layers(tensors)]
     for layer in layers:
-        _take_bias_and_residual(tensors, layer)
+        _take_extras(tensors, layer)
     return layers
 
 
@@ -81,8 +81,8 @@ def _pygat_layers(tensors: Tensors) -> Iterator[FoundLayer]:
         yield FoundLayer(modules[0], "pyGAT", len(modules), weights, negates=len(vectors[0]) == 1)
 
 
-def _take_bias_and_residual(tensors: Tensors, layer: FoundLayer) -> None:
-    """Both may be per head, which is the same as their mean if the heads are averaged."""
+def _take_extras(tensors: Tensors, layer: FoundLayer) -> None:
+    """Bias and residual may be per head, the same as their mean if the heads are averaged."""
     biases = [
         b
         for name in ("bias", "res_fc.bias")
@@ -90,6 +90,10 @@ def _take_bias_and_residual(tensors: Tensors, layer: FoundLayer) -> None:
     ]
     if biases:
         layer.weights["bias"] = np.sum(biases, axis=0)
+    if (matrix := tensors.maybe(f"{layer.module}lin_edge.weight")) is not None:
+        layer.weights["W_edge"] = matrix.T
+        if "a" not in layer.weights:
+            layer.weights["a_edge"] = tensors.take(f"{layer.module}att_edge")[0]
     for name in ("res.weight", "res_fc.weight", "skip_proj.weight"):
         if (matrix := tensors.maybe(layer.module + name)) is not None:
             # pytorch-GAT saves its projection even where it adds the input itself to each head.

@@ -12,7 +12,7 @@ from gatviz.interop.dialects import find_layers, identity_residual
 from gatviz.interop.tensors import WAY_FORWARD, FoundLayer, Tensors, in_running_order
 from gatviz.model.layer import NORM_EPSILON
 from gatviz.model.spec import ACTIVATIONS, NORMALIZATIONS, LayerSpec, ModelSpec
-from gatviz.words import some
+from gatviz.words import count, some
 
 MAX_ORDERS_TRIED = 720
 ASSUMPTION_CHOICES = {
@@ -56,6 +56,8 @@ class Rebuilt:
 
 
 def rebuild(tensors: Tensors, graph: Graph, assume: Assumptions, name: str) -> Rebuilt:
+    if graph.is_set or graph.task != "classes":
+        raise GatvizError(f"Only a node classifier can be rebuilt from its weights. {WAY_FORWARD}")
     tensors = replace(tensors, unused=dict(tensors.unused))  # placing a tensor removes it
     saved_order = list(tensors.unused)
     found = {layer.module: layer for layer in find_layers(tensors, assume.layer_type or "IMP3")}
@@ -88,13 +90,18 @@ def rebuild(tensors: Tensors, graph: Graph, assume: Assumptions, name: str) -> R
     if tensors.unused:
         raise GatvizError(
             f"{name} has weights that are not part of a plain stack of attention layers:"
-            f" {some(tensors.unused, 40)}. Edge features, pooling and extra layers cannot be"
+            f" {some(tensors.unused, 40)}. Pooling and extra layers cannot be"
             f" rebuilt from weights alone. {WAY_FORWARD}"
         )
     if layers[0].inputs != graph.num_features:
         raise GatvizError(
             f"{name} expects {layers[0].inputs:,} features for each node, but {graph.name} has"
             f" {graph.num_features:,}. Choose the graph that it was trained on."
+        )
+    if odd_edges := {spec.edge_inputs for spec in specs} - {0, graph.num_edge_features}:
+        raise GatvizError(
+            f"{name} expects {count(min(odd_edges), 'edge feature')}, but {graph.name} has"
+            f" {graph.num_edge_features}. Choose the graph that it was trained on. {WAY_FORWARD}"
         )
     for spec, layer, outputs in zip(specs[:-1], layers[1:], wanted, strict=False):
         if spec.outputs != outputs:
@@ -207,6 +214,7 @@ def _layer(
         norm=kind,
         activation="none" if is_output else assume.activation or "elu",
         self_loops=assume.self_loops,
+        edge_inputs=len(weights.get("W_edge", ())),
     )
     absent_biases = {
         key: np.zeros(shape)

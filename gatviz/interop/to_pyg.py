@@ -18,7 +18,12 @@ _GATV2 = {
     "W_receiver_bias": "lin_r.bias",
     "a": "att",
 }
-_COMMON = {"bias": "bias", "W_residual": "res.weight"}
+_COMMON = {
+    "bias": "bias",
+    "W_residual": "res.weight",
+    "W_edge": "lin_edge.weight",
+    "a_edge": "att_edge",
+}
 
 
 def pyg_state_dict(run: Run) -> dict[str, torch.Tensor]:
@@ -42,6 +47,14 @@ def pyg_state_dict(run: Run) -> dict[str, torch.Tensor]:
             state |= {f"norms.{index}.{name}": value for name, value in norm.items()}
     if run.spec.readout:
         state |= {"lin.weight": run.weights["readout.W"].T, "lin.bias": run.weights["readout.bias"]}
+    if heads := run.spec.pool_heads:
+        hidden, bias = run.weights["hidden.W"], run.weights["hidden.bias"]
+        state["pool.weight"] = run.weights.get("pool.a", np.zeros((heads, len(bias))))
+        state |= {"hidden.weight": hidden.T, "hidden.bias": bias}
+    if run.graph.task == "number":
+        state["target_mean"], state["target_scale"] = np.array(
+            [[run.spec.target_mean], [run.spec.target_scale]]
+        )
     tensors = OrderedDict(
         (name, torch.tensor(value, dtype=torch.float32).contiguous())
         for name, value in state.items()

@@ -14,7 +14,7 @@ from gatviz.caching import remembered
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.graph import TEST, Array
 from gatviz.model.recipe import PRESETS, Recipe
-from gatviz.probing.interventions import Intervention, intervene, removal_effects
+from gatviz.probing.interventions import Intervention, removal_effects, score_change
 from gatviz.training.run import Run
 
 SEEDS = (0, 1, 2)
@@ -80,13 +80,13 @@ def roles(run: Run) -> list[tuple[str, float, float] | None]:
 
 @remembered(2)
 def accuracy_without(run: Run, head: int) -> float:
-    return intervene(run, Intervention(silenced=frozenset({(0, head)}))).test_accuracy
+    return run.test_score + score_change(run, Intervention(silenced=frozenset({(0, head)})))
 
 
 def lookup_table(run: Run) -> tuple[Array, list[str], list[str]]:
     """α of one test book as [query, entry], with the queries' and entries' names."""
     graph, layer = run.graph, run.attention().layers[0]
-    queries = graph.nodes_in(TEST)[: graph.num_classes]
+    queries = graph.examples_in(TEST)[: graph.num_classes]
     entries = graph.senders[graph.receivers == queries[0]]
     rows, columns = (
         [graph.names[node].split(" (")[0] for node in nodes] for nodes in (queries, entries)

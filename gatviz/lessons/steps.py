@@ -92,7 +92,7 @@ def _sender_step(w: Worked, key: str, graph: Graph, say: Callable[..., str]) -> 
     z, sender, total = (
         column("zᵤ", w.z),
         column("aₛ·zᵤ", w.sender_part),
-        column(say("added"), w.receiver_part + w.sender_part),
+        column(say("added"), w.receiver_part + w.sender_part + w.edge_part),
     )
     activated, score, alpha = (
         column("LeakyReLU", w.activated),
@@ -100,14 +100,15 @@ def _sender_step(w: Worked, key: str, graph: Graph, say: Callable[..., str]) -> 
         column("α", w.alpha, True),
     )
     exps = column(f"exp(e − {number(w.shift)})" if w.shift else "exp e", w.exps, True)
+    edge = [column("Wₑf" if is_v2 else "aₑ·Wₑf", w.edge_part)] * bool(w.spec.edge_inputs)
     # Each step's columns: those carried over, and those that it adds.
     tables: dict[str, tuple[list[Column], list[Column]]] = {
         "input": ([], [h]),
         "project": ([h], [z]),
-        "project both": ([], [z, receiver]),
-        "halves": ([z], [receiver, sender]),
-        "add": ([z, receiver], [total]),
-        "leaky": ([receiver, sender, total], [score]),
+        "project both": ([], [z, receiver, *edge]),
+        "halves": ([z], [receiver, sender, *edge]),
+        "add": ([z, receiver, *edge], [total]),
+        "leaky": ([receiver, sender, *edge, total], [score]),
         "leaky vector": ([total], [activated]),
         "score": ([activated], [score]),
         "exp": ([score], [exps]),
@@ -144,7 +145,7 @@ def _on_drawing(w: Worked, key: str, shown: Array) -> tuple[dict[int, str], list
     if key == "halves":
         return {w.node: number(float(w.receiver_part))}, brief(w.sender_part)
     on_edges = {
-        "add": w.receiver_part + w.sender_part,
+        "add": w.receiver_part + w.sender_part + w.edge_part,
         "leaky vector": w.activated,
         "leaky": w.scores,
         "score": w.scores,

@@ -8,16 +8,20 @@ from torch import Tensor
 from torch.nn.functional import leaky_relu
 
 
-def gat_scores(z: Tensor, a_receiver: Tensor, a_sender: Tensor, slope: float) -> Tensor:
-    """e(v,u) = LeakyReLU(a · [z_v ‖ z_u])"""
+def gat_scores(
+    z: Tensor, a_receiver: Tensor, a_sender: Tensor, slope: float, edge_term: Tensor | float = 0
+) -> Tensor:
+    """e(v,u) = LeakyReLU(a · [z_v ‖ z_u]), plus a_e · W_e f(u,v) inside if edges have features"""
     receiver_half = z @ a_receiver[:, :, None]  # [head, v, 1]
     sender_half = z @ a_sender[:, :, None]  # [head, u, 1]
-    return leaky_relu(receiver_half + sender_half.mT, slope)
+    return leaky_relu(receiver_half + sender_half.mT + edge_term, slope)
 
 
-def gatv2_scores(z_receiver: Tensor, z: Tensor, a: Tensor, slope: float) -> Tensor:
-    """e(v,u) = a · LeakyReLU(W_r h_v + W_s h_u)"""
-    pairs = z_receiver[:, :, None] + z[:, None, :]  # [head, v, u, feature]
+def gatv2_scores(
+    z_receiver: Tensor, z: Tensor, a: Tensor, slope: float, z_edge: Tensor | float = 0
+) -> Tensor:
+    """e(v,u) = a · LeakyReLU(W_r h_v + W_s h_u + W_e f(u,v))"""
+    pairs = z_receiver[:, :, None] + z[:, None, :] + z_edge  # [head, v, u, feature]
     return torch.einsum("kvuf,kf->kvu", leaky_relu(pairs, slope), a)
 
 
@@ -33,19 +37,35 @@ def attend(scores: Tensor, adjacency: Tensor, z: Tensor) -> tuple[Tensor, Tensor
 
 
 def dense_layer(
-    h: Tensor, adjacency: Tensor, weights: dict[str, Tensor], heads: int, slope: float = 0.2
+    h: Tensor,
+    adjacency: Tensor,
+    weights: dict[str, Tensor],
+    heads: int,
+    slope: float = 0.2,
+    f: Tensor | None = None,
 ) -> tuple[Tensor, Tensor]:
-    """Each head's weighted sum [head, node, feature], and α. The weights decide the kind."""
+    """Each head's weighted sum [head, node, feature], and α. The weights decide the kind.
+
+    `f` is the edges' features as [v, u, feature].
+    """
 
     def project(name: str) -> Tensor:  # z = W h
         z = h @ weights[name] + weights.get(f"{name}_bias", 0)
         return z.view(len(h), heads, -1).transpose(0, 1)
 
     z = project("W")
+    z_edge = h.new_zeros(heads, 1, 1, z.shape[-1])
+    if f is not None:  # W_e f(u,v), where a self-loop has the mean of its node's incoming edges
+        mean = (f * adjacency[:, :, None]).sum(dim=1) / adjacency.sum(dim=1, keepdim=True).clamp(
+            min=1
+        )
+        f = torch.where(torch.eye(len(h), dtype=torch.bool)[:, :, None], mean[:, None], f)
+        z_edge = (f @ weights["W_edge"]).unflatten(-1, (heads, -1)).movedim(2, 0)
     if "a_sender" in weights:
-        scores = gat_scores(z, weights["a_receiver"], weights["a_sender"], slope)
+        edge_term = 0 if f is None else torch.einsum("kvuf,kf->kvu", z_edge, weights["a_edge"])
+        scores = gat_scores(z, weights["a_receiver"], weights["a_sender"], slope, edge_term)
     elif "a" in weights:
-        scores = gatv2_scores(project("W_receiver"), z, weights["a"], slope)
+        scores = gatv2_scores(project("W_receiver"), z, weights["a"], slope, z_edge)
     else:  # equal scores make a plain average
         scores = h.new_zeros(heads, len(h), len(h))
     return attend(scores, adjacency, z)

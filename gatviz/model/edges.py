@@ -27,11 +27,17 @@ class Edges:
     """Edges from `num_senders` rows to `num_receivers` rows, sorted by receiver."""
 
     def __init__(
-        self, senders: Array, receivers: Array, shape: tuple[int, int], device: torch.device
+        self,
+        senders: Array,
+        receivers: Array,
+        shape: tuple[int, int],
+        device: torch.device,
+        features: Array | None = None,
     ) -> None:
         self.num_receivers, self.num_senders = shape
         self.device = device
         self.senders, self.receivers = self._tensor(senders), self._tensor(receivers)
+        self.features: Any = None if features is None else torch.tensor(features, device=device)
         degree = np.bincount(receivers, minlength=self.num_receivers)
         self.starts = self._tensor(np.cumsum(degree) - degree)
         self._bags: dict[int, Bags] = {}
@@ -228,31 +234,59 @@ class _PairScores(torch.autograd.Function):
 
     @staticmethod
     def forward(
-        ctx: Any, z_receiver: Tensor, z: Tensor, a: Tensor, slope: float, edges: Edges
+        ctx: Any,
+        z_receiver: Tensor,
+        z: Tensor,
+        a: Tensor,
+        w_edge: Tensor | None,
+        slope: float,
+        edges: Edges,
     ) -> Tensor:
         ctx.edges, ctx.slope = edges, slope
-        ctx.save_for_backward(z_receiver, z, a)
+        ctx.save_for_backward(z_receiver, z, a, w_edge)
         scores, scorer = z.new_empty(len(edges), len(a)), per_head(a)
-        for chunk, received, sent in edges.ends_in_chunks(z_receiver, z):
-            scores[chunk] = _transposed(scorer @ leaky_relu_(received.add_(sent), slope).T)
+        for chunk, pairs in _pairs(z_receiver, z, w_edge, edges):
+            scores[chunk] = _transposed(scorer @ leaky_relu_(pairs, slope).T)
         return scores
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
-        (z_receiver, z, a), edges = ctx.saved_tensors, ctx.edges
-        # LeakyReLU(x) is x times its own slope, so these two sums give all three gradients.
+        (z_receiver, z, a, w_edge), edges = ctx.saved_tensors, ctx.edges
+        # LeakyReLU(x) is x times its own slope, so these sums give all the gradients.
         by_receiver, by_sender = torch.zeros_like(z_receiver), torch.zeros_like(z)
+        by_feature = None if w_edge is None else torch.zeros_like(w_edge)
         ones = per_head(torch.ones_like(a))
-        for chunk, received, sent in edges.ends_in_chunks(z_receiver, z):
-            pairs = received.add_(sent)
+        for chunk, pairs in _pairs(z_receiver, z, w_edge, edges):
             sloped = torch.ops.aten.leaky_relu_backward(grad[chunk] @ ones, pairs, ctx.slope, False)
             by_receiver.index_add_(0, edges.receivers[chunk].long(), sloped)
             by_sender.index_add_(0, edges.senders[chunk].long(), sloped)
+            if by_feature is not None:
+                by_feature.addmm_(edges.features[chunk].T, sloped)
         grad_a = (by_receiver * z_receiver).sum(dim=0) + (by_sender * z).sum(dim=0)
         flat = a.flatten()
-        return by_receiver.mul_(flat), by_sender.mul_(flat), grad_a.view_as(a), None, None
+        if by_feature is not None:
+            grad_a += (by_feature * w_edge).sum(dim=0)
+            by_feature *= flat
+        return (
+            by_receiver.mul_(flat),
+            by_sender.mul_(flat),
+            grad_a.view_as(a),
+            by_feature,
+            None,
+            None,
+        )
 
 
-def pair_scores(z_receiver: Tensor, z: Tensor, a: Tensor, slope: float, edges: Edges) -> Tensor:
-    """a[head] · LeakyReLU(z_receiver[v] + z[u]) for each edge u → v."""
-    return _PairScores.apply(z_receiver, z, a, slope, edges)
+def _pairs(
+    z_receiver: Tensor, z: Tensor, w_edge: Tensor | None, edges: Edges
+) -> Iterator[tuple[slice, Tensor]]:
+    for chunk, received, sent in edges.ends_in_chunks(z_receiver, z):
+        pairs = received.add_(sent)
+        yield chunk, pairs if w_edge is None else pairs.addmm_(edges.features[chunk], w_edge)
+
+
+def pair_scores(
+    z_receiver: Tensor, z: Tensor, a: Tensor, w_edge: Tensor | None, slope: float, edges: Edges
+) -> Tensor:
+    """a[head] · LeakyReLU(z_receiver[v] + z[u] + W_e f(u,v)) for each edge u → v."""
+    return _PairScores.apply(z_receiver, z, a, w_edge, slope, edges)

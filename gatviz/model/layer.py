@@ -70,10 +70,13 @@ def _project(h: Rows, weights: Weights, name: str) -> Tensor:
 def _scores(spec: LayerSpec, weights: Weights, h: Rows, z: Tensor, edges: Edges) -> Tensor:
     if spec.attention == "gat":
         scorers = torch.cat([per_head(weights["a_receiver"]), per_head(weights["a_sender"])])
-        return functional.leaky_relu_(add_halves(scorers @ z.T, edges), spec.slope)
+        sums = add_halves(scorers @ z.T, edges)
+        if spec.edge_inputs:
+            sums = sums.addmm(edges.features, weights["W_edge"] @ per_head(weights["a_edge"]).T)
+        return functional.leaky_relu_(sums, spec.slope)
     if spec.attention == "gatv2":
         z_receiver = _project(h, weights, "W_receiver")[: edges.num_receivers]
-        return pair_scores(z_receiver, z, weights["a"], spec.slope, edges)
+        return pair_scores(z_receiver, z, weights["a"], weights.get("W_edge"), spec.slope, edges)
     return z.new_zeros(len(edges), spec.heads)
 
 

@@ -8,7 +8,7 @@ from typing import TypeVar
 import torch
 from torch import Tensor
 
-from gatviz.model.edges import softmax_by_receiver
+from gatviz.model.edges import Edges, softmax_by_receiver
 from gatviz.model.layer import LayerResult, Normaliser, Weights, attention_layer
 from gatviz.model.receptive_field import Block, Field, Rows
 from gatviz.model.spec import ModelSpec
@@ -22,6 +22,7 @@ Edit = Callable[[int, Block], Normaliser]
 class Forward:
     logits: Tensor
     layers: tuple[LayerResult, ...]
+    pooled: LayerResult | None = None
 
 
 def layer_weights(weights: Mapping[str, T], index: int) -> dict[str, T]:
@@ -42,10 +43,30 @@ def forward(
         own = layer_weights(weights, index)
         results.append(attention_layer(layer, own, h, block.edges, noise, normalise))
         h = Rows(results[-1].output)
+    pooled = None
+    if field.pool:
+        normalise = edit(len(results), field.pool) if edit else softmax_by_receiver
+        pooled = _pool(spec, weights, h.values, field.pool.edges, normalise)
+        h = Rows(torch.addmm(weights["hidden.bias"], pooled.output, weights["hidden.W"]).relu())
     logits = h.times(weights["readout.W"]) + weights["readout.bias"] if spec.readout else h.values
     if field.target_rows is not None:
         logits = logits[field.target_rows]
-    return Forward(logits, tuple(results))
+    return Forward(logits, tuple(results), pooled)
+
+
+def _pool(
+    spec: ModelSpec, weights: Weights, h: Tensor, edges: Edges, normalise: Normaliser
+) -> LayerResult:
+    """Each head takes a softmax over a graph's nodes. A mean cannot count, so the size is added."""
+    heads = spec.pool_heads
+    scores = h @ weights["pool.a"].T if spec.pooling == "attention" else h.new_zeros(len(h), heads)
+    alpha = normalise(scores, edges)
+    weighted = (alpha[:, :, None] * h.view(len(h), heads, -1)).flatten(1)
+    sums = h.new_zeros(edges.num_receivers, h.shape[1]).index_add(
+        0, edges.receivers.long(), weighted
+    )
+    sizes = edges.receivers.bincount()[:, None]
+    return LayerResult(torch.cat([sums, sizes.log()], dim=1), alpha)
 
 
 def initial_weights(spec: ModelSpec, scheme: str, generator: torch.Generator) -> dict[str, Tensor]:
@@ -65,7 +86,7 @@ def initial_weights(spec: ModelSpec, scheme: str, generator: torch.Generator) ->
         is_vector = kind.startswith("a")
         if is_vector:
             fans = shape[1] * (2 if scheme == "tutorial" else 1) + 1
-        elif owner == "readout" or kind == "W_residual":
+        elif not owner.isdecimal() or kind == "W_residual":
             fans = sum(shape)
         else:
             fans = shape[0] + spec.layers[int(owner)].width

@@ -15,18 +15,20 @@ def plain_layer(
     weights: dict[str, Tensor],
     heads: int,
     slope: float = 0.2,
+    f: Tensor | None = None,
 ) -> tuple[Tensor, Tensor]:
-    """The sums [node, head, feature] and α [edge, head]. The edges include the self-loops."""
+    """The sums [node, head, feature] and α [edge, head]. Edges and their `f` include the loops."""
 
     def project(name: str) -> Tensor:  # z = W h
         return (h @ weights[name] + weights.get(f"{name}_bias", 0)).view(len(h), heads, -1)
 
     z = project("W")
-    if "a_sender" in weights:  # e(v,u) = LeakyReLU(a_r · z_v + a_s · z_u)
+    z_edge = 0 if f is None else (f @ weights["W_edge"]).view(len(f), heads, -1)  # W_e f(u,v)
+    if "a_sender" in weights:  # e(v,u) = LeakyReLU(a_r · z_v + a_s · z_u + a_e · z_edge)
         halves = weights["a_receiver"] * z[receivers] + weights["a_sender"] * z[senders]
-        scores = leaky_relu(halves.sum(dim=-1), slope)
-    elif "a" in weights:  # e(v,u) = a · LeakyReLU(W_r h_v + W_s h_u)
-        pairs = project("W_receiver")[receivers] + z[senders]
+        scores = leaky_relu((halves + weights.get("a_edge", 0) * z_edge).sum(dim=-1), slope)
+    elif "a" in weights:  # e(v,u) = a · LeakyReLU(W_r h_v + W_s h_u + z_edge)
+        pairs = project("W_receiver")[receivers] + z[senders] + z_edge
         scores = (weights["a"] * leaky_relu(pairs, slope)).sum(dim=-1)
     else:
         scores = h.new_zeros(len(senders), heads)

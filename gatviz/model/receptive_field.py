@@ -1,4 +1,4 @@
-"""The part of a graph that a set of nodes depends on, laid out for the sparse layers."""
+"""The part of a graph that some outputs depend on, laid out for the sparse layers."""
 
 from dataclasses import dataclass, replace
 
@@ -7,9 +7,9 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from gatviz.graph import Array, Features, Graph
+from gatviz.graph import Array, Features, Graph, edges_into, ranges
 from gatviz.model.edges import Edges, aggregate
-from gatviz.model.spec import ModelSpec
+from gatviz.model.spec import LayerSpec, ModelSpec
 
 CPU = torch.device("cpu")
 
@@ -45,47 +45,72 @@ class Field:
     inputs: Rows
     blocks: tuple[Block, ...]
     target_rows: Tensor | None = None  # set when the blocks compute more than the targets
+    pool: Block | None = None  # in a set, from each node to its graph
 
 
 def receptive_field(
     graph: Graph, spec: ModelSpec, targets: Array | None = None, device: torch.device = CPU
 ) -> Field:
-    """Exactly what the outputs of `targets` (default: all nodes) are computed from."""
+    """Exactly what the outputs of `targets` (default: all examples) are computed from."""
     size = graph.num_nodes
-    edge_lists = {True: graph.looped_edges, False: (graph.senders, graph.receivers)}
-    if targets is None or any(layer.norm == "graph" for layer in spec.layers):
-        whole = {
-            loops: Block(Edges(*edge_lists[loops], (size, size), device), *edge_lists[loops])
-            for loops in {layer.self_loops for layer in spec.layers}
-        }
-        return Field(
-            _rows(normalized(graph.features, spec.normalize), device),
-            tuple(whole[layer.self_loops] for layer in spec.layers),
-            None if targets is None else torch.tensor(targets, device=device),
-        )
-    blocks: list[Block] = []
-    nodes = targets
+    lists = {layer.self_loops: _edge_list(graph, layer) for layer in spec.layers}
+    if graph.is_set or targets is None or any(layer.norm == "graph" for layer in spec.layers):
+        graphs = np.arange(graph.num_graphs) if targets is None or not graph.is_set else targets
+        nodes = graph.nodes_of(graphs)
+        whole = {loops: _whole_graphs(nodes, *lists[loops], device) for loops in lists}
+        inputs = _rows(normalized(graph.features[nodes], spec.normalize), device)
+        blocks = [whole[layer.self_loops] for layer in spec.layers]
+        if not graph.is_set:
+            return Field(
+                inputs,
+                tuple(blocks),
+                None if targets is None else torch.tensor(targets, device=device),
+            )
+        members = np.repeat(np.arange(len(graphs)), np.diff(graph.starts)[graphs])
+        pool = Edges(np.arange(len(nodes)), members, (len(graphs), len(nodes)), device)
+        return Field(inputs, tuple(blocks), pool=Block(pool, nodes, np.full(len(nodes), -1)))
+    blocks, nodes = [], targets
     for layer in reversed(spec.layers):
-        block, nodes = _block_into(nodes, *edge_lists[layer.self_loops], size, device)
+        block, nodes = _block_into(nodes, *lists[layer.self_loops], size, device)
         blocks.insert(0, block)
     return Field(_rows(normalized(graph.features[nodes], spec.normalize), device), tuple(blocks))
 
 
+def _edge_list(graph: Graph, layer: LayerSpec) -> tuple[Array, Array, Array | None]:
+    if not layer.self_loops:
+        return graph.senders, graph.receivers, graph.edge_features
+    return *graph.looped_edges, None if graph.edge_features is None else graph.looped_edge_features
+
+
+def _whole_graphs(
+    nodes: Array, senders: Array, receivers: Array, features: Array | None, device: torch.device
+) -> Block:
+    chosen, *ends = edges_into(nodes, senders, receivers)
+    own = None if features is None else features[chosen]
+    edges = Edges(ends[0], ends[1], (len(nodes), len(nodes)), device, own)
+    if len(chosen) == len(senders) and (np.diff(chosen) == 1).all():
+        return Block(edges, senders, receivers)  # shared with the graph, not copied for each pass
+    return Block(edges, senders[chosen], receivers[chosen])
+
+
 def _block_into(
-    nodes: Array, senders: Array, receivers: Array, size: int, device: torch.device
+    nodes: Array,
+    senders: Array,
+    receivers: Array,
+    features: Array | None,
+    size: int,
+    device: torch.device,
 ) -> tuple[Block, Array]:
     """The block whose receivers are `nodes`, and all the nodes that it reads."""
-    starts = np.searchsorted(receivers, nodes)
-    degree = np.searchsorted(receivers, nodes, side="right") - starts
-    chosen = np.repeat(starts - (np.cumsum(degree) - degree), degree) + np.arange(degree.sum())
+    chosen = ranges(np.searchsorted(receivers, nodes), np.searchsorted(receivers, nodes, "right"))
     is_new = np.zeros(size, bool)
     is_new[senders[chosen]] = True
     is_new[nodes] = False
     read = np.concatenate([nodes, np.flatnonzero(is_new)])
     row_of = np.empty(size, np.int64)
     row_of[read] = np.arange(len(read))
-    ends = senders[chosen], receivers[chosen]
-    edges = Edges(row_of[ends[0]], row_of[ends[1]], (len(nodes), len(read)), device)
+    ends, own = (senders[chosen], receivers[chosen]), None if features is None else features[chosen]
+    edges = Edges(row_of[ends[0]], row_of[ends[1]], (len(nodes), len(read)), device, own)
     return Block(edges, *ends), read
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from gatviz.errors import require_choice, require_range
 from gatviz.graph import Graph
 from gatviz.model.spec import ATTENTION_KINDS, MERGES, NORMALIZATIONS, LayerSpec, ModelSpec
+from gatviz.task import task_of
 
 RANGES: dict[str, tuple[float, float]] = {
     "layers": (1, 4),
@@ -20,6 +21,7 @@ RANGES: dict[str, tuple[float, float]] = {
     "epochs": (0, 100_000),
     "patience": (0, 100_000),
     "seed": (0, 2**32 - 1),
+    "batch_size": (1, 100_000),
 }
 CHOICES = {
     "attention": tuple(ATTENTION_KINDS),
@@ -30,6 +32,9 @@ CHOICES = {
     "bias": (True, False),
     "residual": (True, False),
     "readout": (True, False),
+    "edge_features": (True, False),
+    "norm": ("none", "layer"),
+    "schedule": ("constant", "one-cycle"),
 }
 
 
@@ -57,6 +62,10 @@ class Recipe:
     patience: int = 100  # 0 never stops early
     monitor: str = "loss"
     seed: int = 0
+    edge_features: bool = True
+    norm: str = "none"
+    schedule: str = "constant"
+    batch_size: int = 64  # graphs, in a set
 
     def __post_init__(self) -> None:
         for name, (low, high) in RANGES.items():
@@ -81,15 +90,26 @@ class Recipe:
             input_dropout=self.dropout,
             attention_dropout=self.attention_dropout,
             message_dropout=self.message_dropout,
+            norm=self.norm,
+            edge_inputs=graph.num_edge_features
+            * (self.edge_features and self.attention != "uniform"),
         )
+        task, has_readout = task_of(graph), self.readout or graph.is_set
         layers = [hidden] * self.layers
-        if not self.readout:
+        if not has_readout:
             heads = self.heads if self.layers == 1 else self.output_heads
             layers[-1] = replace(
-                hidden, heads=heads, width=graph.num_classes, merge="mean", activation="none"
+                hidden, heads=heads, width=task.width, merge="mean", activation="none", norm="none"
             )
-        sizes = graph.num_features, graph.num_classes
-        return ModelSpec(*sizes, tuple(layers), self.readout, self.normalize)
+        pooling = (
+            "none"
+            if not graph.is_set
+            else "uniform"
+            if self.attention == "uniform"
+            else "attention"
+        )
+        parts = tuple(layers), has_readout, self.normalize, pooling
+        return ModelSpec(graph.num_features, task.width, *parts, *task.scaling())
 
 
 _CITATION = Recipe(
@@ -99,4 +119,18 @@ PRESETS = {
     "general": Recipe(dropout=0.1),
     "tutorial": replace(_CITATION, bias=False, init="tutorial"),
     "paper": replace(_CITATION, message_dropout=0.6, monitor="both"),
+    "graphs": Recipe(
+        attention="gatv2",
+        layers=3,
+        width=16,
+        residual=True,
+        readout=True,
+        norm="layer",
+        learning_rate=0.003,
+        weight_decay=0.0,
+        epochs=80,
+        dropout=0.1,
+        patience=0,
+        schedule="one-cycle",
+    ),
 }

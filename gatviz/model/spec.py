@@ -30,6 +30,7 @@ class LayerSpec:
     input_dropout: float = 0.0
     attention_dropout: float = 0.0
     message_dropout: float = 0.0
+    edge_inputs: int = 0  # the edge features that enter the score
 
     def __post_init__(self) -> None:
         require_choice("attention", self.attention, ATTENTION_KINDS)
@@ -54,6 +55,9 @@ class LayerSpec:
             shapes |= {"W_receiver": (inputs, projected), "a": vectors}
             if self.bias:
                 shapes |= {"W_bias": (projected,), "W_receiver_bias": (projected,)}
+        if self.edge_inputs:
+            shapes["W_edge"] = (self.edge_inputs, projected)
+            shapes |= {"a_edge": vectors} if self.attention == "gat" else {}
         if self.bias:
             shapes["bias"] = (self.outputs,)
         if self.residual:
@@ -66,21 +70,34 @@ class LayerSpec:
 @dataclass(frozen=True)
 class ModelSpec:
     features: int
-    classes: int
+    classes: int  # the number of outputs, whatever the task
     layers: tuple[LayerSpec, ...]
     readout: bool = False  # a linear map from the last layer to the classes
     normalize: str = "none"
+    pooling: str = "none"  # for a set of graphs: "attention", or "uniform" for a plain mean
+    target_mean: float = 0.0  # a numeric target is learned in units of its deviation
+    target_scale: float = 1.0
 
     def __post_init__(self) -> None:
         require_choice("feature normalisation", self.normalize, NORMALIZATIONS)
+        require_choice("pooling", self.pooling, ("none", "attention", "uniform"))
+
+    @property
+    def pool_heads(self) -> int:
+        """Each head of the read-out sums one head's slice of the last layer's features."""
+        return 0 if self.pooling == "none" else self.layers[-1].outputs // self.layers[-1].width
 
     def shapes(self) -> dict[str, Shape]:
-        """Every weight, named "<layer>.<weight>" or "readout.<weight>"."""
+        """Every weight, named after its layer's number, "pool", "hidden" or "readout"."""
         shapes: dict[str, Shape] = {}
         inputs = self.features
         for index, layer in enumerate(self.layers):
             shapes |= {f"{index}.{name}": shape for name, shape in layer.shapes(inputs).items()}
             inputs = layer.outputs
+        if self.pooling == "attention":
+            shapes["pool.a"] = (self.pool_heads, inputs)
+        if self.pool_heads:  # one more input: the log of the number of nodes
+            shapes |= {"hidden.W": (inputs + 1, inputs), "hidden.bias": (inputs,)}
         if self.readout:
             shapes |= {"readout.W": (inputs, self.classes), "readout.bias": (self.classes,)}
         return shapes

@@ -7,8 +7,13 @@ from gatviz.training.run import Run
 
 
 def embeddings(run: Run) -> list[tuple[Array, float]]:
-    """Per layer, the first two principal components and the share of variance that they keep."""
-    return [principal_plane(layer.output.numpy()) for layer in run.evaluate().layers]
+    """Per layer, the first two principal components and the share of variance that they keep.
+
+    Of a set there is one plane, of the graphs' vectors after the read-out.
+    """
+    result = run.evaluate()
+    layers = [result.pooled] if result.pooled else result.layers
+    return [principal_plane(layer.output.numpy()) for layer in layers]
 
 
 def principal_plane(vectors: Array) -> tuple[Array, float]:

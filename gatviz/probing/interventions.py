@@ -1,6 +1,7 @@
 """Change a trained model's attention and see what follows. The run itself is never altered."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +13,6 @@ from gatviz.graph import TEST, Array
 from gatviz.model.edges import Edges, softmax_by_receiver
 from gatviz.model.layer import Normaliser
 from gatviz.model.receptive_field import Block
-from gatviz.training.metrics import accuracy
 from gatviz.training.run import Run
 
 Pairs = frozenset[tuple[int, int]]
@@ -51,41 +51,39 @@ def _among(block: Block, pairs: Pairs) -> Tensor:
     return torch.from_numpy(found)
 
 
-@dataclass(frozen=True)
-class Outcome:
-    attention: Attention
-    probabilities: Array
-    test_accuracy: float
-    flipped: Array  # nodes whose predicted class changed
+def intervene(run: Run, intervention: Intervention) -> Attention:
+    return run.observe(edit=intervention)
 
 
-def intervene(run: Run, intervention: Intervention) -> Outcome:
-    attention, probabilities = run.observe(edit=intervention)
-    assert attention.predictions is not None
-    flipped = np.flatnonzero(attention.predictions != run.predictions)
-    return Outcome(
-        attention, probabilities, accuracy(run.graph, attention.predictions, TEST), flipped
+def _scorer(run: Run) -> Callable[[Intervention], float]:
+    """The test score under an intervention, computed from no more than the test examples need."""
+    examples = run.graph.examples_in(TEST)
+    if not len(examples):
+        return lambda _: np.nan
+    field, targets = run.field(examples), run.task.targets[examples]
+    return lambda edit: run.task.compare(
+        run.outputs_of(run.evaluate(edit=edit, within=field)), targets
     )
 
 
-def accuracy_change(run: Run, intervention: Intervention) -> float:
-    predictions = run.evaluate(edit=intervention).logits.argmax(dim=1).numpy()
-    return accuracy(run.graph, predictions, TEST) - run.test_accuracy
+def score_change(run: Run, intervention: Intervention) -> float:
+    score = _scorer(run)
+    return score(intervention) - score(Intervention())
 
 
 def head_changes(run: Run, layer: int) -> dict[str, list[float]]:
-    """The change in test accuracy when each head alone is made uniform, and silenced."""
-    heads = [frozenset({(layer, head)}) for head in range(run.spec.layers[layer].heads)]
+    """The change in the test score when each head alone is made uniform, and silenced."""
+    heads = [frozenset({(layer, head)}) for head in range(run.attention().layer(layer).heads)]
+    score = _scorer(run)
+    before = score(Intervention())
     return {
-        f"accuracy_change_if_{action}": [
-            accuracy_change(run, Intervention(**{action: head})) for head in heads
-        ]
+        f"change_if_{action}": [score(Intervention(**{action: head})) - before for head in heads]
         for action in ("uniform", "silenced")
     }
 
 
 def all_uniform(run: Run) -> Intervention:
-    layers = enumerate(run.spec.layers)
+    layers = enumerate(run.attention().softmaxes)
     return Intervention(
         uniform=frozenset((at, k) for at, layer in layers for k in range(layer.heads))
     )
@@ -109,19 +107,19 @@ def read_step(run: Run, code: str) -> tuple[str, Intervention] | None:
         )
     if not pair <= all_uniform(run).uniform:
         return None
+    name = f"head {second} of {run.attention().layer_title(first).lower()}"
     if found[1] == "uniform":
-        return f"head {second} of layer {first} made uniform", Intervention(uniform=pair)
-    return f"head {second} of layer {first} silenced", Intervention(silenced=pair)
+        return f"{name} made uniform", Intervention(uniform=pair)
+    return f"{name} silenced", Intervention(silenced=pair)
 
 
-def removal_effects(run: Run, node: int, senders: Array, receivers: Array) -> Array:
-    """How far the node's predicted class loses probability when each edge alone is cut."""
-    field, predicted = run.field(np.array([node])), run.predictions[node]
+def removal_effects(run: Run, example: int, senders: Array, receivers: Array) -> Array:
+    """What the example's largest output loses when each edge alone is cut."""
+    field, followed = run.field(np.array([example])), run.outputs[example].argmax()
 
-    def confidence(intervention: Intervention) -> float:
-        logits = run.evaluate(edit=intervention, within=field).logits
-        return float(logits[0].softmax(dim=0)[predicted])
+    def output(intervention: Intervention) -> float:
+        return float(run.outputs_of(run.evaluate(edit=intervention, within=field))[0, followed])
 
-    before = confidence(Intervention())
+    before = output(Intervention())
     edges = zip(senders.tolist(), receivers.tolist(), strict=True)
-    return np.array([before - confidence(Intervention(cut=frozenset({edge}))) for edge in edges])
+    return np.array([before - output(Intervention(cut=frozenset({edge}))) for edge in edges])

@@ -30,6 +30,7 @@ class Worked:
     z: Array
     receiver_part: Array  # GAT: a_receiver · z_v; GATv2: the vector W_r h_v
     sender_part: Array  # GAT: a_sender · z_u; GATv2: z_u
+    edge_part: Array  # GAT: a_edge · W_e f(u,v); GATv2: W_e f(u,v); 0 without edge features
     activated: Array  # LeakyReLU of their sum
     scores: Array
     shift: float
@@ -71,7 +72,17 @@ def work_out(run: Run, node: int, layer: int, head: int) -> Worked:
     else:
         receiver_part = (z[-1] * weights.get("a_receiver", 0)).sum(axis=-1)
         sender_part = (z[:-1] * weights.get("a_sender", 0)).sum(axis=-1)
-    total = receiver_part + sender_part
+    edge_part = np.zeros_like(sender_part)
+    if spec.edge_inputs:
+        graph = run.graph
+        features = (
+            graph.looped_edge_features if spec.self_loops else np.asarray(graph.edge_features)
+        )
+        edge_part = (features[source.received(node)] @ weights["W_edge"]).reshape(z[:-1].shape)
+        edge_part = (
+            (edge_part * weights["a_edge"]).sum(axis=-1) if "a_edge" in weights else edge_part
+        )
+    total = receiver_part + sender_part + edge_part
     activated = np.where(total > 0, total, spec.slope * total)
     scores = (activated * weights["a"]).sum(axis=-1) if spec.attention == "gatv2" else activated
     highest = scores.max(axis=0, initial=-np.inf)
@@ -95,6 +106,7 @@ def work_out(run: Run, node: int, layer: int, head: int) -> Worked:
         z[:-1, head],
         receiver_part[head],
         sender_part[:, head],
+        edge_part[:, head],
         activated[:, head],
         scores[:, head],
         float(shift[head]),
@@ -115,7 +127,9 @@ def _norm(run: Run, layer: int, x: Array) -> Array:
         return (x - x.mean()) / np.sqrt(x.var() + NORM_EPSILON)
     if spec.norm == "graph":  # its mean and deviation are over every node's vector
         layers = (*run.spec.layers[:layer], replace(spec, norm="none", activation="none"))
-        bare = Run(run.graph, replace(run.spec, layers=layers, readout=False), run.weights)
+        bare = Run(
+            run.graph, replace(run.spec, layers=layers, readout=False, pooling="none"), run.weights
+        )
         everything = bare.evaluate().logits.numpy()
         return (x - everything.mean()) / (everything.std() + NORM_EPSILON)
     return x

@@ -7,16 +7,23 @@ from scipy import sparse
 from gatviz.graph import UNLABELLED, Array
 from gatviz.readers import column_names as names
 from gatviz.readers.columns import categories, numbers
+from gatviz.readers.targets import is_quantity
 
 MAX_GUESSED_CLASSES, MAX_COMMUNITIES, MAX_LOUVAIN_LINKS = 40, 12, 60_000
 MAX_COLUMNS_TRIED = 60
 
 
 def guess_class_column(table: pd.DataFrame) -> str | None:
-    """A column named like a class or, failing that, a text column with few distinct values."""
+    """A column named like a target or, failing that, a text column with few distinct values."""
     size = len(table)
     for title in names.all_of(table, names.CLASSES):
         if len(categories(table[title])[1]) > 1:
+            return title
+    for title in names.all_of(table, ("target", "y", "label")):
+        is_id = (
+            names.key(title) == "label" and not (np.nan_to_num(numbers(table[title])[0]) % 1).any()
+        )
+        if is_quantity(table[title]) and not is_id:
             return title
     ranked = []
     tried = [

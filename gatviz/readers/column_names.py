@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Collection, Iterable
+from typing import Any
 
 from gatviz.errors import GatvizError
 from gatviz.words import some
@@ -32,9 +33,25 @@ LIKELY_CLASSES = (
     "label", "labels", "y", "target", "type", "value", "party", "gender", "sex",
     "ラベル",
 )  # fmt: skip
+TARGET_WORDS = (
+    "class", "label", "labels", "target", "y", "measured", "exp", "expt", "experimental",
+    "activity",
+)  # fmt: skip
+GRAPH_NAMES = (
+    "compoundname",
+    "moleculename",
+    "iupac",
+    "compound",
+    "molecule",
+    "drug",
+    "compoundid",
+    "molid",
+    "id",
+)
 SPLITS = ("split", "set", "subset", "partition", "fold", "mask", "分割")
 WEIGHTS = ("weight", "weights", "value", "count", "strength", "重み")
 DIRECTIONS = ("type", "direction", "edgetype")
+DIRECTION_WORDS = ("directed", "undirected", "mutual", "")
 POSITIONS = (
     ("x", "y"),
     ("posx", "posy"),
@@ -59,10 +76,25 @@ def is_id(column: str) -> bool:
     return bool(words(column) & _ID_WORDS) or key(column) in ("index", "nodeindex", "rowindex")
 
 
+def smiles_column(columns: Collection[str]) -> str | None:
+    named = (column for column in columns if words(column) & {"smiles", "smile", "smi"})
+    return first_of(columns, ["smiles"]) or next(named, None)
+
+
 def drawing_style(columns: Collection[str]) -> list[str]:
     """What Cytoscape, d3 and Gephi leave behind. Gephi's colours often give the class away."""
     colours = all_of(columns, "rgb")
     return all_of(columns, ("selected", "vx", "vy", "fx", "fy")) + colours * (len(colours) == 3)
+
+
+def is_edge_style(column: Any) -> bool:
+    """How an edge is drawn or which way it runs, or the α of an earlier export."""
+    title = key(column.name)
+    if title in DIRECTIONS and column.astype("str").str.casefold().isin(DIRECTION_WORDS).all():
+        return True
+    return title in ("color", "colour", "viz", "graphics", "selected", "key") or bool(
+        re.fullmatch(r"alphal\d+h\d+", title)
+    )
 
 
 def all_of(columns: Iterable[str], wanted: Iterable[str]) -> list[str]:

@@ -10,41 +10,29 @@ from scipy import sparse
 
 from gatviz.errors import GatvizError
 from gatviz.graph import (
-    TEST,
-    TRAIN,
     UNLABELLED,
-    UNUSED,
-    VALIDATION,
     Array,
     Features,
     Graph,
     build_graph,
+    random_split,
+    stratified_split,
 )
 from gatviz.limits import check_limit
 from gatviz.messages import Note
 from gatviz.readers import column_names as names
 from gatviz.readers.classes import communities, guess_class_column
-from gatviz.readers.columns import categories, numbers
+from gatviz.readers.column_table import RANDOM, SCAFFOLD, ColumnTable
+from gatviz.readers.columns import numbers
 from gatviz.readers.features import encode_columns, side_by_side, substitute_features
+from gatviz.readers.molecules import as_molecules, with_scaffold_split
 from gatviz.readers.raw import NONE, Choices, RawGraph
-from gatviz.readers.spelling import loosely
+from gatviz.readers.targets import chosen_columns, guess_graph_targets, read_targets
+from gatviz.task import TASKS
 from gatviz.words import count, some
 
-COMMUNITIES, RANDOM = "communities", "random"
+COMMUNITIES = "communities"
 SUBSTITUTES = ("identity", "structural")
-SPLIT_WORDS = {
-    **dict.fromkeys(("train", "training", "訓練", "学習"), TRAIN),
-    **dict.fromkeys(("val", "valid", "validation", "dev", "検証"), VALIDATION),
-    **dict.fromkeys(("test", "testing", "テスト"), TEST),
-    **dict.fromkeys(("", "none", "unused", "na", "unlabelled", "unlabeled"), UNUSED),
-}
-MASKS = {
-    "trainmask": TRAIN,
-    "valmask": VALIDATION,
-    "validmask": VALIDATION,
-    "validationmask": VALIDATION,
-    "testmask": TEST,
-}
 
 
 @dataclass(frozen=True)
@@ -61,70 +49,79 @@ def interpret(raw: RawGraph, choices: Choices) -> Reading:
 
 
 class _Interpreter:
-    """Each step takes its columns out of `table`; what is left becomes the features."""
+    """Each role takes its columns; what is left of the nodes' becomes the features."""
 
     def __init__(self, raw: RawGraph, choices: Choices) -> None:
-        self.raw, self.choices = raw, choices
+        self.raw, self.choices, self.file = raw, choices, raw.node_file or raw.name
         self.notes, self.made = list(raw.notes), dict(raw.made)
-        self.columns = raw.nodes.reindex(range(len(raw.ids)), fill_value="")
-        self.table, self.file = self.columns, raw.node_file or raw.name
+        self.is_set = raw.members is not None
+
+        def table(columns: pd.DataFrame, rows: int) -> ColumnTable:
+            whole = columns.reindex(range(rows), fill_value="")
+            return ColumnTable(whole, self.file, choices, self.made, self.notes)
+
+        self.nodes = self.examples = table(raw.nodes, len(raw.ids))
+        if raw.members is not None:
+            self.examples = table(raw.graph_table, raw.members[-1] + 1)
 
     def read(self) -> Reading:
-        raw, titles = self.raw, list(self.columns)
-        for role in ("sender", "receiver", "id"):
+        raw, examples, titles = self.raw, self.examples, list(self.examples.columns)
+        for role in ("sender", "receiver", "id", "smiles"):
             if getattr(self.choices, role) and role not in raw.made:
                 raise GatvizError(f"{raw.name} has no table with a {role} column to choose.")
-        class_column = None if self.choices.label in (None, COMMUNITIES) else self.take("label")
-        split, positions = self.split(), self.positions()
-        if self.choices.label is None:
-            class_column = self.take("label", guess_class_column(self.table))
-        node_names = self.names()
-        labels, class_names = self.classes(class_column, node_names)
-        features, feature_names = self.features(labels)
+        wanted = self.choices.label
+        is_chosen = wanted is not None and (wanted != COMMUNITIES or self.is_set)
+        targets = chosen_columns(titles, wanted, self.file) if wanted and is_chosen else []
+        examples.drop([*targets, *raw.target_columns * is_chosen])
+        split, parts = examples.split(), dict(raw.ready)
+        parts.setdefault("positions", self.nodes.positions())
+        if self.is_set:
+            unnamed = list(raw.ready.get("smiles", ())) or [
+                f"graph {at}" for at in range(len(examples.columns))
+            ]
+            smiles = names.smiles_column(titles)
+            examples.drop([smiles] if smiles else [])
+            parts["graph_names"] = tuple(
+                examples.names(
+                    list(examples.columns[smiles]) if smiles else unnamed, names.GRAPH_NAMES
+                )
+            )
+        if wanted is None:
+            targets = self.guess_targets()
+        node_names = raw.ids if self.is_set else self.nodes.names(raw.ids)
+        parts |= self.targets(targets, node_names)
+        features, feature_names = self.features(parts["labels"])
+        parts.setdefault("feature_names", tuple(feature_names))
         if split is None:
-            self.notes.append(Note("made_split"))
-        edges, weights, directed = self.edges()
+            split = self.made_split(parts)
+        edges = self.edges(parts)
         graph = build_graph(
-            _title(raw.name),
-            raw.ids,
-            edges,
-            directed=directed,
-            names=node_names,
-            features=features,
-            feature_names=tuple(feature_names),
-            labels=labels,
-            class_names=class_names,
-            split=split,
-            positions=positions,
-            edge_weights=weights,
-            notes=self.notes,
-        )
+            _title(raw.name), raw.ids, edges, names=node_names, features=features, split=split,
+            members=raw.members, notes=self.notes, **parts,
+        )  # fmt: skip
+        if self.is_set and smiles:
+            graph = as_molecules(graph, list(examples.columns[smiles]))
+        if self.choices.split == SCAFFOLD and SCAFFOLD not in titles:
+            graph, self.made["split"] = with_scaffold_split(graph), SCAFFOLD
         offered = {
-            "label": [*titles, COMMUNITIES],
+            "label": titles + [COMMUNITIES] * (not self.is_set),
+            "task": list(TASKS),
             "name": [*titles, NONE],
-            "split": [*titles, RANDOM],
-            "features": [*titles, *SUBSTITUTES],
+            "split": [*titles, RANDOM] + [SCAFFOLD] * bool(graph.smiles),
+            "features": [] if "bonds" in raw.ready else [*self.nodes.columns, *SUBSTITUTES],
             "weight": [*raw.edge_columns, NONE],
+            "edge_features": list(raw.edge_columns),
         }
         return Reading(graph, Choices(**self.made), raw.offered | offered)
 
-    def take(self, role: str, guess: str | None = None) -> str | None:
-        """The column for a role: the user's choice, else the guess."""
-        wanted = getattr(self.choices, role)
-        if wanted in (NONE, RANDOM) and wanted not in self.columns:
-            return None
-        column = guess
-        if wanted is not None:
-            column = names.named(
-                list(self.columns), wanted, "class" if role == "label" else role, self.file
-            )
-        if column is not None:
-            self.made[role] = column
-            self.drop([column])
-        return column
-
-    def drop(self, columns: list[str]) -> None:
-        self.table = self.table.drop(columns=columns, errors="ignore")
+    def made_split(self, parts: dict[str, Any]) -> Array:
+        self.notes.append(Note("random_split" if self.is_set else "made_split"))
+        if self.is_set:
+            return random_split(len(parts["labels"]))
+        values = parts.get("values")
+        return stratified_split(
+            parts["labels"] if values is None else -1 * np.isnan(values).all(axis=1)
+        )
 
     def adjacency(self) -> sparse.csr_array:
         senders, receivers = self.raw.edges[self.raw.edges[:, 0] != self.raw.edges[:, 1]].T
@@ -134,121 +131,79 @@ class _Interpreter:
         )
         return ((one_way + one_way.T) > 0).astype(float)
 
-    def split(self) -> Array | None:
-        def words(column: str) -> pd.Series:
-            return loosely(pd.Index(self.columns[column], dtype="str")).to_series()
+    def guess_targets(self) -> list[str]:
+        known, table = self.raw.target_columns, self.examples.table
+        if len(known) == 1:
+            targets = known
+        elif known or self.is_set:
+            targets = guess_graph_targets(table[known] if known else table, self.file, self.notes)
+        else:
+            targets = list(filter(None, [guess_class_column(table)]))
+        self.examples.drop([*targets, *known])
+        return targets
 
-        masks = names.all_of(self.table, MASKS)
-        self.drop(masks)
-        guesses = (
-            c
-            for c in names.all_of(self.table, names.SPLITS)
-            if (words(c).map(SPLIT_WORDS) == TRAIN).any()
-        )
-        guess = next(guesses, None)
-        self.drop([guess] if guess else [])
-        column = self.take("split", guess)
-        if column is not None:
-            split = words(column).map(SPLIT_WORDS)
-            if split.isna().any():
-                raise GatvizError(
-                    f"{self.file}: the split column {column!r} holds"
-                    f" {some(words(column)[split.isna()].unique())}; it can hold train, validation,"
-                    " test or nothing."
-                )
-            return split.to_numpy()
-        if masks and self.choices.split is None:
-            chosen = [numbers(self.columns[mask])[0] == 1 for mask in masks]
-            return np.select(chosen, [MASKS[names.key(mask)] for mask in masks], UNUSED)
-        self.made["split"] = RANDOM
-        return None
-
-    def positions(self) -> Array | None:
-        for pair in names.POSITIONS:
-            if len(axes := names.all_of(self.table, pair)) == 2:
-                places = np.column_stack([numbers(self.table[axis])[0] for axis in axes])
-                placed = np.isfinite(places).all(axis=1)
-                if placed.mean() < 0.5 or np.ptp(places[placed], axis=0).max() == 0:
-                    continue
-                self.drop(axes)
-                self.notes.append(
-                    Note(
-                        "positions" if placed.all() else "some_positions",
-                        items=some(axes),
-                        count=int((~placed).sum()),
-                    )
-                )
-                return np.where(placed[:, None], places, places[placed].mean(axis=0))
-        return None
-
-    def names(self) -> list[str]:
-        def is_distinct_text(column: str) -> bool:
-            cells = self.table[column]
-            return (
-                pd.api.types.is_string_dtype(cells)
-                and cells.nunique() > 0.8 * (cells != "").sum() > 0
-            )
-
-        guesses = [
-            column
-            for column in names.all_of(self.table, names.DISPLAY_NAMES)
-            if is_distinct_text(column)
-        ]
-        guesses += [
-            c
-            for c in self.table.columns[:1]
-            if is_distinct_text(c) and self.table[c].str.contains(r"^[^\W\d]").all()
-        ]
-        column = self.take("name", next(iter(guesses), None))
-        if column is None:
-            self.made["name"] = NONE
-            return self.raw.ids
-        return [
-            name or node
-            for name, node in zip(
-                self.columns[column].astype("str").tolist(), self.raw.ids, strict=True
-            )
-        ]
-
-    def classes(self, column: str | None, node_names: list[str]) -> tuple[Array, list[str]]:
-        if column is None:
-            self.made["label"] = COMMUNITIES
+    def targets(self, columns: list[str], node_names: list[str]) -> dict[str, Any]:
+        task = self.choices.task
+        if not columns:
+            if task not in (None, "classes"):
+                raise GatvizError(f"{self.file}: name the target column with `label`.")
             labels, class_names, method = communities(self.adjacency(), node_names)
             self.notes.append(
                 Note("communities" if self.choices.label else "no_classes", method=method)
             )
+            parts: dict[str, Any] = {
+                "task": "classes",
+                "labels": labels,
+                "class_names": class_names,
+            }
         else:
-            labels, class_names, merged = categories(self.columns[column])
-            check_limit("classes", len(class_names), f"The class column {column!r} of {self.file}")
-            if self.raw.class_names is not None and column == "class":
-                class_names = [self.raw.class_names[int(number)] for number in class_names]
-            self.notes.append(Note("class_column", column=repr(column)))
-            if class_names[:2] == ["-1", "0"]:
-                self.notes.append(Note("minus_one"))
-            if merged:
-                self.notes.append(Note("merged_classes", items=some(merged)))
-        if unlabelled := int((labels == UNLABELLED).sum()):
-            self.notes.append(Note("unlabelled", count=unlabelled))
-        return labels, class_names
+            table = self.examples.columns[columns]
+            is_whole = not (np.nan_to_num(numbers(table.iloc[:, 0])[0]) % 1).any()
+            if len(columns) == 1 and is_whole and names.key(columns[0]) in names.CLASSES:
+                task = task or "classes"
+            parts = read_targets(table, task, self.file, self.notes)
+            if self.raw.class_names is not None and columns == ["class"]:
+                parts["class_names"] = [
+                    self.raw.class_names[int(at)] for at in parts["class_names"]
+                ]
+        self.made["label"] = columns if len(columns) > 1 else next(iter(columns), COMMUNITIES)
+        self.made["task"], values = parts["task"], parts.get("values")
+        is_blank = (
+            np.asarray(parts["labels"]) == UNLABELLED
+            if values is None
+            else np.isnan(values).all(axis=1)
+        )
+        if is_blank.any():
+            self.notes.append(
+                Note("no_target" if self.is_set else "unlabelled", count=int(is_blank.sum()))
+            )
+        return parts
 
     def features(self, labels: Array) -> tuple[Features, list[str]]:
         wanted, raw = self.choices.features, self.raw
         wanted = [wanted] if isinstance(wanted, str) else wanted
         substitute = next(
-            (kind for kind in SUBSTITUTES if kind in (wanted or ()) and kind not in self.columns),
+            (
+                kind
+                for kind in SUBSTITUTES
+                if kind in (wanted or ()) and kind not in self.nodes.columns
+            ),
             None,
         )
-        style = names.drawing_style(self.table)
-        table = self.table.drop(columns=style)
+        style = names.drawing_style(self.nodes.table)
+        table = self.nodes.table.drop(columns=style)
+        labels = np.full(len(table), UNLABELLED) if self.is_set else labels
+        if "bonds" in raw.ready and wanted is not None:
+            raise GatvizError(f"{raw.name}: atoms get their features from RDKit, not from columns.")
         if style and wanted is None:
             self.notes.append(Note("left_style", items=some(style)))
         if wanted is not None:
             chosen = [
-                names.named(list(self.columns), each, "feature", self.file)
+                names.named(list(self.nodes.columns), each, "feature", self.file)
                 for each in wanted
                 if each != substitute
             ]
-            table = self.columns[list(dict.fromkeys(chosen))]
+            table = self.nodes.columns[list(dict.fromkeys(chosen))]
         matrix, feature_names, used = encode_columns(
             table, labels, wanted is not None, self.file, self.notes
         )
@@ -257,7 +212,7 @@ class _Interpreter:
             blocks.insert(0, (self.ready_features(), []))
         if substitute or not blocks:
             matrix, feature_names, substitute = substitute_features(
-                substitute, self.adjacency(), self.notes
+                substitute, self.adjacency(), self.notes, self.is_set
             )
             blocks.append((matrix, feature_names))
             used.append(substitute)
@@ -284,10 +239,11 @@ class _Interpreter:
             values[~np.isfinite(values)] = 0
         return features
 
-    def edges(self) -> tuple[Array, Array | None, bool]:
+    def edges(self, parts: dict[str, Any]) -> Array:
+        """The pairs of ends. What goes with them is added to `parts`."""
         raw, wanted = self.raw, self.choices.weight
-        edges, weights = raw.edges, None
-        column = names.first_of(raw.edge_columns, names.WEIGHTS)
+        edges, column = raw.edges, names.first_of(raw.edge_columns, names.WEIGHTS)
+        unused = [column] if wanted == NONE else []
         if wanted is not None:
             column = (
                 None
@@ -299,18 +255,47 @@ class _Interpreter:
             column is not None
             and not np.isnan(values := numbers(raw.edge_columns[column])[0]).all()
         ):
-            weights, self.made["weight"] = values, column
+            parts["edge_weights"], self.made["weight"] = values, column
             self.notes.append(Note("weights", column=repr(column)))
         elif column is not None and wanted is not None:
             raise GatvizError(f"{raw.name}: the weight column {column!r} holds no numbers.")
+        self.edge_features(parts, unused)
         directed = bool(raw.directed) if self.choices.directed is None else self.choices.directed
-        self.made["directed"] = directed
+        parts["directed"] = self.made["directed"] = directed
         if raw.directed is None and self.choices.directed is None:
             self.notes.append(Note("both_ways"))
         if raw.directed and directed and raw.two_way is not None:
             edges = np.vstack([edges, edges[raw.two_way, ::-1]])
-            weights = None if weights is None else np.concatenate([weights, weights[raw.two_way]])
-        return edges, weights, directed
+            for key in {"edge_weights", "edge_features"} & set(parts):
+                parts[key] = np.concatenate([parts[key], parts[key][raw.two_way]])
+        return edges
+
+    def edge_features(self, parts: dict[str, Any], unused: list[Any]) -> None:
+        wanted, table = self.choices.edge_features, self.raw.edge_columns
+        self.made["edge_features"] = []
+        if wanted is False or wanted in (NONE, [NONE], []):
+            parts.pop("edge_features", None), parts.pop("edge_feature_names", None)
+            return
+        if wanted is None:
+            table = table.drop(
+                columns=[
+                    title for title in table if title in unused or names.is_edge_style(table[title])
+                ]
+            )
+        else:
+            table = table[chosen_columns(list(table), wanted, self.raw.name, "edge feature")]
+        unlabelled, notes = np.full(len(table), UNLABELLED), list[Note]()
+        matrix, titles, self.made["edge_features"] = encode_columns(
+            table, unlabelled, wanted is not None, self.raw.name, notes
+        )
+        if matrix is not None:
+            check_limit("feature values", len(titles) * len(table), self.raw.name)
+            ready = [parts["edge_features"]] if "edge_features" in parts else []
+            parts["edge_features"] = np.hstack([*ready, sparse.csr_array(matrix).toarray()])
+            parts["edge_feature_names"] = (*parts.get("edge_feature_names", ()), *titles)
+        self.notes += [Note("of_edges", note=str(note)) for note in notes]
+        if parts.get("edge_feature_names"):
+            self.notes.append(Note("edge_features", items=some(parts["edge_feature_names"], 8)))
 
 
 def _title(file: str) -> str:

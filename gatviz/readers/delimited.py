@@ -127,6 +127,6 @@ def _separator(sample: list[str]) -> str | None:
     }
     best = max(reach, key=lambda mark: reach[mark])
     # Under a header that spaces do not split, spaces are part of the names.
-    is_one_column = names.key(sample[0]) in (*names.IDS, *chain(*names.ENDS))
+    is_one_column = names.key(sample[0]) in (*names.IDS, *chain(*names.ENDS), "smiles")
     is_headed = is_one_column or bool(names.edge_ends(_split(sample[0], best)))
     return best if is_headed or reach[best] >= 0.4 * len(sample) else None

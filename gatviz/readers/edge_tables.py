@@ -108,7 +108,7 @@ def _edge_list(grid: Grid, choices: Choices, known_ids: set[str] | None) -> RawG
         raw.directed = not stated[1]
     for column in names.all_of(raw.edge_columns, names.DIRECTIONS):
         kinds = raw.edge_columns[column].str.casefold()
-        if kinds.isin(["directed", "undirected", "mutual", ""]).all() and (kinds != "").any():
+        if kinds.isin(names.DIRECTION_WORDS).all() and (kinds != "").any():
             raw.directed, raw.two_way = (
                 bool((kinds == "directed").any()),
                 (kinds != "directed").to_numpy(),

@@ -119,12 +119,14 @@ def side_by_side(blocks: Sequence[Features]) -> Features:
 
 
 def substitute_features(
-    kind: str | None, adjacency: sparse.csr_array, notes: list[Note]
+    kind: str | None, adjacency: sparse.csr_array, notes: list[Note], is_set: bool
 ) -> tuple[Features, list[str], str]:
     """Identity or structural features, with their names and the kind that was used."""
     size = adjacency.shape[0]
     notes += [] if kind else [Note("no_features")]
-    if (kind or ("identity" if size <= MAX_IDENTITY else "structural")) == "identity":
+    if (
+        kind or ("identity" if size <= MAX_IDENTITY and not is_set else "structural")
+    ) == "identity":
         notes.append(Note("identity", count=size))
         return sparse.eye_array(size), [], "identity"
     degree = adjacency.sum(axis=1)

@@ -5,31 +5,62 @@ import io
 from collections.abc import Sequence
 from pathlib import PurePath
 
+from gatviz.archive import open_zip
 from gatviz.errors import GatvizError, blaming
 from gatviz.limits import LIMITS, check_limit
 from gatviz.messages import Note
+from gatviz.readers import column_names as names
 from gatviz.readers.delimited import read_delimited
 from gatviz.readers.edge_tables import read_grids, read_linqs
 from gatviz.readers.gml import read_gml
-from gatviz.readers.grids import Grid, read_workbook
+from gatviz.readers.graph_sets import TU_FILE, read_tu
+from gatviz.readers.grids import MAX_TITLE_ROWS, Grid, read_workbook, split_header
 from gatviz.readers.matrices import read_matrix_market, read_npz
+from gatviz.readers.molecules import read_molecules, read_sdf
 from gatviz.readers.node_link import read_json
 from gatviz.readers.raw import Choices, RawGraph
 from gatviz.readers.text import decode
 from gatviz.readers.xml_formats import read_xml
+from gatviz.words import some
 
 File = tuple[str, bytes]
 
-TABLES = ("csv", "tsv", "tab", "txt", "edges", "edgelist", "nodes", "xlsx", "cites", "content")
+TABLES = (
+    "csv",
+    "tsv",
+    "tab",
+    "txt",
+    "edges",
+    "edgelist",
+    "nodes",
+    "xlsx",
+    "cites",
+    "content",
+    "smi",
+)
 BINARY_READERS = {"graphml": read_xml, "gexf": read_xml, "xml": read_xml, "npz": read_npz}
-TEXT_READERS = {"gml": read_gml, "json": read_json, "cyjs": read_json, "mtx": read_matrix_market}
+TEXT_READERS = {
+    "gml": read_gml,
+    "json": read_json,
+    "cyjs": read_json,
+    "mtx": read_matrix_market,
+    "sdf": read_sdf,
+}
 FORMATS = (
     "an edge table with an optional node table, or an adjacency matrix (.csv, .tsv, .txt, .xlsx); "
-    "LINQS .cites with .content; .graphml; .gexf; .gml; node-link .json; Matrix Market .mtx; .npz"
+    "LINQS .cites with .content; .graphml; .gexf; .gml; node-link .json; Matrix Market .mtx; .npz;"
+    " molecules"
+    " as a table with a SMILES column, .smi or .sdf; a TU dataset as a folder or .zip"
 )
 
 
 def read_files(files: Sequence[File], choices: Choices) -> RawGraph:
+    name, data = files[0]
+    if _extension(name) == "zip" or any(
+        name.casefold().endswith("_graph_indicator.txt") for name, _ in files
+    ):
+        with blaming(f"Cannot read {name}"):
+            return read_tu(*_tu_files(files))
     files = [_unpacked(name, data) for name, data in files]
     listed = " and ".join(name for name, _ in files)
     if len(files) > 2 or (
@@ -49,6 +80,17 @@ def read_files(files: Sequence[File], choices: Choices) -> RawGraph:
             raw = _read_tables(files, choices, notes)
     raw.notes[:0] = notes
     return raw
+
+
+def _tu_files(files: Sequence[File]) -> tuple[Sequence[File], str]:
+    name, data = files[0]
+    if _extension(name) != "zip":
+        return files, next(found[1] for each, _ in files if (found := TU_FILE.fullmatch(each)))
+    check_limit("bytes", len(data), name)
+    with open_zip(data, name) as archive:
+        return [
+            (each, archive.read(each)) for each in archive.namelist() if TU_FILE.fullmatch(each)
+        ], name
 
 
 def _extension(name: str) -> str:
@@ -93,6 +135,8 @@ def _read_tables(files: Sequence[File], choices: Choices, notes: list[Note]) -> 
         if not found or found[0].cells.empty:
             raise GatvizError(f"{name} has no rows of data.")
         grids += found
+    if len(files) == 1 and (molecules := _molecule_table(grids, choices)):
+        return molecules
     by_extension = {_extension(grid.name): grid for grid in grids}
     if "cites" in by_extension and (len(grids) == 1 or "content" in by_extension):
         return read_linqs(by_extension["cites"], by_extension.get("content"))
@@ -102,3 +146,42 @@ def _read_tables(files: Sequence[File], choices: Choices, notes: list[Note]) -> 
             " with it."
         )
     return read_grids(grids, choices)
+
+
+def _molecule_table(grids: list[Grid], choices: Choices) -> RawGraph | None:
+    """A table whose header names a SMILES column, and not the two ends of an edge."""
+    for grid in grids:
+        for at, row in enumerate(grid.cells.head(MAX_TITLE_ROWS).to_numpy().tolist()):
+            titles = [cell for cell in row if len(cell.split()) < 4]
+            column = (
+                names.first_of(row, [names.key(choices.smiles)])
+                if choices.smiles
+                else names.smiles_column(titles)
+            )
+            if not choices.smiles and (choices.sender or names.edge_ends(row)):
+                break
+            if column and (len(row) == 1 or sum(map(bool, row)) > 1):
+                if at:
+                    above = some(
+                        " ".join(filter(None, each)) for each in grid.cells.to_numpy()[:at]
+                    )
+                    grid.notes.append(Note("skipped_titles", count=at, file=grid.name, items=above))
+                rest = grid.cells.iloc[at:]
+                grid.cells = rest.loc[:, (rest != "").any(axis=0)]
+                table = split_header(grid, True)
+                raw = read_molecules(grid.name, table[column], table.drop(columns=column))
+                raw.notes[:0] = grid.notes + [
+                    Note("ignored", file=each.name) for each in grids if each is not grid
+                ]
+                raw.made, raw.offered = (
+                    {"smiles": column},
+                    {"smiles": [c for c in table if "smi" in names.key(c)]},
+                )
+                return raw
+    if choices.smiles or _extension(grids[0].name) == "smi":
+        raise GatvizError(
+            f"{grids[0].name} needs a header row that names the column"
+            f" {choices.smiles or 'smiles'!r}"
+            " and a column of targets."
+        )
+    return None

@@ -10,6 +10,7 @@ from gatviz.errors import GatvizError
 from gatviz.graph import Array
 from gatviz.messages import Note
 from gatviz.readers.raw import RawGraph, as_text, from_records, is_one_way, numbered
+from gatviz.readers.targets import is_quantity
 
 
 def read_networkx(graph: Any, name: str | None = None) -> RawGraph:
@@ -20,6 +21,16 @@ def read_networkx(graph: Any, name: str | None = None) -> RawGraph:
 
 
 def read_pyg(data: Any) -> RawGraph:
+    raw = read_pyg_parts(data)
+    masks = {
+        key: to_numpy(getattr(data, key, None)) for key in ("train_mask", "val_mask", "test_mask")
+    }
+    raw.nodes = label_columns(raw, to_numpy(data.y), masks).join(raw.nodes)
+    return raw
+
+
+def read_pyg_parts(data: Any) -> RawGraph:
+    """Everything but the targets and the split."""
     if data.edge_index is None:
         raise GatvizError("The PyG Data has no edge_index.")
     edges, size = to_numpy(data.edge_index).T, int(data.num_nodes)
@@ -27,17 +38,26 @@ def read_pyg(data: Any) -> RawGraph:
     raw.directed = is_one_way(edges, size)
     if raw.features is not None and raw.features.ndim == 1:
         raw.features = raw.features[:, None]
-    masks = {
-        key: to_numpy(getattr(data, key, None)) for key in ("train_mask", "val_mask", "test_mask")
+    columns: dict[str, Any] = {
+        key: pd.Series([as_text(value) for value in data[key]], dtype="str")
+        for key in data.keys()  # noqa: SIM118 (iterating over a Data yields pairs)
+        if isinstance(data[key], list) and len(data[key]) == size
     }
-    raw.nodes = label_columns(raw, to_numpy(data.y), masks)
-    for key in data.keys():  # noqa: SIM118 (iterating over a Data yields pairs)
-        if isinstance(data[key], list) and len(data[key]) == size:
-            raw.nodes[key] = pd.Series([as_text(value) for value in data[key]], dtype="str")
     if data.pos is not None and data.pos.ndim == 2 and data.pos.shape[1] >= 2:
-        raw.nodes[["x", "y"]] = to_numpy(data.pos)[:, :2]
+        columns |= dict(zip("xy", to_numpy(data.pos).T, strict=False))
+    if columns:
+        raw.nodes = pd.DataFrame(columns)
     if getattr(data, "edge_weight", None) is not None:
         raw.edge_columns = pd.DataFrame({"weight": to_numpy(data.edge_weight)})
+    if (features := to_numpy(getattr(data, "edge_attr", None))) is not None:
+        features = features[:, None] if features.ndim == 1 else features
+        if features.ndim != 2 or len(features) != len(edges) or not np.isfinite(features).all():
+            raise GatvizError(
+                f"edge_attr, of shape {features.shape}, needs finite numbers for {len(edges):,}"
+                " edges."
+            )
+        titles = tuple(f"edge_attr {at}" for at in range(features.shape[1]))
+        raw.ready = {"edge_features": features, "edge_feature_names": titles}
     return raw
 
 
@@ -54,29 +74,34 @@ def to_numpy(value: Any) -> Any:
     return (value.float() if value.is_floating_point() else value).numpy()
 
 
+def label_table(labels: Array, raw: RawGraph) -> pd.DataFrame:
+    """An array of targets as columns. Among whole numbers, a negative one is no class."""
+    labels = labels.reshape(len(labels), -1)
+    if labels.shape[1] > 1 and np.isin(labels, (0, 1)).all() and (labels.sum(axis=1) <= 1).all():
+        labels = np.where(labels.any(axis=1), labels.argmax(axis=1), -1)[:, None]
+    if labels.shape[1] > 1:
+        table = pd.DataFrame(labels.astype(float)).add_prefix("target ")
+    elif labels.dtype.kind in "US":
+        table = pd.DataFrame({"class": labels[:, 0].astype(str)})
+    elif labels.dtype.kind == "f" and is_quantity(pd.Series(labels[:, 0])):
+        table = pd.DataFrame({"target": labels[:, 0].astype(float)})
+    else:
+        is_signed = set(np.unique(labels)) == {-1, 1}
+        table = pd.DataFrame({"class": np.where((labels >= 0) | is_signed, labels, np.nan)[:, 0]})
+    raw.target_columns = list(table)
+    return table
+
+
 def label_columns(
     raw: RawGraph, labels: Array | None, masks: dict[str, Array | None]
 ) -> pd.DataFrame:
-    """A class column, in which a negative number is no class, and the first split's masks."""
+    """The nodes' targets, and the first split's masks."""
     size = len(raw.ids)
     table = pd.DataFrame(index=range(size))
-    if labels is not None:
-        is_one_hot = (
-            labels.ndim == 2 and labels.shape[1] > 1 and np.isin(labels.sum(axis=1), (0, 1)).all()
-        )
-        labels = (
-            np.where(labels.any(axis=1), labels.argmax(axis=1), -1)
-            if is_one_hot
-            else labels.ravel()
-        )
-        if len(labels) != size or (labels.dtype.kind == "f" and (np.nan_to_num(labels) % 1).any()):
-            raw.notes.append(Note("unusable_labels"))
-        else:
-            table["class"] = (
-                labels.astype(str)
-                if labels.dtype.kind in "US"
-                else np.where(labels >= 0, labels, np.nan)
-            )
+    if labels is not None and (labels.size == size or labels.shape[:1] == (size,)):
+        table = label_table(labels.reshape(size, -1), raw)
+    elif labels is not None:
+        raw.notes.append(Note("unusable_labels"))
     for key, mask in masks.items():
         if mask is not None:
             if mask.ndim == 2 and key == "train_mask":

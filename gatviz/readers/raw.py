@@ -21,14 +21,17 @@ NONE = "none"
 class Choices:
     """Columns by name, in any letter case. None lets gatviz decide; docs/graphs.md says how."""
 
-    label: str | None = None  # or "communities"
+    label: Sequence[str] | str | None = None  # or "communities"
+    task: str | None = None
+    smiles: str | None = None
     sender: str | None = None
     receiver: str | None = None
     id: str | None = None
     name: str | None = None  # or "none"
     features: Sequence[str] | str | None = None  # or "identity" or "structural"
-    split: str | None = None  # or "random"
+    split: str | None = None  # or "random" or "scaffold"
     weight: str | None = None  # or "none"
+    edge_features: Sequence[str] | str | None = None  # or "none"
     directed: bool | None = None
     header: bool | None = None
     encoding: str | None = None
@@ -48,6 +51,10 @@ class RawGraph:
     edge_columns: pd.DataFrame = field(default_factory=pd.DataFrame)
     features: Features | None = None  # a ready matrix, used as it is
     class_names: Sequence[str] | None = None  # for a column "class" that holds their positions
+    target_columns: list[str] = field(default_factory=list)  # those that are known to be targets
+    members: Array | None = None  # in a set, each node's graph; ids are then those within it
+    graph_table: pd.DataFrame = field(default_factory=pd.DataFrame)  # a row for each graph
+    ready: dict[str, Any] = field(default_factory=dict)  # fields of the Graph that need no reading
     notes: list[Note] = field(default_factory=list)
     made: dict[str, Any] = field(default_factory=dict)  # the Choices that reading has settled
     offered: dict[str, list[str]] = field(default_factory=dict)  # and their alternatives

@@ -1,26 +1,27 @@
-"""Full-batch training with early stopping."""
+"""Training with early stopping: one graph as a whole, a set of graphs in mini-batches."""
 
 import math
 import time
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy
 
 from gatviz.datasets.catalogue import default_recipe
 from gatviz.errors import GatvizError, blaming, require_choice
-from gatviz.graph import TRAIN, VALIDATION, Graph
+from gatviz.graph import TRAIN, VALIDATION, Array, Graph
 from gatviz.model.network import forward, initial_weights
-from gatviz.model.receptive_field import receptive_field
+from gatviz.model.receptive_field import Field, receptive_field
 from gatviz.model.recipe import PRESETS, Recipe
+from gatviz.task import task_of
 from gatviz.training.memory import check_memory
 from gatviz.training.parameters import Adam, Snapshots
 from gatviz.training.run import HISTORY_COLUMNS, Run
 
 HistoryRow = tuple[float, float, float, float]
+Batch = tuple[Array, Field, Tensor]  # some examples, what they depend on, and their targets
 
 # A guess has a loss below 7. This much only comes from runaway weights; NaN also fails the test.
 DIVERGED_LOSS = 1e6
@@ -29,7 +30,7 @@ DIVERGED_LOSS = 1e6
 def train(
     graph: Graph,
     preset: str | None = None,
-    attention: str = "gat",
+    attention: str | None = None,
     heads: int | None = None,
     epochs: int | None = None,
     seed: int = 0,
@@ -37,9 +38,9 @@ def train(
     device: str = "cpu",
     **settings: Any,
 ) -> Run:
-    """Train a model and keep the weights that did best on the validation nodes.
+    """Train a model and keep the weights that did best on the validation examples.
 
-    `preset` is "general", "tutorial" or "paper"; by default the graph's own settings are used.
+    `preset` is "general", "tutorial", "paper" or "graphs"; by default the graph has its own.
     `epochs` runs exactly that many. docs/model.md lists the other `settings`.
     """
     if not isinstance(graph, Graph):
@@ -53,11 +54,18 @@ def recipe_for(graph: Graph, preset: str | None = None, **settings: Any) -> Reci
         require_choice("preset", preset, PRESETS)
     if settings.get("epochs") is not None and settings.get("patience") is None:
         settings["patience"] = 0
-    return (PRESETS[preset] if preset else default_recipe(graph)).changed(**settings)
+    if settings.get("edge_features") and not graph.num_edge_features:
+        raise GatvizError(f"{graph.name} has no edge features to use.")
+    return base_recipe(default_recipe(graph), preset).changed(**settings)
+
+
+def base_recipe(default: Recipe, preset: str | None) -> Recipe:
+    """Whether edge features are used is the graph's own setting, under any preset."""
+    return PRESETS[preset].changed(edge_features=default.edge_features) if preset else default
 
 
 class Trainer:
-    """A model and the nodes that it learns from. It never reads a test label."""
+    """A model and the examples that it learns from. It never reads a test label."""
 
     def __init__(self, graph: Graph, recipe: Recipe, device: str = "cpu") -> None:
         with blaming(f"Cannot use the device {device!r}"):
@@ -69,27 +77,64 @@ class Trainer:
         check_memory(graph, self.spec)
         start = torch.Generator().manual_seed(int(recipe.seed) ^ 0x5EED_5EED)
         weights = initial_weights(self.spec, recipe.init, start)
-        self.optimiser = Adam(weights, recipe.learning_rate, recipe.weight_decay, target)
-        nodes = {TRAIN: graph.nodes_in(TRAIN), VALIDATION: graph.nodes_in(VALIDATION)}
-        if not len(nodes[VALIDATION]):
-            nodes[VALIDATION] = nodes[TRAIN]
-        self.fields = {s: receptive_field(graph, self.spec, nodes[s], target) for s in nodes}
-        self.labels = {s: torch.tensor(graph.labels[nodes[s]], device=target) for s in nodes}
+        self.optimiser = Adam(weights, recipe.weight_decay, target)
+        self.graph, self.recipe, self.device, self.task = graph, recipe, target, task_of(graph)
+        self.examples = {split: graph.examples_in(split) for split in (TRAIN, VALIDATION)}
+        if not len(self.examples[VALIDATION]):
+            self.examples[VALIDATION] = self.examples[TRAIN]
+        self.order, self.steps = np.random.default_rng(int(recipe.seed)), 0
+        fixed = [VALIDATION] if graph.is_set else [TRAIN, VALIDATION]
+        self.fixed = {split: self._batch(self.examples[split]) for split in fixed}
+
+    def _batch(self, examples: Array) -> Batch:
+        targets = self.task.targets[examples]
+        if self.graph.values is not None:
+            targets = ((targets - self.spec.target_mean) / self.spec.target_scale).astype(
+                np.float32
+            )
+        field = receptive_field(self.graph, self.spec, examples, self.device)
+        return examples, field, torch.tensor(targets, device=self.device)
 
     def epoch(self) -> HistoryRow:
-        """One step on the training nodes, then one pass over the validation nodes."""
+        """One step for each batch of training examples, then one pass over the validation ones."""
+        training = self.examples[TRAIN]
+        number = -(-len(training) // self.recipe.batch_size) if self.graph.is_set else 1
+        batches: Iterable[Batch] = [self.fixed[TRAIN]] if TRAIN in self.fixed else []
+        if self.graph.is_set:
+            batches = map(self._batch, np.array_split(self.order.permutation(training), number))
+        passes = []
         with torch.enable_grad():
-            loss, train_accuracy = self._score(TRAIN, self.noise)
-            self.optimiser.step(loss)
+            for batch in batches:
+                passes.append(self._pass(batch, self.noise))
+                self.steps += 1
+                self.optimiser.step(
+                    passes[-1][0], self._rate(self.steps / number / max(1, self.recipe.epochs))
+                )
         with torch.inference_mode():
-            validation_loss, validation_accuracy = self._score(VALIDATION, None)
-        return loss.item(), train_accuracy, validation_loss.item(), validation_accuracy
+            return *self._summary(passes), *self._summary(
+                [self._pass(self.fixed[VALIDATION], None)]
+            )
 
-    def _score(self, split: int, noise: torch.Generator | None) -> tuple[Tensor, float]:
-        logits = forward(self.spec, self.optimiser.weights, self.fields[split], noise).logits
-        labels = self.labels[split]
-        right = int((logits.detach().argmax(dim=1) == labels).sum())
-        return cross_entropy(logits, labels), right / len(labels)
+    def _rate(self, progress: float) -> float:
+        """One cycle rises for 30% of the training, and falls to nothing along a cosine."""
+        if self.recipe.schedule == "constant":
+            return self.recipe.learning_rate
+        height = (
+            math.cos(math.pi / 2 * min(1, (progress - 0.3) / (0.3 if progress < 0.3 else 0.7))) ** 2
+        )
+        return self.recipe.learning_rate * max(height, 0.04 * (progress < 0.3))
+
+    def _pass(self, batch: Batch, noise: torch.Generator | None) -> tuple[Tensor, Array, Array]:
+        examples, field, targets = batch
+        logits = forward(self.spec, self.optimiser.weights, field, noise).logits
+        return self.task.loss(logits, targets), logits.detach().cpu().numpy(), examples
+
+    def _summary(self, passes: list[tuple[Tensor, Array, Array]]) -> tuple[float, float]:
+        """The loss and the score. No score needs probabilities, which rank as the logits do."""
+        losses, logits, examples = zip(*passes, strict=True)
+        outputs = np.concatenate(logits) * self.spec.target_scale + self.spec.target_mean
+        score = self.task.compare(outputs, self.task.targets[np.concatenate(examples)])
+        return sum(loss.item() for loss in losses) / len(losses), score
 
 
 class EarlyStopping:
@@ -113,10 +158,10 @@ class EarlyStopping:
 
 
 def check_trainable(graph: Graph) -> None:
-    if graph.num_classes < 2 or not len(graph.nodes_in(TRAIN)):
+    if (graph.task == "classes" and graph.num_classes < 2) or not len(graph.examples_in(TRAIN)):
         raise GatvizError(
-            f"{graph.name} needs at least two classes and a labelled training node. "
-            "Choose another class column or split."
+            f"{graph.name} needs at least two classes, or a numeric target, and a training"
+            f" {graph.example_noun} that has one. Choose another target column or split."
         )
 
 
@@ -144,7 +189,7 @@ class Training:
                     f"Lower the learning rate (now {recipe.learning_rate:g}) or scale the features."
                 )
             self.history.append(row)
-            if stopping.is_best(row[2], row[3]):
+            if stopping.is_best(row[2], self.trainer.task.sign * np.nan_to_num(row[3])):
                 self.best, self.best_epoch = optimiser.copy(), epoch
             self.snapshots.offer(epoch, optimiser.copy)
             self.seconds += time.perf_counter() - started

@@ -15,11 +15,16 @@ PER_EDGE, PER_EDGE_AND_HEAD, PER_NODE_AND_FEATURE, PER_WEIGHT = 90, 50, 40, 44
 def estimate_bytes(graph: Graph, spec: ModelSpec, training: bool = True) -> int:
     edges = len(graph.senders) + graph.num_nodes
     total = PER_WEIGHT * sum(math.prod(shape) for shape in spec.shapes().values())
-    total += 12 * graph.features.size + 12 * graph.num_nodes * spec.classes
+    total += (
+        12 * graph.features.size
+        + 12 * len(graph.split) * spec.classes
+        + 12 * edges * graph.num_edge_features
+    )
     for layer in spec.layers:
         total += edges * (PER_EDGE + PER_EDGE_AND_HEAD * layer.heads)
         total += graph.num_nodes * layer.heads * layer.width * PER_NODE_AND_FEATURE
-    return total if training else total // 3
+    # A set trains in batches, so its peak is the one pass over all of it.
+    return total if training and not graph.is_set else total // 3
 
 
 def check_memory(graph: Graph, spec: ModelSpec, training: bool = True, share: float = 0.9) -> None:

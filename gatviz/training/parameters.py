@@ -17,15 +17,8 @@ MAX_SNAPSHOTS, MAX_SNAPSHOT_BYTES = 30, 64_000_000  # besides the best and the l
 class Adam:
     """torch's functional Adam; the first use of its class costs over a second of imports."""
 
-    def __init__(
-        self, weights: dict[str, Tensor], rate: float, decay: float, device: torch.device
-    ) -> None:
-        self.settings: dict[str, Any] = {
-            **_DEFAULTS,
-            "lr": rate,
-            "weight_decay": decay,
-            "fused": True,
-        }
+    def __init__(self, weights: dict[str, Tensor], decay: float, device: torch.device) -> None:
+        self.settings: dict[str, Any] = {**_DEFAULTS, "weight_decay": decay, "fused": True}
         self.steps = torch.zeros((), dtype=torch.float32, device=device)
         self.shapes = {name: tuple(weight.shape) for name, weight in weights.items()}
         self.flat = torch.cat([weight.flatten() for weight in weights.values()]).to(device)
@@ -41,7 +34,8 @@ class Adam:
             views[name] = flat[start : (start := start + math.prod(shape))].reshape(shape)
         return views
 
-    def step(self, loss: Tensor) -> None:
+    def step(self, loss: Tensor, rate: float) -> None:
+        self.settings["lr"] = rate
         gradients = torch.autograd.grad(loss, list(self.weights.values()))
         gradient = torch.cat([part.flatten() for part in gradients])
         adam([self.flat], [gradient], [self.mean], [self.square], [], [self.steps], **self.settings)

@@ -4,24 +4,27 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from os import PathLike
+from typing import Any
 
 import numpy as np
 import torch
 
 from gatviz.archive import Archive, expect, write_atomically
-from gatviz.attention import Attention, LayerAttention, Timeline
-from gatviz.errors import require_choice
-from gatviz.graph import TEST, Array, Graph
-from gatviz.graphfile import graph_from, pack_with_graph
+from gatviz.attention import Attention, LayerAttention, Timeline, readout_layer
+from gatviz.errors import GatvizError, require_choice
+from gatviz.graph import Array, Graph
+from gatviz.graphfile import graph_from, note_from, pack_with_graph, stored_notes
+from gatviz.messages import Note
 from gatviz.model.network import Edit, Forward, forward
 from gatviz.model.receptive_field import Field, receptive_field
 from gatviz.model.recipe import Recipe
 from gatviz.model.spec import LayerSpec, ModelSpec
+from gatviz.task import Classes, Task, task_of
 from gatviz.training.memory import check_memory
-from gatviz.training.metrics import accuracy, test_roc_auc
 
 StoredWeights = Mapping[str, Array]
-HISTORY_COLUMNS = ("train_loss", "train_accuracy", "validation_loss", "validation_accuracy")
+_FORMAT_1_RECIPE: dict[str, Any] = {"edge_features": False}
+HISTORY_COLUMNS = ("train_loss", "train_score", "validation_loss", "validation_score")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,7 +38,7 @@ class Run:
     snapshots: Mapping[int, StoredWeights] = field(default_factory=dict)  # 0 is before any step
     best_epoch: int = 0  # the epoch that `weights` are from
     seconds: float = 0.0
-    assumptions: tuple[str, ...] = ()  # what an import could not read from the weights
+    assumptions: tuple[Note, ...] = ()  # what an import could not read from the weights
 
     def __repr__(self) -> str:
         return f"<Run on {self.graph.name!r}: {self.spec.describe()}; {self.describe_score()}>"
@@ -60,68 +63,96 @@ class Run:
         return receptive_field(self.graph, self.spec, targets)
 
     @cached_property
-    def _final(self) -> tuple[Attention, Array]:
-        attention, probabilities = self.observe()
-        assert attention.predictions is not None
-        about = f"{self.spec.describe()}; {self._score_text(attention.predictions, probabilities)}"
-        timeline = None
+    def task(self) -> Task:
+        return task_of(self.graph)
+
+    def outputs_of(self, result: Forward) -> Array:
+        return self.task.outputs(
+            result.logits.numpy() * self.spec.target_scale + self.spec.target_mean
+        )
+
+    @cached_property
+    def _final(self) -> Attention:
+        attention, timeline = self.observe(), None
+        about = self.spec.describe()
+        if self.graph.num_graphs > 1 or not self.graph.is_set:
+            about += f"; {self.task.describe(np.asarray(attention.outputs))}"
         if len(self.snapshots) > 1 and self.best_epoch in self.snapshots:
             curve = np.column_stack([np.arange(1, self.epochs + 1), self.history[:, 2:]])
-            timeline = Timeline(tuple(self.snapshots), self.best_epoch, self.attention, curve)
-        return replace(attention, about=about, timeline=timeline), probabilities
+            # Through a copy, or the attention would keep this run alive in a circle.
+            timeline = Timeline(tuple(self.snapshots), self.best_epoch, replace(self)._frame, curve)
+        return replace(attention, about=about, timeline=timeline)
+
+    def _frame(self, epoch: int, graphs: Array | None = None) -> Attention:
+        return (self if graphs is None else self.on(self.graph.subset(graphs))).observe(epoch)
 
     def at(self, epoch: int) -> "Run":
         """The model as it was at one of the epochs in `snapshots`."""
         require_choice("snapshot epoch", epoch, self.snapshots)
         return replace(self, weights=self.snapshots[epoch], snapshots={}, best_epoch=epoch)
 
-    def observe(
-        self, epoch: int | None = None, edit: Edit | None = None
-    ) -> tuple[Attention, Array]:
-        """The attention and each node's class probabilities."""
-        whole = self.field()
+    def on(self, graph: Graph) -> "Run":
+        """The same model on other graphs of its kind."""
+        return replace(self, graph=graph)
+
+    def observe(self, epoch: int | None = None, edit: Edit | None = None) -> Attention:
+        whole, graph = self.field(), self.graph
         result = self.evaluate(epoch, edit, whole)
-        size = self.graph.num_nodes
         layers = tuple(
-            LayerAttention(size, block.senders, block.receivers, out.alpha.numpy())
+            LayerAttention(graph.num_nodes, block.senders, block.receivers, out.alpha.numpy())
             for block, out in zip(whole.blocks, result.layers, strict=True)
         )
-        predictions = result.logits.argmax(dim=1).numpy()
-        return Attention(self.graph, layers, predictions), result.logits.softmax(dim=1).numpy()
+        outputs, pooled = self.outputs_of(result), result.pooled
+        readout = readout_layer(graph, pooled.alpha.numpy()) if pooled else None
+        return Attention(graph, layers, self.task.predictions(outputs), outputs, readout)
 
     def attention(self, epoch: int | None = None) -> Attention:
         """The coefficients of the kept weights, or of one of the epochs in `snapshots`."""
-        return (self._final if epoch is None else self.observe(epoch))[0]
+        return self._final if epoch is None else self.observe(epoch)
+
+    def predict(self, smiles: str) -> Attention:
+        """A new molecule's Attention, with its `prediction`."""
+        from gatviz.readers.molecules import one_molecule
+
+        return self.on(one_molecule(smiles, self.graph)).attention()
+
+    @property
+    def outputs(self) -> Array:
+        return np.asarray(self._final.outputs)
 
     @property
     def probabilities(self) -> Array:
-        return self._final[1]
+        if self.graph.task == "number":
+            raise GatvizError("A numeric target has no probabilities; use run.predictions.")
+        return self.outputs
 
     @property
     def predictions(self) -> Array:
-        predictions = self.attention().predictions
-        assert predictions is not None
-        return predictions
+        return np.asarray(self._final.predictions)
+
+    @property
+    def metric(self) -> str:
+        return self.task.metric
+
+    @property
+    def test_score(self) -> float:
+        """By `metric`; NaN if no test example has a target."""
+        return self.task.score(self.outputs)
 
     @property
     def test_accuracy(self) -> float:
-        """From 0 to 1; NaN if the graph has no labelled test nodes."""
-        return accuracy(self.graph, self.predictions, TEST)
+        """From 0 to 1; NaN unless the targets are classes."""
+        return self.test_score if self.metric == "accuracy" else np.nan
 
     @property
     def test_roc_auc(self) -> float:
-        """NaN unless the graph has two classes and both occur among its test nodes."""
-        return test_roc_auc(self.graph, self.probabilities)
+        """For two classes, or yes/no labels; else NaN."""
+        if isinstance(self.task, Classes):
+            return self.task.test_roc_auc(self.outputs)
+        return self.test_score if self.metric == "roc_auc" else np.nan
 
     def describe_score(self) -> str:
-        return self._score_text(self.predictions, self.probabilities)
-
-    def _score_text(self, predictions: Array, probabilities: Array) -> str:
-        right = accuracy(self.graph, predictions, TEST)
-        if np.isnan(right):
-            return "no test nodes"
-        area = test_roc_auc(self.graph, probabilities)
-        return f"test accuracy {right:.1%}" + ("" if np.isnan(area) else f", ROC AUC {area:.2f}")
+        return self.task.describe(self.outputs)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write one self-contained file, atomically."""
@@ -135,7 +166,7 @@ class Run:
             "snapshots": list(self.snapshots),
             "best_epoch": self.best_epoch,
             "seconds": self.seconds,
-            "assumptions": self.assumptions,
+            "assumptions": stored_notes(self.assumptions),
         }
         arrays = {"history": self.history} | {f"weights/{k}": w for k, w in self.weights.items()}
         for epoch, weights in self.snapshots.items():
@@ -150,15 +181,18 @@ def run_from(archive: Archive) -> Run:
         graph=graph_from(archive),
         spec=ModelSpec(**{**manifest["spec"], "layers": layers}),
         weights=archive.under("weights/"),
-        recipe=Recipe(**manifest["recipe"]) if manifest["recipe"] else None,
+        recipe=Recipe(**_FORMAT_1_RECIPE | manifest["recipe"]) if manifest["recipe"] else None,
         history=archive.arrays["history"],
         snapshots={int(e): archive.under(f"snapshots/{e}/") for e in manifest["snapshots"]},
         best_epoch=int(manifest["best_epoch"]),
         seconds=float(manifest["seconds"]),
-        assumptions=tuple(map(str, manifest["assumptions"])),
+        assumptions=tuple(map(note_from, manifest["assumptions"])),
     )
     spec, graph = run.spec, run.graph
-    expect((spec.features, spec.classes) == (graph.num_features, graph.num_classes), "the model")
+    expect((spec.features, spec.classes) == (graph.num_features, run.task.width), "the model")
+    expect(all(layer.edge_inputs in (0, graph.num_edge_features) for layer in layers), "a layer")
+    expect((spec.pooling != "none") == graph.is_set <= spec.readout, "the read-out")
+    expect(np.isfinite([spec.target_mean, spec.target_scale]).all(), "the target's scale")
     expect(layers and (spec.readout or layers[-1].outputs == spec.classes), "the output layer")
     expect(run.history.shape == (run.epochs, len(HISTORY_COLUMNS)), "the history")
     expect(all(0 <= epoch <= run.epochs for epoch in [*run.snapshots, run.best_epoch]), "an epoch")

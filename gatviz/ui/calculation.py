@@ -21,11 +21,12 @@ def explore_calculation(model: Model) -> None:
     if not model.run:
         return widgets.needs_weights("The worked calculation")
     view, graph = state.view(), model.run.graph
+    layer = min(view["layer"], len(model.attention.layers) - 1)
     node, head = graph.find(view["node"]), selection.shown_head(model.attention)
     head = head if isinstance(head, int) else 0
     with st.container(horizontal=True, vertical_alignment="center"):
         widgets.text(
-            load_text("calculation", view["lang"])("where", layer=view["layer"], head=head),
+            load_text("calculation", view["lang"])("where", layer=layer, head=head),
             lead=graph.names[node],
         )
         widgets.picker(
@@ -50,7 +51,7 @@ def explore_calculation(model: Model) -> None:
         )
         return chosen or "input"
 
-    calculation(work_out(model.run, node, view["layer"], head), graph, view["lang"], pick)
+    calculation(work_out(model.run, node, layer, head), graph, view["lang"], pick)
 
 
 def calculation(worked: Worked, graph: Graph, language: str, pick: StepPicker) -> None:
@@ -69,7 +70,8 @@ def calculation(worked: Worked, graph: Graph, language: str, pick: StepPicker) -
     }
     numbers, drawing = st.columns([3, 2])
     with numbers:
-        if formula := catalogue("formulas").get(key):
+        formulas = catalogue("formulas") | (catalogue("edge_formulas") if spec.edge_inputs else {})
+        if formula := formulas.get(key):
             st.latex(formula.replace("{activation}", str(facts["activation"])))
         st.markdown(say(key, facts).partition("\n")[2], unsafe_allow_html=True)
         widgets.table(step.header, step.rows, step.lit)

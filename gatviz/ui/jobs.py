@@ -61,11 +61,12 @@ class Job:
         self.status = "Starting"
         self.fraction = 0.0
         self.history: list[HistoryRow] = []
+        self.score_name = ""
 
     def train(self, graph: Graph, recipe: Recipe) -> Run:
         """Train, reporting progress and honouring stop requests."""
         training = Training(graph, recipe)
-        self.history = training.history
+        self.history, self.score_name = training.history, training.trainer.task.score_name
         is_small = estimate_bytes(graph, training.trainer.spec) < SMALL_MODEL_BYTES
         epochs = in_turns(training, self.queue.turn_seconds) if is_small else iter(training)
         with closing(epochs):

@@ -12,7 +12,7 @@ from gatviz.ui.jobs import Ticket
 from gatviz.ui.workspace import Model, Pending
 
 POLL_SECONDS = 0.5
-CURVES_HELP = "Lower loss and higher accuracy are better. The training curves include dropout."
+CURVES_HELP = "Lower loss is better. The training curves include dropout."
 
 
 def wait_for(ticket: Ticket, label: str) -> Any:
@@ -88,4 +88,6 @@ def live_training(with_curves: bool = True) -> None:
     if with_curves and job.history:
         from gatviz.figures.charts import training_curves
 
-        widgets.chart(training_curves(np.array(job.history[:])), CURVES_HELP, "live curves")
+        widgets.chart(
+            training_curves(np.array(job.history[:]), job.score_name), CURVES_HELP, "live curves"
+        )

@@ -12,7 +12,7 @@ from gatviz.caching import remembered
 from gatviz.datasets.catalogue import CATALOGUE, default_recipe
 from gatviz.graph import Graph
 from gatviz.saved import Saved
-from gatviz.ui import progress, shared_training, state, widgets
+from gatviz.ui import graph_set, progress, shared_training, state, widgets
 from gatviz.ui.jobs import Ticket
 from gatviz.ui.workspace import DEFAULT_MODEL, Model
 from gatviz.viewer.drawing_data import frame_epochs
@@ -22,7 +22,9 @@ verdict_of = remembered()(model_verdict)
 
 @remembered(4)
 def _opening_node(attention: Attention, layer: int) -> str:
-    return attention.graph.ids[most_telling_node(attention.layers[layer])]
+    return attention.graph.ids[
+        most_telling_node(attention.layers[min(layer, len(attention.layers) - 1)])
+    ]
 
 
 def graph_picker(**options: object) -> str:
@@ -51,9 +53,12 @@ def model_bar(with_epoch: bool = False) -> Model | None:
     model = models.get(view["run"]) or models.get(DEFAULT_MODEL) or list(models.values())[-1]
     view["run"] = None if model.key == DEFAULT_MODEL else model.key
     state.remember_selection()
+    whole, notice = model, ""
+    if model.saved.graph.is_set:
+        model, notice = graph_set.chosen_part(whole)
     _fit_view_to(model.attention)
     epoch = view["epoch"] if with_epoch else None
-    shown = model.at(epoch)
+    shown = whole.at(epoch)
     with bar:
         titles = {key: each.title for key, each in models.items()}
         widgets.picker(
@@ -71,13 +76,15 @@ def model_bar(with_epoch: bool = False) -> Model | None:
         )
         if (about := st.popover("About this graph", key="about", on_change="rerun")).open:
             with about:
-                graph_card(graph_key, model.saved.graph)
+                graph_card(graph_key, whole.saved.graph)
                 if model.run and model.run.assumptions:
                     widgets.text("", lead="Assumed on import")
                     widgets.bullets(model.run.assumptions)
         if (menu := st.popover("Export", key="export", on_change="rerun")).open:
             with menu:
                 _export_menu(model, epoch)
+    if model.whole:
+        graph_set.item_bar(model.at(epoch), whole, notice)
     return model
 
 
@@ -91,8 +98,9 @@ def available_models(graph_key: str) -> list[Model]:
 
 def _fit_view_to(attention: Attention) -> None:
     view = state.view()
-    view["layer"] = min(view["layer"], len(attention.layers) - 1)
-    if view["head"] != "mean" and view["head"] >= max(each.heads for each in attention.layers):
+    view["layer"] = min(view["layer"], len(attention.softmaxes) - 1)
+    view["scope"] = view["scope"] or ("graph" if attention.graph.is_set else "node")
+    if view["head"] != "mean" and view["head"] >= max(each.heads for each in attention.softmaxes):
         view["head"] = 0
     epochs = frame_epochs(attention)
     if view["epoch"] is not None and view["epoch"] not in epochs:
@@ -101,7 +109,7 @@ def _fit_view_to(attention: Attention) -> None:
         view["epoch"] = None
     graph, node = attention.graph, view["node"]
     if node not in graph.index_of:
-        is_name = node is not None and node in graph.names
+        is_name = graph.names.count(node) == 1
         view["node"] = (
             graph.ids[graph.find(node)] if is_name else _opening_node(attention, view["layer"])
         )
@@ -112,7 +120,7 @@ def shown_head(attention: Attention) -> int | str:
     view = state.view()
     return (
         view["head"]
-        if view["head"] in ("mean", *range(attention.layers[view["layer"]].heads))
+        if view["head"] in ("mean", *range(attention.layer(view["layer"]).heads))
         else 0
     )
 
@@ -148,7 +156,8 @@ def graph_card(graph_key: str, graph: Graph | None = None) -> None:
     if graph_key in CATALOGUE:
         card = CATALOGUE[graph_key].card
         for part in ("nodes", "edges", "classes", "look_for"):
-            widgets.text(getattr(card, part), lead=part.replace("_", " ").capitalize() + ":")
+            lead = "Target" if part == "classes" else part.replace("_", " ").capitalize()
+            widgets.text(getattr(card, part), lead=f"{lead}:")
         widgets.text(card.credit, style="quiet")
     if graph and graph.notes:
         widgets.bullets(graph.notes)
@@ -167,13 +176,14 @@ def _file_stem(saved: Saved) -> str:
 
 def _export_menu(model: Model, epoch: int | None) -> None:
     view = {key: value for key, value in state.view().items() if key not in ("graph", "run")}
-    shown = model.at(epoch).saved
+    whole = model.whole or model
+    shown = whole.at(epoch).saved
     formats = {"svg": "SVG", "png": "PNG", "pdf": "PDF"}
     buttons = (
         f'<button data-gatviz-picture="{key}">{name}</button>' for key, name in formats.items()
     )
     st.html(f'<p class="gatviz-pictures">Picture of this view: {"".join(buttons)}</p>')
-    run_download(model.saved, "export run", "Run file, to open again")
+    run_download(whole.saved, "export run", "Run file, to open again")
     page = partial(export.page_html, model.saved, **view | {"epoch": epoch})
     files = {
         "Interactive page for handing out (HTML)": (".html", page),
@@ -184,6 +194,8 @@ def _export_menu(model: Model, epoch: int | None) -> None:
             partial(export.graphml, shown),
         ),
     }
+    if model.attention.readout:
+        files["Read-out coefficients (CSV)"] = "-readout.csv", partial(export.readout_csv, shown)
     if model.run:
         files["Weights (PyG state_dict)"] = ".pt", partial(export.pyg_checkpoint, shown)
     stem = _file_stem(shown) + ("" if epoch is None else f"-epoch-{epoch}")

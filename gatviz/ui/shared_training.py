@@ -63,9 +63,10 @@ def catalogue_graph(name: str, dials: Dials = (), job: Job | None = None) -> Gra
 
 
 def changed_dials(name: str, dials: dict[str, Any]) -> Dials:
-    return tuple(
-        (key, value) for key, value in dials.items() if value != CATALOGUE[name].dials[key].default
-    )
+    defaults = {key: dial.default for key, dial in CATALOGUE[name].dials.items()} | {
+        "split": "random"
+    }
+    return tuple((key, value) for key, value in dials.items() if value != defaults[key])
 
 
 def check_fits(graph: Graph, recipe: Recipe) -> None:

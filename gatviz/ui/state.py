@@ -33,12 +33,15 @@ FIELDS: dict[str, tuple[Any, Callable[[str], Any]]] = {
     "layer": (0, _one_of(*range(256))),
     "head": (0, _one_of("mean", *range(256))),
     "node": (None, str),
+    "item": (None, str),
+    "smiles": (None, str),
+    "sort": ("file", _one_of("file", "name", "prediction", "error", "disagreement")),
     "hops": (1, _one_of(1, 2)),
     "direction": ("received", _one_of("received", "given")),
     "colour": ("class", _one_of(*COLOURINGS)),
     "min": (0.0, lambda text: max(0.0, min(0.5, float(text)))),
     "magnify": (False, _one_of(False, True)),
-    "scope": ("node", _one_of("node", "graph")),
+    "scope": (None, _one_of("node", "graph")),
     "grid": ("heads", _one_of("heads", "layers")),
     "heads": (None, lambda text: [int(head) for head in text.split(",")[:256]]),
     "uniform": (False, _one_of(False, True)),
@@ -89,10 +92,21 @@ def change_view(changes: Mapping[str, Any]) -> None:
 
 def select(graph_key: str, model: Model | None = None) -> None:
     if graph_key != view()["graph"]:
-        change_view(dict.fromkeys(("node", "layer", "head", "heads", "pair", "other")))
+        change_view(
+            dict.fromkeys(
+                ("node", "layer", "head", "heads", "pair", "other", "item", "smiles", "scope")
+            )
+        )
     change_view({"epoch": None, "changes": None})  # these belong to one model
     change_view({"graph": graph_key, "run": model and model.key})
     remember_selection()
+
+
+def select_item(changes: Mapping[str, Any]) -> None:
+    """Another graph of a set, or a typed molecule, has other nodes."""
+    if changes.keys() & {"item", "smiles"}:
+        steps = [step for step in view()["changes"] or [] if not step.startswith("cut")]
+        change_view({"item": None, "smiles": None, "node": None, "changes": steps} | dict(changes))
 
 
 def go_to(page: str) -> None:
@@ -106,6 +120,11 @@ def remember_selection() -> None:
 def write_url(keys: Iterable[str]) -> None:
     current = view()
     shown = [key for key in keys if key in _ALWAYS_IN_URL or current[key] != FIELDS[key][0]]
+    shown = [
+        key
+        for key in shown
+        if (key, current[key]) != ("scope", "graph" if current["item"] else "node")
+    ]
     set_url({key: current[key] for key in shown if current[key] is not None})
 
 

@@ -10,7 +10,8 @@ from gatviz.attention import Attention, attention_of
 from gatviz.caching import remembered
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.graph import Graph
-from gatviz.saved import Saved
+from gatviz.readers.molecules import one_molecule
+from gatviz.saved import Saved, graph_of, run_of
 from gatviz.training.run import Run
 from gatviz.ui.jobs import Ticket
 
@@ -26,11 +27,20 @@ def _at(saved: Saved, epoch: int) -> Saved:
     return saved.timeline.at(epoch) if saved.timeline else saved
 
 
+@remembered(48)
+def _part(saved: Saved, item: int, smiles: str | None) -> Saved:
+    if smiles is None:
+        return graph_of(saved, item)
+    run = run_of(saved, "A new molecule needs the model's weights, which captured attention lacks.")
+    return run.on(one_molecule(smiles, run.graph))
+
+
 @dataclass(frozen=True)
 class Model:
     key: str
     graph_key: str  # a catalogue name, or a key of Workspace.graphs
     saved: Saved
+    whole: "Model | None" = None  # the set, if this is one graph of it
 
     @property
     def run(self) -> Run | None:
@@ -42,7 +52,14 @@ class Model:
         return attention_of(self.saved)
 
     def at(self, epoch: int | None) -> "Model":
-        return self if epoch is None else replace(self, saved=_at(self.saved, epoch))
+        if epoch is None:
+            return self
+        return replace(
+            self, saved=_at(self.saved, epoch), whole=self.whole and self.whole.at(epoch)
+        )
+
+    def part(self, item: int, smiles: str | None = None) -> "Model":
+        return replace(self, saved=_part(self.saved, item, smiles), whole=self)
 
     @property
     def title(self) -> str:

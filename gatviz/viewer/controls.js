@@ -65,7 +65,13 @@ export class Toolbar {
     /** @type {Record<string, any>} */
     const now = { ...view, head: context.head, layer: isAll ? "all_layers" : view.layer };
     const textOf = (/** @type {any} */ value) =>
-      key === "hops" ? say("hops", { count: value }) : value.length ? say(value) : String(value);
+      key === "layer" && context.overview.layers[value]?.isReadout
+        ? say("readout")
+        : key === "hops"
+          ? say("hops", { count: value })
+          : value.length
+            ? say(value)
+            : String(value);
     const pick = (/** @type {any} */ value) =>
       this.viewer.change(
         value === "all_layers"
@@ -150,9 +156,12 @@ export class Toolbar {
         this.choice("layer", layerChoices, say("layer"), layers[view.layer].name),
       has("head") && (isGrid ? toggle("uniform") : this.choice("head", heads, say("head"))),
       has("scope") && isGrid && this.choice("scope", ["node", "graph"]),
-      has("hops") && this.choice("hops", [1, 2], "", say("hops_help")),
+      has("hops") &&
+        !viewer.stage.isExploringSet &&
+        this.choice("hops", [1, 2], "", say("hops_help")),
       isGrid &&
         view.scope === "node" &&
+        !layers[view.layer].isReadout &&
         !options.panels?.[0][0].scope &&
         element("strong.caption", {}, caption),
       has("direction") &&

@@ -2,12 +2,14 @@
 import { range } from "./dom.js";
 
 /**
- * @typedef {{name: string, colour: string, symbol: string, glyph: string, order: number}} Look
+ * @typedef {{name: string, colour: string, symbol: string, glyph: string, order: number,
+ *   scale?: any}} Look with a scale, nodes take their colour from a number
  * @typedef {{near: Int32Array, far: Int32Array, edgesAt: number[][]}} Side
  * @typedef {number | "mean" | "uniform"} Head
  *
  * @typedef {object} Layer
  * @property {number} heads
+ * @property {boolean} isReadout then it has one loop for each node
  * @property {Int32Array} senders
  * @property {Int32Array} receivers
  * @property {Int32Array} degree each node's senders in the whole graph, in or out of this pack
@@ -16,22 +18,27 @@ import { range } from "./dom.js";
  * @property {Record<string, Side>} sides by direction: "received" or "given"
  * @property {string} name
  * @property {string} leftOut
- * @property {string[]} verdicts
+ * @property {string[] | null} verdicts
  *
  * @typedef {object} Pack the fields from `name` on, and a layer's last three, are the overview's
  * @property {string[]} ids
  * @property {string[]} names
  * @property {Map<string, number>} indexOf
  * @property {Record<string, Int32Array>} groups by colouring, each node's index into `looks`
+ * @property {Record<string, Float32Array>} numbers by colouring, where it has a scale
+ * @property {Record<string, string[]>} said and the same in words
  * @property {Layer[]} layers
- * @property {{alpha: string[], groups: Record<string, string>}[]} frames one for each epoch
+ * @property {any[]} frames one for each epoch
  * @property {Record<number, string[]>} [opens] by hops, the nodes whose edges are all here
  * @property {string} name
+ * @property {boolean} isSet
+ * @property {boolean} hasReadout as its last layer
+ * @property {number[][] | null} strokes a molecule's bonds: a node, two ends, and whether dashed
  * @property {number[][]} positions
  * @property {Record<string, Look[]>} looks
  * @property {Record<string, any>} style
  * @property {Record<string, Record<string, string>>} words by language
- * @property {{epochs: number[], kept: number, scores: string[], outline: string}} timeline if any
+ * @property {{epochs: number[], kept: number, metric: string, scores: string[], outline: string}} timeline if any
  */
 
 /** @param {string} text */
@@ -69,14 +76,14 @@ function decodeLayer(raw, size) {
   };
 }
 
-/** @param {Record<string, string>} groups */
-const decodeGroups = (groups) =>
-  Object.fromEntries(
-    Object.entries(groups).map(([by, text]) => [
-      by,
-      Int32Array.from(new Uint16Array(decodeBytes(text))),
-    ]),
-  );
+/** @param {any} raw */
+function decodeNodes({ groups, numbers, said }) {
+  const each = (/** @type {any} */ texts, /** @type {any} */ Kind) =>
+    Object.fromEntries(
+      Object.entries(texts).map(([by, text]) => [by, new Kind(decodeBytes(text))]),
+    );
+  return { groups: each(groups, Uint16Array), numbers: each(numbers, Float32Array), said };
+}
 
 /** @param {any} source a pack, or the address of one @returns {Promise<Pack>} */
 export async function loadPack(source) {
@@ -85,7 +92,7 @@ export async function loadPack(source) {
   return {
     ...raw,
     indexOf: new Map(raw.ids.map((/** @type {string} */ id, /** @type {number} */ at) => [id, at])),
-    groups: decodeGroups(raw.groups),
+    ...decodeNodes(raw),
     layers: raw.layers.map((/** @type {any} */ layer) => decodeLayer(layer, raw.ids.length)),
     positions: range(flat.length / 2).map((at) => [flat[2 * at], flat[2 * at + 1]]),
   };
@@ -107,12 +114,12 @@ export function loadPlotly(src) {
 /** @param {Pack} pack @param {number} frame a place on the timeline; −1 is the kept epoch @returns {Pack} */
 export function atEpoch(pack, frame) {
   if (frame < 0) return pack;
-  const { alpha, groups } = pack.frames[frame];
+  const { alpha } = pack.frames[frame];
   const layers = pack.layers.map((layer, at) => {
     const stored = new Uint16Array(decodeBytes(alpha[at]));
     return { ...layer, alpha: new Float32Array(stored).map((value) => value / 65535) };
   });
-  return { ...pack, layers, groups: { ...pack.groups, ...decodeGroups(groups) } };
+  return { ...pack, layers, ...decodeNodes(pack.frames[frame]) };
 }
 
 /** @param {Layer} layer @param {Head} head @returns {(edge: number) => number} */

@@ -4,7 +4,7 @@ import { toneColour } from "./geometry.js";
 import { edgeText, panelsOf, roundUp } from "./scene.js";
 
 /** @import { Look } from "./data.js" */
-/** @import { Panel, PanelSpec } from "./scene.js" */
+/** @import { Measured, Panel, PanelSpec } from "./scene.js" */
 /** @import { Context, Viewer } from "./viewer.js" */
 
 /** One hop around the focus. @param {Context} context @param {PanelSpec[]} specs */
@@ -29,17 +29,17 @@ const swatch = ({ name, colour, glyph }) =>
 export function nodeFacts({ overview, detail, focus, say }) {
   const look = (/** @type {string} */ by) => overview.looks[by][detail.groups[by][focus]];
   const [name, id] = [detail.names[focus], detail.ids[focus]];
-  const fact = (/** @type {string} */ label, /** @type {Look} */ shown, mark = "") =>
-    element(
-      "span",
-      { title: shown.name },
-      element("span.quiet", {}, `${say(label)} `),
-      swatch(shown),
-      ` ${shorten(shown.name, 24)}${mark}`,
-    );
+  const fact = (/** @type {string} */ label, /** @type {string} */ by, mark = "") => {
+    const text = detail.said[by]?.[focus] ?? look(by).name;
+    const shown = [
+      detail.said[by] ? null : swatch(look(by)),
+      ` ${shorten(text, 40)}${detail.said[by] ? "" : mark}`,
+    ];
+    return element("span", { title: text }, element("span.quiet", {}, `${say(label)} `), ...shown);
+  };
   const aside = [
     id !== name && `id ${shorten(id, 20)}`,
-    detail.groups.split[focus] && say("in_split", { split: look("split").name }),
+    detail.groups.split?.[focus] && say("in_split", { split: look("split").name }),
   ];
   return [
     element(
@@ -51,9 +51,9 @@ export function nodeFacts({ overview, detail, focus, say }) {
     element(
       "div.facts",
       {},
-      fact("true", look("class")),
+      fact("true", "class"),
       overview.looks.prediction &&
-        fact("predicted", look("prediction"), [" ✓", " ✗", ""][detail.groups.error[focus]]),
+        fact("predicted", "prediction", [" ✓", " ✗", ""][detail.groups.error[focus]]),
     ),
   ];
 }
@@ -81,9 +81,12 @@ function nodeSentence(context, panel, sorted) {
   });
 }
 
-/** @param {Viewer} viewer @param {Panel} panel @param {number} edge */
-function nameCell(viewer, panel, edge) {
-  const [node, name] = [panel.scene.ids[farRow(panel, edge)], farName(viewer.context, panel, edge)];
+/** @param {Viewer} viewer @param {Measured} panel @param {number} row */
+function nameCell(viewer, { scene }, row) {
+  const [node, name] = [
+    scene.ids[row],
+    row || scene.ring === null ? scene.names[row] : viewer.say("itself"),
+  ];
   const link = {
     title: name,
     disabled: node === null,
@@ -97,19 +100,57 @@ function nameCell(viewer, panel, edge) {
   return element(
     "th",
     { scope: "row" },
-    element("button.link", link, swatch(panel.scene.looks[farRow(panel, edge)]), ...parts),
+    element("button.link", link, swatch(scene.looks[row]), ...parts),
   );
 }
+
+/** @param {Measured} panel */
+const strongestFirst = ({ values, scene: { edges } }) =>
+  range(values.length).sort(
+    (a, b) => +(a >= edges.length) - +(b >= edges.length) || values[b] - values[a],
+  );
 
 /** A sentence, and the senders as sorted bars against the uniform line. @param {Viewer} viewer @param {PanelSpec} spec */
 export function senderBars(viewer, spec) {
   const { context, say } = viewer;
+  const { overview, detail, focus, view } = context;
+  if (overview.layers[spec.layer].isReadout) return [];
   const [panel] = nearPanels(context, [spec]);
+  const sentence = overview.isSet
+    ? element(
+        "strong",
+        {},
+        say("senders_of", {
+          name: say(`${view.direction}_by`, { name: detail.names[focus] }),
+          ...spec,
+        }),
+      )
+    : element("p.sentence", {}, nodeSentence(context, panel, strongestFirst(panel)));
+  return [sentence, bars(viewer, panel, (edge) => farRow(panel, edge))];
+}
+
+/** The same for the read-out of the chosen head. @param {Viewer} viewer */
+export function readoutBars({ context, stage, say }) {
+  const spec = { ...stage.headSpec(context.view.layer, context.head), scope: "graph" };
+  const [{ halo }] = panelsOf(context, [spec]);
+  if (!halo) return [];
+  const [top] = strongestFirst(halo);
+  const lift = halo.values[top] / halo.equal[top];
+  const facts = {
+    head: spec.title.toLowerCase(),
+    name: halo.scene.names[top],
+    share: `${(100 * halo.values[top]).toFixed(0)}%`,
+    lift: lift.toFixed(1),
+  };
+  const sentence = say(lift < 1.3 ? "readout_plain" : "readout_favourite", facts);
+  return [element("p.sentence", {}, sentence), bars(stage.viewer, halo, (edge) => edge)];
+}
+
+/** @param {Viewer} viewer @param {Measured} panel @param {(edge: number) => number} rowOf */
+function bars(viewer, panel, rowOf) {
+  const { context, say } = viewer;
   const { values, equal, tones } = panel;
   const { layer, edges, ids } = panel.scene;
-  const sorted = range(values.length).sort(
-    (a, b) => +(a >= edges.length) - +(b >= edges.length) || values[b] - values[a],
-  );
   // One scale for all of this node's heads, so that switching heads compares like with like.
   const lengths = edges.flatMap((edge, at) => [
     1.5 * equal[at],
@@ -117,8 +158,8 @@ export function senderBars(viewer, spec) {
   ]);
   const full = Math.min(1, roundUp(Math.max(0, ...lengths)));
   const percent = (/** @type {number} */ value) => `${Math.min(100, (100 * value) / full)}%`;
-  const rows = sorted.map((edge) => {
-    const [id, weight] = [ids[farRow(panel, edge)], layer.weights?.[edges[edge]] ?? NaN];
+  const rows = strongestFirst(panel).map((edge) => {
+    const [id, weight] = [ids[rowOf(edge)], layer.weights?.[edges[edge]] ?? NaN];
     const colour = toneColour(tones[edge], context.overview.style.liftColours);
     return element(
       "tr",
@@ -127,7 +168,7 @@ export function senderBars(viewer, spec) {
         onpointerenter: () => viewer.hover(id),
         onpointerleave: () => viewer.hover(null),
       },
-      nameCell(viewer, panel, edge),
+      nameCell(viewer, panel, rowOf(edge)),
       element(
         "td.track",
         {},
@@ -143,26 +184,54 @@ export function senderBars(viewer, spec) {
   const header = element(
     "tr.quiet",
     {},
-    element("th", {}, say(context.view.direction === "received" ? "sender" : "receiver")),
+    element(
+      "th",
+      {},
+      layer.isReadout
+        ? say("readout")
+        : say(context.view.direction === "received" ? "sender" : "receiver"),
+    ),
     element("th", { title: say("bar_help") }, say("bar_scale", { full })),
     element("th", {}, "α"),
     layer.weights && element("th", { title: say("weight_help") }, say("weight")),
   );
   const table = element(
-    "table.senders",
+    layer.isReadout ? "table.senders.readout" : "table.senders",
     {},
     element("thead", {}, header),
     element("tbody", {}, ...rows),
   );
-  return [
-    element("p.sentence", {}, nodeSentence(context, panel, sorted)),
-    element("div.scroll", {}, table),
-  ];
+  return element("div.scroll", {}, table);
+}
+
+/** @param {Viewer} viewer @param {PanelSpec[]} specs */
+function readoutTable(viewer, specs) {
+  const halos = panelsOf(
+    viewer.context,
+    specs.filter(({ layer }) => viewer.context.overview.layers[layer].isReadout),
+  ).flatMap(({ halo }) => halo ?? []);
+  const rows = halos[0].values.map((_, row) =>
+    element(
+      "tr",
+      {},
+      nameCell(viewer, halos[0], row),
+      ...halos.map((halo) => element("td", {}, edgeText(halo, row, 1))),
+    ),
+  );
+  return numbersTable([viewer.say("readout"), ...halos.map(({ spec }) => spec.title)], rows);
+}
+
+/** @param {string[]} titles @param {HTMLElement[]} rows */
+function numbersTable(titles, rows) {
+  const header = element("tr", {}, ...titles.map((text) => element("th", { scope: "col" }, text)));
+  return element("table.numbers", {}, element("thead", {}, header), element("tbody", {}, ...rows));
 }
 
 /** What the panels draw around the focus, as a table. @param {Viewer} viewer @param {PanelSpec[]} specs */
 export function panelTable(viewer, specs) {
   const { context, say } = viewer;
+  if (specs.some((spec) => context.overview.layers[spec.layer].isReadout))
+    return readoutTable(viewer, specs);
   const panels = nearPanels(context, specs);
   const edgeAt = (/** @type {Panel} */ panel, /** @type {number} */ row) =>
     panel.values.findIndex((_, edge) => farRow(panel, edge) === row);
@@ -171,17 +240,10 @@ export function panelTable(viewer, specs) {
     const cells = panels.map((panel) =>
       element("td", {}, edgeAt(panel, row) >= 0 && edgeText(panel, edgeAt(panel, row), 1)),
     );
-    return first && element("tr", {}, nameCell(viewer, first, edgeAt(first, row)), ...cells);
+    return first && element("tr", {}, nameCell(viewer, first, row), ...cells);
   });
   const caption = say(`${context.view.direction}_by`, {
     name: shorten(panels[0].scene.names[0], 30),
   });
-  const header = element(
-    "tr",
-    {},
-    ...[caption, ...specs.map((spec) => spec.title)].map((text) =>
-      element("th", { scope: "col" }, text),
-    ),
-  );
-  return element("table.numbers", {}, element("thead", {}, header), element("tbody", {}, ...rows));
+  return numbersTable([caption, ...specs.map((spec) => spec.title)], rows);
 }

@@ -15,6 +15,7 @@ from gatviz.figures.network import lift_scale
 from gatviz.figures.overview import overview_of
 from gatviz.graph import Array
 from gatviz.messages import LANGUAGES, catalogue
+from gatviz.task import Task, task_of
 
 Pack = dict[str, Any]
 
@@ -24,13 +25,20 @@ MAX_CURVE_POINTS = 300
 
 
 def _look(look: theme.Look, order: int) -> Pack:
-    return asdict(look) | {"order": order, "glyph": theme.GLYPHS[theme.SYMBOLS.index(look.symbol)]}
+    scale = {"scale": theme.value_scale(look)} if look.span else {}
+    return (
+        asdict(look)
+        | scale
+        | {"order": order, "glyph": theme.GLYPHS[theme.SYMBOLS.index(look.symbol)]}
+    )
 
 
 _STYLE = {
     "sizes": geometry.SIZES,
     "templates": traces.TEMPLATES,
     "page": traces.PAGE,
+    "halo": traces.HALO,
+    "valueColours": theme.VALUE_COLOURS,
     "liftColours": theme.LIFT_COLOURS,
     "differenceColours": theme.DIFFERENCE_COLOURS,
     "fullLift": theme.FULL_LIFT,
@@ -54,35 +62,41 @@ def overview_pack(
     attention: Attention, with_epochs: bool = False, centre: int | None = None
 ) -> Pack:
     graph, overview = attention.graph, overview_of(attention.graph, centre)
-    edges = [overview.edges(layer) for layer in attention.layers]
+    edges = [overview.edges(layer) for layer in attention.softmaxes]
     pack = _pack(attention, overview.nodes, edges, with_epochs)
-    for entry, layer in zip(pack["layers"], attention.layers, strict=True):
+    for entry, layer in zip(pack["layers"], attention.softmaxes, strict=True):
         entry |= {"name": layer.name, "leftOut": overview.left_out(layer)}
-        entry["verdicts"] = head_verdicts(graph, layer)
+        entry["verdicts"] = None if graph.is_set else head_verdicts(graph, layer)
     looks = {by: theme.colouring(attention, by).looks for by in theme.colourings(attention)}
     epochs = frame_epochs(attention) if with_epochs else []
     return pack | {
-        "name": graph.name,
+        "name": " · ".join([graph.name, *graph.graph_names[: graph.num_graphs == 1]]),
+        "isSet": graph.is_set,
+        "hasReadout": attention.readout is not None,
+        "strokes": None if graph.bonds is None else geometry.bond_strokes(graph).tolist(),
         "positions": _encode(overview.positions, "f4"),
         "looks": {by: [_look(look, at) for at, look in enumerate(looks[by])] for by in looks},
         "style": _STYLE | {"overviewWidth": geometry.overview_width(len(overview.nodes))},
         "words": {language: catalogue("drawing", language) for language in LANGUAGES},
-        "timeline": _timeline(attention.timeline, epochs)
+        "timeline": _timeline(attention.timeline, epochs, task_of(graph))
         if attention.timeline and epochs
         else None,
     }
 
 
-def _timeline(timeline: Timeline, epochs: list[int]) -> Pack:
+def _timeline(timeline: Timeline, epochs: list[int], task: Task) -> Pack:
     curve = np.nan_to_num(timeline.curve[:: 1 + len(timeline.curve) // MAX_CURVE_POINTS])
     # The slider's stops are evenly spaced, so the curve is stretched between them.
     across = np.interp(curve[:, 0], epochs, np.linspace(0, 100, len(epochs)))
     down = 100 - 100 * curve[:, 1] / (curve[:, 1].max(initial=0) or 1)
     points = [(0, 100), *zip(across, down, strict=True), (100, 100)]
-    scores = {int(epoch): f"{score:.0%}" for epoch, _, score in timeline.curve}
+    scores = {
+        int(epoch): task.say_score(score) for epoch, _, score in timeline.curve if score == score
+    }
     return {
         "epochs": epochs,
         "kept": timeline.kept,
+        "metric": task.score_name,
         "scores": [scores.get(epoch, "") for epoch in epochs],
         "outline": ",".join(f"{x:.1f}% {y:.1f}%" for x, y in points),
     }
@@ -110,23 +124,31 @@ def focus_pack(
     ]
     opens = {1: [graph.ids[at] for at in np.flatnonzero(is_expanded)], 2: [graph.ids[node]]}
     nodes = np.unique(np.concatenate([[node], *touched]))
+    edges += [nodes] * (attention.readout is not None)
     return _pack(attention, nodes, edges, with_epochs) | {"opens": opens}
 
 
 def complete_pack(attention: Attention) -> Pack:
-    edges = [np.arange(len(layer.senders)) for layer in attention.layers]
+    edges = [np.arange(len(layer.senders)) for layer in attention.softmaxes]
     return _pack(attention, np.arange(attention.graph.num_nodes), edges, with_epochs=True)
 
 
 def _pack(attention: Attention, nodes: Array, edges: list[Array], with_epochs: bool) -> Pack:
     graph, layers = attention.graph, []
-    for layer, chosen in zip(attention.layers, edges, strict=True):
-        senders, receivers = layer.senders[chosen], layer.receivers[chosen]
+    for layer, chosen in zip(attention.softmaxes, edges, strict=True):
+        senders, receivers, degree = (
+            layer.senders[chosen],
+            layer.receivers[chosen],
+            layer.degree[nodes],
+        )
+        if layer.is_readout:  # sent as a loop on each node, whose degree is its graph's size
+            receivers, degree = senders, layer.degree[receivers]
         entry = {
             "heads": layer.heads,
             "senders": _encode(np.searchsorted(nodes, senders), "i4"),
             "receivers": _encode(np.searchsorted(nodes, receivers), "i4"),
-            "degree": _encode(layer.degree[nodes], "i4"),
+            "degree": _encode(degree, "i4"),
+            "isReadout": layer.is_readout,
             "alpha": _encode(layer.alpha[chosen], "f4"),
         }
         if graph.edge_weights is not None:
@@ -134,19 +156,29 @@ def _pack(attention: Attention, nodes: Array, edges: list[Array], with_epochs: b
             entry["weights"] = _encode(weights, "f4")
         layers.append(entry)
 
-    def groups(shown: Attention) -> dict[str, str]:
-        kinds = theme.colourings(shown)
-        return {by: _encode(theme.colouring(shown, by).groups[nodes], "u2") for by in kinds}
+    def node_data(shown: Attention) -> Pack:
+        colourings = {by: theme.colouring(shown, by).of(nodes) for by in theme.colourings(shown)}
+        numbers = {by: each for by, each in colourings.items() if each.looks[0].span}
+        said = {}
+        if numbers:
+            said["class"] = [task_of(graph).say_truth(node) for node in nodes]
+        if "prediction" in numbers:
+            said["prediction"] = [shown.say_prediction(node) for node in nodes]
+        return {
+            "groups": {by: _encode(each.groups, "u2") for by, each in colourings.items()},
+            "numbers": {by: _encode(each.values, "f4") for by, each in numbers.items()},
+            "said": said,
+        }
 
     def frame(shown: Attention) -> Pack:
-        parts = (layer.alpha[chosen] for layer, chosen in zip(shown.layers, edges, strict=True))
+        parts = (layer.alpha[chosen] for layer, chosen in zip(shown.softmaxes, edges, strict=True))
         alpha = [_encode(np.rint(part * 65535), "u2") for part in parts]
-        return {"alpha": alpha, "groups": groups(shown)}
+        return {"alpha": alpha, **node_data(shown)}
 
     return {
         "ids": [graph.ids[node] for node in nodes],
         "names": [graph.names[node] for node in nodes],
-        "groups": groups(attention),
+        **node_data(attention),
         "layers": layers,
         "frames": list(map(frame, _frames(attention).values())) if with_epochs else [],
     }

@@ -1,6 +1,7 @@
 // A sheet on the page: Plotly's figure, its panels' titles, and a light overlay for linked hover.
 import { clamp, element, refill, shorten } from "./dom.js";
-import { edgeText } from "./scene.js";
+import { toneColour } from "./geometry.js";
+import { edgeText, scopeOf } from "./scene.js";
 import { buildSheet, TITLE_HEIGHT } from "./sheet.js";
 
 /** @import { PanelSpec } from "./scene.js" */
@@ -33,6 +34,13 @@ function fillTrace(pen, { x, y, fillcolor, marker, opacity = 1 }) {
   pen.fillStyle = fillcolor ?? marker.color;
   pen.beginPath();
   for (let at = 0; at < x.length; at++) {
+    if (marker?.colorscale) {
+      const tone = (2 * (marker.color[at] - marker.cmin)) / (marker.cmax - marker.cmin || 1) - 1;
+      pen.fillStyle = toneColour(
+        clamp(tone, -1, 1),
+        marker.colorscale.map((/** @type {any} */ stop) => stop[1]),
+      );
+    }
     if (marker) pen.arc(x[at], y[at], marker.size[at] / 2, 0, 2 * Math.PI);
     else pen.lineTo(x[at], y[at]);
     if (!marker && !Number.isNaN(x[at])) continue;
@@ -65,16 +73,16 @@ export class Figure {
   /** @param {number} width @param {number} height */
   draw(width, height) {
     const { context, plotly, version } = this.viewer;
-    const { min, magnify, colour, epoch, node, hops, direction, scope } = context.view;
+    const { min, magnify, colour, epoch, node, hops, direction } = context.view;
     const zooms = this.areThumbnails ? unzoomed() : this.viewer.zooms;
     // A whole graph does not depend on the focus, so a click leaves it alone.
-    const focus = this.specs.some((spec) => (spec?.scope ?? scope) === "node") && [
+    const focus = this.specs.some((spec) => spec && scopeOf(context, spec) === "node") && [
       node,
       hops,
       direction,
       version.detail,
     ];
-    const seen = this.specs.map((spec) => zooms[spec?.scope ?? scope]);
+    const seen = this.specs.map((spec) => spec && zooms[scopeOf(context, spec)]);
     const key = JSON.stringify([
       this.specs,
       this.columns,
@@ -102,13 +110,21 @@ export class Figure {
     ));
     const total = (/** @type {"senders" | "ids"} */ kind) =>
       cells.reduce((sum, { panel }) => sum + panel.scene[kind].length, 0);
-    const [hasManyEdges, hasManyNodes] = [total("senders") > MAX_EDGES, total("ids") > MAX_NODES];
+    const [hasManyEdges, hasManyNodes] = [
+      total("senders") > MAX_EDGES,
+      total("ids") > MAX_NODES && !context.overview.isSet,
+    ];
     const isFilled = (/** @type {Trace} */ trace) =>
       trace.fill ? hasManyEdges || hasManyNodes : hasManyNodes && trace.hovertext && trace.marker;
     this.filled = parts.map(({ traces }) => traces.filter(isFilled));
     // Nodes in the image keep their hover text.
     const traces = parts
       .flatMap((part) => part.traces)
+      .map((trace) =>
+        trace.marker?.colorbar
+          ? { ...trace, marker: { ...trace.marker, showscale: false } }
+          : trace,
+      )
       .flatMap((trace) =>
         !isFilled(trace) ? [trace] : trace.marker ? [{ ...trace, mode: "none" }] : [],
       );
@@ -165,11 +181,18 @@ export class Figure {
       const text = this.areThumbnails && right - left < 70 ? String(spec.head) : spec.title;
       return element(
         "div.panel",
-        { style, "data-head": spec.head },
+        { style, "data-head": spec.item ?? spec.head },
         element("button.title", title, text),
+        spec.caption && element("span.under", {}, spec.caption),
       );
     });
     refill(this.titles, ...framed);
+  }
+
+  /** @param {number | string | null} chosen a head, or a gallery's item */
+  markChosen(chosen) {
+    for (const panel of this.titles.children)
+      panel.firstChild.ariaPressed = panel.dataset.head === String(chosen);
   }
 
   /** A node's place, in pixels from the top left. @param {Sheet["cells"][0]} cell @param {number} row */
@@ -184,21 +207,34 @@ export class Figure {
     const rings = this.sheet.cells.flatMap((cell) => {
       const { panel, frame } = cell;
       const { ids, own, senders, receivers, names } = panel.scene;
-      const focus = cell.scope === "graph" && !context.options.unfocused ? context.view.node : null;
+      const focus =
+        cell.scope === "graph" && !context.options.unfocused && !panel.scene.layer.isReadout
+          ? context.view.node
+          : null;
       return [...new Set([hovered, focus])].map((id) => {
         const row = id === null ? -1 : ids.indexOf(id);
         if (row < 0 || !frame.isInside(row)) return null;
         const edge =
           cell.scope === "node" ? own.find((at) => senders[at] + receivers[at] === row) : undefined;
-        const isNamed = id === focus && context.view.mode === "explore" && ids.length > 12;
+        const isNamed =
+          id === focus &&
+          context.view.mode === "explore" &&
+          ids.length > 12 &&
+          !context.overview.isSet;
         const text =
-          edge !== undefined ? edgeText(panel, edge, 1) : isNamed ? shorten(names[row], 24) : "";
+          panel.halo && id === hovered
+            ? `${names[row]}: ${edgeText(panel.halo, row, 1)}`
+            : edge !== undefined
+              ? edgeText(panel, edge, 1)
+              : isNamed
+                ? shorten(names[row], 24)
+                : "";
         const [x, y] = this.placeOf(cell, row);
         const style = `left:${x}px;top:${y}px;width:${2.6 * Math.max(frame.radius, 2) + 8}px`;
         return element(
           id === hovered ? "div.ring.hovered" : "div.ring",
           { style },
-          frame.hasNames && text && element("span", {}, text),
+          (frame.hasNames || panel.halo) && text && element("span", {}, text),
         );
       });
     });
@@ -260,8 +296,9 @@ export class Figure {
         )
           return;
         viewer.hovered = null;
-        if (hit.id !== null && !this.areThumbnails) viewer.change({ node: hit.id });
-        else if (this.areThumbnails || viewer.view.mode === "grid")
+        if (hit.id !== null && !this.areThumbnails && !viewer.context.options.gallery)
+          viewer.change({ node: hit.id });
+        else if (this.areThumbnails || viewer.view.mode === "grid" || viewer.context.overview.isSet)
           this.choose(hit.cell.panel.spec);
       };
       window.onpointerup = (up) => ((window.onpointerup = null), click(up));
@@ -271,7 +308,14 @@ export class Figure {
       const isPageScrolling = event.timeStamp - lastPageScroll < SCROLL_PAUSE_MS;
       if (this.sheet.isZoomed && !isPageScrolling) return;
       event.stopPropagation();
-      if (!hit || this.areThumbnails || isPageScrolling || event.deltaY >= 0) return;
+      if (
+        !hit ||
+        this.areThumbnails ||
+        viewer.context.options.gallery ||
+        isPageScrolling ||
+        event.deltaY >= 0
+      )
+        return;
       event.preventDefault();
       this.zoom(hit.cell.scope, 1.25, hit.across * 0.2, hit.up * 0.2);
     };

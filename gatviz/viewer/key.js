@@ -14,7 +14,18 @@ const BAR_HEIGHT = 52;
 export function keyTraces({ overview, view, say, marked }, panels) {
   const { templates, scales, sizes } = overview.style;
   const used = new Set(overview.groups[view.colour]);
-  const looks = overview.looks[view.colour].filter((_, group) => used.has(group));
+  const all = overview.looks[view.colour].filter((_, group) => used.has(group));
+  const looks = all.filter((look) => !look.scale && !(overview.isSet && look.name === "node"));
+  const values = all
+    .filter((look) => look.scale)
+    .map(({ scale, name }) => {
+      const colorbar = {
+        ...scale.colorbar,
+        nticks: 4,
+        title: { text: plain(shorten(name, 30)), side: "top" },
+      };
+      return { ...templates.scale, marker: { ...scale, color: [scale.cmin], colorbar } };
+    });
   const entry = (/** @type {string} */ name, /** @type {Trace} */ marker) => ({
     ...templates.scale,
     showlegend: true,
@@ -44,7 +55,19 @@ export function keyTraces({ overview, view, say, marked }, panels) {
   };
   const full = panels.find((panel) => panel.fullDifference)?.fullDifference;
   const difference = full ? [bar("difference", { ticktext: [`−${full}`, "0", `+${full}`] })] : [];
-  return [entries, [bar(view.magnify ? "magnified" : "lift"), ...difference]];
+  return [entries, [bar(view.magnify ? "magnified" : "lift"), ...difference, ...values]];
+}
+
+/** @param {Context} context */
+export function howToRead({ overview, view, say, options }) {
+  const isWhole = view.mode === "explore" || view.scope === "graph";
+  const layer = overview.layers[options.panels?.[0][0].layer ?? view.layer];
+  if (layer.isReadout) return say("how_halos");
+  const hasHalos = isWhole && overview.hasReadout && overview.layers.at(-1)?.heads === layer.heads;
+  return (
+    say(overview.strokes && isWhole ? "how_bonds" : "how_to_read") +
+    (hasHalos ? ` ${say("how_halos")}` : "")
+  );
 }
 
 /** The key as a strip of a given width. @param {Context} context @param {Panel[]} panels @param {number} width */
@@ -101,12 +124,13 @@ export class Key {
 
   /** @param {Panel[]} panels @param {number} width */
   draw(panels, width) {
-    const { context, plotly, say } = this.viewer;
+    const { context, plotly } = this.viewer;
     const { data, layout, isBeside } = keyFigure(context, panels, width);
+    this.words.textContent = howToRead(context);
     const key = JSON.stringify([data, layout]);
     if (key === this.drawnFor) return;
     this.drawnFor = key;
-    this.words.textContent = say("how_to_read");
+
     this.words.style.cssText = `margin-right:${layout.margin.r}px`;
     plotly.react(this.plot, data, layout, { staticPlot: true });
     const legend = this.plot.querySelector(".legend .bg")?.getAttribute("height") ?? 0;

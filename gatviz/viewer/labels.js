@@ -2,7 +2,7 @@
 import { plain, range, shorten } from "./dom.js";
 import { edgeText } from "./scene.js";
 
-/** @import { Frame, Panel } from "./scene.js" */
+/** @import { Frame, Measured, Panel } from "./scene.js" */
 
 export class Placer {
   /** @param {Frame} frame @param {Panel} panel */
@@ -90,6 +90,25 @@ export class Placer {
     if (at) this.labels.values.push([at[0], at[1], text]);
   }
 
+  /** On the few nodes that stand out most. @param {Measured} halo */
+  haloNumbers(halo) {
+    const { points, radius, sizes } = this.frame;
+    for (const point of points) this.taken.push([...point, radius, radius]);
+    for (const row of range(points.length)
+      .sort((a, b) => halo.sizes[b] - halo.sizes[a])
+      .slice(0, 3)) {
+      const spots = sizes.compass.map((/** @type {number[]} */ way) => [
+        ...points[row],
+        ...way,
+        radius + 1,
+      ]);
+      const standsOut =
+        Math.abs(halo.tones[row]) > 0.25 && halo.sizes[row] > 0.08 && this.frame.isInside(row);
+      const at = standsOut && this.beside(edgeText(halo, row), spots);
+      if (at) this.labels.values.push([at[0], at[1], edgeText(halo, row)]);
+    }
+  }
+
   placeAll() {
     const { frame, panel } = this;
     const { scene, box, sizes, hasNames } = frame;
@@ -97,7 +116,8 @@ export class Placer {
     const [isWhole, isCrowded] = [scene.ring === null, (scene.ring ?? 0) > sizes.crowdedRing];
     const area = (box[2] - box[0]) * (box[3] - box[1]);
     const isRoomy = hasNames && inside.length * sizes.roomPerName <= area;
-    if (isWhole && !isRoomy) return this;
+    if (panel.halo && frame.radius >= sizes.lettered) this.haloNumbers(panel.halo);
+    if (isWhole && (!isRoomy || scene.strokes)) return this;
     const usual = isRoomy ? inside : range(1 + (scene.ring ?? 0));
     for (const row of usual) this.taken.push([...frame.points[row], frame.radius, frame.radius]);
     const isRest = (/** @type {number} */ edge) =>

@@ -1,6 +1,6 @@
 // The current view as a file, on white, with its title, its key and what it leaves out.
 import { element, plain } from "./dom.js";
-import { keyTraces } from "./key.js";
+import { howToRead, keyTraces } from "./key.js";
 import { buildSheet, TITLE_HEIGHT } from "./sheet.js";
 
 /** @import { Viewer } from "./viewer.js" */
@@ -12,9 +12,9 @@ const MARGIN = { l: 10, r: 150, b: 70 };
 function currentFigure(viewer) {
   const { context, stage, say, view } = viewer;
   const specs = stage.main.flatMap((figure) => figure.specs);
-  const columns = view.mode === "grid" ? stage.main[0].columns : specs.length;
+  const columns = stage.main.length === 1 ? stage.main[0].columns : specs.length;
   const [width, rows] = [1040, Math.ceil(specs.length / columns)];
-  const height = rows * Math.min(560, width / columns + 30);
+  const height = rows * Math.min(context.overview.isSet ? 340 : 560, width / columns + 30);
   const { cells, parts, layout, isZoomed } = buildSheet(
     context,
     specs,
@@ -32,7 +32,7 @@ function currentFigure(viewer) {
     }),
   );
   const notes = [
-    say("how_to_read"),
+    ...howToRead(context).split(/(?<=\.) /),
     ...viewer.hidden(panels),
     ...(isZoomed ? [say("hidden_zoom")] : []),
   ].map(plain);
@@ -44,7 +44,8 @@ function currentFigure(viewer) {
       y: (box[3] + TITLE_HEIGHT) / height,
       yanchor: "top",
     };
-    const row = scope === "graph" ? panel.scene.ids.indexOf(view.node) : -1;
+    const row =
+      scope === "graph" && !context.overview.isSet ? panel.scene.ids.indexOf(view.node) : -1;
     const focus = row >= 0 &&
       frame.isInside(row) && {
         ...paper,
@@ -63,7 +64,13 @@ function currentFigure(viewer) {
   };
   return {
     data: [
-      ...parts.flatMap((part) => part.traces).map((trace) => ({ ...trace, showlegend: false })),
+      ...parts
+        .flatMap((part) => part.traces)
+        .map((trace) => ({
+          ...trace,
+          showlegend: false,
+          ...(trace.marker && { marker: { ...trace.marker, showscale: false } }),
+        })),
       ...entries,
       ...bars,
     ],

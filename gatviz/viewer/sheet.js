@@ -8,6 +8,7 @@ import { panelTraces } from "./traces.js";
 /** @typedef {ReturnType<typeof buildSheet>} Sheet */
 
 export const TITLE_HEIGHT = 1.6 * 14;
+const CAPTION_HEIGHT = 18;
 
 /**
  * Panels share one pair of axes until they are zoomed. Then each needs its own, to be clipped.
@@ -33,6 +34,7 @@ export function buildSheet(context, specs, columns, width, height, zooms) {
     const box = [left, top - down, left + across, top - TITLE_HEIGHT];
     const origin = isZoomed ? box : [0, 0];
     const local = box.map((edge, side) => edge - origin[side % 2]);
+    if (panel.spec.caption) local[1] += CAPTION_HEIGHT;
     const font = context.options.large && down > 200 ? 18 : undefined;
     const frame = new Frame(panel.scene, local, style.sizes, zooms[scopes[at]], font);
     return { panel, frame, box, origin, scope: scopes[at] };

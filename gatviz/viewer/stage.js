@@ -1,5 +1,5 @@
 // Which panels the view calls for, and where they go.
-import { nodeFacts, panelTable, senderBars } from "./details.js";
+import { nodeFacts, panelTable, readoutBars, senderBars } from "./details.js";
 import { clamp, element, range, refill, shorten } from "./dom.js";
 import { Figure } from "./figure.js";
 import { TITLE_HEIGHT } from "./sheet.js";
@@ -13,11 +13,11 @@ const PHONE = 720;
 const GAP = 6;
 
 /** The number of columns that makes square panels largest. @param {number} count @param {number} width @param {number} height */
-function bestColumns(count, width, height) {
+function bestColumns(count, width, height, aspect = 1) {
   const size = (/** @type {number} */ columns) => {
     const down = Math.max(MIN_PANEL, height / Math.ceil(count / columns)) - TITLE_HEIGHT;
     // Spare width is some use, since it holds the names.
-    return Math.min(width / columns, down) + Math.min(width / columns, 2 * down) / 4;
+    return Math.min(width / columns / aspect, down) + Math.min(width / columns, 2 * down) / 4;
   };
   const fitting = range(Math.min(count, Math.floor(width / MIN_PANEL))).map((at) => at + 1);
   const fits = (/** @type {number} */ columns) => Math.ceil(count / columns) * MIN_PANEL <= height;
@@ -30,8 +30,12 @@ export class Stage {
     this.viewer = viewer;
     /** @type {string | null} */
     this.enlarged = null;
-    const enlarge = (/** @type {PanelSpec} */ spec) =>
-      this.enlarge(this.enlarged ? null : this.keyOf(spec));
+    const enlarge = (/** @type {PanelSpec} */ spec) => {
+      if (spec.item !== undefined) viewer.change({ item: spec.item });
+      else if (this.isExploringSet && spec.head !== viewer.context.head)
+        viewer.change({ head: spec.head });
+      else this.enlarge(this.enlarged ? null : this.keyOf(spec));
+    };
     this.pair = [new Figure(viewer, enlarge), new Figure(viewer, enlarge)];
     this.thumbnails = new Figure(viewer, ({ head }) => viewer.change({ head }), true);
     this.thumbnails.root.classList.add("gv-thumbnails");
@@ -49,6 +53,11 @@ export class Stage {
     );
   }
 
+  /** One graph of a set is small, so all its heads stand side by side. */
+  get isExploringSet() {
+    return this.viewer.view.mode === "explore" && this.viewer.context.overview.isSet;
+  }
+
   get figures() {
     return [
       ...this.main,
@@ -58,7 +67,7 @@ export class Stage {
 
   /** @param {PanelSpec} spec */
   keyOf(spec) {
-    return this.viewer.view.mode === "explore"
+    return this.viewer.view.mode === "explore" && !this.isExploringSet
       ? `${spec.scope}`
       : `${spec.layer} ${spec.head} ${spec.minus} ${spec.scope}`;
   }
@@ -75,18 +84,19 @@ export class Stage {
     if (typeof head !== "number")
       return { layer, head, title: say(head === "mean" ? "mean_of_heads" : "uniform") };
     const title = say("head_n", { head });
-    const hasVerdict = context.view.epoch === null && context.options.language !== "ja";
-    return {
-      layer,
-      head,
-      title,
-      hint: hasVerdict ? `${title} ${context.overview.layers[layer].verdicts[head]}.` : undefined,
-    };
+    const { verdicts } = context.overview.layers[layer];
+    const hasVerdict = verdicts && context.view.epoch === null && context.options.language !== "ja";
+    return { layer, head, title, hint: hasVerdict ? `${title} ${verdicts[head]}.` : undefined };
   }
 
   /** @returns {PanelSpec[][]} rows, where the view fixes them; otherwise a single one */
   rows() {
     const { view, say, context } = this.viewer;
+    if (this.isExploringSet) {
+      const all = this.viewer.shownHeads(view.layer);
+      const heads = all.includes(/** @type {number} */ (context.head)) ? all : [context.head];
+      return [heads.map((head) => ({ ...this.headSpec(view.layer, head), scope: "graph" }))];
+    }
     if (view.mode === "explore") {
       const spec = { ...this.headSpec(view.layer, context.head), hint: undefined };
       const around = say(`${view.direction}_by`, {
@@ -108,7 +118,9 @@ export class Stage {
     ];
     if (view.grid !== "layers") return [row(view.layer)];
     const titled = (/** @type {PanelSpec} */ spec) =>
-      spec.head === "uniform" ? spec : { ...spec, title: say("layer_head", spec) };
+      spec.head === "uniform"
+        ? spec
+        : { ...spec, title: `${this.viewer.layerTitle(spec.layer)}, ${spec.title.toLowerCase()}` };
     return context.overview.layers.map((_, layer) => row(layer).map(titled));
   }
 
@@ -124,7 +136,10 @@ export class Stage {
     this.table.hidden = view.mode !== "grid" || !view.table;
     this.grid.hidden = !this.table.hidden;
     Object.assign(this.restore, { hidden: !enlarged, textContent: say("restore") });
-    this.main = this.pair.slice(0, view.mode === "explore" ? rows[0].length : 1);
+    this.main = this.pair.slice(
+      0,
+      view.mode === "explore" && !this.isExploringSet ? rows[0].length : 1,
+    );
     this.pair[1].root.hidden = this.main.length === 1;
     if (view.mode === "explore") this.drawExplore(rows[0], width, height);
     else this.drawGrid(rows, width, height);
@@ -139,25 +154,28 @@ export class Stage {
     const across = isPhone ? width : width - aside - 2 * GAP;
     const isStacked = isPhone || most > across;
     const height = isPhone ? 340 * specs.length : Math.min(most, across * (isStacked ? 1.6 : 0.75));
-    this.main.forEach((figure, at) => {
-      Object.assign(figure, { specs: [specs[at]], columns: 1 });
-      const [columns, rows] = isStacked ? [1, specs.length] : [specs.length, 1];
-      figure.draw(Math.floor(across / columns), Math.floor(height / rows));
-    });
+    if (this.isExploringSet) this.drawGrid([specs], across, height);
+    else
+      this.main.forEach((figure, at) => {
+        Object.assign(figure, { specs: [specs[at]], columns: 1 });
+        const [columns, rows] = isStacked ? [1, specs.length] : [specs.length, 1];
+        figure.draw(Math.floor(across / columns), Math.floor(height / rows));
+      });
     this.root.classList.toggle("gv-phone", isPhone);
     this.grid.style.flexDirection = isStacked ? "column" : "";
     this.side.style.cssText = `width:${aside}px;${isPhone ? "" : `height:${height}px`}`;
     refill(
       this.words,
-      ...nodeFacts(context),
+      ...(this.isExploringSet ? readoutBars(viewer) : nodeFacts(context)),
       ...senderBars(viewer, this.headSpec(view.layer, context.head)),
     );
     const heads = Math.min(
       context.overview.layers[view.layer].heads,
       context.overview.style.sizes.panels,
     );
-    thumbnails.root.hidden = heads === 1;
-    if (heads === 1) return;
+    thumbnails.root.hidden = heads === 1 || this.isExploringSet;
+    if (this.isExploringSet) this.main[0].markChosen(context.head);
+    if (thumbnails.root.hidden) return;
     thumbnails.specs = range(heads).map((head) => ({
       ...this.headSpec(view.layer, head),
       scope: "node",
@@ -167,34 +185,39 @@ export class Stage {
     const square =
       Math.ceil(heads / thumbnails.columns) * (aside / thumbnails.columns + TITLE_HEIGHT);
     thumbnails.draw(aside, Math.floor(Math.min(square, height * (heads > 4 ? 0.44 : 0.36))));
-    for (const panel of thumbnails.titles.children)
-      panel.firstChild.ariaPressed = panel.dataset.head === String(context.head);
+    thumbnails.markChosen(context.head);
   }
 
   /** @param {PanelSpec[][]} rows @param {number} width @param {number} most */
   drawGrid(rows, width, most) {
     const [figure] = this.main;
+    const isPhone = innerWidth < PHONE;
     const widest = Math.max(...rows.map((row) => row.length));
     const keepsRows = rows.length > 1 && width / widest >= MIN_PANEL * 0.8;
     this.root.classList.remove("gv-phone");
     figure.specs = keepsRows
       ? rows.flatMap((row) => range(widest).map((at) => row[at] ?? null))
       : rows.flat();
-    const count = figure.specs.length;
+    const [count, { overview, options, view }] = [figure.specs.length, this.viewer.context];
+    const spans = [0, 1]
+      .map((axis) => overview.positions.map((at) => at[axis]))
+      .map((all) => Math.max(...all) - Math.min(...all) + 1.5);
+    const isMolecule = overview.strokes && (view.scope === "graph" || this.isExploringSet);
+    const aspect = isMolecule ? spans[0] / spans[1] : 1;
     figure.columns = keepsRows
       ? widest
-      : width < PHONE
+      : isPhone
         ? Math.min(count, count > 2 ? 2 : 1)
-        : bestColumns(count, width, most);
+        : bestColumns(count, width, most, aspect);
     const [down, square] = [
       Math.ceil(count / figure.columns),
       width / figure.columns + TITLE_HEIGHT,
     ];
-    const each =
-      width < PHONE
-        ? Math.min(square, 320)
-        : clamp(most / down, MIN_PANEL, Math.max(square, MIN_PANEL));
+    const each = isPhone
+      ? Math.min(square, 320)
+      : clamp(most / down, MIN_PANEL, Math.max(square, MIN_PANEL));
     figure.draw(width, Math.floor(down * each));
+    if (options.gallery) figure.markChosen(options.gallery.chosen);
     this.table.style.maxHeight = `${most}px`;
     if (!this.table.hidden) refill(this.table, panelTable(this.viewer, rows.flat()));
   }

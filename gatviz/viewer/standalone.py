@@ -12,7 +12,7 @@ from typing import Any
 
 from plotly.offline import get_plotlyjs
 
-from gatviz.analysis.measures import most_telling_node
+from gatviz.analysis.measures import most_telling_node, one_graph
 from gatviz.analysis.verdicts import model_verdict
 from gatviz.attention import Attention, HasAttention, attention_of
 from gatviz.figures.overview import centre_for
@@ -26,8 +26,9 @@ NOTEBOOK_HEIGHT = 680
 
 def standalone_html(attention: Attention, layer: int = 0, node: object = None, **view: Any) -> str:
     graph, source = attention.graph, attention.layer(layer)
+    source = attention.layers[0] if source.is_readout else source
     focus = most_telling_node(source) if node is None else graph.find(node)
-    verdict, detail = model_verdict(attention), None
+    verdict, detail = attention.verdict_on(0) if graph.is_set else model_verdict(attention), None
     if not drawing_data.is_whole(attention):
         if sum(each.alpha.size for each in attention.layers) <= MAX_COMPLETE_VALUES:
             detail = drawing_data.complete_pack(attention)
@@ -44,7 +45,9 @@ def standalone_html(attention: Attention, layer: int = 0, node: object = None, *
         "options": {"standalone": True, "height": 340, "leave": 12},
     }
     return Template(asset("standalone.html")).substitute(
-        title=html.escape(": ".join(filter(None, [graph.name, attention.about]))),
+        title=html.escape(
+            ": ".join(filter(None, [graph.name, *graph.graph_names, attention.about]))
+        ),
         verdict=html.escape(verdict),
         style=asset("viewer.css"),
         plotly=get_plotlyjs(),
@@ -62,9 +65,15 @@ class _Inline:
         return f'<iframe title="gatviz" style="{style}" srcdoc="{html.escape(self.page)}"></iframe>'
 
 
-def show(attention: Attention | HasAttention, layer: int = 0, node: object = None) -> Path | None:
+def show(
+    attention: Attention | HasAttention,
+    layer: int = 0,
+    node: object = None,
+    *,
+    graph: int | str | None = None,
+) -> Path | None:
     """Open the linked viewer: inline in a notebook, else in a browser, returning its path."""
-    page = standalone_html(attention_of(attention), layer, node)
+    page = standalone_html(one_graph(attention_of(attention), graph), layer, node)
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if hasattr(shell, "kernel"):
         from IPython.display import display

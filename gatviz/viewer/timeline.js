@@ -81,7 +81,7 @@ export class Timeline {
     const { say, context, view } = this.viewer;
     this.root.hidden = !context.overview.timeline;
     if (this.root.hidden) return;
-    const { epochs, kept, scores, outline } = context.overview.timeline;
+    const { epochs, kept, scores, metric, outline } = context.overview.timeline;
     const epoch = view.epoch ?? kept;
     const frame = epochs.indexOf(epoch);
     this.button.textContent = say(this.playing ? "pause" : "play");
@@ -92,7 +92,7 @@ export class Timeline {
       ariaValueText: epoch,
       title: say("curve_help"),
     });
-    const score = scores[frame] && ` · ${say("validation", { score: scores[frame] })}`;
+    const score = scores[frame] && ` · ${say("validation", { metric, score: scores[frame] })}`;
     this.readout.textContent = say(epoch === kept ? "kept" : "epoch_n", { epoch }) + score;
     Object.assign(this.back, {
       textContent: say("back_to_kept", { epoch: kept }),

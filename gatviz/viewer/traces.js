@@ -12,7 +12,10 @@ import { edgeText } from "./scene.js";
 /** @param {Panel[]} panels @param {Frame[]} frames @param {any} style @returns {Trace[]} */
 export function panelTraces(panels, frames, style) {
   const [edges, nodes] = [edgeTraces(panels, frames, style), nodeTraces(frames, style)];
-  const marks = frames[0].radius < style.sizes.speck ? [...nodes, ...edges] : [...edges, ...nodes];
+  let marks = frames[0].radius < style.sizes.speck ? [...nodes, ...edges] : [...edges, ...nodes];
+  if (frames[0].scene.strokes)
+    marks = [...edges, ...bondTraces(frames, style), ...nodes, letterTrace(frames, style)];
+  marks.unshift(...haloTraces(panels, frames, style));
   const placers = panels.map((panel, at) => new Placer(frames[at], panel).placeAll());
   const size = Math.min(...frames.map((frame) => frame.font));
   const texts = Object.entries({ names: "normal", values: "bold" }).map(([kind, weight]) => {
@@ -86,13 +89,14 @@ function nodeTraces(frames, { templates, sizes }) {
         byLook.set(look, {
           ...templates.nodes,
           name: plain(shorten(look.name, 30)),
-          showlegend: byLook.size < sizes.legend,
+          showlegend: byLook.size < sizes.legend && !look.scale,
           marker: {
             color: look.colour,
             symbol: look.symbol,
             size: [],
             opacity: 1,
             line: { width: 0 },
+            ...(look.scale && { ...look.scale, color: [] }),
           },
           x: [],
           y: [],
@@ -103,10 +107,51 @@ function nodeTraces(frames, { templates, sizes }) {
       trace.x.push(points[row][0]);
       trace.y.push(points[row][1]);
       trace.marker.size.push(2 * radius);
-      trace.hovertext.push(`${plain(shorten(scene.names[row], 80))}<br>${trace.name}`);
+      if (look.scale) trace.marker.color.push(scene.numbers[row]);
+      const number = look.scale ? `: ${scene.numbers[row].toFixed(3)}` : "";
+      trace.hovertext.push(`${plain(shorten(scene.names[row], 80))}<br>${trace.name}${number}`);
     });
   }
   return [...byLook.values()];
+}
+
+/** @param {Panel[]} panels @param {Frame[]} frames @param {any} style */
+function haloTraces(panels, frames, style) {
+  const steps = style.sizes.toneSteps;
+  const halos = panels.flatMap(({ halo }, at) => {
+    const colours = halo?.fullDifference ? style.differenceColours : style.liftColours;
+    return (halo?.tones ?? []).map((tone, row) => [
+      ...frames[at].points[row],
+      2 * frames[at].haloRadius(halo?.sizes[row] ?? 0),
+      toneColour(Math.floor(tone * steps + 0.5) / steps, colours),
+    ]);
+  });
+  const [x, y, size, color] = range(4).map((part) => halos.map((halo) => halo[part]));
+  return halos.length
+    ? [{ ...style.templates.halos, x, y, marker: { size, color, ...style.halo } }]
+    : [];
+}
+
+/** @param {Frame[]} frames @param {any} style */
+const bondTraces = (frames, { templates }) =>
+  ["bonds", "aromatic"].map((kind, isDashed) => {
+    const points = frames.flatMap(({ scene, place }) =>
+      (scene.strokes ?? [])
+        .filter((row) => row[5] === isDashed)
+        .flatMap((row) => [place(row.slice(1)), place(row.slice(3)), [NaN, NaN]]),
+    );
+    return { ...templates[kind], x: points.map(([x]) => x), y: points.map(([, y]) => y) };
+  });
+
+/** @param {Frame[]} frames @param {any} style */
+function letterTrace(frames, { templates, sizes }) {
+  const atoms = frames
+    .filter((frame) => frame.radius >= sizes.lettered)
+    .flatMap(({ points, scene, radius }) =>
+      points.map((point, row) => [...point, plain(scene.looks[row].name), 1.35 * radius]),
+    );
+  const [x, y, text, size] = range(4).map((part) => atoms.map((atom) => atom[part]));
+  return { ...templates.letters, x, y, text, textfont: { color: "white", size } };
 }
 
 /** @param {Panel[]} panels @param {Frame[]} frames @param {any} style */

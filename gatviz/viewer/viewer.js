@@ -5,7 +5,7 @@ import { element, range, speaker } from "./dom.js";
 import { unzoomed } from "./figure.js";
 import { Key } from "./key.js";
 import { savePicture } from "./picture.js";
-import { panelsOf } from "./scene.js";
+import { panelsOf, scopeOf } from "./scene.js";
 import { Stage } from "./stage.js";
 import { Timeline } from "./timeline.js";
 
@@ -45,6 +45,7 @@ const DEFAULT_VIEW = {
  * @property {boolean} [unfocused] do not ring the focus in a whole graph
  * @property {boolean} [bare] not even the table button
  * @property {boolean} [large]
+ * @property {{chosen: number | null}} [gallery] each panel is one graph of a set, to choose from
  *
  * @typedef {object} Payload
  * @property {string} [plotly] its address, unless the page has it already
@@ -240,15 +241,22 @@ export class Viewer {
     return [...new Set(sentences)].filter((text) => text && typeof text === "string").map(String);
   }
 
+  /** @param {number} layer */
+  layerTitle(layer) {
+    return this.say(this.context.overview.layers[layer].isReadout ? "readout" : "layer_n", {
+      layer,
+    });
+  }
+
   describeView() {
     const { view, say, context } = this;
     const { overview, detail, focus, options } = context;
-    const isGrid = view.mode === "grid";
+    const isGrid = view.mode === "grid" || overview.isSet;
     return [
       overview.name,
-      !options.panels && (!isGrid || view.grid === "heads") && say("layer_n", view),
+      !options.panels && (!isGrid || view.grid === "heads") && this.layerTitle(view.layer),
       isGrid ? say("heads") : this.stage.headSpec(view.layer, context.head).title,
-      isGrid && view.scope === "graph"
+      this.stage.isExploringSet || (isGrid && view.scope === "graph")
         ? say("graph")
         : say(`${view.direction}_by`, { name: detail.names[focus] }),
       view.epoch !== null && say("epoch_n", view),
@@ -283,12 +291,12 @@ export class Viewer {
     this.timeline.draw();
     // The key and the notes take their room first. A whole graph is too slow to sample twice.
     const isSample = (/** @type {PanelSpec} */ spec, /** @type {number} */ at) =>
-      "minus" in spec || ((spec.scope ?? this.view.scope) === "node" && (!at || spec.scope));
+      "minus" in spec || (scopeOf(context, spec) === "node" && (!at || spec.scope));
     const panels = panelsOf(
       context,
       stage.rows().flatMap((row) => row.filter(isSample)),
     );
-    this.key.draw(panels, width);
+    if (!context.options.gallery) this.key.draw(panels, width);
     this.note.textContent = this.hidden(panels).join(" ");
     const { height = 400, leave = Infinity } = context.options;
     const scrolled = this.root.closest("[data-testid=stMain]")?.scrollTop ?? scrollY;

@@ -25,7 +25,7 @@ def test_a_uniform_head_equals_one_whose_vectors_are_zero():
     weights = {name: weight.copy() for name, weight in run.weights.items()}
     weights["0.a_sender"][1] = weights["0.a_receiver"][1] = 0
     outcome = intervene(run, Intervention(uniform=frozenset({(0, 1)})))
-    close(outcome.probabilities, replace(run, weights=weights).probabilities)
+    close(outcome.outputs, replace(run, weights=weights).probabilities)
 
 
 def test_a_silenced_head_equals_one_whose_messages_are_zero():
@@ -33,7 +33,7 @@ def test_a_silenced_head_equals_one_whose_messages_are_zero():
     weights = {name: weight.copy() for name, weight in run.weights.items()}
     weights["0.W"][:, 4:8] = 0
     outcome = intervene(run, Intervention(silenced=frozenset({(0, 1)})))
-    close(outcome.probabilities, replace(run, weights=weights).probabilities)
+    close(outcome.outputs, replace(run, weights=weights).probabilities)
 
 
 def test_a_cut_edge_equals_a_graph_without_it():
@@ -42,16 +42,14 @@ def test_a_cut_edge_equals_a_graph_without_it():
     kept = ~((graph.senders == 2) & (graph.receivers == 0))
     without = replace(graph, senders=graph.senders[kept], receivers=graph.receivers[kept])
     outcome = intervene(run, Intervention(cut=frozenset({(2, 0)})))
-    close(outcome.probabilities, replace(run, graph=without).probabilities)
+    close(outcome.outputs, replace(run, graph=without).probabilities)
 
 
-def test_the_run_never_changes_and_flips_are_listed(two_clues_run):
-    before = two_clues_run.observe()[1]
+def test_the_run_never_changes(two_clues_run):
+    before = two_clues_run.observe().outputs
     outcome = intervene(two_clues_run, all_uniform(two_clues_run))
-    flipped = np.flatnonzero(outcome.probabilities.argmax(axis=1) != before.argmax(axis=1))
-    assert outcome.flipped.tolist() == flipped.tolist() != []
-    assert outcome.test_accuracy < 0.6
-    assert np.array_equal(two_clues_run.observe()[1], before)
+    assert two_clues_run.task.score(outcome.outputs) < 0.6
+    assert np.array_equal(two_clues_run.observe().outputs, before)
 
 
 def test_a_removal_effect_is_the_probability_lost():

@@ -49,7 +49,10 @@ def test_head_distance(attention):
 
 def test_class_to_class(attention):
     layer = attention.layers[0]
-    close(measures.class_to_class(attention.graph, layer, layer.head(0)), [[0.75, 0.25], [0, 1]])
+    close(
+        measures.class_to_class(attention.graph.labels, 2, layer, layer.head(0)),
+        [[0.75, 0.25], [0, 1]],
+    )
 
 
 def test_unlabelled_receivers_are_left_out_of_class_shares():
@@ -107,7 +110,7 @@ def test_on_two_clues_the_report_names_each_witness_and_its_effect(two_clues_run
 
 
 def test_on_cora_the_verdict_is_nearly_uniform(cora_run):
-    assert model_verdict(cora_run.attention()).startswith("Attention is uniform")
+    assert model_verdict(cora_run.attention()).startswith("Attention is nearly uniform")
 
 
 def test_the_embedding_plane_keeps_the_two_widest_directions():

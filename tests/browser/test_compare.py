@@ -13,7 +13,7 @@ TABS = {
     "Two heads": "Where they disagree most",
     "Matrices": "Class to class",
     "Two runs": "twin",
-    "Embeddings": re.compile("Node vectors|needs the model's weights"),
+    "Embeddings": re.compile("Vectors\\.|needs the model's weights"),
     "Does it matter?": re.compile("Changes:|needs the model's weights"),
     "Why this prediction?": "Attention is not by itself an explanation",
     "Report card": "Static or dynamic?",
@@ -108,9 +108,7 @@ def test_eight_heads_and_the_tabs_fit_a_projector(visitor, tmp_path):
 
 def test_cutting_an_edge_has_the_effect_that_why_reports(visitor, karate_run):
     found = attribute(karate_run.attention(), 8)
-    visitor.open("/compare?graph=karate&node=8&tab=why").sees(
-        re.compile("probability .*%.*true class")
-    )
+    visitor.open("/compare?graph=karate&node=8&tab=why").sees(re.compile(r"Predicted: .*%.*True: "))
     effect = visitor.page.locator(".st-key-chart-removal .y2tick").first.text_content()
     visitor.open(
         f"/compare?graph=karate&node=8&tab=matter&changes=cut-{found.senders[0]}-{found.receivers[0]},x"

@@ -26,15 +26,15 @@ def assert_same_traces(reader, run, **options):
     )
     margin = gatviz.draw(run, width=width + 98, **options).layout.margin
     drawn = gatviz.draw(run, width=width + margin.r, height=height + margin.t + margin.b, **options)
-    assert columns == len(drawn.layout.annotations)
+    assert columns == len({note.x for note in drawn.layout.annotations})
     *ours, scale = (trace.to_plotly_json() for trace in drawn.data)
     theirs = json.loads(reader.inside(PLOTTED))
     assert (len(ours), scale["name"]) == (len(theirs), "scale")
     for mine, other in zip(ours, theirs, strict=True):
         for axis in "xy":
             close(np.array(mine.pop(axis), float), np.array(other.pop(axis), float), 1e-3)
-        if "marker" in mine:
-            close(mine["marker"].pop("size"), other["marker"].pop("size"), 1e-3)
+        for part in {"marker", "textfont"} & set(mine):
+            close(mine[part].pop("size"), other[part].pop("size"), 1e-3)
         assert mine == other
 
 
@@ -72,6 +72,13 @@ def test_the_viewers_traces_equal_draws(handout, graph):
         reader.press("Listens to")
         reader.press("Whole graph")
         assert_same_traces(reader, run)
+
+
+@pytest.mark.parametrize("layer", [0, 2], ids=["layer", "read-out"])
+def test_a_molecules_traces_equal_draws(handout, molecules_run, layer):
+    run = molecules_run.on(molecules_run.graph.subset(np.array([0])))
+    reader = handout(run, layer=layer)
+    assert_same_traces(reader, run, layer=layer)
 
 
 def test_sixteen_whole_graphs_are_all_painted(handout):

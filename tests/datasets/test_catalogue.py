@@ -29,7 +29,7 @@ def test_datasets_have_their_published_sizes(name, datasets):
 
 def test_planetoid_has_its_split_and_class_sizes(datasets):
     cora, citeseer = map(gatviz.load_graph, ("cora", "citeseer"))
-    assert [len(cora.nodes_in(split)) for split in (TRAIN, VALIDATION, TEST)] == [140, 500, 1000]
+    assert [len(cora.examples_in(split)) for split in (TRAIN, VALIDATION, TEST)] == [140, 500, 1000]
     assert np.bincount(cora.labels).tolist() == [351, 217, 418, 818, 426, 298, 180]
     assert np.bincount(citeseer.labels + 1).tolist() == [15, 249, 590, 668, 701, 596, 508]
     assert not citeseer.features[citeseer.labels == UNLABELLED].nnz

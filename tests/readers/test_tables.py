@@ -175,7 +175,7 @@ def test_positions_weights_and_a_split_are_used(load):
     assert graph.positions[3].tolist() == [3, -3]
     assert graph.split.tolist() == [TRAIN, TRAIN, VALIDATION, TRAIN, TEST, 0]
     assert graph.to_networkx().edges["b", "a"]["weight"] == 2.5
-    assert "the model does not use them" in notes(graph)
+    assert "enter the attention score" in notes(graph)
 
 
 def test_bare_edges_get_features_and_communities_and_say_so(write):
@@ -198,7 +198,7 @@ def test_the_split_is_stratified_and_survives_a_class_of_one():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"label": "colour"}, r"no column 'colour' to use as the class\. Its columns are 'label'"),
+        ({"label": "colour"}, r"no column 'colour' to use as the target\. Its columns are 'label'"),
         ({"split": "town"}, r"nodes\.csv: the split column 'town' holds 'rye'"),
         (
             {"nodes": NODES + "a,Al,red,1,Ely,1,1\n"},

@@ -11,9 +11,9 @@ import gatviz
 from gatviz import GatvizError
 from gatviz.graph import TEST, VALIDATION, build_graph
 from gatviz.model.recipe import PRESETS
+from gatviz.task import roc_auc
 from gatviz.training import parameters
 from gatviz.training.loop import EarlyStopping, Trainer
-from gatviz.training.metrics import accuracy, roc_auc
 from gatviz.training.parameters import Adam
 from tests.support import close
 
@@ -81,9 +81,9 @@ def test_early_stopping_keeps_the_best_weights():
     graph = gatviz.load_graph("karate")
     run = gatviz.train(graph, epochs=2000, patience=7)
     assert run.best_epoch == 1 + run.history[:, 2].argmin() == run.epochs - 7
-    nodes = graph.nodes_in(VALIDATION)
+    nodes = graph.examples_in(VALIDATION)
     close(-np.log(run.probabilities[nodes, graph.labels[nodes]]).mean(), run.history[:, 2].min())
-    assert accuracy(graph, run.predictions, VALIDATION) == run.history[run.best_epoch - 1, 3]
+    assert run.task.score(run.outputs, VALIDATION) == run.history[run.best_epoch - 1, 3]
 
 
 def test_the_papers_rule_waits_on_either_record_and_keeps_only_both():

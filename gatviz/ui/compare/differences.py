@@ -21,7 +21,7 @@ _furthest_pair = remembered()(furthest_pair)
 def _disagreements(
     attention: Attention, layer: int, first: Any, second: Any
 ) -> list[tuple[int, float]]:
-    source = attention.layers[layer]
+    source = attention.layer(layer)
     distance = distance_by_node(source, head_values(source, first), head_values(source, second))
     ranked = np.argsort(-distance, kind="stable")[:RANKED_NODES]
     return [(int(node), float(distance[node])) for node in ranked if source.degree[node] > 1]
@@ -29,11 +29,11 @@ def _disagreements(
 
 def two_heads(model: Model) -> None:
     attention, view = model.attention, state.view()
-    graph, layer = attention.graph, view["layer"]
-    heads: list[Any] = [*range(attention.layers[layer].heads), "uniform"]
+    layer = view["layer"]
+    heads: list[Any] = [*range(attention.layer(layer).heads), "uniform"]
     pair = view["pair"] or []
     if len(pair) < 2 or not set(pair) <= set(heads):
-        pair = _furthest_pair(attention.layers[layer]) or (0, "uniform")
+        pair = _furthest_pair((model.whole or model).attention.layer(layer)) or (0, "uniform")
     first, second = pair
     drawing, ranking = st.columns([3, 1])
     with drawing:
@@ -56,14 +56,24 @@ def two_heads(model: Model) -> None:
         panels.append({"layer": layer, "head": first, "minus": second, "title": title})
         shown = grid_view() | {"layer": layer}
         viewer("difference", attention, shown, ["node"], panels=[panels], controls=[], height=330)
-    ranked = _disagreements(attention, layer, first, second)
+    ranked = _disagreements((model.whole or model).attention, layer, first, second)
+    whole = (model.whole or model).saved.graph
 
     def focus() -> None:
         for row, _ in state.widget_value("ranking").selection.cells:
-            state.change_view({"node": graph.ids[ranked[row][0]]})
+            node = ranked[row][0]
+            state.select_item({} if whole.members is None else {"item": int(whole.members[node])})
+            state.change_view({"node": whole.local_ids[node]})
+
+    def name(node: int) -> str:
+        if whole.members is None:
+            return whole.names[node]
+        return whole.graph_names[whole.members[node]] + f": {whole.names[node]}" * (
+            not attention.layer(layer).is_readout
+        )
 
     with ranking:
-        widgets.text("Click a node to focus on it.", lead="Where they disagree most.")
+        widgets.text("Click one to focus on it.", lead="Where they disagree most.")
         distance = st.column_config.ProgressColumn(
             "Distance",
             help="Jensen–Shannon distance: 0 identical, 1 nothing shared. Bars end at the largest.",
@@ -73,7 +83,7 @@ def two_heads(model: Model) -> None:
         )
         st.dataframe(
             {
-                "Node": [graph.names[node] for node, _ in ranked],
+                "Where": [name(node) for node, _ in ranked],
                 "distance": [value for _, value in ranked],
             },
             column_config={"distance": distance},

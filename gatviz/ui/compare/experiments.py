@@ -1,13 +1,17 @@
 """Tabs that test attention: change it and look, or trace a prediction back."""
 
+from dataclasses import replace
 from functools import reduce
 from operator import or_
+from typing import Any
 
+import numpy as np
 import streamlit as st
 
 from gatviz.attention import Attention
 from gatviz.figures.explanation import effect_texts
-from gatviz.probing.interventions import Intervention, Outcome, intervene, read_step
+from gatviz.graph import Array
+from gatviz.probing.interventions import Intervention, intervene, read_step
 from gatviz.training.run import Run
 from gatviz.ui import selection, state, widgets
 from gatviz.ui.compare.measurements import view_chart
@@ -34,12 +38,12 @@ def interventions(model: Model) -> None:
     head = _controls(run, layer, node, list(steps))
     total = reduce(or_, (step for _, step in steps.values()), Intervention())
 
-    def compute() -> tuple[Outcome, Attention]:
-        outcome = intervene(run, total)
-        layers = run.attention().layers[layer], outcome.attention.layers[layer]
-        return outcome, Attention(graph, layers, outcome.attention.predictions)
+    def compute() -> tuple[Attention, Attention]:
+        after = intervene(run, total)
+        layers = run.attention().layer(layer), after.layer(layer)
+        return after, Attention(graph, layers, after.predictions, after.outputs)
 
-    outcome, both = state.kept("outcome", compute, (run, total, layer))
+    after, both = state.kept("outcome", compute, (run, total, layer))
     done = (
         "; ".join(text for text, _ in steps.values()) + "."
         if steps
@@ -48,24 +52,16 @@ def interventions(model: Model) -> None:
     widgets.text(done, lead="Changes:")
     numbers, drawing = st.columns([1, 3])
     with numbers:
-        _numbers(run, outcome, node)
+        flipped = _numbers(model, run, total, after, 0 if graph.is_set else node)
     with drawing:
+        scope, name = ("graph", "Head") if graph.is_set else ("node", f"{graph.names[node]}, head")
         panels = [
-            {
-                "layer": 0,
-                "head": head,
-                "title": f"{graph.names[node]}, head {head}: before",
-                "scope": "node",
-            },
-            {
-                "layer": 1,
-                "head": head,
-                "title": f"{graph.names[node]}, head {head}: after",
-                "scope": "node",
-            },
-            {"layer": 1, "head": head, "title": "Whole graph after", "scope": "graph"},
+            {"layer": side, "head": head, "title": f"{name} {head}: {when}", "scope": scope}
+            for side, when in enumerate(("before", "after"))
         ]
-        marked = [graph.ids[each] for each in outcome.flipped[:MAX_MARKED]]
+        whole = {"layer": 1, "head": head, "title": "Whole graph after", "scope": "graph"}
+        panels += [] if graph.is_set else [whole]
+        marked = [] if graph.is_set else [graph.ids[each] for each in flipped[:MAX_MARKED]]
         viewer(
             "outcome",
             both,
@@ -80,7 +76,8 @@ def interventions(model: Model) -> None:
 
 
 def _controls(run: Run, layer: int, node: int, steps: list[str]) -> int:
-    graph, source = run.graph, run.attention().layers[layer]
+    graph, attention = run.graph, run.attention()
+    source = attention.layers[min(layer, len(attention.layers) - 1)]
     edges = sorted(source.received(node), key=lambda edge: -source.alpha[edge].max())
     senders = source.senders[edges[:MAX_CUT_CHOICES]].tolist()
 
@@ -97,9 +94,9 @@ def _controls(run: Run, layer: int, node: int, steps: list[str]) -> int:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         head = selection.shown_head(run.attention())
         head = head if isinstance(head, int) else 0
-        titles = {each: str(each) for each in range(source.heads)}
+        titles = {each: str(each) for each in range(attention.layer(layer).heads)}
         widgets.picker(
-            f"Head of layer {layer}",
+            f"Head of {attention.layer_title(layer).lower()}",
             titles,
             head,
             lambda new: state.change_view({"head": new}),
@@ -132,46 +129,56 @@ def _controls(run: Run, layer: int, node: int, steps: list[str]) -> int:
     return head
 
 
-def _numbers(run: Run, outcome: Outcome, node: int) -> None:
-    graph, change = run.graph, 100 * (outcome.test_accuracy - run.test_accuracy)
-    if change == change:  # not NaN: there are test nodes
-        st.metric(
-            "Test accuracy",
-            f"{outcome.test_accuracy:.1%}",
-            f"{change:+.1f} points" if change else None,
+def _numbers(model: Model, run: Run, total: Intervention, after: Attention, example: int) -> Array:
+    """Says what changed, and returns the examples whose prediction did."""
+    whole, everywhere = run, after
+    if model.whole and model.whole.run:
+        whole, view = model.whole.run, state.view()
+        start = whole.graph.starts[int(view["item"])]
+        cut = frozenset(() if view["smiles"] else ((u + start, v + start) for u, v in total.cut))
+        everywhere = state.kept(
+            "everywhere", lambda: intervene(whole, replace(total, cut=cut)), (whole, total, cut)
         )
-    before, after = (
-        f"{graph.class_names[row.argmax()]} ({row.max():.1%})"
-        for row in (run.probabilities[node], outcome.probabilities[node])
-    )
+    task, graph, outputs = whole.task, whole.graph, np.asarray(everywhere.outputs)
+    if not np.isnan(score := task.score(outputs)):
+        change = score - whole.test_score
+        delta = f"{100 * change:+.1f} points" if whole.metric == "accuracy" else f"{change:+.3g}"
+        colour: Any = "normal" if task.sign > 0 else "inverse"
+        st.metric(
+            f"Test {task.score_name}", task.say_score(score), delta if change else None, colour
+        )
+    before = run.attention()
     (lost,) = effect_texts(
-        (run.probabilities - outcome.probabilities)[[node], run.predictions[node]]
+        (run.outputs - np.asarray(after.outputs))[[example], run.outputs[example].argmax()]
     )
-    truth = graph.class_name(graph.labels[node])
     widgets.text(
-        f"was predicted {before} and now {after}. Its true class is {truth}."
-        f" Probability lost: {lost}.",
-        lead=graph.names[node],
+        f"was predicted {before.say_prediction(example)} and now {after.say_prediction(example)}."
+        f" True: {run.task.say_truth(example)}. {task.effect_name.capitalize()}: {lost}.",
+        lead=(run.graph.graph_names or run.graph.names)[example],
     )
-    flipped = (
-        f"Ringed: {some(graph.names[each] for each in outcome.flipped)}"
-        if len(outcome.flipped)
-        else ""
+    if graph.task == "number":
+        widgets.text(
+            f"Predictions moved by {np.abs(outputs - whole.outputs).mean():.3g} on average."
+        )
+        return np.empty(0, int)
+    flipped = np.flatnonzero(
+        np.not_equal(np.asarray(everywhere.predictions), whole.predictions)
+        .reshape(len(outputs), -1)
+        .any(axis=1)
     )
-    widgets.text(flipped, lead=f"{count(len(outcome.flipped), 'prediction')} changed.")
+    names = some((graph.graph_names or graph.names)[each] for each in flipped)
+    widgets.text(
+        f"{'' if graph.is_set else 'Ringed: '}{names}" if names else "",
+        lead=f"{count(len(flipped), 'prediction')} changed.",
+    )
+    return flipped
 
 
 def why(model: Model) -> None:
     run, attention, node = model.saved, model.attention, state.view()["node"]
     graph = attention.graph
-    lead = ""
-    if attention.predictions is not None:
-        at = graph.find(node)
-        sure = f" with probability {model.run.probabilities[at].max():.1%}" if model.run else ""
-        lead = (
-            f"{graph.names[at]} is predicted {graph.class_name(attention.predictions[at])}{sure}."
-            f" Its true class is {graph.class_name(graph.labels[at])}."
-        )
+    example = 0 if graph.is_set else graph.find(node)
+    lead = f"{(graph.graph_names or graph.names)[example]}. {attention.verdict_on(example)}"
     widgets.text(
         "Attention is not by itself an explanation: it says how much of a message is let through,"
         " not what the message says. Check it against the measured effect.",

@@ -28,7 +28,7 @@ def _figure(saved: Saved, view: str, options: tuple[tuple[str, Any], ...]) -> go
 
 def view_chart(saved: Saved, view: str, events: Any = None, **options: Any) -> None:
     title, how_to_read = labels("charts")[view]
-    name = saved.graph.names[saved.graph.find(state.view()["node"])]
+    name = saved.graph.names[saved.graph.find(options["node"])] if view == "senders" else ""
     figure, title = (
         _figure(saved, view, tuple(options.items())),
         fill(title, options | {"name": name}),
@@ -37,15 +37,21 @@ def view_chart(saved: Saved, view: str, events: Any = None, **options: Any) -> N
 
 
 def report_card(model: Model) -> None:
+    model, view = model.whole or model, state.view()
+    graph = model.saved.graph
     with st.spinner("Measuring the heads"):
         report = _report(model.saved)
-    layer = state.view()["layer"]
+    layer = view["layer"]
     widgets.text(
         "Click a column's name to sort by it, or hover over it for its meaning.",
         lead="One row for each head.",
     )
-    table, columns = _presentable(report)
-    st.dataframe(table, column_config=columns, hide_index=True, height="content")
+    table, columns = _presentable(report, model.run is not None and model.run.metric == "accuracy")
+    st.dataframe(table, column_config=columns, hide_index=True, height="content", placeholder="")
+    if graph.kinds is not None:
+        view_chart(model.saved, "preferences")
+    if graph.task == "number" and model.attention.outputs is not None:
+        _clickable(model, "predictions")
     widgets.text(_static_sentence(report), lead="Static or dynamic?")
     left, right = st.columns(2, gap="large")
     with left:
@@ -54,23 +60,29 @@ def report_card(model: Model) -> None:
         view_chart(model.saved, "distances", layer=layer)
 
 
-def _presentable(report: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, Any]]:
+def _presentable(report: pd.DataFrame, in_points: bool) -> tuple[pd.DataFrame, dict[str, Any]]:
     described = labels("report")
-    for name in report.columns[report.columns.str.endswith("_share")]:
+    # Elements and bonds are too many for the table, and have a chart of their own.
+    for name in report.filter(regex="^(?!element_|bond_|type_).*_share$"):
         label = name.removesuffix("_share").replace("_", " ").capitalize()
-        plain = report[f"{name}_uniform"].iloc[0]
+        plain = report[f"{name}_uniform"].dropna().round(2).unique()
         about = "The share of α on these edges; in brackets, a plain average's."
-        described[name] = f"{label} ({plain:.2f})", about
-    changes = list(report.filter(like="change_if"))
+        described[name] = label + (f" ({plain[0]:.2f})" if len(plain) == 1 else ""), about
+    changes = list(report.filter(regex="^change_if"))
     shown = [name for name in report if name in described and name not in changes]
     table = report[["layer", "head", *shown, *changes, "verdict"]].copy()
-    table[changes] *= 100
-    formats = FORMATS | dict.fromkeys(changes, "%+.1f")
+    table[changes] *= 100 if in_points else 1
+    table["layer"] = table["layer"].astype(str).replace("readout", "read-out")
+    formats = FORMATS | dict.fromkeys(changes, "%+.1f" if in_points else "%+.3f")
     columns = {
         name: st.column_config.NumberColumn(label, format=formats.get(name, "%.2f"), help=about)
         for name, (label, about) in described.items()
     }
-    titles = {"layer": "Layer", "head": "Head", "verdict": "This head…"}
+    titles = {
+        "layer": st.column_config.TextColumn("Layer", width=80),
+        "head": "Head",
+        "verdict": "This head…",
+    }
     return table.dropna(axis="columns", how="all"), columns | titles
 
 
@@ -82,14 +94,14 @@ def _static_sentence(report: pd.DataFrame) -> str:
     if not dynamic:
         return "Static: every head ranks senders in the same order for all receivers, as GAT must."
     return (
-        f"Dynamic in {dynamic} of {count(len(report), 'head')}: the order of two senders"
+        f"Dynamic in {dynamic} of {count(len(agreement), 'head')}: the order of two senders"
         " depends on who is listening."
     )
 
 
 def matrices(model: Model) -> None:
     attention, view = model.attention, state.view()
-    layer = view["layer"]
+    layer = min(view["layer"], len(attention.layers) - 1)
     view_chart(model.saved, "senders", layer=layer, node=view["node"])
     titles = {head: head_title(head) for head in ["mean", *range(attention.layers[layer].heads)]}
     widgets.picker(
@@ -104,19 +116,30 @@ def matrices(model: Model) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         view_chart(model.saved, "matrix", **options)
-    with right:
-        view_chart(model.saved, "classes", **options)
+    with right, widgets.errors_shown():
+        view_chart((model.whole or model).saved, "classes", **options)
 
 
 def embeddings(model: Model) -> None:
     if not model.run:
         return widgets.needs_weights("Drawing the embeddings")
-    graph = model.saved.graph
+    _clickable(model.whole or model, "embeddings")
+
+
+def _clickable(model: Model, name: str) -> None:
+    """A chart whose points are nodes, or a set's graphs, to focus on."""
+    graph, view = model.saved.graph, state.view()
 
     def focus() -> None:
-        for point in state.widget_value("chart embeddings").selection.points[:1]:
-            if "customdata" in point:
+        for point in state.widget_value(f"chart {name}").selection.points[:1]:
+            if "customdata" in point and graph.is_set:
+                state.select_item({"item": int(point["customdata"])})
+            elif "customdata" in point:
                 state.change_view({"node": graph.ids[int(point["customdata"])]})
 
-    events = {"on_select": focus, "selection_mode": "points"}
-    view_chart(model.saved, "embeddings", events, node=state.view()["node"])
+    ringed = (
+        {"graph": None if view["smiles"] else int(view["item"])}
+        if graph.is_set
+        else {"node": view["node"]}
+    )
+    view_chart(model.saved, name, {"on_select": focus, "selection_mode": "points"}, **ringed)

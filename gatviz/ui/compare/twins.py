@@ -15,7 +15,8 @@ from gatviz.words import count
 MAX_PAIRS = 8
 
 
-def two_runs(model: Model) -> None:
+def two_runs(part: Model) -> None:
+    model = part.whole or part
     others = {
         other.key: other
         for other in selection.available_models(model.graph_key)
@@ -40,7 +41,7 @@ def two_runs(model: Model) -> None:
     if workspace.pending:
         progress.live_training(with_curves=False)
     if others:
-        _side_by_side(model, other)
+        _side_by_side(part, other)
     elif not workspace.pending:
         widgets.text(
             "Train a twin, which differs from this run in one thing only, to see the two side by"
@@ -71,8 +72,8 @@ def _twin_buttons(model: Model, others: list[Model]) -> None:
         )
 
 
-def _side_by_side(model: Model, other: Model) -> None:
-    view = state.view()
+def _side_by_side(part: Model, other: Model) -> None:
+    view, model = state.view(), part.whole or part
     ours, theirs = model.attention, other.attention
     for letter, each in zip("AB", (model, other), strict=True):
         score = f"{each.run.describe_score()}. " if each.run else ""
@@ -86,11 +87,38 @@ def _side_by_side(model: Model, other: Model) -> None:
         widgets.text(
             score + selection.verdict_of(each.attention), lead=f"{letter}. {each.title}{when};"
         )
-    layers = ours.layers[view["layer"]], theirs.layers[min(view["layer"], len(theirs.layers) - 1)]
-    both, pairs = state.kept(
-        "pair",
-        lambda: (Attention(ours.graph, layers, ours.predictions), match_heads(*layers)),
-        layers,
+    if (
+        any(each.run and each.run.spec.layers[0].attention == "uniform" for each in (model, other))
+        and ours.graph.num_edge_features
+    ):
+        lacks = (
+            "but each atom's features count its bonds by type"
+            if "single bonds" in ours.graph.feature_names
+            else "so it never sees them"
+        )
+        widgets.text(
+            f"Edge features enter only the score, which a uniform model does not have, {lacks}.",
+            style="quiet",
+        )
+    is_readout = ours.layer(view["layer"]).is_readout and theirs.readout is not None
+    indices = [
+        len(each.layers) if is_readout else min(view["layer"], len(each.layers) - 1)
+        for each in (ours, theirs)
+    ]
+    pairs = state.kept(
+        "pairs",
+        lambda: match_heads(ours.layer(indices[0]), theirs.layer(indices[1])),
+        (ours, theirs, *indices),
+    )
+    if part.whole:
+        typed = view["smiles"] if part.saved.graph.graph_names[0] == view["smiles"] else None
+        ours, theirs = (
+            part.attention,
+            other.part(0 if typed else int(view["item"]), typed).attention,
+        )
+    layers = ours.layer(indices[0]), theirs.layer(indices[1])
+    both = state.kept(
+        "pair", lambda: Attention(ours.graph, layers, ours.predictions, ours.outputs), layers
     )
     rows = [
         [

@@ -21,8 +21,9 @@ from gatviz.readers.files import FORMATS
 from gatviz.readers.raw import Choices
 from gatviz.ui import progress, shared_training, state, widgets
 from gatviz.ui.component import viewer
+from gatviz.viewer.drawing_data import is_whole
 
-MAX_LISTED_FEATURES = 60
+MAX_LISTED_FEATURES, PREVIEWED = 60, 3
 UNDECIDED = "\0"  # no column has this name
 HEADERS = {UNDECIDED: "decide for me", True: "is a header", False: "is data"}
 ENCODINGS = {
@@ -49,11 +50,15 @@ class Draft:
 
     def read(self, **changes: Any) -> None:
         if "label" in changes:  # the old class column may now be a feature, and the new one not
-            changes["features"] = None
+            changes |= {"features": None, "task": None}
         self.choices = replace(self.choices, **changes)
         try:
             self.reading = read_uploads(self.files, self.choices)
-            self.preview, self.error = _plain_average(self.reading.graph), ""
+            graph = self.reading.graph
+            shown = (
+                graph.subset(np.arange(min(graph.num_graphs, PREVIEWED))) if graph.is_set else graph
+            )
+            self.preview, self.error = _plain_average(shown), ""
         except GatvizError as error:
             self.error = str(error)
 
@@ -134,11 +139,27 @@ def _choices(draft: Draft) -> None:
             width=180,
         )
 
+    def several(role: str, label: str, columns: list[str], about: str, none: Any = None) -> None:
+        key, chosen = f"choice {role}s", current(role) or []
+        state.set_widget(
+            key,
+            [each for each in ([chosen] if isinstance(chosen, str) else chosen) if each in columns],
+        )
+        st.multiselect(
+            label,
+            columns,
+            key=key,
+            help=about,
+            on_change=lambda: draft.read(**{role: state.widget_value(key) or none}),
+        )
+
     with st.container(horizontal=True):
         for role, (label, about) in labels("column_choices").items():
-            if len(offered.get(role, ())) > 1:
+            if role == "label" and current("task") == "labels" and offered:
+                several(role, label, offered[role], about)
+            elif len(offered.get(role, ())) > 1:
                 pick(role, label, {column: column for column in offered[role]}, about)
-        if draft.reading:
+        if draft.reading and draft.reading.graph.bonds is None:
             pick("directed", "Edges run", {False: "both ways", True: "sender to receiver"})
         if "sender" in offered or not draft.reading:
             pick("header", "First row", HEADERS)
@@ -155,7 +176,23 @@ def _choices(draft: Draft) -> None:
                         **{role: state.widget_value(key) or None}
                     ),
                 )
-    if draft.reading:
+        if draft.error and not draft.reading:
+            state.set_widget("typed label", draft.choices.label or "")
+            st.text_input(
+                "Target column",
+                key="typed label",
+                width=180,
+                on_change=lambda: draft.read(label=state.widget_value("typed label") or None),
+            )
+    if offered.get("edge_features"):
+        several(
+            "edge_features",
+            "Edge features",
+            offered["edge_features"],
+            "These enter the attention score.",
+            "none",
+        )
+    if draft.reading and offered["features"]:
         used = list(made.features or ())
         state.set_widget("choice features", used if len(used) <= MAX_LISTED_FEATURES else [])
         st.multiselect(
@@ -186,12 +223,17 @@ def _preview(graph: Graph, preview: Attention, is_usable: bool) -> None:
         if note.is_doubt:
             widgets.text(note, style="info")
     panel = {"layer": 0, "head": "uniform", "title": "Before training: plain averages"}
-    view = {"mode": "grid", "scope": "graph", "node": graph.ids[0]}
+    starts = preview.graph.starts.tolist()
+    members = [
+        panel | {"title": name, "item": at, "nodes": starts[at : at + 2]}
+        for at, name in enumerate(preview.graph.graph_names)
+    ]
+    view = {"mode": "grid", "scope": "graph", "node": preview.graph.ids[0]}
     viewer(
         "preview",
         preview,
         view,
-        panels=[[panel]],
+        panels=[members if members and is_whole(preview) else [panel]],
         controls=[],
         bare=True,
         unfocused=True,

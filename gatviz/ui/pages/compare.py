@@ -26,11 +26,11 @@ def render() -> None:
     shown = model.at(view["epoch"])
     widgets.text(
         "Click a node to focus, or a panel to enlarge it.",
-        lead=selection.verdict_of(shown.attention),
+        lead=selection.verdict_of((shown.whole or shown).attention),
     )
     grid = {key: view[key] for key in VIEW} | {"mode": "grid"}
     viewer(
-        "grid", model.attention, grid, VIEW, with_epochs=True, height=290, leave=84, exports=True
+        "grid", model.attention, grid, VIEW, with_epochs=True, height=250, leave=84, exports=True
     )
     names = dict(zip(TABS, state.TABS, strict=True))
     state.set_widget("tab", list(TABS)[state.TABS.index(view["tab"])])
@@ -43,4 +43,6 @@ def render() -> None:
         if tab.open:
             with tab, widgets.errors_shown():
                 show(shown)
-    state.write_url(["graph", "run", *VIEW, "head", "tab", "pair", "other", "changes"])
+    state.write_url(
+        ["graph", "run", "item", "smiles", *VIEW, "head", "tab", "pair", "other", "changes"]
+    )

@@ -3,18 +3,19 @@
 import streamlit as st
 
 from gatviz.datasets.catalogue import CATALOGUE
-from gatviz.ui import selection, state, widgets
+from gatviz.ui import graph_set, selection, state, ways_in, widgets
 from gatviz.ui.component import viewer
 
 VIEW = ("layer", "head", "node", "hops", "direction", "colour", "min", "magnify")
 
 
 def render() -> None:
+    ways_in.offer()
     model = selection.model_bar()
     if model is None:
         return
     entry = CATALOGUE.get(model.graph_key)
-    verdict = selection.verdict_of(model.attention)
+    verdict = selection.verdict_of((model.whole or model).attention)
     widgets.text(
         entry.card.look_for if entry else "Click a node to see whom it listens to.", lead=verdict
     )
@@ -24,11 +25,13 @@ def render() -> None:
         model.attention,
         {key: view[key] for key in VIEW},
         VIEW,
-        height=380,
+        height=330,
         leave=58,
         exports=True,
     )
-    state.write_url(["graph", "run", *VIEW, "lang"])
+    state.write_url(["graph", "run", "item", "smiles", "sort", *VIEW, "lang"])
+    if model.whole:
+        graph_set.gallery(model.whole)
     worked = st.expander(
         "Work this node's numbers out, step by step", key="worked", on_change="rerun"
     )

@@ -10,12 +10,14 @@ from gatviz.figures.charts import training_curves
 from gatviz.messages import labels
 from gatviz.model.recipe import CHOICES, PRESETS, RANGES, Recipe
 from gatviz.model.spec import ATTENTION_KINDS
+from gatviz.training.loop import base_recipe
 from gatviz.ui import progress, selection, shared_training, state, widgets
 from gatviz.ui.jobs import Ticket
 from gatviz.ui.opening.runs import run_uploader
 from gatviz.ui.workspace import MAX_MODELS, Model
 from gatviz.words import count
 
+SPLITS = ("random", "scaffold")
 OWN_DEFAULTS = "this graph's defaults"
 SETTINGS = {"Model": labels("settings_model"), "Training": labels("settings_training")}
 # Tighter than the library's, because a server is shared.
@@ -47,7 +49,7 @@ def _form() -> None:
     presets = [OWN_DEFAULTS, *PRESETS]
     about = (
         "paper follows Veličković et al. 2018; tutorial is its common teaching version; general"
-        " suits small graphs."
+        " suits small graphs, and graphs suits sets of them."
     )
     preset = _remembered(
         f"{graph_key} preset",
@@ -56,7 +58,17 @@ def _form() -> None:
             "Preset", presets, presets.index(value), key=key, help=about
         ),
     )
-    base = PRESETS.get(preset) or (default_recipe(own) if own else CATALOGUE[graph_key].recipe)
+    default = default_recipe(own) if own else CATALOGUE[graph_key].recipe
+    base = base_recipe(default, preset if preset in PRESETS else None)
+    is_set = own.is_set if own else CATALOGUE[graph_key].is_set
+    has_edge_features = (
+        bool(own.num_edge_features) if own else is_set or CATALOGUE[graph_key].is_weighted
+    )
+    unused = (
+        ["batch_size"] * (not is_set)
+        + ["readout", "output_heads"] * is_set
+        + ["edge_features"] * (not has_edge_features)
+    )
     action = st.container(
         horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"
     )
@@ -65,8 +77,8 @@ def _form() -> None:
         " the control."
     )
     kind = _remembered(
-        "attention",
-        "gat",
+        f"{graph_key} {preset} attention",
+        base.attention,
         lambda value, key: action.segmented_control(
             "Attention",
             list(ATTENTION_KINDS),
@@ -80,7 +92,9 @@ def _form() -> None:
     *tabs, graph_tab = st.tabs([*SETTINGS, "Graph"])
     chosen = {"attention": kind}
     for tab, group in zip(tabs, SETTINGS.values(), strict=True):
-        for at, (name, (label, about)) in enumerate(group.items()):
+        for at, (name, (label, about)) in enumerate(
+            each for each in group.items() if each[0] not in unused
+        ):
             if at % 3 == 0:
                 cells = tab.columns(3)
             with cells[at % 3]:
@@ -90,6 +104,15 @@ def _form() -> None:
             name: _dial(f"{graph_key} dial {name}", dial)
             for name, dial in (entry.dials if entry else {}).items()
         }
+        if entry and entry.has_smiles:
+            about = "scaffold keeps molecules with one core together, which is the harder test."
+            dials["split"] = _remembered(
+                f"{graph_key} split",
+                "random",
+                lambda value, key: st.selectbox(
+                    "Split", SPLITS, SPLITS.index(value), key=key, help=about
+                ),
+            )
         selection.graph_card(graph_key, own)
 
     def submit() -> Ticket:
@@ -183,7 +206,9 @@ def _finished(model: Model) -> None:
             f" {run.best_epoch:,} were kept."
         )
         widgets.chart(
-            training_curves(run.history, run.best_epoch), f"{kept} {progress.CURVES_HELP}", "curves"
+            training_curves(run.history, run.task.score_name, run.best_epoch),
+            f"{kept} {progress.CURVES_HELP}",
+            "curves",
         )
 
 

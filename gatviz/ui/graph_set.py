@@ -1,0 +1,196 @@
+"""Choosing one graph of a set: by name, by thumbnail, or as a typed SMILES."""
+
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from gatviz.analysis.measures import disagreement_by_graph, most_telling_graph
+from gatviz.attention import Attention
+from gatviz.caching import remembered
+from gatviz.errors import GatvizError
+from gatviz.graph import Array
+from gatviz.task import task_of
+from gatviz.ui import state, widgets
+from gatviz.ui.component import viewer
+from gatviz.ui.workspace import Model
+from gatviz.viewer.drawing_data import is_whole
+from gatviz.words import count, shorten
+
+PAGE_SIZE = 12
+SORTS = {
+    "file": "In the file's order",
+    "name": "By name",
+    "prediction": "By prediction",
+    "error": "Largest error first",
+    "disagreement": "Heads disagree most",
+}
+_opening_item = remembered()(most_telling_graph)
+
+
+def chosen_part(model: Model) -> tuple[Model, str]:
+    """The graph that the view names, and a notice if it had to be another."""
+    view, graph, notice = state.view(), model.saved.graph, ""
+    item = _opening_item(model.attention)
+    if (asked := view["item"]) is not None:
+        try:
+            item = graph.find_graph(int(asked) if asked.isdecimal() else asked)
+        except GatvizError as error:
+            notice = f"{error} This is {graph.graph_names[item]}."
+    view["item"] = str(item)
+    if view["smiles"]:
+        try:
+            return model.part(0, view["smiles"]), ""
+        except GatvizError as error:
+            notice = f"{error} This is {graph.graph_names[item]}."
+    return model.part(item), notice
+
+
+@remembered(len(SORTS))
+def _order(attention: Attention, sort: str) -> Array:
+    graph, outputs = attention.graph, attention.outputs
+    keys: Any = np.arange(graph.num_graphs)
+    if sort == "name":
+        keys = [name.casefold() for name in graph.graph_names]
+    elif sort == "disagreement":
+        keys = -disagreement_by_graph(attention)
+    elif outputs is not None and sort == "error":
+        keys = -task_of(graph).errors(outputs)
+    elif outputs is not None and sort == "prediction":
+        keys = (
+            outputs.argmax(axis=1) - outputs.max(axis=1)
+            if graph.task == "classes"
+            else -outputs.sum(axis=1)
+        )
+    return np.argsort(keys, kind="stable")
+
+
+def item_bar(part: Model, whole: Model, notice: str) -> None:
+    view, graph = state.view(), whole.saved.graph
+    order = _order(whole.attention, view["sort"])
+    place = int(np.flatnonzero(order == int(view["item"]))[0])
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        for label, step, about in (("‹", -1, "Previous"), ("›", 1, "Next")):
+            item = {"item": int(order[(place + step) % len(order)])}
+            st.button(
+                label,
+                help=f"{about} {graph.example_noun}",
+                on_click=state.select_item,
+                args=(item,),
+            )
+        widgets.text(
+            part.attention.verdict_on(0), lead=shorten(part.saved.graph.graph_names[0], 48) + "."
+        )
+        if whole.run and graph.bonds is not None:
+            state.set_widget("smiles", view["smiles"] or "")
+            st.text_input(
+                "SMILES",
+                key="smiles",
+                placeholder="Type a SMILES, such as CC(=O)O",
+                label_visibility="collapsed",
+                width=330,
+                on_change=lambda: state.select_item(
+                    {"item": view["item"], "smiles": state.widget_value("smiles").strip() or None}
+                ),
+            )
+    if notice:
+        widgets.text(notice, style="error")
+
+
+@remembered(16)
+def _page(attention: Attention, items: tuple[int, ...]) -> Attention:
+    return attention.subset(np.array(items))
+
+
+def gallery(whole: Model) -> None:
+    view, attention, graph = state.view(), whole.attention, whole.saved.graph
+    sorts = {
+        key: title
+        for key, title in SORTS.items()
+        if attention.outputs is not None or key not in ("prediction", "error")
+    }
+    with st.container(horizontal=True, vertical_alignment="center"):
+        sort = view["sort"] if view["sort"] in sorts else "file"
+        widgets.picker(
+            "Order",
+            sorts,
+            sort,
+            lambda new: state.change_view({"sort": new}),
+            "sort",
+            label_visibility="collapsed",
+            width=210,
+        )
+        wanted = st.text_input(
+            "Name",
+            key="named",
+            placeholder="Filter by name",
+            label_visibility="collapsed",
+            width=210,
+        )
+        order = [
+            at
+            for at in _order(attention, sort).tolist()
+            if wanted.strip().casefold() in graph.graph_names[at].casefold()
+        ]
+        pages = max(1, -(-len(order) // PAGE_SIZE))
+        page = st.number_input(
+            "Page",
+            1,
+            pages,
+            key=f"page {whole.graph_key} {sort} {wanted}",
+            label_visibility="collapsed",
+            width=150,
+        )
+        widgets.text(
+            f"Page {page:,} of {pages:,}: {count(len(order), graph.example_noun)}. Click one to"
+            " open it."
+        )
+    items = tuple(order[(page - 1) * PAGE_SIZE : page * PAGE_SIZE])
+    if not items:
+        return
+    shown = _page(attention, items)
+    if not is_whole(shown):  # too large for thumbnails
+        titles = {item: graph.graph_names[item] for item in items}
+        return widgets.picker(
+            "Open", titles, items[0], lambda item: state.select_item({"item": item}), "large item"
+        )
+    layer = len(shown.layers) if shown.readout else view["layer"]
+    head = view["head"] if view["head"] in range(shown.layer(layer).heads) else "mean"
+    starts = shown.graph.starts.tolist()
+    panels = [
+        {
+            "layer": layer,
+            "head": head,
+            "item": item,
+            "nodes": starts[at : at + 2],
+            "title": graph.graph_names[item],
+            "hint": f"{graph.graph_names[item]}. {attention.verdict_on(item)}",
+            "caption": _caption(attention, item),
+        }
+        for at, item in enumerate(items)
+    ]
+    chosen = None if view["smiles"] else int(view["item"])
+    viewer(
+        "gallery",
+        shown,
+        {"mode": "grid", "scope": "graph", "node": shown.graph.ids[0]},
+        ["item"],
+        state.select_item,
+        panels=[panels],
+        controls=[],
+        bare=True,
+        unfocused=True,
+        gallery={"chosen": chosen},
+        height=380,
+    )
+
+
+def _caption(attention: Attention, item: int) -> str:
+    graph, task = attention.graph, task_of(attention.graph)
+    if attention.predictions is None:
+        return task.say_truth(item)
+    said = attention.say_prediction(item)
+    if graph.task == "classes":
+        is_right = attention.predictions[item] == graph.labels[item]
+        return said if graph.labels[item] < 0 else f"{'✓' if is_right else '✗'} {said}"
+    return f"{said}; true {task.say_truth(item)}"
