@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 from gatviz.errors import GatvizError as GatvizError
 
 if TYPE_CHECKING:
+    from gatviz.analysis.series import stability as stability
+    from gatviz.analysis.series import timeline as timeline
     from gatviz.attention import Attention as Attention
+    from gatviz.capturing.capture import capture as capture
     from gatviz.export import export_file as export_file
     from gatviz.figures.network import draw as draw
     from gatviz.graph import Graph as Graph
     from gatviz.interop.arrays import from_arrays as from_arrays
-    from gatviz.interop.capture import capture as capture
     from gatviz.interop.checkpoint import import_checkpoint as import_checkpoint
     from gatviz.loading import load_graph as load_graph
     from gatviz.report import head_report as head_report
@@ -29,7 +31,7 @@ _HOMES = {
     "Attention": "attention",
     "Graph": "graph",
     "Run": "training.run",
-    "capture": "interop.capture",
+    "capture": "capturing.capture",
     "draw": "figures.network",
     "export_file": "export",
     "from_arrays": "interop.arrays",
@@ -40,6 +42,8 @@ _HOMES = {
     "load_run": "saved",
     "plot": "views",
     "show": "viewer.standalone",
+    "stability": "analysis.series",
+    "timeline": "analysis.series",
     "train": "training.loop",
 }
 __all__ = sorted([*_HOMES, "GatvizError"])

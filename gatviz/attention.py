@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Protocol
@@ -17,11 +17,13 @@ from gatviz.graph import SPLITS, Array, Graph, edges_into
 from gatviz.graphfile import check_edges, graph_from, pack_with_graph
 from gatviz.messages import say
 from gatviz.task import task_of
+from gatviz.words import shorten
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_PARTS = ("senders", "receivers", "alpha")
+_PARTS = ("senders", "receivers", "alpha", "effect", "changes")
+_LABELS = ("name", "is_readout", "relation")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,6 +36,9 @@ class LayerAttention:
     alpha: Array
     name: str = ""  # the module that a captured layer came from
     is_readout: bool = False
+    relation: str = ""  # between types of nodes, as in "user rates item"
+    effect: Array | None = None  # [edge, head], on the output that `capture` was asked to explain
+    changes: Array | None = None  # [head, (if uniform, if silenced)], in `capture`'s metric
 
     @property
     def heads(self) -> int:
@@ -64,6 +69,13 @@ class LayerAttention:
         require_range("The head", head, 0, self.heads - 1)
         return self.alpha[:, head]
 
+    def columns(self, head: int) -> dict[str, Array]:
+        return {
+            key: each[:, head]
+            for key in ("alpha", "effect")
+            if (each := getattr(self, key)) is not None
+        }
+
     def sum_by_receiver(self, values: Array) -> Array:
         edges = len(self.senders)
         ones = np.ones(edges), np.arange(edges), self.offsets
@@ -82,6 +94,16 @@ def readout_layer(graph: Graph, alpha: Array, name: str = "") -> LayerAttention:
     return LayerAttention(graph.num_nodes, senders, graph.starts[graph.members], alpha, name, True)
 
 
+@dataclass(frozen=True)
+class Measured:
+    """What `capture` found by running the model again. A file holds only these numbers."""
+
+    metric: str = ""
+    score: float | None = None
+    score_if_uniform: float | None = None  # with every head made uniform
+    explained: float | None = None  # the output that the effects are on
+
+
 @dataclass(frozen=True, eq=False)
 class Timeline:
     """The same attention at other epochs of its training."""
@@ -90,6 +112,7 @@ class Timeline:
     kept: int
     at: Callable[..., Attention]  # given an epoch and, of a set, optionally some `graphs`
     curve: Array  # rows of epoch, validation loss and validation score
+    is_stored: bool = False  # made of captures, not recomputed from a run's weights
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -103,9 +126,12 @@ class Attention:
     readout: LayerAttention | None = None
     about: str = ""  # the model and its score
     timeline: Timeline | None = None
+    measured: Measured = Measured()
+    is_chain: bool = True  # each layer feeds the next, so that paths run through them in turn
+    skipped: tuple[str, ...] = ()  # what `capture` saw and left out, and why
 
     def __repr__(self) -> str:
-        heads = " + ".join(str(layer.heads) for layer in self.layers)
+        heads = " + ".join(str(layer.heads) for layer in self.softmaxes)
         return f"<Attention on {self.graph.name!r}: {heads} heads>"
 
     def layer(self, index: int) -> LayerAttention:
@@ -113,8 +139,25 @@ class Attention:
         require_range("The layer", index, 0, len(self.softmaxes) - 1)
         return self.softmaxes[index]
 
+    def edge_layer(self, index: int) -> LayerAttention:
+        """The nearest layer that has edges, if any has."""
+        return self.softmaxes[min(index, max(0, len(self.layers) - 1))]
+
+    @property
+    def layer_names(self) -> list[str]:
+        """Each layer's module, then those of the read-outs."""
+        names = [layer.name or f"layer {at}" for at, layer in enumerate(self.layers)]
+        return names + ((self.readout.name or "readout").split(" + ") if self.readout else [])
+
     def layer_title(self, index: int) -> str:
-        return say("readout") if self.layer(index).is_readout else say("layer_n", layer=index)
+        layer = self.layer(index)
+        is_named = layer.name not in ("", f"layer {index}")
+        return (
+            say("readout")
+            if layer.is_readout
+            else say("layer_n", layer=index)
+            + f" ({shorten(layer.relation or layer.name, 40, 12)})" * is_named
+        )
 
     @property
     def softmaxes(self) -> tuple[LayerAttention, ...]:
@@ -148,7 +191,9 @@ class Attention:
     def verdict_on(self, example: int) -> str:
         """What is predicted for a node or graph, beside what is true."""
         graph, sentences = self.graph, []
-        if self.predictions is not None:
+        if self.predictions is not None and (
+            self.outputs is None or np.isfinite(self.outputs[example]).all()
+        ):
             sentences.append(f"Predicted: {self.say_prediction(example)}.")
         if example in np.concatenate([graph.examples_in(part) for part in range(len(SPLITS))]):
             part = f" ({SPLITS[graph.split[example]]} {graph.example_noun})" * bool(
@@ -162,8 +207,9 @@ class Attention:
 
         def cut(layer: LayerAttention) -> LayerAttention:
             edges, senders, receivers = edges_into(nodes, layer.senders, layer.receivers)
-            parts = senders, receivers, layer.alpha[edges]
-            return LayerAttention(len(nodes), *parts, layer.name, layer.is_readout)
+            effect = None if layer.effect is None else layer.effect[edges]
+            parts: dict[str, Any] = {"senders": senders, "receivers": receivers, "effect": effect}
+            return replace(layer, num_nodes=len(nodes), alpha=layer.alpha[edges], **parts)
 
         def at(epoch: int, among: Array | None = None) -> Attention:
             assert self.timeline
@@ -183,24 +229,25 @@ class Attention:
         """One row per coefficient: layer, head, sender, receiver (node ids) and alpha.
 
         In a set, a `graph` column holds the graph's position, and ids are those within it.
+        After `capture(explain=...)` there is an `effect` column.
         """
         import pandas as pd
 
+        if not self.layers:
+            raise GatvizError("This model's only attention is its read-out: use readout_frame().")
         return pd.concat(self.frames(), ignore_index=True)
 
     def frames(self) -> Iterator[pd.DataFrame]:
         """`to_frame`, one head at a time."""
         import pandas as pd
 
-        ids, members = pd.array(self.graph.local_ids, dtype="str"), self.graph.members
+        ids, members = pd.array(self.graph.bare_ids, dtype="str"), self.graph.members
         for index, layer in enumerate(self.layers):
             ends = {"sender": ids[layer.senders], "receiver": ids[layer.receivers]}
             if members is not None:
                 ends = {"graph": members[layer.receivers]} | ends
             for head in range(layer.heads):
-                yield pd.DataFrame(
-                    {"layer": index, "head": head, **ends, "alpha": layer.alpha[:, head]}
-                )
+                yield pd.DataFrame({"layer": index, "head": head, **ends, **layer.columns(head)})
 
     def readout_frame(self) -> pd.DataFrame:
         """The read-out's coefficients: graph (its position), head, node (its id) and alpha."""
@@ -208,10 +255,12 @@ class Attention:
 
         if self.readout is None:
             raise GatvizError("This model has no attention read-out: only a set of graphs has one.")
-        graph, alpha = self.graph, self.readout.alpha
-        nodes = {"node": pd.array(graph.local_ids, dtype="str")}
+        graph = self.graph
+        nodes = {"node": pd.array(graph.bare_ids, dtype="str")}
         frames = (
-            pd.DataFrame({"graph": graph.members, "head": head, **nodes, "alpha": alpha[:, head]})
+            pd.DataFrame(
+                {"graph": graph.members, "head": head, **nodes, **self.readout.columns(head)}
+            )
             for head in range(self.readout.heads)
         )
         return pd.concat(frames).sort_values(["graph", "head"], kind="stable", ignore_index=True)
@@ -221,16 +270,45 @@ class Attention:
         write_atomically(path, self.to_bytes())
 
     def to_bytes(self) -> bytes:
-        arrays: dict[str, Any] = {
-            f"attention/{index}/{field}": getattr(layer, field)
-            for index, layer in enumerate(self.layers)
+        manifest, arrays = self._stored("")
+        if self.timeline and self.timeline.is_stored:
+            manifest["epochs"] = {}
+            for epoch in self.timeline.epochs:
+                manifest["epochs"][epoch], more = self.timeline.at(epoch)._stored(
+                    f"epochs/{epoch}/"
+                )
+                arrays |= {
+                    key: each
+                    for key, each in more.items()
+                    if not key.endswith(("senders", "receivers"))
+                }
+        return pack_with_graph(self.graph, manifest | {"kind": "attention"}, arrays)
+
+    def _stored(self, folder: str) -> tuple[dict[str, Any], dict[str, Any]]:
+        arrays = {
+            f"{folder}attention/{index}/{field}": getattr(layer, field)
+            for index, layer in enumerate(self.softmaxes)
             for field in _PARTS
         }
-        arrays |= {"outputs": self.outputs, "readout": self.readout and self.readout.alpha}
-        arrays["predictions"] = self.predictions if self.outputs is None else None
-        names = [layer.name for layer in self.layers]
-        manifest = {"kind": "attention", "layers": names, "about": self.about}
-        return pack_with_graph(self.graph, manifest, arrays)
+        arrays[f"{folder}outputs"] = self.outputs
+        arrays[f"{folder}predictions"] = self.predictions if self.outputs is None else None
+        layers = [{key: getattr(layer, key) for key in _LABELS} for layer in self.softmaxes]
+        facts = {"about": self.about, "is_chain": self.is_chain, "skipped": self.skipped}
+        return {"layers": layers, "measured": asdict(self.measured), **facts}, arrays
+
+
+def stored_timeline(frames: dict[int, Attention]) -> Attention:
+    """The last frame, with all of them as its timeline."""
+
+    def at(epoch: int, graphs: Array | None = None) -> Attention:
+        return frames[epoch] if graphs is None else frames[epoch].subset(graphs)
+
+    curve = np.array(
+        [(epoch, np.nan, each.measured.score) for epoch, each in frames.items()], float
+    )
+    return replace(
+        frames[max(frames)], timeline=Timeline(tuple(frames), max(frames), at, curve, True)
+    )
 
 
 class Graphs(Sequence[Attention]):
@@ -267,34 +345,64 @@ def attention_of(source: Attention | HasAttention) -> Attention:
 
 def attention_from(archive: Archive) -> Attention:
     with blaming(f"{archive.name} is damaged"):
-        graph = graph_from(archive)
-        stored: list[Any] = [
-            archive.under(f"attention/{at}/") for at in range(len(archive.manifest["layers"]))
-        ]
-        layers = tuple(
-            LayerAttention(
-                graph.num_nodes, own["senders"], own["receivers"], own["alpha"], str(name)
-            )
-            for own, name in zip(stored, archive.manifest["layers"], strict=True)
+        graph, epochs = graph_from(archive), archive.manifest.get("epochs", {})
+        frames = {
+            int(epoch): _frame_from(archive, graph, epochs[epoch], f"epochs/{epoch}/")
+            for epoch in epochs
+        }
+        expect(
+            len({tuple(layer.heads for layer in each.softmaxes) for each in frames.values()}) < 2,
+            "an epoch",
         )
-        expect(layers, "the list of layers")
-        readout = archive.arrays.get("readout")
-        pooled = None if readout is None else readout_layer(graph, readout)
-        for layer in filter(None, (*layers, pooled)):
-            check_edges(layer.senders, layer.receivers, graph.num_nodes)
-            expect(layer.alpha.shape == (len(layer.senders), layer.heads or 1), "the shape of α")
-            sums = layer.sum_by_receiver(layer.alpha)[layer.degree > 0]
-            expect(np.allclose(sums, 1, atol=0.02) and (layer.alpha >= 0).all(), "the sum of α")
-            if graph.members is not None:
-                expect(
-                    (graph.members[layer.senders] == graph.members[layer.receivers]).all(),
-                    "an edge",
-                )
-        predictions, outputs = archive.arrays.get("predictions"), archive.arrays.get("outputs")
-        if outputs is not None:
-            expect(outputs.shape == (len(graph.split), task_of(graph).width), "an output")
-            predictions = task_of(graph).predictions(outputs)
-        elif predictions is not None:
-            check_indices(predictions, len(graph.split), 0, graph.num_classes, "a prediction")
-        about = str(archive.manifest.get("about", ""))
-        return Attention(graph, layers, predictions, outputs, pooled, about)
+        return (
+            stored_timeline(frames) if frames else _frame_from(archive, graph, archive.manifest, "")
+        )
+
+
+def _frame_from(archive: Archive, graph: Graph, manifest: dict[str, Any], folder: str) -> Attention:
+    layers = []
+    for index, labels in enumerate(manifest["layers"]):
+        labels = labels if isinstance(labels, dict) else {"name": labels}  # as format 1 has it
+        arrays = archive.under(f"attention/{index}/") | archive.under(f"{folder}attention/{index}/")
+        parts: dict[str, Any] = {key: arrays.get(key) for key in _PARTS}
+        parts |= {key: str(labels.get(key, "")) for key in ("name", "relation")}
+        layers.append(
+            LayerAttention(graph.num_nodes, is_readout=bool(labels.get("is_readout")), **parts)
+        )
+        _check_layer(layers[-1], graph)
+    readout = layers.pop() if layers[-1].is_readout else None
+    expect(not any(layer.is_readout for layer in layers), "the list of layers")
+    predictions, outputs = (archive.arrays.get(folder + key) for key in ("predictions", "outputs"))
+    if outputs is not None:
+        expect(outputs.shape == (len(graph.split), task_of(graph).width), "an output")
+        predictions = task_of(graph).predictions(outputs)
+    elif predictions is not None:
+        check_indices(predictions, len(graph.split), 0, graph.num_classes, "a prediction")
+    stored = manifest.get("measured", {})
+    numbers: dict[str, Any] = {
+        key: float(each) for key, each in stored.items() if key != "metric" and each is not None
+    }
+    return Attention(
+        graph,
+        tuple(layers),
+        predictions,
+        outputs,
+        readout,
+        about=str(manifest.get("about", "")),
+        measured=Measured(str(stored.get("metric", "")), **numbers),
+        is_chain=bool(manifest.get("is_chain", True)),
+        skipped=tuple(map(str, manifest.get("skipped", ()))),
+    )
+
+
+def _check_layer(layer: LayerAttention, graph: Graph) -> None:
+    check_edges(layer.senders, layer.receivers, graph.num_nodes)
+    expect(layer.alpha.shape == (len(layer.senders), layer.heads or 1), "the shape of α")
+    sums = layer.sum_by_receiver(layer.alpha)[layer.degree > 0]
+    expect(np.allclose(sums, 1, atol=0.02) and (layer.alpha >= 0).all(), "the sum of α")
+    expect(layer.effect is None or layer.effect.shape == layer.alpha.shape, "an effect")
+    expect(layer.changes is None or layer.changes.shape == (layer.heads, 2), "a head's change")
+    if (members := graph.members) is not None:
+        expect((members[layer.senders] == members[layer.receivers]).all(), "an edge")
+    is_whole = graph.is_set and np.array_equal(layer.senders, np.arange(graph.num_nodes))
+    expect(is_whole or not layer.is_readout, "the read-out")

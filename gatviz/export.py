@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Callable
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -51,16 +52,14 @@ def export_file(
     sizes = {"width": 1200 if width is None else width, "height": height, "font_size": font_size}
     if extension not in IMAGE_FORMATS and (width or height or font_size):
         raise GatvizError("width, height and font_size are for pictures: .svg, .png or .pdf.")
+    shown = partial(one_graph, attention_of(source), graph, node)
     writers: dict[str, Callable[[], bytes]] = {
         "csv": lambda: (report_csv if report else coefficients_csv)(source),
-        "html": lambda: page_html(one_graph(attention_of(source), graph), layer=layer, node=node),
+        "html": lambda: page_html(shown()[0], layer=layer, node=shown()[1]),
         "graphml": lambda: graphml(source),
         "pt": lambda: pyg_checkpoint(source),
         **dict.fromkeys(
-            IMAGE_FORMATS,
-            lambda: _image(
-                one_graph(attention_of(source), graph), extension, layer, heads, node, sizes
-            ),
+            IMAGE_FORMATS, lambda: _image(shown()[0], extension, layer, heads, shown()[1], sizes)
         ),
     }
     require_choice(

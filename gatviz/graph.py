@@ -224,7 +224,11 @@ class Graph:
         return replace(
             self,
             ids=tuple(self.local_ids[nodes] if len(graphs) == 1 else ids),
-            names=tuple(self.names[at] for at in nodes),
+            names=tuple(
+                self.local_ids[nodes]
+                if self.names == self.ids
+                else (self.names[at] for at in nodes)
+            ),
             senders=senders,
             receivers=receivers,
             members=np.repeat(np.arange(len(graphs)), np.diff(self.starts)[graphs]),
@@ -234,12 +238,19 @@ class Graph:
         )
 
     @cached_property
-    def local_ids(self) -> Array:
-        """In a set an id is "12/C1": the graph's number, then the node's id within it."""
-        is_numbered = self.num_graphs > 1
+    def bare_ids(self) -> Array:
+        """In a set an id is "12/C1", a graph's number and the id within it; this is the latter."""
+        is_prefixed = self.num_graphs > 1 and "/" in self.ids[0]
         return np.array(
-            [node.partition("/")[2] if is_numbered else node for node in self.ids], object
+            [node.partition("/")[2] for node in self.ids] if is_prefixed else self.ids, object
         )
+
+    @cached_property
+    def local_ids(self) -> Array:
+        """Each node's id when its graph stands alone. A batch's row numbers then start from 0."""
+        if self.members is None or self.num_graphs == 1 or "/" in self.ids[0]:
+            return self.bare_ids
+        return (np.arange(self.num_nodes) - self.starts[self.members]).astype(str).astype(object)
 
     def search(self, text: str) -> int | None:
         """The node that typed text most likely means: an id, a name, or part of a name."""

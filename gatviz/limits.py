@@ -9,6 +9,7 @@ LIMITS = {
     "edges": 10_000_000,
     "graphs": 100_000,
     "atoms in a molecule": 500,
+    "nodes in a dense matrix": 5_000,
     "features": 100_000,
     "feature values": 200_000_000,
     "spreadsheet cells": 30_000_000,

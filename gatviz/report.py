@@ -14,6 +14,7 @@ def head_report(attention: Saved) -> pd.DataFrame:
     """Measures and a verdict for every head; docs/measures.md describes the columns.
 
     Given a Run instead of its Attention, it also has each head's effect on the test score.
+    So has an Attention that was captured with a `metric`.
     """
     source, attention = attention, attention_of(attention)
     graph = attention.graph
@@ -24,6 +25,10 @@ def head_report(attention: Saved) -> pd.DataFrame:
             "head": range(layer.heads),
             **_measures(graph, layer),
         }
+        if layer.changes is not None:
+            columns |= dict(
+                zip(("change_if_uniform", "change_if_silenced"), layer.changes.T, strict=True)
+            )
         if not isinstance(source, Attention):
             from gatviz.probing.interventions import head_changes
 
@@ -33,6 +38,8 @@ def head_report(attention: Saved) -> pd.DataFrame:
                 columns |= {f"accuracy_{name}": values for name, values in changes.items()}
         tables.append(pd.DataFrame({**columns, "verdict": verdicts.head_verdicts(graph, layer)}))
     report = pd.concat(tables, ignore_index=True)
+    if any(layer.name not in ("", f"layer {at}") for at, layer in enumerate(attention.softmaxes)):
+        report["name"] = [layer.name for layer in attention.softmaxes for _ in range(layer.heads)]
     return report.assign(verdict=report.pop("verdict"))
 
 

@@ -82,7 +82,7 @@ class Classes(Task):
         return softmax(logits, axis=1)
 
     def predictions(self, outputs: Array) -> Array:
-        return outputs.argmax(axis=1)
+        return np.where(np.isnan(outputs[:, 0]), UNLABELLED, outputs.argmax(axis=1))
 
     def loss(self, logits: "Tensor", targets: "Tensor") -> "Tensor":
         from torch.nn.functional import cross_entropy

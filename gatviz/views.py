@@ -11,6 +11,7 @@ from gatviz.analysis.measures import match_heads, most_telling_graph, most_telli
 from gatviz.attention import Attention, attention_of
 from gatviz.errors import GatvizError, require_choice
 from gatviz.figures import charts, explanation, heatmaps, network
+from gatviz.figures.notebook import Figure
 from gatviz.saved import Saved, graph_of
 
 if TYPE_CHECKING:
@@ -63,6 +64,7 @@ def _training(run: "Run") -> go.Figure:
 
 # Of a set, these take all its graphs; the others take one.
 _OF_WHOLE_SET = (
+    "changes",
     "classes",
     "preferences",
     "entropy",
@@ -81,6 +83,9 @@ VIEWS: dict[str, Callable[..., go.Figure]] = {
     "classes": heatmaps.class_attention,
     "preferences": heatmaps.preference_matrix,
     "predictions": _predictions,
+    "changes": charts.head_changes,
+    "effects": explanation.effect_network,
+    "top_effects": explanation.effect_bars,
     "entropy": charts.entropy_histogram,
     "distances": heatmaps.head_distance,
     "attribution": _attribution,
@@ -112,9 +117,9 @@ def plot(source: Saved, view: str, **options: Any) -> go.Figure:
     for name in (each.name for each in parameters if each.default is each.empty):
         if name == "node" and name not in options:
             options[name] = attention.graph.ids[
-                most_telling_node(attention.layer(options.get("layer", 0)))
+                most_telling_node(attention.edge_layer(options.get("layer", 0)))
             ]
         elif name not in options | defaults:
             raise GatvizError(f"The {view!r} view needs the option {name!r}.")
         options.setdefault(name, defaults.get(name))
-    return VIEWS[view](source if subject.name == "run" else attention, **options)
+    return Figure(VIEWS[view](source if subject.name == "run" else attention, **options))

@@ -30,7 +30,7 @@ def rows(name):
 def test_the_examples_run(name, saved, tmp_path, monkeypatch):
     (tmp_path / "sample_graphs").symlink_to(ROOT / "sample_graphs")
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    monkeypatch.setattr("pathlib.Path.home", lambda: tmp_path)
     monkeypatch.setattr("webbrowser.open", lambda url: True)
     exec("\n".join(re.findall(r"```python\n(.*?)```", page(name), re.DOTALL)), {})
     assert gatviz.load_attention(saved).layers[0].heads == 4

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from gatviz.attention import Attention
+from gatviz.errors import GatvizError
 from gatviz.graph import Array
 
 
@@ -19,8 +20,31 @@ class Attribution:
     values: Array
 
 
+def total_effects(attention: Attention) -> Attribution:
+    """Each edge's stored effect, summed over layers and heads, the largest in size first."""
+    size = attention.graph.num_nodes
+    measured = [
+        layer.matrix(layer.effect.sum(axis=1))
+        for layer in attention.layers
+        if layer.effect is not None
+    ]
+    if attention.measured.explained is None:
+        raise GatvizError(
+            "No effects were measured. Capture the model with explain=, as in explain=lambda out:"
+            " out[3, 1]."
+        )
+    edges = sum(measured, sparse.csr_array((size, size))).tocoo()
+    order = np.argsort(-np.abs(edges.data), kind="stable")[: np.count_nonzero(edges.data)]
+    return Attribution(-1, edges.col[order], edges.row[order], edges.data[order])
+
+
 def attribute(attention: Attention, node: int) -> Attribution:
     """Edge u → w counts Σ_m [A(L)…A(m+1)](v,w) · A(m)(w,u), with A the mean over heads."""
+    if not attention.is_chain or not attention.layers:
+        raise GatvizError(
+            "Attribution follows paths through layers that each feed the next, and this model's are"
+            " not known to. Capture it with explain=, which measures each edge's effect."
+        )
     size = attention.graph.num_nodes
     reach = np.zeros(size)  # row v of A(L)…A(m+1)
     if attention.graph.is_set:  # a graph's output starts from its read-out

@@ -111,13 +111,16 @@ def most_telling_graph(attention: Attention) -> int:
     return int(interest.argmax())
 
 
-def one_graph(attention: Attention, key: object = None) -> Attention:
-    """What a drawing shows: the graph itself, or one graph of a set."""
+def one_graph(attention: Attention, key: object, node: object) -> tuple[Attention, object]:
+    """What a drawing shows: the graph itself, or one graph of a set, and the node within it."""
     if key is not None and not attention.graph.is_set:
         raise GatvizError(f"{attention.graph.name} is one graph, so `graph` has none to choose.")
     if not attention.graph.is_set:
-        return attention
-    return attention.graphs[most_telling_graph(attention) if key is None else key]
+        return attention, node
+    graph = attention.graph
+    if key is None and node is not None and graph.members is not None:
+        key, node = graph.members[found := graph.find(node)], graph.local_ids[found]
+    return attention.graphs[most_telling_graph(attention) if key is None else key], node
 
 
 def distance_by_node(layer: LayerAttention, first: Array, second: Array) -> Array:

@@ -67,7 +67,22 @@ def head_verdicts(graph: Graph, layer: LayerAttention) -> list[str]:
         else:
             degree = "clearly" if moved >= CLEARLY_UNEVEN else "mildly"
             verdicts.append(f"is {degree} uneven: it moves {moved:.0%} of its attention")
-    return verdicts
+    if layer.changes is None:
+        return verdicts
+    return [
+        f"{verdict}; {_matters(*changes)}"
+        for verdict, changes in zip(verdicts, layer.changes, strict=True)
+    ]
+
+
+def _matters(if_uniform: float, if_silenced: float) -> str:
+    if abs(if_uniform) < UNIFORM:
+        return (
+            "it does not matter to the metric"
+            if abs(if_silenced) < UNIFORM
+            else "a plain average would do as well"
+        )
+    return f"a plain average changes the metric by {if_uniform:+.2g}"
 
 
 def _percent(share: float) -> str:
@@ -79,6 +94,18 @@ def _against_plain(what: str, share: float, plain: float) -> str:
 
 
 def model_verdict(attention: Attention) -> str:
+    measured, verdict = attention.measured, _how_uneven(attention)
+    if measured.score is None or measured.score_if_uniform is None:
+        return verdict
+    if abs(measured.score_if_uniform - measured.score) < UNIFORM:
+        return (
+            f"{verdict} With every head uniform, {measured.metric} stays at {measured.score:.4g}."
+        )
+    change = f"from {measured.score:.4g} to {measured.score_if_uniform:.4g}"
+    return f"{verdict} With every head uniform, {measured.metric} goes {change}."
+
+
+def _how_uneven(attention: Attention) -> str:
     unevenness = [
         measures.average(layer, measures.unevenness_by_node(layer)) for layer in attention.softmaxes
     ]

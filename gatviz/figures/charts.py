@@ -193,6 +193,43 @@ def predicted_against_measured(attention: Attention, focus: int | None) -> go.Fi
     return go.Figure([line, *dots], theme.chart_layout(420, **axes))
 
 
+def head_changes(attention: Attention) -> go.Figure:
+    """How the captured metric changed with each head made uniform, and silenced."""
+    if attention.measured.score is None:
+        raise GatvizError(
+            "No metric was measured. Capture the model with metric=, a function of its output."
+        )
+    layers = attention.softmaxes
+    names = [
+        theme.plain(f"{attention.layer_title(at)}, head {head}")
+        for at, layer in enumerate(layers)
+        for head in range(layer.heads)
+    ]
+    changes = np.vstack([np.asarray(layer.changes) for layer in layers])
+    bars = [
+        go.Bar(
+            x=values,
+            orientation="h",
+            name=name,
+            marker_color=colour,
+            texttemplate="%{x:+.2~g}",
+            textposition="outside",
+            cliponaxis=False,
+        )
+        for values, name, colour in zip(
+            changes.T, ("if uniform", "if silenced"), (theme.ORANGE, theme.BLUE), strict=True
+        )
+    ]
+    rows = {
+        "tickvals": list(range(len(names))),
+        "ticktext": names,
+        "autorange": "reversed",
+        "automargin": True,
+    }
+    across = {"title": theme.plain(f"change in {attention.measured.metric}")}
+    return go.Figure(bars, theme.chart_layout(110 + 40 * len(names), yaxis=rows, xaxis=across))
+
+
 def accuracy_strips(accuracies: dict[str, list[float]]) -> go.Figure:
     """Each model's mean test accuracy as a bar, with a dot for every seed."""
     layout = theme.chart_layout(

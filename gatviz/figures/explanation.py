@@ -1,22 +1,25 @@
 """Figures for "why this prediction?"."""
 
 import textwrap
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
 import plotly.graph_objects as go
 
-from gatviz.analysis.attribution import Attribution
+from gatviz.analysis.attribution import Attribution, total_effects
 from gatviz.attention import Attention, LayerAttention
 from gatviz.figures import theme
-from gatviz.figures.geometry import SIZES, arrange
-from gatviz.figures.network import cut_out
+from gatviz.figures.geometry import SIZES, arrange, overview_width
+from gatviz.figures.layout import layout
+from gatviz.figures.network import cut_out, digits_for
+from gatviz.figures.overview import overview_of
 from gatviz.figures.scene import Panel, Scene
-from gatviz.figures.traces import network_figure
+from gatviz.figures.traces import network_figure, scale_trace
 from gatviz.graph import Array, Graph
-from gatviz.words import shorten
+from gatviz.words import count, shorten
 
-MAX_EDGES, NAMED_EDGES = 120, 10
+MAX_EDGES, NAMED_EDGES, MAX_EFFECTS = 120, 10, 40
 MAX_DECIMALS = 6  # a smaller change in a float32 probability is rounding
 
 
@@ -143,3 +146,65 @@ def attribution_against_effect(
         bar(x=effects.round(MAX_DECIMALS), marker_color=theme.BLUE, xaxis="x2", yaxis="y2"),
     ]
     return go.Figure(traces, layout)
+
+
+def effect_network(attention: Attention) -> go.Figure:
+    """The edges with the largest effects on the explained output. A small graph is drawn whole."""
+    graph, found = attention.graph, total_effects(attention)
+    senders, receivers, values = (
+        each[:MAX_EFFECTS] for each in (found.senders, found.receivers, found.values)
+    )
+    full = theme.round_up(np.abs(values).max(initial=0))
+    if graph.is_set or graph.num_nodes <= MAX_EFFECTS or not len(values):
+        scene = cut_out(attention, attention.softmaxes[:1], None)[0].scene
+        nodes = overview_of(graph).nodes
+    else:
+        nodes = np.unique([senders, receivers])
+        places = layout(len(nodes), *np.searchsorted(nodes, [senders, receivers]))
+        names, looks = [graph.names[at] for at in nodes], theme.colouring(attention).of(nodes)
+        scene = Scene(places, names, looks, nodes[:0], 2 * overview_width(len(nodes)))
+    is_drawn = (
+        np.isin(senders, nodes)
+        & np.isin(receivers, nodes)
+        & ((senders != receivers) | (scene.strokes is None))
+    )
+    pairs, values = (
+        np.searchsorted(nodes, [senders[is_drawn], receivers[is_drawn]]).T,
+        values[is_drawn],
+    )
+    scene = replace(scene, pairs=pairs, own=range(len(pairs)), width=2 * scene.width)
+    title = f"{len(pairs):,} of {count(len(found.values), 'edge')} with an effect"
+    ticks = [f"−{full:g}", "0", f"+{full:g}"]
+    panel = Panel(scene, title, values, values / full, digits_for(full), full)
+    figure = network_figure(
+        [panel], scale=scale_trace(theme.DIFFERENCE_COLOURS, "effect", ticks), width=580, height=460
+    )
+    return figure.update_layout(width=None)
+
+
+def effect_bars(attention: Attention) -> go.Figure:
+    graph, found = attention.graph, total_effects(attention)
+    ends = zip(found.senders[:NAMED_EDGES], found.receivers[:NAMED_EDGES], strict=True)
+    names = [
+        " → ".join(theme.plain(shorten(graph.names[end], 20, 3)) for end in pair) for pair in ends
+    ]
+    values = found.values[:NAMED_EDGES]
+    rows = {
+        "tickvals": list(range(len(names))),
+        "range": [NAMED_EDGES - 0.5, -0.5],
+        "automargin": True,
+    }
+    colours = [theme.DIFFERENCE_COLOURS[2 * int(value > 0)] for value in values]
+    bars = go.Bar(
+        x=values,
+        orientation="h",
+        marker_color=colours,
+        texttemplate="%{x:+.3~g}",
+        textposition="auto",
+        hoverinfo="x",
+    )
+    axes = {
+        "yaxis": rows | {"ticktext": names},
+        "xaxis": {"title": "what the output loses without the edge"},
+    }
+    return go.Figure(bars, theme.chart_layout(440, **axes))

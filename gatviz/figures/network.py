@@ -87,7 +87,7 @@ def draw(
     of your own give an entry for each node: in the graph's order, or as a dictionary by node.
     `graph` is the position or name of one graph of a set; by default one where heads differ.
     """
-    attention = one_graph(attention_of(attention), graph)
+    attention, node = one_graph(attention_of(attention), graph, node)
     source = attention.layer(layer)
     for name, size, low in (
         ("width", width, 200),
@@ -119,10 +119,11 @@ def how_to_read(cutout: Cutout) -> str:
 
 def draw_layers(attention: Attention, node: object = None, hops: int = 1) -> go.Figure:
     """Layers down, heads across."""
-    most = max(layer.heads for layer in attention.layers)
-    columns, cutouts = min(MAX_PANELS // 2, most), cut_out(attention, attention.layers, node, hops)
+    shown = attention.softmaxes if node is None else attention.layers
+    most = max(layer.heads for layer in shown)
+    columns, cutouts = min(MAX_PANELS // 2, most), cut_out(attention, shown, node, hops)
     panels = [
-        cutout.panel(head, say("layer_head", layer=index, head=head))
+        cutout.panel(head, theme.plain(f"{attention.layer_title(index)}, head {head}"))
         if head < cutout.layer.heads
         else None
         for index, cutout in enumerate(cutouts)

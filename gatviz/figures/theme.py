@@ -34,7 +34,7 @@ ELEMENT_COLOURS = {
     "C": "#666e7c", "H": "#a3a9b3", "N": "#2b5fd9", "O": "#d92b2b", "S": "#b08800", "P": "#d9700f",
     "F": "#3a9c45", "Cl": "#178a4c", "Br": "#94402a", "I": "#7a3fb0",
 }  # fmt: skip
-COLOURINGS = ("class", "prediction", "error", "split")
+COLOURINGS = ("class", "prediction", "error", "split", "type")
 
 
 @dataclass(frozen=True)
@@ -81,6 +81,12 @@ def colouring(attention: Attention, by: Any = "class") -> Colouring:
         graph = attention.graph
         if graph.is_set:
             return _by_kind(graph)
+        if graph.kinds is not None and by in ("class", "type", "prediction"):
+            return (
+                _by_kind(graph)
+                if by == "type"
+                else _with_types(graph, example_colouring(attention, by))
+            )
         return example_colouring(attention, by)
     values = _per_node(attention.graph, by, "colour")
     if values.shape[1:] not in ((), (1,)):
@@ -135,6 +141,21 @@ def _by_kind(graph: Graph) -> Colouring:
     return Colouring(graph.kinds, looks, zeros)
 
 
+def _with_types(graph: Graph, classes: Colouring) -> Colouring:
+    """A node keeps its type's shape, and its type's colour unless it has a class."""
+    types, has_class = _by_kind(graph), classes.groups < graph.num_classes
+    owner = types.looks[types.groups[has_class.argmax()]]
+    looks = [
+        Look(f"{owner.name}: {look.name}", series_colour(len(types.looks) + at), owner.symbol)
+        for at, look in enumerate(classes.looks[:-1])
+    ]
+    return Colouring(
+        np.where(has_class, len(types.looks) + classes.groups, types.groups),
+        types.looks + looks,
+        types.values,
+    )
+
+
 def example_colouring(attention: Attention, by: str) -> Colouring:
     """The nodes, or a set's graphs, by target ("class"), prediction, error or split."""
     graph, predictions = attention.graph, attention.predictions
@@ -178,7 +199,8 @@ def _by_value(attention: Attention, values: Array, by: str) -> Colouring:
 def colourings(attention: Attention) -> tuple[str, ...]:
     if attention.graph.is_set:
         return ("class",)
-    return COLOURINGS if attention.predictions is not None else ("class", "split")
+    predicted = ("prediction", "error") * (attention.predictions is not None)
+    return ("class", *predicted, "split", *("type",) * (attention.graph.kinds is not None))
 
 
 def series_colour(index: int) -> str:

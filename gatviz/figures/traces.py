@@ -15,6 +15,7 @@ import plotly.graph_objects as go
 from gatviz.figures import theme
 from gatviz.figures.geometry import SIZES, wedges
 from gatviz.figures.labels import Placer
+from gatviz.figures.notebook import Figure
 from gatviz.figures.scene import Frame, Panel
 from gatviz.graph import Array
 
@@ -105,7 +106,7 @@ def network_figure(
         "xaxis": {"visible": False, "range": [0, across]},
         "yaxis": {"visible": False, "range": [0, down], "scaleanchor": "x"},
     }
-    return go.Figure([*panel_traces(shown, frames), *filter(None, [scale])], layout)
+    return Figure([*panel_traces(shown, frames), *filter(None, [scale])], layout)
 
 
 def panel_traces(panels: Sequence[Panel], frames: Sequence[Frame]) -> list[Trace]:

@@ -9,20 +9,20 @@ from scipy import sparse
 
 from gatviz.attention import Attention, LayerAttention
 from gatviz.errors import GatvizError, blaming
-from gatviz.graph import UNLABELLED, UNUSED, Array, Graph, build_graph
+from gatviz.graph import UNLABELLED, UNUSED, Array, Graph
 from gatviz.limits import check_limit
-from gatviz.messages import Note
 from gatviz.readers.columns import categories
 from gatviz.readers.objects import to_numpy
 from gatviz.readers.raw import as_text
+from gatviz.words import some
 
 SUM_TOLERANCE = 0.02  # wide enough for half precision
 
 
 def from_arrays(
-    senders: Any,
-    receivers: Any,
-    alpha: Any,
+    senders: Any = None,
+    receivers: Any = None,
+    alpha: Any = None,
     *,
     num_nodes: int | None = None,
     node_names: Sequence[object] | None = None,
@@ -31,9 +31,14 @@ def from_arrays(
 ) -> Attention:
     """Attention from each edge's sender and receiver (node numbers) and `alpha[edge, head]`.
 
-    For several layers, `alpha` is a list of arrays; so are `senders` and `receivers` if the
-    layers' edges differ. `node_labels` are class numbers (negative for none) or names.
+    Or from one dense `[head, receiver, sender]` matrix alone, in which 0 is no edge. For several
+    layers, `alpha` is a list of arrays; so are `senders` and `receivers` if the layers' edges
+    differ. `node_labels` are class numbers (negative for none) or names.
     """
+    if receivers is None and (senders is None) != (alpha is None):
+        senders, receivers, alpha, num_nodes = _from_dense(senders if alpha is None else alpha)
+    elif senders is None or receivers is None or alpha is None:
+        raise GatvizError("from_arrays needs senders, receivers and alpha, or one dense matrix.")
     with blaming("Cannot use these arrays"):
         is_layered = isinstance(alpha, list | tuple) and (
             hasattr(alpha[0], "shape") or np.ndim(alpha[0]) > 1
@@ -51,7 +56,40 @@ def from_arrays(
             checked_layer(size, ends[0][at], ends[1][at], values, f"layer {at}")
             for at, values in enumerate(alphas)
         ]
-        return Attention(graph_under(layers, node_names, node_labels, class_names), tuple(layers))
+        for what, values in (("node_names", node_names), ("node_labels", node_labels)):
+            if values is not None and len(values) != size:
+                raise GatvizError(
+                    f"{what} has {len(values):,} entries, but there are {size:,} nodes."
+                )
+        numbers = [str(node) for node in range(size)]
+        names = numbers if node_names is None else [as_text(name) for name in to_numpy(node_names)]
+        ids = names if len(set(names)) == size else numbers
+        graph = graph_under(layers, ids, names, *read_classes(size, node_labels, class_names))
+        return Attention(graph, tuple(layers))
+
+
+def _from_dense(given: Any) -> tuple[list[Array], list[Array], list[Array], int]:
+    with blaming("Cannot use this matrix"):
+        is_layered = isinstance(given, list | tuple) and (
+            hasattr(given[0], "shape") or np.ndim(given[0]) > 2
+        )
+        senders, receivers, alphas, sizes = [], [], [], set()
+        for matrix in given if is_layered else [given]:
+            shape = tuple(matrix.shape if hasattr(matrix, "shape") else np.shape(matrix))
+            if len(shape) < 2 or shape[-1] != shape[-2] or set(shape[:-3]) - {1}:
+                raise GatvizError(
+                    f"A dense α must be [head, receiver, sender], not of shape {shape}."
+                )
+            check_limit("nodes in a dense matrix", shape[-1], "α")
+            matrix = np.asarray(to_numpy(matrix)).reshape(-1, *shape[-2:])
+            rows, columns = np.nonzero(matrix.any(axis=0))
+            sizes.add(shape[-1])
+            senders.append(columns)
+            receivers.append(rows)
+            alphas.append(matrix[:, rows, columns].T)
+    if len(sizes) > 1:
+        raise GatvizError(f"Every layer's matrix needs the same nodes, not {sorted(sizes)}.")
+    return senders, receivers, alphas, sizes.pop()
 
 
 def _per_layer(ends: Any, layers: int) -> list[Array]:
@@ -77,11 +115,23 @@ def checked_layer(
             raise GatvizError(
                 f"In {name}, senders and receivers must be node numbers from 0 to {size - 1}."
             )
-    order = np.lexsort((senders, receivers))
+    senders, receivers = senders.astype(np.int64), receivers.astype(np.int64)
+    order = sorting_order(size, senders, receivers)
     alpha = alpha.reshape(len(alpha), int(np.prod(alpha.shape[1:]))).astype(np.float32)[order]
-    layer = LayerAttention(
-        size, senders[order].astype(np.int64), receivers[order].astype(np.int64), alpha, name=name
-    )
+    check_sums(layer := LayerAttention(size, senders[order], receivers[order], alpha, name))
+    return layer
+
+
+def sorting_order(size: int, senders: Array, receivers: Array) -> Array:
+    """By receiver, then sender. Sorting keys that end in their position beats a stable argsort."""
+    keys, bits = receivers * size + senders, len(senders).bit_length()
+    if (size * size).bit_length() + bits > 63:
+        return np.argsort(keys, kind="stable")
+    return np.sort(keys << bits | np.arange(len(keys))) & (1 << bits) - 1
+
+
+def check_sums(layer: LayerAttention) -> None:
+    name, alpha = layer.name, layer.alpha
     sums = layer.sum_by_receiver(alpha)
     wrong = ~(np.abs(sums - 1) <= SUM_TOLERANCE) & (layer.degree > 0)[:, None]
     if wrong.any():
@@ -92,41 +142,34 @@ def checked_layer(
         )
     if (alpha < 0).any():
         raise GatvizError(f"In {name}, some α is negative. Pass coefficients after the softmax.")
-    return layer
 
 
 def graph_under(
     layers: Sequence[LayerAttention],
-    node_names: Sequence[object] | None,
-    node_labels: Any,
-    class_names: Sequence[str] | None,
-    notes: Sequence[Note] = (),
+    ids: Sequence[str],
+    names: Sequence[str],
+    labels: Array,
+    classes: Sequence[str],
 ) -> Graph:
-    """The featureless graph that has every layer's edges. Distinct names also serve as ids."""
-    size = layers[0].num_nodes
-    for what, values in (("node_names", node_names), ("node_labels", node_labels)):
-        if values is not None and len(values) != size:
-            raise GatvizError(f"{what} has {len(values):,} entries, but there are {size:,} nodes.")
-    numbers = [str(node) for node in range(size)]
-    names = numbers if node_names is None else [as_text(name) for name in to_numpy(node_names)]
-    labels, classes = _classes(size, node_labels, class_names)
-    keys = np.unique(np.concatenate([layer.senders * size + layer.receivers for layer in layers]))
-    edges = np.column_stack(np.divmod(keys, size))
-    return build_graph(
-        "captured",
-        names if len(set(names)) == size else numbers,
-        edges[edges[:, 0] != edges[:, 1]],
-        directed=True,
-        names=names,
-        features=sparse.csr_array((size, 0), dtype=np.float32),
-        labels=labels,
-        class_names=classes,
-        split=np.full(size, UNUSED),
-        notes=notes,
+    """The featureless graph that has every layer's edges."""
+    size = len(ids)
+    distinct = {id(layer.senders): layer for layer in layers}.values()
+    keys = np.sort(
+        np.concatenate(
+            [np.empty(0, int), *(each.receivers * size + each.senders for each in distinct)]
+        )
+    )
+    receivers, senders = np.divmod(keys, size)
+    kept = (np.diff(keys, prepend=-1) > 0) & (senders != receivers)
+    check_limit("edges", int(kept.sum()), "The attention")
+    features, split = sparse.csr_array((size, 0), dtype=np.float32), np.full(size, UNUSED, np.int8)
+    edges = senders[kept], receivers[kept]
+    return Graph(
+        "captured", tuple(ids), tuple(names), *edges, True, features, labels, tuple(classes), split
     )
 
 
-def _classes(
+def read_classes(
     size: int, node_labels: Any, class_names: Sequence[str] | None
 ) -> tuple[Array, list[str]]:
     named = [str(name) for name in class_names] if class_names is not None else []
@@ -138,8 +181,15 @@ def _classes(
             f"node_labels has the shape {labels.shape}; it needs one class for each node."
         )
     labels = labels.reshape(size)
+    if named and labels.dtype.kind in "fb" and not (np.nan_to_num(labels) % 1).any():
+        labels = np.nan_to_num(labels.astype(float), nan=UNLABELLED).astype(int)
     if labels.dtype.kind not in "iu":
-        return categories(pd.Series(labels))[:2]
+        codes, found, _ = categories(pd.Series(labels))
+        if not named:
+            return codes, found
+        if unknown := [name for name in found if name not in named]:
+            raise GatvizError(f"node_labels has {some(unknown)}, which class_names lacks.")
+        return np.array([*map(named.index, found), UNLABELLED])[codes], named
     classes = int(labels.max()) + 1
     check_limit("classes", classes, "node_labels")
     if named and len(named) < classes:

@@ -256,7 +256,7 @@ def with_scaffold_split(graph: Graph) -> Graph:
 def as_molecules(graph: Graph, smiles: Sequence[str]) -> Graph:
     """A set with its own features, drawn as these molecules if their atoms and bonds agree."""
     try:
-        mols = [parse(text.strip()) for text in smiles]
+        mols = [parse(str(text).strip()) for text in smiles]
         sizes = np.diff(graph.starts)
         mols = [
             m if m.GetNumAtoms() == n else chemistry().AddHs(m)

@@ -22,9 +22,7 @@ verdict_of = remembered()(model_verdict)
 
 @remembered(4)
 def _opening_node(attention: Attention, layer: int) -> str:
-    return attention.graph.ids[
-        most_telling_node(attention.layers[min(layer, len(attention.layers) - 1)])
-    ]
+    return attention.graph.ids[most_telling_node(attention.edge_layer(layer))]
 
 
 def graph_picker(**options: object) -> str:
@@ -70,7 +68,8 @@ def model_bar(with_epoch: bool = False) -> Model | None:
             label_visibility="collapsed",
             width=300,
         )
-        score = shown.run.describe_score() if shown.run else ""
+        score, measured = shown.run.describe_score() if shown.run else "", shown.attention.measured
+        score = score if measured.score is None else f"{measured.metric}: {measured.score:.4g}"
         widgets.text(
             score[:1].upper() + score[1:], lead="" if epoch is None else f"At epoch {epoch}:"
         )
@@ -83,6 +82,8 @@ def model_bar(with_epoch: bool = False) -> Model | None:
         if (menu := st.popover("Export", key="export", on_change="rerun")).open:
             with menu:
                 _export_menu(model, epoch)
+    if skipped := whole.attention.skipped:
+        widgets.text(f"{'; '.join(skipped)}.", lead="Left out of the capture:", style="quiet")
     if model.whole:
         graph_set.item_bar(model.at(epoch), whole, notice)
     return model
@@ -110,6 +111,8 @@ def _fit_view_to(attention: Attention) -> None:
     graph, node = attention.graph, view["node"]
     if node not in graph.index_of:
         is_name = graph.names.count(node) == 1
+        if node is not None and not is_name:
+            st.toast("The link's node is not here, or its name fits several, so this is another.")
         view["node"] = (
             graph.ids[graph.find(node)] if is_name else _opening_node(attention, view["layer"])
         )

@@ -82,9 +82,9 @@ def picker(
     )
 
 
-def needs_weights(what: str) -> None:
+def needs_weights(
+    what: str, remedy: str = "Import a checkpoint on the Open page to use it."
+) -> None:
     text(
-        f"{what} needs the model's weights, and captured attention has none. Import a checkpoint on"
-        " the Open page to use it.",
-        style="info",
+        f"{what} needs the model's weights, and captured attention has none. {remedy}", style="info"
     )

@@ -65,7 +65,7 @@ class Model:
     def title(self) -> str:
         prefix = "Default" if self.key == DEFAULT_MODEL else f"Run {self.key}"
         if not self.run:
-            return f"{prefix}: captured attention"
+            return f"{prefix}: {self.attention.about or 'captured attention'}"
         origin = f"seed {self.run.recipe.seed}" if self.run.recipe else "imported"
         return f"{prefix}: {self.run.spec.describe()}, {origin}"
 

@@ -82,18 +82,21 @@ export class Toolbar {
       "aria-pressed": now[key] === value,
       "data-key": `${key} ${value}`,
     });
-    if (values.length <= MAX_BUTTONS)
+    // Captured layers and relations have names, which need a list.
+    const titles = key === "layer" ? context.overview.layers.map((layer) => layer.title) : [];
+    const isNamed = titles.some((title) => title.endsWith(")"));
+    if (values.length <= MAX_BUTTONS && !isNamed)
       return buttonGroup(
         values.map((value) => button(textOf(value), () => pick(value), state(value))),
         label,
         help,
       );
     const options = values.map((value) =>
-      element("option", { selected: now[key] === value }, textOf(value)),
+      element("option", { selected: now[key] === value }, titles[value] ?? textOf(value)),
     );
-    const select = element("select", { "data-key": key }, ...options);
+    const select = element("select", { "data-key": key, ariaLabel: label }, ...options);
     select.onchange = () => pick(values[select.selectedIndex]);
-    return element("label.group", {}, element("span.quiet", {}, label), select);
+    return element("label.group", {}, !isNamed && element("span.quiet", {}, label), select);
   }
 
   /** @param {string} label @param {boolean} checked @param {Record<string, any>} changes */

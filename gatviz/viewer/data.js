@@ -17,6 +17,7 @@ import { range } from "./dom.js";
  * @property {Float32Array | undefined} weights
  * @property {Record<string, Side>} sides by direction: "received" or "given"
  * @property {string} name
+ * @property {string} title its number, and any name or relation
  * @property {string} leftOut
  * @property {string[] | null} verdicts
  *
@@ -38,7 +39,8 @@ import { range } from "./dom.js";
  * @property {Record<string, Look[]>} looks
  * @property {Record<string, any>} style
  * @property {Record<string, Record<string, string>>} words by language
- * @property {{epochs: number[], kept: number, metric: string, scores: string[], outline: string}} timeline if any
+ * @property {{epochs: number[], kept: number, metric: string, isStored: boolean,
+ *   scores: string[], outline: string}} timeline if any
  */
 
 /** @param {string} text */

@@ -52,7 +52,7 @@ export function nodeFacts({ overview, detail, focus, say }) {
       "div.facts",
       {},
       fact("true", "class"),
-      overview.looks.prediction &&
+      detail.groups.prediction &&
         fact("predicted", "prediction", [" ✓", " ✗", ""][detail.groups.error[focus]]),
     ),
   ];

@@ -15,7 +15,7 @@ from gatviz.figures.network import lift_scale
 from gatviz.figures.overview import overview_of
 from gatviz.graph import Array
 from gatviz.messages import LANGUAGES, catalogue
-from gatviz.task import Task, task_of
+from gatviz.task import task_of
 
 Pack = dict[str, Any]
 
@@ -65,7 +65,11 @@ def overview_pack(
     edges = [overview.edges(layer) for layer in attention.softmaxes]
     pack = _pack(attention, overview.nodes, edges, with_epochs)
     for entry, layer in zip(pack["layers"], attention.softmaxes, strict=True):
-        entry |= {"name": layer.name, "leftOut": overview.left_out(layer)}
+        entry |= {
+            "name": layer.name,
+            "title": attention.layer_title(attention.softmaxes.index(layer)),
+            "leftOut": overview.left_out(layer),
+        }
         entry["verdicts"] = None if graph.is_set else head_verdicts(graph, layer)
     looks = {by: theme.colouring(attention, by).looks for by in theme.colourings(attention)}
     epochs = frame_epochs(attention) if with_epochs else []
@@ -78,25 +82,30 @@ def overview_pack(
         "looks": {by: [_look(look, at) for at, look in enumerate(looks[by])] for by in looks},
         "style": _STYLE | {"overviewWidth": geometry.overview_width(len(overview.nodes))},
         "words": {language: catalogue("drawing", language) for language in LANGUAGES},
-        "timeline": _timeline(attention.timeline, epochs, task_of(graph))
+        "timeline": _timeline(attention.timeline, epochs, attention)
         if attention.timeline and epochs
         else None,
     }
 
 
-def _timeline(timeline: Timeline, epochs: list[int], task: Task) -> Pack:
+def _timeline(timeline: Timeline, epochs: list[int], attention: Attention) -> Pack:
+    task = task_of(attention.graph)
+    metric, write = (
+        (attention.measured.metric, "{:.3g}".format)
+        if timeline.is_stored
+        else (task.score_name, task.say_score)
+    )
     curve = np.nan_to_num(timeline.curve[:: 1 + len(timeline.curve) // MAX_CURVE_POINTS])
     # The slider's stops are evenly spaced, so the curve is stretched between them.
     across = np.interp(curve[:, 0], epochs, np.linspace(0, 100, len(epochs)))
     down = 100 - 100 * curve[:, 1] / (curve[:, 1].max(initial=0) or 1)
     points = [(0, 100), *zip(across, down, strict=True), (100, 100)]
-    scores = {
-        int(epoch): task.say_score(score) for epoch, _, score in timeline.curve if score == score
-    }
+    scores = {int(epoch): write(score) for epoch, _, score in timeline.curve if score == score}
     return {
         "epochs": epochs,
         "kept": timeline.kept,
-        "metric": task.score_name,
+        "metric": metric,
+        "isStored": timeline.is_stored,
         "scores": [scores.get(epoch, "") for epoch in epochs],
         "outline": ",".join(f"{x:.1f}% {y:.1f}%" for x, y in points),
     }

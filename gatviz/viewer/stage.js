@@ -193,7 +193,7 @@ export class Stage {
     const [figure] = this.main;
     const isPhone = innerWidth < PHONE;
     const widest = Math.max(...rows.map((row) => row.length));
-    const keepsRows = rows.length > 1 && width / widest >= MIN_PANEL * 0.8;
+    const keepsRows = rows.length > 1 && widest > 1 && width / widest >= MIN_PANEL * 0.8;
     this.root.classList.remove("gv-phone");
     figure.specs = keepsRows
       ? rows.flatMap((row) => range(widest).map((at) => row[at] ?? null))

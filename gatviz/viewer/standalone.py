@@ -1,33 +1,33 @@
 """The viewer as one self-contained page, for a handout, a notebook or a browser."""
 
+import hashlib
 import html
 import json
 import sys
-import tempfile
+import time
 import webbrowser
-from dataclasses import dataclass
 from pathlib import Path
 from string import Template
 from typing import Any
 
-from plotly.offline import get_plotlyjs
-
 from gatviz.analysis.measures import most_telling_node, one_graph
 from gatviz.analysis.verdicts import model_verdict
 from gatviz.attention import Attention, HasAttention, attention_of
+from gatviz.errors import blaming, require_range
+from gatviz.figures.notebook import framed, plotly_script
 from gatviz.figures.overview import centre_for
 from gatviz.viewer import drawing_data
 from gatviz.viewer.script import asset, script
 
 # A larger graph's page holds its overview and one node's neighbourhood, to stay openable.
 MAX_COMPLETE_VALUES = 3_000_000
-NOTEBOOK_HEIGHT = 680
+NOTEBOOK_HEIGHT, KEPT_DAYS = 680, 7
 
 
 def standalone_html(attention: Attention, layer: int = 0, node: object = None, **view: Any) -> str:
-    graph, source = attention.graph, attention.layer(layer)
-    source = attention.layers[0] if source.is_readout else source
-    focus = most_telling_node(source) if node is None else graph.find(node)
+    graph = attention.graph
+    require_range("The layer", layer, 0, len(attention.softmaxes) - 1)
+    focus = most_telling_node(attention.edge_layer(layer)) if node is None else graph.find(node)
     verdict, detail = attention.verdict_on(0) if graph.is_set else model_verdict(attention), None
     if not drawing_data.is_whole(attention):
         if sum(each.alpha.size for each in attention.layers) <= MAX_COMPLETE_VALUES:
@@ -50,19 +50,10 @@ def standalone_html(attention: Attention, layer: int = 0, node: object = None, *
         ),
         verdict=html.escape(verdict),
         style=asset("viewer.css"),
-        plotly=get_plotlyjs(),
+        plotly=plotly_script(),
         script=script(),
         payload=json.dumps(payload).replace("<", "\\u003c"),
     )
-
-
-@dataclass(frozen=True, repr=False)
-class _Inline:
-    page: str
-
-    def _repr_html_(self) -> str:
-        style = f"width:100%;height:{NOTEBOOK_HEIGHT}px;border:0"
-        return f'<iframe title="gatviz" style="{style}" srcdoc="{html.escape(self.page)}"></iframe>'
 
 
 def show(
@@ -73,14 +64,26 @@ def show(
     graph: int | str | None = None,
 ) -> Path | None:
     """Open the linked viewer: inline in a notebook, else in a browser, returning its path."""
-    page = standalone_html(one_graph(attention_of(attention), graph), layer, node)
+    shown, node = one_graph(attention_of(attention), graph, node)
+    page = standalone_html(shown, layer, node)
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if hasattr(shell, "kernel"):
+    # Spyder's console has a kernel, as a notebook does, but shows no HTML.
+    if hasattr(shell, "kernel") and "spyder" not in repr(type(shell)).casefold():
         from IPython.display import display
 
-        display(_Inline(page))
+        advice = (
+            "<gatviz viewer; if this console shows no HTML, use gatviz.export_file(a, 'a.html')>"
+        )
+        display({"text/html": framed(page, NOTEBOOK_HEIGHT), "text/plain": advice}, raw=True)
         return None
-    path = Path(tempfile.mkdtemp(prefix="gatviz-")) / "attention.html"
-    path.write_text(page, "utf-8")
+    # A browser packaged as a snap can read neither the temporary folder nor a hidden one.
+    folder = Path.home() / "gatviz-pages"
+    path = folder / f"attention-{hashlib.sha256(page.encode()).hexdigest()[:12]}.html"
+    with blaming(f"Cannot write to {folder}"):
+        folder.mkdir(mode=0o700, exist_ok=True)
+        for old in folder.glob(f"attention-{'[0-9a-f]' * 12}.html"):
+            if time.time() - old.stat().st_mtime > KEPT_DAYS * 86_400:
+                old.unlink()
+        path.write_text(page, "utf-8")
     webbrowser.open(path.as_uri())
     return path

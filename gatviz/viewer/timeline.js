@@ -81,7 +81,7 @@ export class Timeline {
     const { say, context, view } = this.viewer;
     this.root.hidden = !context.overview.timeline;
     if (this.root.hidden) return;
-    const { epochs, kept, scores, metric, outline } = context.overview.timeline;
+    const { epochs, kept, scores, metric, isStored, outline } = context.overview.timeline;
     const epoch = view.epoch ?? kept;
     const frame = epochs.indexOf(epoch);
     this.button.textContent = say(this.playing ? "pause" : "play");
@@ -90,12 +90,15 @@ export class Timeline {
       value: frame,
       ariaLabel: say("epoch"),
       ariaValueText: epoch,
-      title: say("curve_help"),
+      title: isStored ? "" : say("curve_help"),
     });
-    const score = scores[frame] && ` · ${say("validation", { metric, score: scores[frame] })}`;
-    this.readout.textContent = say(epoch === kept ? "kept" : "epoch_n", { epoch }) + score;
+    const score =
+      scores[frame] &&
+      ` · ${say(isStored ? "scored" : "validation", { metric, score: scores[frame] })}`;
+    this.readout.textContent =
+      say(epoch === kept && !isStored ? "kept" : "epoch_n", { epoch }) + score;
     Object.assign(this.back, {
-      textContent: say("back_to_kept", { epoch: kept }),
+      textContent: say(isStored ? "back_to_last" : "back_to_kept", { epoch: kept }),
       disabled: epoch === kept,
     });
     this.curve.style.clipPath = `polygon(${outline})`;

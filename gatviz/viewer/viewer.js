@@ -167,6 +167,7 @@ export class Viewer {
 
   /** @param {Record<string, any>} changes */
   change(changes) {
+    if ("layer" in changes) changes = { ...this.nearestReceiver(changes.layer), ...changes };
     const view = { ...this.view, ...changes };
     const { opens, indexOf } = this.context.detail;
     if (!this.tell && !(opens?.[view.hops].includes(view.node) ?? indexOf.has(view.node))) {
@@ -177,6 +178,18 @@ export class Viewer {
     if (!this.isPartial || !["node", "hops", "direction"].some((key) => key in changes))
       this.preview(changes);
     this.tell?.(view);
+  }
+
+  /** In a relation that the focus has no part in, one of its own receivers. @param {number} index */
+  nearestReceiver(index) {
+    const { overview, view } = this.context;
+    const { sides, receivers, senders, degree } = overview.layers[index];
+    const focus = overview.indexOf.get(view.node);
+    if (focus === undefined || view.direction !== "received" || degree[focus] || !receivers.length)
+      return {};
+    const edge =
+      sides.given.edgesAt[focus][0] ?? senders.findIndex((_, at) => degree[receivers[at]] > 1);
+    return { node: overview.ids[receivers[Math.max(edge, 0)]] };
   }
 
   /** Redraw without telling the server. @param {Partial<View>} changes */
@@ -243,9 +256,7 @@ export class Viewer {
 
   /** @param {number} layer */
   layerTitle(layer) {
-    return this.say(this.context.overview.layers[layer].isReadout ? "readout" : "layer_n", {
-      layer,
-    });
+    return this.context.overview.layers[layer].title;
   }
 
   describeView() {
@@ -279,6 +290,8 @@ export class Viewer {
     const frame = overview.timeline?.epochs.indexOf(view.epoch ?? -1) ?? -1;
     if (frame < 0) view.epoch = null;
     const packs = { overview: atEpoch(overview, frame), detail: atEpoch(detail, frame) };
+    // An early capture may have no predictions to colour by.
+    if (!(view.colour in packs.overview.groups)) view.colour = "class";
     this.context = { ...packs, view, options, focus, head, say, marked: new Set(options.marked) };
   }
 

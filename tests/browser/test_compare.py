@@ -11,7 +11,7 @@ from tests.browser.driver import VIEWER
 
 TABS = {
     "Two heads": "Where they disagree most",
-    "Matrices": "Class to class",
+    "Matrices": "Attention matrix.",
     "Two runs": "twin",
     "Embeddings": re.compile("Vectors\\.|needs the model's weights"),
     "Does it matter?": re.compile("Changes:|needs the model's weights"),

@@ -158,7 +158,13 @@ def hostile_run(request):
     return gatviz.train(graph, layers=request.param, heads=request.param, epochs=3)
 
 
-@pytest.mark.parametrize("view", ["draw", *sorted(set(VIEWS) - {"preferences", "predictions"})])
+@pytest.mark.parametrize(
+    "view",
+    [
+        "draw",
+        *sorted(set(VIEWS) - {"changes", "effects", "top_effects", "preferences", "predictions"}),
+    ],
+)
 @pytest.mark.parametrize("node", ["a", "f", "g"], ids=["busy", "unlabelled", "isolated"])
 def test_every_view_draws_and_keeps_names_as_text(hostile_run, view, node):
     options = {"pair": {"other": hostile_run}, "difference": {"second": "uniform"}}.get(view, {})

@@ -78,7 +78,12 @@ def test_nodes_learn_a_number_in_its_own_units_and_labels_with_blanks(node_run, 
         close(gatviz.load_attention(tmp_path / "r.gatviz").outputs, node_run.outputs)
 
 
-@pytest.mark.parametrize("view", sorted(set(VIEWS) - {"classes", "preferences", "predictions"}))
+@pytest.mark.parametrize(
+    "view",
+    sorted(
+        set(VIEWS) - {"changes", "effects", "top_effects", "classes", "preferences", "predictions"}
+    ),
+)
 def test_every_view_draws_for_every_task(node_run, molecules_run, view):
     for run in (node_run, molecules_run):
         options = {"other": run} if view == "pair" else {}

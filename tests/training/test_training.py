@@ -35,7 +35,7 @@ def test_the_callers_torch_settings_do_not_change_a_training():
 
 def test_adam_takes_the_steps_of_torch():
     start = {"a": torch.linspace(-1, 1, 6).view(2, 3), "b": torch.tensor([0.5, -2.0])}
-    ours = Adam(start, rate=0.05, decay=0.01, device=torch.device("cpu"))
+    ours = Adam(start, decay=0.01, device=torch.device("cpu"))
     theirs = {name: weight.clone().requires_grad_() for name, weight in start.items()}
     optimiser = torch.optim.Adam(theirs.values(), lr=0.05, weight_decay=0.01)
 
@@ -43,7 +43,7 @@ def test_adam_takes_the_steps_of_torch():
         return (weights["b"] @ weights["a"]).sin().square().sum()
 
     for _ in range(20):
-        ours.step(loss(ours.weights))
+        ours.step(loss(ours.weights), 0.05)
         optimiser.zero_grad()
         loss(theirs).backward()
         optimiser.step()

@@ -25,7 +25,7 @@ MAX_CUT_CHOICES, MAX_MARKED = 100, 20_000
 def interventions(model: Model) -> None:
     run, view = model.run, state.view()
     if not run:
-        return widgets.needs_weights("Changing attention")
+        return _stored_changes(model.whole or model)
     graph, layer = run.graph, view["layer"]
     node = graph.find(view["node"])
     asked = view["changes"] or []
@@ -73,6 +73,21 @@ def interventions(model: Model) -> None:
             controls=["zoom"],
             height=320,
         )
+
+
+def _stored_changes(model: Model) -> None:
+    measured = model.attention.measured
+    if measured.score is None or measured.score_if_uniform is None:
+        remedy = (
+            "Capture it with metric=, a function of the model's output, to have every head tested."
+        )
+        return widgets.needs_weights("Changing attention", remedy)
+    widgets.text(
+        f"{measured.metric.capitalize()} is {measured.score:.4g}, and"
+        f" {measured.score_if_uniform:.4g} with every head uniform.",
+        lead="Changes:",
+    )
+    view_chart(model.saved, "changes")
 
 
 def _controls(run: Run, layer: int, node: int, steps: list[str]) -> int:
@@ -184,11 +199,29 @@ def why(model: Model) -> None:
         " not what the message says. Check it against the measured effect.",
         lead,
     )
+    if (explained := attention.measured.explained) is not None:
+        widgets.text(
+            f"It is the number that explain= picked when the model was captured, {explained:.4g}.",
+            lead="One output was explained, whatever the focus.",
+        )
+        for column, name in zip(
+            st.columns(2, gap="large"), ("effects", "top_effects"), strict=True
+        ):
+            with column:
+                view_chart(run, name)
     left, right = st.columns(2, gap="large")
     with left:
-        view_chart(run, "attribution", node=node)
+        if attention.is_chain and attention.layers:
+            view_chart(run, "attribution", node=node)
+        else:
+            widgets.text(
+                "This model's layers do not each feed the next, so paths through them would"
+                " mislead.",
+                style="info",
+            )
     with right:
         if model.run:
             view_chart(run, "removal", node=node)
-        else:
-            widgets.needs_weights("Measuring each edge's effect")
+        elif explained is None:
+            remedy = "Capture it with explain=, which picks one output, to store the effects."
+            widgets.needs_weights("Measuring each edge's effect", remedy)

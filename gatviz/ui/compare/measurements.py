@@ -48,7 +48,7 @@ def report_card(model: Model) -> None:
     )
     table, columns = _presentable(report, model.run is not None and model.run.metric == "accuracy")
     st.dataframe(table, column_config=columns, hide_index=True, height="content", placeholder="")
-    if graph.kinds is not None:
+    if graph.kinds is not None and graph.is_set:
         view_chart(model.saved, "preferences")
     if graph.task == "number" and model.attention.outputs is not None:
         _clickable(model, "predictions")
@@ -70,16 +70,19 @@ def _presentable(report: pd.DataFrame, in_points: bool) -> tuple[pd.DataFrame, d
         described[name] = label + (f" ({plain[0]:.2f})" if len(plain) == 1 else ""), about
     changes = list(report.filter(regex="^change_if"))
     shown = [name for name in report if name in described and name not in changes]
-    table = report[["layer", "head", *shown, *changes, "verdict"]].copy()
+    table = report[
+        ["layer", *report.filter(items=["name"]), "head", *shown, *changes, "verdict"]
+    ].copy()
     table[changes] *= 100 if in_points else 1
     table["layer"] = table["layer"].astype(str).replace("readout", "read-out")
-    formats = FORMATS | dict.fromkeys(changes, "%+.1f" if in_points else "%+.3f")
+    formats = FORMATS | dict.fromkeys(changes, "%+.1f" if in_points else "%+.3g")
     columns = {
         name: st.column_config.NumberColumn(label, format=formats.get(name, "%.2f"), help=about)
         for name, (label, about) in described.items()
     }
     titles = {
         "layer": st.column_config.TextColumn("Layer", width=80),
+        "name": "Module",
         "head": "Head",
         "verdict": "This head…",
     }
@@ -101,6 +104,10 @@ def _static_sentence(report: pd.DataFrame) -> str:
 
 def matrices(model: Model) -> None:
     attention, view = model.attention, state.view()
+    if not attention.layers:
+        return widgets.text(
+            "This model's only attention is its read-out, which has no matrix.", style="info"
+        )
     layer = min(view["layer"], len(attention.layers) - 1)
     view_chart(model.saved, "senders", layer=layer, node=view["node"])
     titles = {head: head_title(head) for head in ["mean", *range(attention.layers[layer].heads)]}
@@ -116,7 +123,10 @@ def matrices(model: Model) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         view_chart(model.saved, "matrix", **options)
-    with right, widgets.errors_shown():
+    graph = attention.graph
+    if graph.kinds is None and (graph.is_set or not graph.num_classes):
+        return None
+    with right:
         view_chart((model.whole or model).saved, "classes", **options)
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 from torch_geometric.data import Batch, Data
-from torch_geometric.nn import GAT, GATConv, GATv2Conv, TransformerConv
+from torch_geometric.nn import GAT, GATConv, GATv2Conv
 from torch_geometric.utils import to_torch_csr_tensor
 
 import gatviz
@@ -13,11 +13,6 @@ from tests.support import AWKWARD_EDGES, close, dense_alpha, dense_of
 
 EDGES = torch.tensor(AWKWARD_EDGES).T
 X = torch.randn(7, 5, generator=torch.Generator().manual_seed(0))
-
-
-@pytest.fixture(autouse=True)
-def seeded():
-    torch.manual_seed(0)
 
 
 def rows(senders, receivers, alpha):
@@ -56,7 +51,12 @@ def test_a_whole_model_is_captured_and_left_as_it_was(is_compiled):
     called(X, EDGES)
     state, modes = copy.deepcopy(model.state_dict()), [each.training for each in model.modules()]
     attention = gatviz.capture(
-        called, X, EDGES, node_names=list("abcdefg"), node_labels=[0, 1, 2] * 2 + [0]
+        called,
+        X,
+        EDGES,
+        node_names=list("abcdefg"),
+        node_labels=[0, 1, 2] * 2 + [0],
+        predictions=True,
     )
     assert [each.training for each in model.modules()] == modes
     assert all(torch.equal(state[key], value) for key, value in model.state_dict().items())
@@ -114,8 +114,6 @@ def test_one_hot_labels_are_refused():
 
 
 def test_nothing_captured_says_why():
-    with pytest.raises(GatvizError, match="no GATConv or GATv2Conv, only 'TransformerConv'"):
-        gatviz.capture(TransformerConv(5, 4), X, EDGES)
     idle = torch.nn.Identity()
     idle.conv = GATConv(5, 4)
     with pytest.raises(GatvizError, match="never computed attention"):

@@ -1,0 +1,69 @@
+"""Several captures of one graph: through a training's epochs, or across its seeds."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from gatviz.analysis import measures
+from gatviz.attention import Attention, HasAttention, attention_of, stored_timeline
+from gatviz.errors import GatvizError, require_range
+
+
+def _check_alike(named: Mapping[str, Attention]) -> None:
+    (first_name, first), *others = named.items()
+    for name, other in others:
+        shapes = [[layer.heads for layer in each.softmaxes] for each in (first, other)]
+        if shapes[0] != shapes[1]:
+            raise GatvizError(
+                f"{name} has layers of {shapes[1]} heads, but {first_name} has {shapes[0]}."
+            )
+        if first.graph.ids != other.graph.ids or not all(
+            map(measures.have_same_edges, first.softmaxes, other.softmaxes)
+        ):
+            raise GatvizError(
+                f"{name} has other nodes or edges than {first_name}. Capture each on the same"
+                " graph."
+            )
+
+
+def timeline(epochs: Mapping[int, Attention | HasAttention]) -> Attention:
+    """The last epoch's Attention, with the others on the viewer's epoch slider."""
+    if not isinstance(epochs, Mapping) or len(epochs) < 2:
+        raise GatvizError("timeline needs a dictionary of two or more: {epoch: attention}.")
+    for epoch in epochs:
+        require_range("An epoch", epoch, 0, 10**9)
+    frames = {
+        int(epoch): replace(attention_of(epochs[epoch]), timeline=None) for epoch in sorted(epochs)
+    }
+    _check_alike({f"Epoch {epoch}": frame for epoch, frame in frames.items()})
+    return stored_timeline(frames)
+
+
+def stability(attentions: Sequence[Attention | HasAttention]) -> pd.DataFrame:
+    """For each head of the first, its mean distance to its match in the others, and to uniform.
+
+    A head recurs across seeds when `to_match` is well below `to_uniform`.
+    """
+    if not isinstance(attentions, Sequence) or len(attentions) < 2:
+        raise GatvizError("stability needs a list of two or more, one for each seed.")
+    first, *others = every = [attention_of(each) for each in attentions]
+    _check_alike({f"Item {at}": each for at, each in enumerate(every)})
+    tables = []
+    for index, layer in enumerate(first.softmaxes):
+        matched = [
+            [apart for *_, apart in measures.match_heads(layer, each.layer(index))]
+            for each in others
+        ]
+        plain = [
+            measures.average(layer, measures.distance_by_node(layer, head, layer.uniform))
+            for head in layer.alpha.T
+        ]
+        place = {"layer": "readout" if layer.is_readout else index, "head": range(layer.heads)}
+        tables.append(
+            pd.DataFrame(
+                place | {"to_match": np.mean(matched, axis=0), "to_uniform": np.array(plain, float)}
+            )
+        )
+    return pd.concat(tables, ignore_index=True)

@@ -1,0 +1,1 @@
+"""Attention from a live model of any architecture, by watching its softmaxes."""

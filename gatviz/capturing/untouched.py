@@ -1,0 +1,42 @@
+"""Running someone's model without leaving a trace on it, or on the process."""
+
+import random
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+import numpy as np
+import torch
+from torch import nn
+
+
+@contextmanager
+def evaluating(model: nn.Module) -> Iterator[None]:
+    with ExitStack() as undo:
+        for module in model.modules():
+            undo.callback(setattr, module, "training", module.training)
+            module.training = False
+        yield
+
+
+@contextmanager
+def attributes_kept(model: nn.Module) -> Iterator[None]:
+    """A layer that remembers its last α must not be left with an experiment's."""
+    before = [(vars(module), dict(vars(module))) for module in model.modules()]
+    try:
+        yield
+    finally:
+        for attributes, kept in before:
+            attributes.update(kept)
+
+
+@contextmanager
+def same_random_numbers() -> Iterator[None]:
+    """Each run draws the same ones, and the caller's next are as if there had been no run."""
+    states = random.getstate(), np.random.get_state()  # noqa: NPY002 (a model may use the global one)
+    devices = range(torch.cuda.device_count()) if torch.cuda.is_initialized() else []
+    try:
+        with torch.random.fork_rng(devices):
+            yield
+    finally:
+        random.setstate(states[0])
+        np.random.set_state(states[1])  # noqa: NPY002
