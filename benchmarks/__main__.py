@@ -24,6 +24,7 @@ BENCHMARKS = {
     "attribution": "findings",
     "chemistry": "molecules",
     "sets": "molecules",
+    "capture": "capture",
     "scale": "scale",
     "crowd": "crowd",
 }

@@ -51,7 +51,7 @@ export function nodeFacts({ overview, detail, focus, say }) {
     element(
       "div.facts",
       {},
-      fact("true", "class"),
+      fact(detail.groups.type ? "node_is" : "true", "class"),
       detail.groups.prediction &&
         fact("predicted", "prediction", [" ✓", " ✗", ""][detail.groups.error[focus]]),
     ),

@@ -196,7 +196,7 @@ def _pack(attention: Attention, nodes: Array, edges: list[Array], with_epochs: b
 def frame_epochs(attention: Attention) -> list[int]:
     """As many of the timeline's epochs as fit, always with the kept one."""
     timeline = attention.timeline
-    room = MAX_FRAME_VALUES // sum(layer.alpha.size or 1 for layer in attention.layers)
+    room = MAX_FRAME_VALUES // sum(layer.alpha.size or 1 for layer in attention.softmaxes)
     if timeline is None or room < 2:
         return []
     spread = np.linspace(0, len(timeline.epochs) - 1, min(room - 1, len(timeline.epochs))).round()

@@ -8,7 +8,7 @@ import { CLEAR } from "./figure.js";
 /** @import { Context, Viewer } from "./viewer.js" */
 
 const BAR_WIDTH = 215;
-const BAR_HEIGHT = 52;
+const BAR_HEIGHT = 54;
 
 /** Empty traces for the legend, then one for each colour bar. @param {Context} context @param {Panel[]} panels @returns {Trace[][]} */
 export function keyTraces({ overview, view, say, marked }, panels) {
@@ -94,7 +94,7 @@ export function keyFigure(context, panels, width) {
     const x = isBeside ? 1 + (BAR_WIDTH * (at + 0.5)) / (width - aside) : 0.5;
     Object.assign(colorbar, shape, {
       x,
-      y: 1 + (isBeside ? 0 : above - at * BAR_HEIGHT) / (height - above),
+      y: 1 + ((isBeside ? 0 : above - at * BAR_HEIGHT) - 3) / (height - above),
     });
     colorbar.title.font = { size: 13 };
   });

@@ -2,12 +2,17 @@ import re
 
 import numpy as np
 import pytest
+import torch
 from playwright.sync_api import expect
+from torch.nn import Linear
+from torch_geometric.nn import AttentionalAggregation
 
 import gatviz
 from gatviz.analysis.attribution import attribute
 from gatviz.analysis.measures import distance_by_node, head_distances
 from tests.browser.driver import VIEWER
+from tests.capturing.models import Net, X
+from tests.support import ROOT
 
 TABS = {
     "Two heads": "Where they disagree most",
@@ -178,3 +183,24 @@ def test_every_tab_works_with_one_head_and_an_isolated_node(visitor, awkward, ki
         visitor.press(tab, "tab")
         visitor.settle().sees(text)
         assert not visitor.page.get_by_role("alert").count()
+
+
+@pytest.mark.parametrize("kind", ["typed", "readout"])
+def test_a_captured_model_has_every_page_from_its_numbers_alone(visitor, kind, tmp_path):
+    path = ROOT / "tests" / "fixtures" / "format-2-capture.gatviz"
+    if kind == "readout":
+        model = Net(lambda net, *args: net.pool(*args), pool=AttentionalAggregation(Linear(8, 1)))
+        tests = {"metric": torch.sum, "explain": lambda out: out[1, 0]}
+        batch = torch.tensor([0, 0, 0, 1, 1, 1, 1])
+        gatviz.capture(model, X, batch, **tests).save(path := tmp_path / "a.gatviz")
+    visitor.open("/open", "text=A saved run").press("A saved run", "tab")
+    visitor.upload("run file", path)
+    visitor.page.wait_for_selector(VIEWER)
+    visitor.open("/compare")
+    if kind == "typed":
+        visitor.page.get_by_label("Layer").select_option(label="Layer 1 (item liked_by user)")
+        expect(visitor.page).to_have_url(re.compile("layer=1"))
+    for tab in TABS:
+        visitor.settle().press(tab, "tab")
+    visitor.press("Does it matter?", "tab").sees("with every head uniform.")
+    visitor.press("Why this prediction?", "tab").sees("One output was explained")

@@ -69,6 +69,17 @@ def test_every_format_version_still_opens(version):
         close(attention.to_frame().alpha, expected["alpha"])
 
 
+def test_format_2s_sets_and_captures_still_open():
+    expected = json.loads((FIXTURES / "format-2.json").read_text("utf-8"))
+    molecules = gatviz.load_run(FIXTURES / "format-2-set.gatviz").attention()
+    close(molecules.readout_frame().alpha, expected["readout"])
+    close(molecules.predictions, expected["numbers"])
+    captured = gatviz.load_attention(FIXTURES / "format-2-capture.gatviz")
+    close(captured.to_frame().effect, expected["effect"])
+    close(gatviz.head_report(captured).change_if_uniform, expected["changes"])
+    assert (captured.timeline.epochs, captured.graph.ids[0]) == ((0, 5), "user:0")
+
+
 def test_attention_is_not_taken_for_a_run():
     with pytest.raises(GatvizError, match=r"use gatviz\.load_attention"):
         gatviz.load_run(FIXTURES / "format-1-attention.gatviz")

@@ -194,6 +194,7 @@ def why(model: Model) -> None:
     graph = attention.graph
     example = 0 if graph.is_set else graph.find(node)
     lead = f"{(graph.graph_names or graph.names)[example]}. {attention.verdict_on(example)}"
+    lead = lead if attention.is_chain else ""  # nothing below is then about the focus
     widgets.text(
         "Attention is not by itself an explanation: it says how much of a message is let through,"
         " not what the message says. Check it against the measured effect.",
