@@ -47,7 +47,7 @@ def test_links_lead_somewhere(path):
 
 def test_the_presets_are_as_listed():
     table = rows("docs/model.md")
-    for column, preset in enumerate(("general", "tutorial", "paper")):
+    for column, preset in enumerate(("general", "tutorial", "paper", "graphs")):
         for setting, value in asdict(PRESETS[preset]).items():
             assert table[setting][column] == str(value).removesuffix(".0")
 

@@ -205,6 +205,6 @@ def effect_bars(attention: Attention) -> go.Figure:
     )
     axes = {
         "yaxis": rows | {"ticktext": names},
-        "xaxis": {"title": "what the output loses without the edge"},
+        "xaxis": {"title": "what the output loses without the edge", "tickformat": "~g"},
     }
     return go.Figure(bars, theme.chart_layout(440, **axes))
