@@ -27,6 +27,10 @@ BENCHMARKS = {
     "capture": "capture",
     "scale": "scale",
     "crowd": "crowd",
+    "large_crowd": "crowd",
+    "bare_crowd": "crowd",
+    "hall": "crowd",
+    "report_card": "crowd",
 }
 
 

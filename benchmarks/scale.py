@@ -57,9 +57,14 @@ def _load_and_train(folder: Path) -> dict[str, float]:
         run = gatviz.train(graphs[0], epochs=EPOCHS)
         run.save(folder / "run.gatviz")
     assert run.test_accuracy > 0.9
+    with watching_memory() as exporting:
+        writing = timed(partial(gatviz.export_file, run, folder / "alpha.csv"))
     return {
         "Load two CSV files": seconds,
         "An epoch": run.seconds / EPOCHS,
+        "to_frame": timed(run.attention().to_frame),
+        "Export every coefficient as CSV": writing,
+        "Added memory of the export": max(exporting) - exporting[0],
         "Peak memory of loading and training": max(loading + training),
         "Added memory of training": max(training) - training[0],
         "Estimated memory of training": estimate_bytes(run.graph, run.spec),

@@ -5,8 +5,11 @@ import json
 import math
 import os
 import secrets
+import tempfile
+import time
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -20,6 +23,7 @@ from gatviz.limits import check_limit
 
 FORMAT_VERSION = 2
 MANIFEST = "gatviz.json"
+ABANDONED_SECONDS = 600  # a partial file this old was left by a process that was killed
 
 
 @dataclass(frozen=True)
@@ -36,19 +40,35 @@ class Archive:
         }
 
 
-def write_atomically(path: str | PathLike[str], data: bytes) -> None:
+def write_atomically(
+    path: str | PathLike[str], data: bytes | Iterable[bytes], subject: str | None = None
+) -> None:
     """Replace a file in one step, so that a crash leaves the old one whole."""
     target = Path(path)
     partial = target.parent / f".gatviz-{secrets.token_hex(6)}.part"
-    with blaming(f"Cannot write {target}"):
+    with blaming(subject or f"Cannot write {target}"):
+        for left in target.parent.glob(".gatviz-*.part"):
+            with suppress(OSError):
+                if left.stat().st_mtime < time.time() - ABANDONED_SECONDS:
+                    left.unlink()
         try:
             with partial.open("wb") as file:
-                file.write(data)
+                file.writelines([data] if isinstance(data, bytes) else data)
                 file.flush()
                 os.fsync(file.fileno())
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def check_writable(path: str | PathLike[str]) -> None:
+    """Before long work whose result goes there."""
+    if Path(path).is_dir():
+        raise GatvizError(f"Cannot write {path}: it is a folder.")
+    if not Path(path).parent.is_dir():
+        raise GatvizError(f"Cannot write {path}: its folder does not exist.")
+    with blaming(f"Cannot write {path}"), tempfile.TemporaryFile(dir=Path(path).parent):
+        pass
 
 
 def read_file(path: str | PathLike[str]) -> bytes:
@@ -91,7 +111,7 @@ def pack(manifest: Mapping[str, Any], arrays: Mapping[str, Array | None]) -> byt
     return buffer.getvalue()
 
 
-def unpack(data: bytes, name: str) -> Archive:
+def unpack(data: bytes, name: str, kinds: tuple[str, ...] = ("run", "attention")) -> Archive:
     with blaming(f"{name} is damaged, or is not a gatviz file"), open_zip(data, name) as archive:
         manifest = json.loads(archive.read(MANIFEST))
         if manifest["format_version"] > FORMAT_VERSION:
@@ -99,7 +119,7 @@ def unpack(data: bytes, name: str) -> Archive:
                 f"{name} was saved by a newer gatviz (format {manifest['format_version']}; this "
                 f"one reads up to {FORMAT_VERSION}). Upgrade gatviz to open it."
             )
-        expect(manifest["kind"] in ("run", "attention"), "its kind")
+        expect(manifest["kind"] in kinds, "its kind")
         members = [member for member in archive.namelist() if member.endswith(".npy")]
         arrays = {member.removesuffix(".npy"): read_array(archive, member) for member in members}
         numeric = {k: a for k, a in arrays.items() if a is not None and a.dtype.kind in "iuf"}

@@ -237,11 +237,11 @@ class Attention:
             raise GatvizError("This model's only attention is its read-out: use readout_frame().")
         return pd.concat(self.frames(), ignore_index=True)
 
-    def frames(self) -> Iterator[pd.DataFrame]:
+    def frames(self, names: Sequence[str] | None = None) -> Iterator[pd.DataFrame]:
         """`to_frame`, one head at a time."""
         import pandas as pd
 
-        ids, members = pd.array(self.graph.bare_ids, dtype="str"), self.graph.members
+        ids, members = pd.array(names or self.graph.bare_ids, dtype="str"), self.graph.members
         for index, layer in enumerate(self.layers):
             ends = {"sender": ids[layer.senders], "receiver": ids[layer.receivers]}
             if members is not None:

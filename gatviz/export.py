@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from os import PathLike
 from pathlib import Path
@@ -10,7 +10,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.csv
 from scipy import sparse
+from tqdm import tqdm
 
 from gatviz.analysis.measures import one_graph
 from gatviz.archive import write_atomically
@@ -53,8 +55,8 @@ def export_file(
     if extension not in IMAGE_FORMATS and (width or height or font_size):
         raise GatvizError("width, height and font_size are for pictures: .svg, .png or .pdf.")
     shown = partial(one_graph, attention_of(source), graph, node)
-    writers: dict[str, Callable[[], bytes]] = {
-        "csv": lambda: (report_csv if report else coefficients_csv)(source),
+    writers: dict[str, Callable[[], bytes | Iterator[bytes]]] = {
+        "csv": lambda: report_csv(source) if report else _coefficient_chunks(source),
         "html": lambda: page_html(shown()[0], layer=layer, node=shown()[1]),
         "graphml": lambda: graphml(source),
         "pt": lambda: pyg_checkpoint(source),
@@ -70,24 +72,44 @@ def export_file(
     write_atomically(path, writers[extension]())
 
 
+def _defused(text: str) -> str:
+    return f"'{text}" if _FORMULA.match(text) else text
+
+
 def spreadsheet_csv(table: pd.DataFrame) -> bytes:
     """CSV in which text that starts like a formula has an apostrophe in front."""
-
-    def defused(text: str) -> str:
-        return f"'{text}" if _FORMULA.match(text) else text
-
     safe = table.copy()
     for column in table.select_dtypes(exclude=["number", "bool"]):
         safe[column] = table[column].map(
-            {text: defused(text) for text in table[column].dropna().unique()}
+            {text: _defused(text) for text in table[column].dropna().unique()}
         )
-    text = safe.rename(columns=defused).to_csv(index=False, lineterminator="\r\n")
+    text = safe.rename(columns=_defused).to_csv(index=False, lineterminator="\r\n")
     # Excel reads UTF-8 only after a byte-order mark, which plain ASCII can do without.
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
 
 def coefficients_csv(saved: Saved) -> bytes:
-    return spreadsheet_csv(attention_of(saved).to_frame())
+    return b"".join(_coefficient_chunks(saved))
+
+
+def _coefficient_chunks(saved: Saved) -> Iterator[bytes]:
+    """One head at a time, so that the table is never in memory."""
+    attention = attention_of(saved)
+    if not attention.layers:
+        raise GatvizError("This model's only attention is its read-out: use readout_frame().")
+    ids = [_defused(each) for each in attention.graph.bare_ids]
+    heads = sum(layer.heads for layer in attention.layers)
+    options = pyarrow.csv.WriteOptions(include_header=False, eol="\r\n")
+    frames = tqdm(
+        attention.frames(ids), total=heads, unit="head", leave=False, disable=None, delay=1
+    )
+    for at, frame in enumerate(frames):
+        if not at:
+            yield f"{','.join(frame)}\r\n".encode(
+                "utf-8" if "".join(ids).isascii() else "utf-8-sig"
+            )
+        pyarrow.csv.write_csv(pyarrow.table(frame), buffer := io.BytesIO(), options)
+        yield buffer.getvalue()
 
 
 def readout_csv(saved: Saved) -> bytes:

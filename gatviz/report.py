@@ -1,6 +1,6 @@
 """The report card: one row of measures for each head."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -8,6 +8,9 @@ from gatviz.analysis import measures, verdicts
 from gatviz.attention import Attention, LayerAttention, attention_of
 from gatviz.graph import Graph
 from gatviz.saved import Saved
+
+if TYPE_CHECKING:
+    from gatviz.training.run import Run
 
 
 def head_report(attention: Saved) -> pd.DataFrame:
@@ -29,18 +32,23 @@ def head_report(attention: Saved) -> pd.DataFrame:
             columns |= dict(
                 zip(("change_if_uniform", "change_if_silenced"), layer.changes.T, strict=True)
             )
-        if not isinstance(source, Attention):
-            from gatviz.probing.interventions import head_changes
-
-            changes = head_changes(source, index)
-            columns |= changes
-            if source.metric == "accuracy":
-                columns |= {f"accuracy_{name}": values for name, values in changes.items()}
         tables.append(pd.DataFrame({**columns, "verdict": verdicts.head_verdicts(graph, layer)}))
     report = pd.concat(tables, ignore_index=True)
     if any(layer.name not in ("", f"layer {at}") for at, layer in enumerate(attention.softmaxes)):
         report["name"] = [layer.name for layer in attention.softmaxes for _ in range(layer.heads)]
-    return report.assign(verdict=report.pop("verdict"))
+    report = report.assign(verdict=report.pop("verdict"))
+    return report if isinstance(source, Attention) else with_changes(report, source)
+
+
+def with_changes(report: pd.DataFrame, run: "Run") -> pd.DataFrame:
+    from gatviz.probing.interventions import head_changes
+
+    layers = range(len(run.attention().softmaxes))
+    changes = pd.concat([pd.DataFrame(head_changes(run, at)) for at in layers], ignore_index=True)
+    released = [changes.add_prefix("accuracy_")] * (run.metric == "accuracy")
+    return pd.concat(
+        [report.drop(columns="verdict"), changes, *released, report["verdict"]], axis=1
+    )
 
 
 def _measures(graph: Graph, layer: LayerAttention) -> dict[str, Any]:

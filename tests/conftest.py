@@ -22,10 +22,13 @@ torch.set_num_threads(1)
 
 
 @pytest.fixture(scope="session", autouse=True)
-def no_datasets_and_no_downloads():
+def no_datasets_and_no_downloads(tmp_path_factory, worker_id):
     """A test that wants a dataset asks for it; any other finds none, and cannot fetch one."""
     with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory() as cache:
         patch.setenv("GATVIZ_CACHE", cache)
+        # One store for every server of the test run, so that the lessons are trained once.
+        base = tmp_path_factory.getbasetemp()
+        patch.setenv("GATVIZ_HOME", str((base if worker_id == "master" else base.parent) / "home"))
         patch.delenv("GATVIZ_DATA", raising=False)
         patch.delenv("GATVIZ_LESSONS", raising=False)
         patch.setattr("gatviz.datasets.downloads.HOST", "http://127.0.0.1:0")

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import gatviz
+from gatviz.training.loop import Trainer
 from tests.support import ROOT
 
 SAMPLE = [ROOT / "sample_graphs" / f"karate-{part}.csv" for part in ("nodes", "edges")]
@@ -35,6 +36,8 @@ def test_the_public_interface_keeps_its_names_and_leading_arguments():
         "plot": "source view",
         "show": "attention layer node",
         "export_file": "source path",
+        "timeline": "epochs",
+        "stability": "attentions",
     }
     assert set(gatviz.__all__) == {*promised, "Attention", "GatvizError", "Graph", "Run"}
     manual = (ROOT / "docs" / "api.md").read_text("utf-8")
@@ -88,3 +91,21 @@ def test_a_mistake_is_one_line_and_a_failure(cli, arguments, message):
     status, out, errors = cli(*arguments)
     assert (bool(status), out, errors.count("\n")) == (True, "", 1)
     assert message in errors
+
+
+def test_ctrl_c_keeps_the_best_weights_and_a_bad_output_is_found_first(cli, tmp_path, monkeypatch):
+    epoch, calls = Trainer.epoch, []
+
+    def interrupted(trainer):
+        calls.append(None)
+        if len(calls) > 3:
+            raise KeyboardInterrupt
+        return epoch(trainer)
+
+    monkeypatch.setattr(Trainer, "epoch", interrupted)
+    assert "it is a folder" in cli("train", "karate", "-o", tmp_path)[2]
+    assert not calls
+    status, _, errors = cli("train", "karate", "-o", tmp_path / "run.gatviz")
+    assert status
+    assert "Stopped after 3 epochs" in errors
+    assert gatviz.load_run(tmp_path / "run.gatviz").epochs == 3

@@ -109,17 +109,27 @@ def train(
     """Train a model on a graph."""
     from tqdm import tqdm
 
+    from gatviz.archive import check_writable
     from gatviz.training.loop import Training, recipe_for
 
     settings = {
         name: options.pop(name) for name in ("attention", "heads", "layers", "epochs", "seed")
     }
-    if output and not Path(output).parent.is_dir():
-        raise GatvizError(f"Cannot write {output}: its folder does not exist.")
+    if output:
+        check_writable(output)
     graph = load_sources(sources, options)
     training = Training(graph, recipe_for(graph, preset, **settings), device)
-    for _ in tqdm(training, total=training.recipe.epochs, unit="epoch", leave=False, disable=None):
-        pass
+    try:
+        for _ in tqdm(
+            training, total=training.recipe.epochs, unit="epoch", leave=False, disable=None
+        ):
+            pass
+    except KeyboardInterrupt:
+        if output and training.history:
+            training.run().save(output)
+            epochs = count(len(training.history), "epoch")
+            click.echo(f"Stopped after {epochs}. The best weights are in {output}.", err=True)
+        raise
     run = training.run()
     facts = {"epochs": run.epochs, "best_epoch": run.best_epoch, "seconds": run.seconds}
     report_run(

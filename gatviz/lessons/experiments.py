@@ -1,6 +1,5 @@
 """The models that lessons 4 to 8 train, and the figures that their prose quotes."""
 
-from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
@@ -12,22 +11,17 @@ from gatviz.analysis.attribution import attribute
 from gatviz.analysis.verdicts import favoured_right_edges
 from gatviz.caching import remembered
 from gatviz.datasets.catalogue import CATALOGUE
+from gatviz.datasets.setups import Setup
 from gatviz.graph import TEST, Array
-from gatviz.model.recipe import PRESETS, Recipe
+from gatviz.model.recipe import PRESETS
 from gatviz.probing.interventions import Intervention, removal_effects, score_change
 from gatviz.training.run import Run
 
 SEEDS = (0, 1, 2)
 CROSSINGS, NOISES = (0, 0.1, 0.3, 0.5, 0.65), (0.1, 0.5, 1, 2)
+OPENING = 0.1, 0.1  # lesson 6's crossing and noise
 KEYS, DEPTHS = (6, 7, 8), (1, 2, 3)
 TOP_EDGES = 8
-
-
-@dataclass(frozen=True)
-class Setup:
-    graph: str
-    recipe: Recipe
-    dials: tuple[tuple[str, float], ...] = ()
 
 
 def _setup(graph: str, dials: dict[str, float] | None = None, **settings: Any) -> Setup:
@@ -55,6 +49,16 @@ def lookup(kind: str, keys: int, seed: int = 0) -> Setup:
 
 def karate(layers: int, seed: int = 0) -> Setup:
     return _setup("karate", layers=layers, seed=seed)
+
+
+def opening_setups() -> list[Setup]:
+    """The models that the lessons open on."""
+    return [
+        two_clues(),
+        *(communities(kind, *OPENING, seed) for kind in ("gat", "uniform") for seed in SEEDS),
+        *(lookup(kind, KEYS[0]) for kind in ("gat", "gatv2")),
+        karate(2),
+    ]
 
 
 def offline_setups() -> list[Setup]:

@@ -157,6 +157,16 @@ class EarlyStopping:
         return 0 < self.patience <= self.waited
 
 
+def was_stopped(run: Run) -> bool:
+    """Whether someone ended a training that its own settings would have carried on."""
+    if run.recipe is None or run.epochs >= run.recipe.epochs:
+        return False
+    stopping = EarlyStopping(run.recipe.monitor, run.recipe.patience)
+    for *_, loss, score in run.history:
+        stopping.is_best(loss, run.task.sign * np.nan_to_num(score))
+    return not stopping.has_run_out
+
+
 def check_trainable(graph: Graph) -> None:
     if (graph.task == "classes" and graph.num_classes < 2) or not len(graph.examples_in(TRAIN)):
         raise GatvizError(

@@ -11,7 +11,7 @@ from gatviz.lessons.text import load_text
 from gatviz.messages import LANGUAGES, catalogue
 from gatviz.probing.worked import Worked, work_out
 from gatviz.ui import selection, state, widgets
-from gatviz.ui.workspace import Model
+from gatviz.ui.model import Model
 
 # Given the steps' keys and their short names, shows a control and returns the chosen key.
 StepPicker = Callable[[dict[str, str]], str]

@@ -13,7 +13,7 @@ from gatviz.graph import Array
 from gatviz.task import task_of
 from gatviz.ui import state, widgets
 from gatviz.ui.component import viewer
-from gatviz.ui.workspace import Model
+from gatviz.ui.model import Model
 from gatviz.viewer.drawing_data import is_whole
 from gatviz.words import count, shorten
 

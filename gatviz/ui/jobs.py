@@ -5,22 +5,18 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
-from contextlib import closing
 from typing import Any
 
 from gatviz.errors import GatvizError
 from gatviz.graph import Graph
 from gatviz.model.recipe import Recipe
-from gatviz.training.loop import HistoryRow, Training
-from gatviz.training.memory import estimate_bytes
+from gatviz.task import task_of
+from gatviz.training.loop import HistoryRow
 from gatviz.training.run import Run
-from gatviz.ui.snapshot_store import with_snapshots_on_disk
-from gatviz.ui.taking_turns import in_turns
+from gatviz.ui.worker import borrowed
 
 # A job that nobody has asked about for this long gives way to those waiting.
 ABANDONED_AFTER_SECONDS = 300
-# A larger model spends its time inside torch, where it can use a core of its own.
-SMALL_MODEL_BYTES = 50_000_000
 
 
 class _AllLeftError(Exception):
@@ -63,27 +59,28 @@ class Job:
         self.history: list[HistoryRow] = []
         self.score_name = ""
 
-    def train(self, graph: Graph, recipe: Recipe) -> Run:
+    def train(self, graph: Graph, recipe: Recipe, stop: int | None = None) -> Run:
         """Train, reporting progress and honouring stop requests."""
-        training = Training(graph, recipe)
-        self.history, self.score_name = training.history, training.trainer.task.score_name
-        is_small = estimate_bytes(graph, training.trainer.spec) < SMALL_MODEL_BYTES
-        epochs = in_turns(training, self.queue.turn_seconds) if is_small else iter(training)
-        with closing(epochs):
-            for epoch, _ in enumerate(epochs, 1):
-                self.status = (
-                    f"Epoch {epoch:,} of {'at most ' * bool(recipe.patience)}{recipe.epochs:,}"
-                )
-                self.fraction = epoch / recipe.epochs
-                self.queue.release_leavers(self, lambda: with_snapshots_on_disk(training.run()))
-        return with_snapshots_on_disk(training.run())
+        self.score_name, is_over = task_of(graph).score_name, False
+        with borrowed() as worker:
+
+            def run() -> Run:
+                return Run(graph, **worker.ask("run_parts"))
+
+            worker.ask("begin", graph, recipe)
+            while not is_over:
+                if self.history:
+                    self.queue.release_leavers(self, run)
+                rows, is_over = worker.ask("advance", recipe.epochs if stop is None else stop)
+                self.history += rows
+                most = f"{'at most ' * bool(recipe.patience)}{recipe.epochs:,}"
+                self.status = f"Epoch {len(self.history):,} of {most}"
+                self.fraction = len(self.history) / max(1, recipe.epochs)
+            return run()
 
 
 class JobQueue:
-    def __init__(
-        self, workers: int, max_waiting: int, max_results: int, turn_seconds: float = 0.025
-    ) -> None:
-        self.turn_seconds = turn_seconds
+    def __init__(self, workers: int, max_waiting: int, max_results: int) -> None:
         self.workers, self.max_waiting, self.max_results = workers, max_waiting, max_results
         self._lock = threading.RLock()
         self._waiting: list[Job] = []

@@ -1,93 +1,110 @@
 """Starting background work from a page, and showing how it is going."""
 
-from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
+from gatviz.datasets.setups import DEFAULT_MODEL, Setup
 from gatviz.errors import GatvizError
-from gatviz.ui import state, widgets
+from gatviz.figures.charts import training_curves
+from gatviz.graph import Graph
+from gatviz.model.recipe import Recipe
+from gatviz.ui import shared_training, space, state, widgets
 from gatviz.ui.jobs import Ticket
-from gatviz.ui.workspace import Model, Pending
+from gatviz.ui.store import Item
+from gatviz.ui.workspace import Pending
 
 POLL_SECONDS = 0.5
 CURVES_HELP = "Lower loss is better. The training curves include dropout."
 
 
-def wait_for(ticket: Ticket, label: str) -> Any:
-    """Hold the page for a job of a second or two, with a progress bar."""
+def wait_for(tickets: list[Ticket], label: str) -> list[Any]:
+    """Hold the page for jobs of a second or two, with a progress bar."""
     slot = st.empty()
     try:
-        while not ticket.done.wait(0.1):
-            place = ticket.place()
-            slot.progress(ticket.job.fraction, f"{label} ({place} ⏳)" if place else label)
+        for done, ticket in enumerate(tickets):
+            while not ticket.done.wait(POLL_SECONDS):
+                place, fraction = ticket.place(), (done + ticket.job.fraction) / len(tickets)
+                slot.progress(fraction, f"{label} ({place} ⏳)" if place else label)
     finally:
         # A visitor who has moved a slider on no longer needs a job that is still waiting.
-        if ticket.place():
-            ticket.stop()
+        for ticket in tickets:
+            if ticket.place():
+                ticket.stop()
     slot.empty()
-    if ticket.error:
-        raise GatvizError(ticket.error)
-    return ticket.result
+    for ticket in tickets:
+        if ticket.error:
+            raise GatvizError(ticket.error)
+    return [ticket.result for ticket in tickets]
 
 
-def start(submit: Callable[[], Ticket], graph_key: str, is_twin: bool = False) -> None:
+def start(graph_key: str, what: Setup | tuple[Graph, Recipe], is_twin: bool = False) -> None:
+    """Settings that the visitor has already trained give that run again."""
     workspace = state.workspace()
-    if workspace.pending is None:
-        try:
-            workspace.failure, workspace.pending = None, Pending(submit(), graph_key, is_twin)
-        except GatvizError as error:
-            workspace.failure = graph_key, str(error)
+    workspace.failure = None
+    if isinstance(what, Setup) and (known := workspace.runs_on(graph_key).get(what.key)):
+        return _put_on_view(known, is_twin)
+    try:
+        workspace.begin(graph_key, what, lambda: shared_training.ticket_for(what), is_twin)
+    except GatvizError as error:
+        workspace.failure = graph_key, str(error)
 
 
-def collect() -> Model | None:
-    """File a finished training among the visitor's runs, and put it on view."""
+def _put_on_view(item: Item, is_twin: bool) -> None:
+    workspace, view = state.workspace(), state.view()
+    if view["graph"] != item.facts["graph"]:
+        return
+    if is_twin:
+        state.change_view({"other": workspace.key_of(item)})
+    elif (view["run"] or DEFAULT_MODEL) != workspace.key_of(item):
+        state.select(view["graph"], workspace.model(item))
+
+
+def collect() -> None:
+    """Put on view a training that has ended, unless a link has just asked for another model."""
     workspace = state.workspace()
-    pending = workspace.pending
-    if pending is None or not pending.ticket.done.is_set():
-        return None
-    workspace.pending, ticket = None, pending.ticket
-    if ticket.result is None:
-        workspace.failure = pending.graph_key, ticket.error or "Cancelled before training began."
-        return None
-    model = workspace.add_model(ticket.result, pending.graph_key)
-    if pending.is_twin:
-        state.change_view({"other": model.key})
-    elif state.view()["graph"] == pending.graph_key:
-        state.select(model.graph_key, model)
-    return model
+    for pending in [each for each in workspace.pending if each.filed.is_set()]:
+        with suppress(ValueError):  # another tab has taken it
+            workspace.pending.remove(pending)
+        for item in workspace.runs_on(pending.item.facts["graph"]).values():
+            if item.number == pending.item.number and not state.names_a_run():
+                _put_on_view(item, pending.is_twin)
+
+
+def under_way(graph_key: str | None = None) -> list[Pending]:
+    return [
+        each for each in state.workspace().pending if graph_key in (None, each.item.facts["graph"])
+    ]
 
 
 def show_failure(graph_key: str) -> bool:
     failure = state.workspace().failure
     if failure and failure[0] == graph_key:
         widgets.text(failure[1], style="error")
+        space.ask_what_to_delete()
         return True
     return False
 
 
 @st.fragment(run_every=POLL_SECONDS)
-def live_training(with_curves: bool = True) -> None:
-    workspace = state.workspace()
-    pending = workspace.pending
-    if pending is None or pending.ticket.done.is_set():
+def live_training(pending: Pending, with_curves: bool = True) -> None:
+    if pending.filed.is_set():
         st.rerun()
-    ticket, job = pending.ticket, pending.ticket.job
-    place = ticket.place()
-    widgets.text(workspace.graph_titles().get(pending.graph_key, ""), lead="Training on")
+    workspace, ticket, job = state.workspace(), pending.ticket, pending.ticket.job
+    place, number = ticket.place(), pending.item.number
+    title = workspace.graph_titles().get(pending.item.facts["graph"], "")
+    widgets.text(title, lead=f"Training run {number} on")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.progress(job.fraction, f"Waiting: number {place} in the queue" if place else job.status)
         st.button(
             "Cancel" if place else "Stop",
-            key="stop",
+            key=f"stop {number}",
             on_click=ticket.stop,
             disabled=ticket.wants_stop,
             help="Stopping keeps the best weights so far.",
         )
     if with_curves and job.history:
-        from gatviz.figures.charts import training_curves
-
-        widgets.chart(
-            training_curves(np.array(job.history[:]), job.score_name), CURVES_HELP, "live curves"
-        )
+        curves = training_curves(np.array(job.history[:]), job.score_name)
+        widgets.chart(curves, CURVES_HELP, "live curves")

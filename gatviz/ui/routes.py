@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import secrets
 from functools import cache
 from typing import ClassVar
@@ -16,6 +17,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 VISITOR_COOKIE = "gatviz_visitor"
+_COOKIE_RULES = f"Path=/; HttpOnly; SameSite=Lax; Max-Age={400 * 86_400}"  # browsers allow no more
 PLOTLY_URL = f"/gatviz/plotly-{plotly.__version__}.js"
 
 
@@ -40,7 +42,7 @@ class Published:
 
 
 class VisitorCookie:
-    """Give each browser a secret, so that its runs outlive a reload and nobody else sees them."""
+    """Give each browser a secret, so that its runs outlive a restart and nobody else sees them."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -50,14 +52,15 @@ class VisitorCookie:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 if "text/html" in headers.get("content-type", "") or message["status"] == 304:
-                    secret = secrets.token_urlsafe(24)
-                    headers.append(
-                        "set-cookie", f"{VISITOR_COOKIE}={secret}; Path=/; HttpOnly; SameSite=Lax"
-                    )
+                    headers.append("set-cookie", f"{VISITOR_COOKIE}={secret}; {_COOKIE_RULES}")
             await send(message)
 
-        is_new = scope["type"] == "http" and VISITOR_COOKIE not in HTTPConnection(scope).cookies
-        await self.app(scope, receive, send_with_cookie if is_new else send)
+        if scope["type"] != "http":
+            return await self.app(scope, receive, send)
+        # Sent again with each page, which puts off its expiry.
+        known = HTTPConnection(scope).cookies.get(VISITOR_COOKIE, "")
+        secret = known if re.fullmatch(r"[\w-]+", known, re.ASCII) else secrets.token_urlsafe(24)
+        await self.app(scope, receive, send_with_cookie)
 
 
 @cache

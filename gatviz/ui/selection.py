@@ -1,5 +1,6 @@
 """The bar above Explore and Compare: which graph and model are on view."""
 
+import re
 from functools import partial
 
 import streamlit as st
@@ -10,11 +11,12 @@ from gatviz.analysis.verdicts import model_verdict
 from gatviz.attention import Attention
 from gatviz.caching import remembered
 from gatviz.datasets.catalogue import CATALOGUE, default_recipe
+from gatviz.datasets.setups import DEFAULT_MODEL, Setup
+from gatviz.errors import GatvizError
 from gatviz.graph import Graph
-from gatviz.saved import Saved
-from gatviz.ui import graph_set, progress, shared_training, state, widgets
-from gatviz.ui.jobs import Ticket
-from gatviz.ui.workspace import DEFAULT_MODEL, Model
+from gatviz.ui import choosing, graph_set, progress, shared_training, sharing, state, widgets
+from gatviz.ui.model import Model
+from gatviz.ui.workspace import SHARED
 from gatviz.viewer.drawing_data import frame_epochs
 
 verdict_of = remembered()(model_verdict)
@@ -25,31 +27,67 @@ def _opening_node(attention: Attention, layer: int) -> str:
     return attention.graph.ids[most_telling_node(attention.edge_layer(layer))]
 
 
-def graph_picker(**options: object) -> str:
+def graph_picker(with_shared: bool = False, **options: object) -> str:
     """The select box of graphs. A link can only name what is in it, never a file."""
     state.read_url()
     progress.collect()
-    titles = state.workspace().graph_titles()
-    if state.view()["graph"] not in titles:
-        st.toast("That link names a graph that is not here, so this is the opening one.")
+    workspace, view = state.workspace(), state.view()
+    titles = workspace.graph_titles()
+    if view["graph"].startswith(SHARED):
+        if with_shared:
+            titles = {view["graph"]: "Shared with you"} | titles
+        else:
+            state.select(shared_training.OPENING_GRAPH)
+    if view["graph"] == "own-1" and "own-1" not in titles and workspace.opening:
+        view["graph"] = workspace.opening.graph_key  # as released links to `gatviz FILE` have it
+    if view["graph"] not in titles:
+        state.notice(
+            "That link names a graph that is private or not here, so this is the opening one."
+        )
         state.select(shared_training.OPENING_GRAPH)
-    widgets.picker("Graph", titles, state.view()["graph"], state.select, "graph", **options)
-    return state.view()["graph"]
+    widgets.picker("Graph", titles, view["graph"], state.select, "graph", **options)
+    return str(view["graph"])
+
+
+def _model_picker(graph_key: str, key: str, title: str) -> None:
+    def pick(chosen: str) -> None:
+        state.select(graph_key)
+        state.change_view({"run": chosen})
+
+    titles = choosing.titles_on(graph_key) | {key: title}
+    widgets.picker("Model", titles, key, pick, "model", label_visibility="collapsed", width=300)
 
 
 def model_bar(with_epoch: bool = False) -> Model | None:
     """The model on view; None, after saying why, while there is none yet."""
-    bar = st.container(horizontal=True, vertical_alignment="center")
+    bar, view = st.container(horizontal=True, vertical_alignment="center"), state.view()
     with bar:
-        graph_key = graph_picker(label_visibility="collapsed", width=220)
-    models = {model.key: model for model in available_models(graph_key)}
-    if not models:
-        state.write_url(["graph"])
-        _offer_training(graph_key)
+        graph_key = graph_picker(True, label_visibility="collapsed", width=220)
+    try:
+        model, refusal = choosing.find(graph_key, view["run"]), ""
+    except GatvizError as error:
+        model, refusal = None, str(error)
+    if not isinstance(model, Model):
+        state.write_url(
+            key
+            for key, (default, _) in state.FIELDS.items()
+            if key == "graph" or view[key] != default
+        )
+        if choosing.titles_on(graph_key):
+            with bar:
+                _model_picker(graph_key, "", "Choose a model")
+        if refusal:
+            widgets.text(refusal, style="error")
+            if view["run"] and not graph_key.startswith(SHARED):
+                st.button(
+                    "Show this graph without that run",
+                    on_click=state.change_view,
+                    args=({"run": None},),
+                )
+        else:
+            _offer_training(graph_key, model)
         return None
-    view = state.view()
-    model = models.get(view["run"]) or models.get(DEFAULT_MODEL) or list(models.values())[-1]
-    view["run"] = None if model.key == DEFAULT_MODEL else model.key
+    view["run"] = None if graph_key.startswith(SHARED) else model.key
     state.remember_selection()
     whole, notice = model, ""
     if model.saved.graph.is_set:
@@ -58,16 +96,7 @@ def model_bar(with_epoch: bool = False) -> Model | None:
     epoch = view["epoch"] if with_epoch else None
     shown = whole.at(epoch)
     with bar:
-        titles = {key: each.title for key, each in models.items()}
-        widgets.picker(
-            "Model",
-            titles,
-            model.key,
-            lambda key: state.select(graph_key, models[key]),
-            "model",
-            label_visibility="collapsed",
-            width=300,
-        )
+        _model_picker(graph_key, model.key, model.title)
         score, measured = shown.run.describe_score() if shown.run else "", shown.attention.measured
         score = score if measured.score is None else f"{measured.metric}: {measured.score:.4g}"
         widgets.text(
@@ -79,9 +108,16 @@ def model_bar(with_epoch: bool = False) -> Model | None:
                 if model.run and model.run.assumptions:
                     widgets.text("", lead="Assumed on import")
                     widgets.bullets(model.run.assumptions)
+        if (menu := st.popover("Share", key="share", on_change="rerun")).open:
+            with menu:
+                sharing.menu(whole)
         if (menu := st.popover("Export", key="export", on_change="rerun")).open:
             with menu:
                 _export_menu(model, epoch)
+    if state.workspace().unsaved:
+        widgets.text(
+            "The disk was full, so a run is in memory only. Download it on Train.", style="error"
+        )
     if skipped := whole.attention.skipped:
         widgets.text(f"{'; '.join(skipped)}.", lead="Left out of the capture:", style="quiet")
     if model.whole:
@@ -89,30 +125,39 @@ def model_bar(with_epoch: bool = False) -> Model | None:
     return model
 
 
-def available_models(graph_key: str) -> list[Model]:
-    own = state.workspace().models_on(graph_key)
-    if not shared_training.is_quick(graph_key):
-        return own
-    default = progress.wait_for(shared_training.default_ticket(graph_key), "Training the model")
-    return [Model(DEFAULT_MODEL, graph_key, default), *own]
-
-
 def _fit_view_to(attention: Attention) -> None:
     view = state.view()
+    if state.take_new_link():
+        layers = attention.softmaxes
+        heads = [
+            each
+            for each in (view["head"], *(view["heads"] or ()), *(view["pair"] or ()))
+            if isinstance(each, int)
+        ]
+        if view["layer"] >= len(layers):
+            state.notice(f"This model has no layer {view['layer']}, so this is its last.")
+        if max(heads, default=0) >= max(each.heads for each in layers):
+            state.notice(
+                f"This model has no head {max(heads)}, so that part of the link is left out."
+            )
     view["layer"] = min(view["layer"], len(attention.softmaxes) - 1)
     view["scope"] = view["scope"] or ("graph" if attention.graph.is_set else "node")
     if view["head"] != "mean" and view["head"] >= max(each.heads for each in attention.softmaxes):
         view["head"] = 0
     epochs = frame_epochs(attention)
     if view["epoch"] is not None and view["epoch"] not in epochs:
-        st.toast(f"This model has no snapshot of epoch {view['epoch']}, so this is the kept one.")
+        state.notice(
+            f"This model has no snapshot of epoch {view['epoch']}, so this is the kept one."
+        )
     if view["epoch"] not in epochs or view["epoch"] == getattr(attention.timeline, "kept", None):
         view["epoch"] = None
     graph, node = attention.graph, view["node"]
     if node not in graph.index_of:
         is_name = graph.names.count(node) == 1
         if node is not None and not is_name:
-            st.toast("The link's node is not here, or its name fits several, so this is another.")
+            state.notice(
+                "The link's node is not here, or its name fits several, so this is another."
+            )
         view["node"] = (
             graph.ids[graph.find(node)] if is_name else _opening_node(attention, view["layer"])
         )
@@ -128,29 +173,28 @@ def shown_head(attention: Attention) -> int | str:
     )
 
 
-def _offer_training(graph_key: str) -> None:
-    workspace, entry = state.workspace(), CATALOGUE.get(graph_key)
-
-    def submit() -> Ticket:
-        if entry:
-            return shared_training.train_on_catalogue(graph_key, entry.recipe)
-        return shared_training.train_on(
-            workspace.graphs[graph_key], default_recipe(workspace.graphs[graph_key])
-        )
-
+def _offer_training(graph_key: str, setup: Setup | None) -> None:
+    entry, graph = CATALOGUE.get(graph_key), state.workspace().graph(graph_key)
+    what = (graph, default_recipe(graph)) if graph else setup
+    assert what
     card, action = st.columns([2, 3], gap="large")
     with card:
-        graph_card(graph_key, workspace.graphs.get(graph_key))
+        graph_card(graph_key, graph)
     with action:
+        if setup and setup.key != DEFAULT_MODEL:
+            words = f"{setup.key.replace(':', ' ').replace(',', ', ')}."
+            widgets.text(words, lead="The link's model differs from the default in:")
         is_ready = entry is None or entry.is_at_hand()
         if not progress.show_failure(graph_key) and entry and is_ready and not entry.is_slow:
-            progress.start(submit, graph_key)
-        if workspace.pending:
-            progress.live_training()
+            progress.start(graph_key, what)
+            if not progress.under_way(graph_key):
+                st.rerun()
+        if under_way := progress.under_way(graph_key):
+            progress.live_training(under_way[-1])
         else:
-            widgets.text("This graph has no trained model yet. The Train page has more settings.")
+            widgets.text("This model has not been trained yet. The Train page has more settings.")
             label = "Train" if is_ready else "Download and train"
-            st.button(label, type="primary", on_click=progress.start, args=(submit, graph_key))
+            st.button(label, type="primary", on_click=progress.start, args=(graph_key, what))
 
 
 def graph_card(graph_key: str, graph: Graph | None = None) -> None:
@@ -166,15 +210,17 @@ def graph_card(graph_key: str, graph: Graph | None = None) -> None:
         widgets.bullets(graph.notes)
 
 
-def run_download(saved: Saved, key: str, label: str = "Download run") -> None:
-    name = f"{_file_stem(saved)}.gatviz"
-    st.download_button(
-        label, saved.to_bytes, name, "application/octet-stream", key, on_click="ignore"
+def file_stem(graph: str, title: str) -> str:
+    return (
+        re.sub(r"\W+", "-", f"{graph[:60]} {title.split(': ')[0][:60]}").strip("-").lower() or "run"
     )
 
 
-def _file_stem(saved: Saved) -> str:
-    return "".join(c if c.isalnum() else "-" for c in saved.graph.name[:60]) or "graph"
+def run_download(model: Model, key: str, label: str = "Download run") -> None:
+    name = f"{file_stem(model.saved.graph.name, model.title)}.gatviz"
+    st.download_button(
+        label, model.saved.to_bytes, name, "application/octet-stream", key, on_click="ignore"
+    )
 
 
 def _export_menu(model: Model, epoch: int | None) -> None:
@@ -186,7 +232,7 @@ def _export_menu(model: Model, epoch: int | None) -> None:
         f'<button data-gatviz-picture="{key}">{name}</button>' for key, name in formats.items()
     )
     st.html(f'<p class="gatviz-pictures">Picture of this view: {"".join(buttons)}</p>')
-    run_download(whole.saved, "export run", "Run file, to open again")
+    run_download(whole, "export run", "Run file, to open again")
     page = partial(export.page_html, model.saved, **view | {"epoch": epoch})
     files = {
         "Interactive page for handing out (HTML)": (".html", page),
@@ -201,6 +247,6 @@ def _export_menu(model: Model, epoch: int | None) -> None:
         files["Read-out coefficients (CSV)"] = "-readout.csv", partial(export.readout_csv, shown)
     if model.run:
         files["Weights (PyG state_dict)"] = ".pt", partial(export.pyg_checkpoint, shown)
-    stem = _file_stem(shown) + ("" if epoch is None else f"-epoch-{epoch}")
+    stem = file_stem(shown.graph.name, whole.title) + ("" if epoch is None else f"-epoch-{epoch}")
     for label, (ending, make) in files.items():
         st.download_button(label, make, stem + ending, on_click="ignore")

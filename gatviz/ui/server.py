@@ -11,6 +11,8 @@ import streamlit as st
 from starlette.middleware import Middleware
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
+from gatviz.ui import worker
+from gatviz.ui.navigation import PAGES, main
 from gatviz.ui.routes import ROUTES, VisitorCookie
 
 LOOPBACK, EVERYWHERE = ("127.0.0.1", "localhost", "::1"), ("0.0.0.0", "::")
@@ -32,13 +34,18 @@ OPTIONS = {
 
 
 def _load_torch_and_train() -> None:
+    worker.start_one()
     # Imports make many objects and almost no garbage: collecting them is wasted, now and later.
     gc.disable()
     try:
-        import_module("gatviz.ui.shared_training").warm_up()
+        shared = import_module("gatviz.ui.shared_training")
     finally:
         gc.freeze()
         gc.enable()
+    shared.STORE.is_shared = st.get_option("server.address") not in LOOPBACK
+    threading.Thread(target=shared.warm_up, daemon=True).start()
+    for page in PAGES:
+        import_module(f"gatviz.ui.pages.{page}")
 
 
 @asynccontextmanager
@@ -60,13 +67,12 @@ def extensions(host: str | None) -> dict[str, Any]:
 
 
 def serve(host: str, port: int | None, open_browser: bool, run_path: str | None) -> None:
-    from gatviz.ui.navigation import main
-
     if run_path:
+        from gatviz.archive import read_file
         from gatviz.saved import load_saved
         from gatviz.ui.shared_training import WORKSPACES
 
-        WORKSPACES.opening = load_saved(run_path)
+        WORKSPACES.open_on(load_saved(run_path), read_file(run_path))
     options = OPTIONS | {"server.address": host, "server.headless": not open_browser}
     if port:
         options["server.port"] = port

@@ -1,33 +1,44 @@
 """What all visitors share: the queues, the catalogue's graphs and its default models."""
 
+import hashlib
 import threading
 from collections.abc import Hashable
-from typing import Any
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
 from weakref import WeakValueDictionary
 
 import torch
 
+import gatviz
 from gatviz.datasets.catalogue import CATALOGUE
+from gatviz.datasets.setups import DEFAULT_MODEL, Dials, Setup
+from gatviz.errors import GatvizError, require_range
 from gatviz.graph import Graph
-from gatviz.model.recipe import Recipe
+from gatviz.lessons import experiments
+from gatviz.model.recipe import RANGES, Recipe
+from gatviz.saved import load_run
 from gatviz.training.loop import check_trainable
 from gatviz.training.memory import check_memory
 from gatviz.training.run import Run
 from gatviz.ui.jobs import Job, JobQueue, Ticket
+from gatviz.ui.store import Store
 from gatviz.ui.workspace import Workspaces
 
 OPENING_GRAPH = "two-clues"
 WORKERS = 2
+# Tighter than the library's, because a server is shared.
+PAGE_LIMITS = {"epochs": 10_000, "heads": 32, "output_heads": 32, "width": 128}
 
 # Visitors' threads already fill the cores, and torch's own would spin against them.
 torch.set_num_threads(1)
 
-WORKSPACES = Workspaces()
+STORE = Store()
+WORKSPACES = Workspaces(STORE)
 TRAINING = JobQueue(workers=WORKERS, max_waiting=40, max_results=8)
 # Lessons and small default models take about a second, and must not wait behind a long job.
-QUICK = JobQueue(workers=2, max_waiting=200, max_results=160, turn_seconds=0.3)
+QUICK = JobQueue(workers=2, max_waiting=200, max_results=160)
 
-Dials = tuple[tuple[str, float], ...]
 _graphs_in_use: "WeakValueDictionary[Hashable, Graph]" = WeakValueDictionary()
 _graphs_lock = threading.Lock()
 
@@ -62,43 +73,53 @@ def catalogue_graph(name: str, dials: Dials = (), job: Job | None = None) -> Gra
     return graph
 
 
-def changed_dials(name: str, dials: dict[str, Any]) -> Dials:
-    defaults = {key: dial.default for key, dial in CATALOGUE[name].dials.items()} | {
-        "split": "random"
-    }
-    return tuple((key, value) for key, value in dials.items() if value != defaults[key])
+def check_settings(recipe: Recipe) -> None:
+    for name, high in PAGE_LIMITS.items():
+        require_range(name, getattr(recipe, name), RANGES[name][0], high)
 
 
-def check_fits(graph: Graph, recipe: Recipe) -> None:
+def _check_fits(graph: Graph, recipe: Recipe) -> None:
     check_trainable(graph)
     check_memory(graph, recipe.spec(graph), share=0.8 / WORKERS)
 
 
-def train_on_catalogue(
-    name: str, recipe: Recipe, dials: Dials = (), queue: JobQueue = TRAINING
-) -> Ticket:
-    def work(job: Job) -> Run:
-        graph = catalogue_graph(name, dials, job)
-        check_fits(graph, recipe)
-        return job.train(graph, recipe)
-
-    return queue.submit(work, key=(name, dials, recipe))
-
-
-def train_privately(graph: Graph, recipe: Recipe) -> Ticket:
-    check_fits(graph, recipe)
-    return TRAINING.submit(lambda job: job.train(graph, recipe))
+@cache
+def _code() -> bytes:
+    """A kept model is used only by the code that trained it."""
+    sources = sorted(Path(gatviz.__file__).parent.rglob("*.py"))
+    return (
+        hashlib.sha256(b"".join(map(Path.read_bytes, sources))).digest()
+        + torch.__version__.encode()
+    )
 
 
-def train_on(graph: Graph, recipe: Recipe) -> Ticket:
-    """Shared with other visitors if this very graph came from the catalogue."""
-    with _graphs_lock:
-        in_use = list(_graphs_in_use.items())
-    for key, known in in_use:
-        if known is graph and isinstance(key, tuple):
-            check_fits(graph, recipe)
-            return train_on_catalogue(key[0], recipe, key[1])
-    return train_privately(graph, recipe)
+def _train_once(setup: Setup, job: Job, is_kept: bool) -> Run:
+    """Lessons' and default models are kept on disk, so that a restart finds them ready."""
+    graph = catalogue_graph(setup.graph, setup.dials, job)
+    name = hashlib.sha256(_code() + repr((setup, graph.fingerprint)).encode()).hexdigest()[:32]
+    path = STORE.folder / "trained" / f"{name}.gatviz"
+    with suppress(GatvizError):
+        return load_run(path).on(graph)
+    _check_fits(graph, setup.recipe)
+    run = job.train(graph, setup.recipe, setup.stop)
+    if is_kept:
+        with suppress(GatvizError, OSError):  # it can be trained again
+            path.parent.mkdir(parents=True, exist_ok=True)
+            run.save(path)
+    return run
+
+
+def quick_ticket(setup: Setup) -> Ticket:
+    return QUICK.submit(lambda job: _train_once(setup, job, True), key=setup)
+
+
+def ticket_for(what: Setup | tuple[Graph, Recipe]) -> Ticket:
+    if isinstance(what, Setup):
+        return TRAINING.submit(
+            lambda job: _train_once(what, job, what.key == DEFAULT_MODEL), key=what
+        )
+    _check_fits(*what)
+    return TRAINING.submit(lambda job: job.train(*what))
 
 
 def is_quick(name: str) -> bool:
@@ -106,9 +127,18 @@ def is_quick(name: str) -> bool:
     return name in CATALOGUE and CATALOGUE[name].source is None
 
 
-def default_ticket(name: str) -> Ticket:
-    return train_on_catalogue(name, CATALOGUE[name].recipe, queue=QUICK)
+def default_setup(name: str) -> Setup:
+    return Setup(name, CATALOGUE[name].recipe)
 
 
 def warm_up() -> None:
-    default_ticket(OPENING_GRAPH)
+    """One at a time, so that whatever a visitor asks for goes ahead."""
+    defaults = [default_setup(name) for name in CATALOGUE if is_quick(name)]
+    on_cora = map(experiments.cora, ("gat", "uniform") * CATALOGUE["cora"].is_at_hand())
+    first = [default_setup(OPENING_GRAPH), *experiments.opening_setups()]
+    with suppress(GatvizError):  # a full queue has better things to do
+        for setup in dict.fromkeys([*first, *on_cora, *defaults, *experiments.offline_setups()]):
+            (ticket := quick_ticket(setup)).done.wait()
+            if ticket.result and setup.graph == "karate":
+                experiments.top_edge_disagreements(ticket.result)
+        STORE.tidy()

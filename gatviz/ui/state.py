@@ -6,11 +6,13 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from gatviz.datasets.setups import DEFAULT_MODEL
 from gatviz.figures.theme import COLOURINGS
 from gatviz.messages import LANGUAGES
+from gatviz.ui.model import Model
 from gatviz.ui.routes import VISITOR_COOKIE
 from gatviz.ui.shared_training import OPENING_GRAPH, WORKSPACES
-from gatviz.ui.workspace import Model, Workspace
+from gatviz.ui.workspace import Workspace
 
 T = TypeVar("T")
 TABS = ("report", "two-heads", "matrices", "two-runs", "embeddings", "matter", "why")
@@ -76,18 +78,41 @@ def read_url() -> None:
     if asked != st.session_state.get("url") and asked.keys() & FIELDS:
         kept = {"graph": view()["graph"], "run": view()["run"]} if "graph" not in asked else {}
         view().update({key: default for key, (default, _) in FIELDS.items()} | kept)
-        change_view(asked)
+        st.session_state.is_new_link = True
+        if invalid := _apply(asked):
+            notice(f"The link's {' and '.join(invalid)} could not be read, so this is the default.")
     st.session_state.url = asked
 
 
+def notice(words: str) -> None:
+    """It stays until it is closed. A toast renders Markdown, so it never holds a user's text."""
+    st.toast(words, duration="infinite")
+
+
+def names_a_run() -> bool:
+    """Whether a link that has just been followed says which model to show."""
+    return bool(st.session_state.get("is_new_link") and "run" in st.session_state.url)
+
+
+def take_new_link() -> bool:
+    """Whether the view is a link's that has not yet been checked against its model."""
+    return bool(st.session_state.pop("is_new_link", False))
+
+
 def change_view(changes: Mapping[str, Any]) -> None:
-    """Apply what is valid; a value that is not leaves that part as it was."""
+    _apply(changes)
+
+
+def _apply(changes: Mapping[str, Any]) -> list[str]:
+    """Apply what is valid. The parts that are not stay as they were, and are returned."""
+    invalid = []
     for key in changes.keys() & FIELDS.keys():
         default, parse = FIELDS[key]
         try:
             view()[key] = default if changes[key] in (None, []) else parse(_to_text(changes[key]))
         except (KeyError, ValueError):
-            continue
+            invalid.append(key)
+    return sorted(invalid)
 
 
 def select(graph_key: str, model: Model | None = None) -> None:
@@ -98,7 +123,8 @@ def select(graph_key: str, model: Model | None = None) -> None:
             )
         )
     change_view({"epoch": None, "changes": None})  # these belong to one model
-    change_view({"graph": graph_key, "run": model and model.key})
+    run = model.key if model else workspace().last_runs.get(graph_key)
+    change_view({"graph": graph_key, "run": run})
     remember_selection()
 
 
@@ -115,6 +141,7 @@ def go_to(page: str) -> None:
 
 def remember_selection() -> None:
     workspace().selection = {key: view()[key] for key in ("graph", "run")}
+    workspace().last_runs[view()["graph"]] = view()["run"]
 
 
 def write_url(keys: Iterable[str]) -> None:
@@ -123,6 +150,7 @@ def write_url(keys: Iterable[str]) -> None:
     shown = [
         key
         for key in shown
+        if (key, current[key]) != ("run", DEFAULT_MODEL)
         if (key, current[key]) != ("scope", "graph" if current["item"] else "node")
     ]
     set_url({key: current[key] for key in shown if current[key] is not None})
@@ -140,16 +168,12 @@ def link_was_followed() -> bool:
     return bool(asked) and asked != st.session_state.get("url")
 
 
-def kept(slot: str, make: Callable[[], T], key: Hashable = None) -> T:
+def kept(slot: str, make: Callable[[], T], key: Hashable = None, past_reload: bool = False) -> T:
     """This session's value in `slot`, made afresh whenever `key` changes."""
-    slots = st.session_state.setdefault("kept", {})
+    slots = workspace().drafts if past_reload else st.session_state.setdefault("kept", {})
     if slot not in slots or slots[slot][0] != key:
         slots[slot] = key, make()
     return slots[slot][1]
-
-
-def forget(slot: str) -> None:
-    st.session_state.setdefault("kept", {}).pop(slot, None)
 
 
 def widget_value(key: str) -> Any:

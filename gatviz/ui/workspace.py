@@ -1,162 +1,261 @@
-"""What one visitor has made. It lives in the server's memory, outlasts reloads, and is private."""
+"""What one visitor has made. It is private, and lives in the store."""
 
+import hashlib
+import os
 import threading
 import time
-from dataclasses import dataclass, field, replace
-from itertools import count
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
-from gatviz.attention import Attention, attention_of
+from cachetools import TTLCache
+
+from gatviz.attention import Attention
 from gatviz.caching import remembered
-from gatviz.datasets.catalogue import CATALOGUE
+from gatviz.datasets.catalogue import CATALOGUE, default_recipe
+from gatviz.datasets.setups import Setup, differences
+from gatviz.errors import GatvizError
 from gatviz.graph import Graph
-from gatviz.readers.molecules import one_molecule
-from gatviz.saved import Saved, graph_of, run_of
-from gatviz.training.run import Run
+from gatviz.model.recipe import Recipe
+from gatviz.saved import Saved
+from gatviz.training.loop import was_stopped
 from gatviz.ui.jobs import Ticket
+from gatviz.ui.model import Model
+from gatviz.ui.store import Item, Store, is_running, this_process
 
-MAX_MODELS, MAX_GRAPHS, MAX_VISITORS = 12, 4, 300
-IDLE_SECONDS = 12 * 3600
-DEFAULT_MODEL = "default"  # a catalogue graph trained with its own settings, shared by everyone
-
-
-@remembered(3)
-def _at(saved: Saved, epoch: int) -> Saved:
-    if isinstance(saved, Run):
-        return saved.at(epoch)
-    return saved.timeline.at(epoch) if saved.timeline else saved
+MAX_TRAININGS, IDLE_SECONDS = 3, 12 * 3600
+SHARED = "shared-"  # with a token, the key of both a shared run and its graph
 
 
-@remembered(48)
-def _part(saved: Saved, item: int, smiles: str | None) -> Saved:
-    if smiles is None:
-        return graph_of(saved, item)
-    run = run_of(saved, "A new molecule needs the model's weights, which captured attention lacks.")
-    return run.on(one_molecule(smiles, run.graph))
+def quota() -> int:
+    return int(float(os.environ.get("GATVIZ_QUOTA_MB", 2000)) * 1e6)
 
 
-@dataclass(frozen=True)
-class Model:
-    key: str
-    graph_key: str  # a catalogue name, or a key of Workspace.graphs
-    saved: Saved
-    whole: "Model | None" = None  # the set, if this is one graph of it
+def _changes(values: dict[str, Any]) -> str:
+    return ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in values.items())
 
-    @property
-    def run(self) -> Run | None:
-        """Captured attention comes without weights."""
-        return self.saved if isinstance(self.saved, Run) else None
 
-    @property
-    def attention(self) -> Attention:
-        return attention_of(self.saved)
-
-    def at(self, epoch: int | None) -> "Model":
-        if epoch is None:
-            return self
-        return replace(
-            self, saved=_at(self.saved, epoch), whole=self.whole and self.whole.at(epoch)
-        )
-
-    def part(self, item: int, smiles: str | None = None) -> "Model":
-        return replace(self, saved=_part(self.saved, item, smiles), whole=self)
-
-    @property
-    def title(self) -> str:
-        prefix = "Default" if self.key == DEFAULT_MODEL else f"Run {self.key}"
-        if not self.run:
-            return f"{prefix}: {self.attention.about or 'captured attention'}"
-        origin = f"seed {self.run.recipe.seed}" if self.run.recipe else "imported"
-        return f"{prefix}: {self.run.spec.describe()}, {origin}"
+@remembered()
+def describe(saved: Saved) -> dict[str, Any]:
+    """What a list says of a run without opening its file."""
+    facts: dict[str, Any] = {"process": None}
+    if isinstance(saved, Attention):
+        return facts | {"about": saved.about or "captured attention", "state": "captured"}
+    recipe, state = saved.recipe, "imported"
+    about = saved.spec.describe() + (f", seed {recipe.seed}" if recipe else ", imported")
+    if recipe:
+        facts["seed"] = int(recipe.seed)
+        stopped = f"stopped at epoch {saved.epochs:,}" if was_stopped(saved) else "finished"
+        state = stopped if saved.epochs else "untrained"
+    about += f" ({state})" * (state not in ("finished", "imported"))
+    return facts | {"about": about, "state": state, "score": saved.describe_score()}
 
 
 @dataclass
 class Pending:
-    """A training that the visitor has started."""
+    """A training that this server is doing for the visitor."""
 
     ticket: Ticket
-    graph_key: str
-    is_twin: bool = False
+    item: Item
+    is_twin: bool
+    filed: threading.Event = field(default_factory=threading.Event)
 
 
-@dataclass
 class Workspace:
-    graphs: dict[str, Graph] = field(default_factory=dict)
-    models: dict[str, Model] = field(default_factory=dict)
-    pending: Pending | None = None
-    failure: tuple[str, str] | None = None  # the graph whose last training failed, and why
-    selection: dict[str, str] = field(default_factory=dict)  # the last graph and run on view
-    settings: dict[str, Any] = field(default_factory=dict)  # the Train page's widgets
-    last_seen: float = 0.0
-    _numbers: "count[int]" = field(default_factory=lambda: count(1))
+    def __init__(self, store: Store, visitor: str, opening: Model | None = None) -> None:
+        self.store, self.opening = store, opening
+        self.owner = hashlib.sha256(visitor.encode()).hexdigest()  # the index holds no cookie
+        self.pending: list[Pending] = []
+        self.unsaved: dict[int, Saved] = {}  # runs that the disk would not take
+        self.failure: tuple[str, str] | None = None  # the graph whose training failed, and why
+        self.selection = {"graph": opening.graph_key, "run": opening.key} if opening else {}
+        self.last_runs: dict[str, str | None] = {}  # by graph
+        self.drafts: dict[str, Any] = {}  # forms and uploads, until they are used
+        self.noted = 0.0
 
-    def add_graph(self, graph: Graph) -> str:
-        for key, known in self.graphs.items():
-            if known is graph:
-                return key
-        key = f"own-{next(self._numbers)}"
-        self.graphs[key] = graph
-        for old in list(self.graphs)[:-MAX_GRAPHS]:
-            del self.graphs[old]
-            self.models = {k: model for k, model in self.models.items() if model.graph_key != old}
-        return key
+    def items(self, kind: str | None = None) -> list[Item]:
+        return [
+            self._current(each)
+            for each in self.store.items(self.owner)
+            if kind in (None, each.kind)
+        ]
 
-    def add_model(self, saved: Saved, graph_key: str | None = None) -> Model:
-        """Without a key, the model joins a graph that is the same as its own, or brings its own."""
-        if graph_key not in (*CATALOGUE, *self.graphs):
-            graph = saved.graph
-            same = (k for k, known in self.graphs.items() if known.fingerprint == graph.fingerprint)
-            graph_key = (
-                graph.catalogue_name if graph.catalogue_name in CATALOGUE else next(same, None)
+    def _current(self, item: Item) -> Item:
+        if item.kind == "run" and (saved := self.unsaved.get(item.number)):
+            facts = describe(saved) | {"state": "not saved: download it now", "link": None}
+            return replace(item, facts=item.facts | facts)
+        if item.facts.get("process") and not is_running(item.facts["process"]):
+            return replace(
+                item, facts=item.facts | {"state": "cut off by a restart", "process": None}
             )
-        for model in self.models.values():
-            if model.saved is saved:
-                return model
-        number = max(map(int, self.models), default=0) + 1
-        model = Model(str(number), graph_key or self.add_graph(saved.graph), saved)
-        self.models = dict([*self.models.items(), (model.key, model)][-MAX_MODELS:])
-        return model
+        return item
 
-    def models_on(self, graph_key: str) -> list[Model]:
-        return [model for model in self.models.values() if model.graph_key == graph_key]
+    def used(self) -> int:
+        return sum(item.size for item in self.items())
+
+    def _check_room(self) -> None:
+        if self.used() >= quota():
+            raise GatvizError(
+                "Your space on this server is full. Delete something, then try again."
+            )
+
+    def key_of(self, item: Item) -> str:
+        """Others have a run of this number too, so a private key carries the owner's mark."""
+        if item.kind == "graph":
+            return f"own-{item.number}"
+        return item.facts.get("link") or f"{item.number}-{item.owner[:8]}"
+
+    def can_open(self, item: Item) -> bool:
+        return bool(item.file) or item.number in self.unsaved
 
     def graph_titles(self) -> dict[str, str]:
         own = {
-            key: f"{graph.name} ({key.replace('own-', 'your graph ')})"
-            for key, graph in self.graphs.items()
+            self.key_of(each): f"{each.facts['name']} (your graph {each.number})"
+            for each in self.items("graph")
         }
+        if self.opening and self.opening.graph_key not in CATALOGUE:
+            own = {self.opening.graph_key: self.opening.saved.graph.name} | own
         return own | {name: entry.card.title for name, entry in CATALOGUE.items()}
+
+    def graph(self, key: str) -> Graph | None:
+        """One that is not the catalogue's."""
+        if self.opening and key == self.opening.graph_key and key not in CATALOGUE:
+            return self.opening.saved.graph
+        found = (each for each in self.items("graph") if self.key_of(each) == key)
+        return next(map(self.store.load, found), None)
+
+    def add_graph(self, graph: Graph) -> str:
+        facts = {"name": graph.name, "fingerprint": graph.fingerprint}
+        facts["names"] = hashlib.sha256(repr((graph.names, graph.graph_names)).encode()).hexdigest()
+        known = next((each for each in self.items("graph") if each.facts == facts), None)
+        if known is None:
+            self._check_room()
+        return self.key_of(known or self.store.add(self.owner, "graph", facts, graph))
+
+    def add_model(self, saved: Saved, graph_key: str | None = None) -> Model:
+        """Without a key, the model joins a graph that is the same as its own, or brings its own."""
+        self._check_room()
+        graph, recipe = saved.graph, getattr(saved, "recipe", None)
+        if graph_key not in self.graph_titles():
+            graph_key = (
+                graph.catalogue_name if graph.catalogue_name in CATALOGUE else self.add_graph(graph)
+            )
+        changed = differences(asdict(recipe), asdict(default_recipe(graph))) if recipe else {}
+        facts = describe(saved) | {"graph": graph_key, "changes": _changes(changed)}
+        return self.model(self.store.add(self.owner, "run", facts, saved))
+
+    def name_of(self, item: Item) -> str:
+        return item.facts.get("name") or f"Run {item.number}"
+
+    def title_of(self, item: Item) -> str:
+        return f"{self.name_of(item)}: {item.facts.get('about', item.facts['state'])}"
+
+    def runs_on(self, graph_key: str) -> dict[str, Item]:
+        runs = (each for each in self.items("run") if each.facts["graph"] == graph_key)
+        return {self.key_of(each): each for each in runs if self.can_open(each)}
+
+    def model(self, item: Item) -> Model:
+        graph_key, link = item.facts["graph"], item.facts.get("link")
+        saved = self.unsaved.get(item.number) or self.store.load(item)
+        setup = Setup.read(graph_key, link) if link else None
+        return Model(self.key_of(item), graph_key, saved, self.title_of(item), setup)
+
+    def shared_model(self, key: str) -> Model | None:
+        item = self.store.shared(key.removeprefix(SHARED)) if key.startswith(SHARED) else None
+        if item is None or item.file is None:
+            return None
+        return Model(key, key, self.store.load(item), f"Shared: {item.facts['about']}")
+
+    def delete(self, item: Item) -> None:
+        """A graph takes its runs with it."""
+        for run in self.items("run") if item.kind == "graph" else ():
+            if run.facts["graph"] == self.key_of(item):
+                self.delete(run)
+        for pending in self.pending:
+            if pending.item.place == item.place:
+                raise GatvizError("Stop its training first.")
+        self.store.delete(item)
+        if item.kind == "run":
+            self.unsaved.pop(item.number, None)
+
+    def begin(
+        self,
+        graph_key: str,
+        what: Setup | tuple[Graph, Recipe],
+        submit: Callable[[], Ticket],
+        is_twin: bool,
+    ) -> None:
+        """The run is listed before it trains, and saved at its end even if the visitor has left."""
+        setup = what if isinstance(what, Setup) else None
+        if setup and any(
+            (each.item.facts["graph"], each.item.facts["link"]) == (graph_key, setup.key)
+            for each in self.pending
+        ):
+            return
+        if sum(not each.filed.is_set() for each in self.pending) >= MAX_TRAININGS:
+            raise GatvizError(
+                f"You have {MAX_TRAININGS} trainings under way. Let one end, or stop it."
+            )
+        self._check_room()
+        changed = (
+            what.changes
+            if isinstance(what, Setup)
+            else differences(asdict(what[1]), asdict(default_recipe(what[0])))
+        )
+        facts = {"graph": graph_key, "link": setup and setup.key, "changes": _changes(changed)}
+        item = self.store.add(
+            self.owner, "run", facts | {"state": "training", "process": this_process()}
+        )
+        try:
+            pending = Pending(submit(), item, is_twin)
+        except GatvizError:
+            self.store.delete(item)
+            raise
+        self.pending.append(pending)
+        threading.Thread(target=self._file, args=(pending, setup), daemon=True).start()
+
+    def _file(self, pending: Pending, setup: Setup | None) -> None:
+        ticket, item = pending.ticket, pending.item
+        ticket.done.wait()
+        run, graph_key = ticket.result, item.facts["graph"]
+        try:
+            if run is None:
+                self.failure = graph_key, ticket.error or "Cancelled before training began."
+                self.store.delete(item)
+            else:
+                stop = run.epochs if was_stopped(run) else None
+                link = setup and replace(setup, stop=stop).key
+                self.store.update(item, describe(run) | {"link": link}, run)
+        except GatvizError as error:
+            if run is not None:
+                self.unsaved[item.number] = run
+                self.failure = (
+                    graph_key,
+                    f"{error} The run is in memory only: download it to keep it.",
+                )
+        finally:
+            pending.filed.set()
 
 
 class Workspaces:
-    def __init__(self) -> None:
-        self.opening: Saved | None = None  # the run that the app was started on, shown to all
-        self._by_visitor: dict[str, Workspace] = {}
-        self._lock = threading.Lock()
+    def __init__(self, store: Store) -> None:
+        self.store, self._lock = store, threading.Lock()
+        self.opening: Model | None = None  # the run that the app was started on, shown to all
+        self._recent: TTLCache[str, Workspace] = TTLCache(10_000, IDLE_SECONDS)
+
+    def open_on(self, saved: Saved, file: bytes) -> None:
+        key, name = f"file-{hashlib.sha256(file).hexdigest()[:8]}", saved.graph.catalogue_name
+        graph_key = name if name and name in CATALOGUE else key
+        self.opening = Model(key, graph_key, saved, f"From the file: {describe(saved)['about']}")
 
     def of(self, visitor: str) -> Workspace:
-        now = time.monotonic()
         with self._lock:
-            if visitor not in self._by_visitor:
-                self._make_room(now)
-                self._by_visitor[visitor] = workspace = Workspace()
-                if self.opening:
-                    model = workspace.add_model(self.opening)
-                    workspace.selection = {"graph": model.graph_key, "run": model.key}
-            self._by_visitor[visitor].last_seen = now
-            return self._by_visitor[visitor]
-
-    def _make_room(self, now: float) -> None:
-        """Drop the idle and then, if still full, first those who have made nothing."""
-
-        def worth(item: tuple[str, Workspace]) -> tuple[bool, float]:
-            space = item[1]
-            made = [model for model in space.models.values() if model.saved is not self.opening]
-            opening = self.opening and self.opening.graph
-            uploaded = any(graph is not opening for graph in space.graphs.values())
-            return bool(made or uploaded or space.pending), space.last_seen
-
-        active = [
-            item for item in self._by_visitor.items() if now - item[1].last_seen < IDLE_SECONDS
-        ]
-        self._by_visitor = dict(sorted(active, key=worth)[-(MAX_VISITORS - 1) :])
+            workspace = self._recent.get(visitor) or Workspace(self.store, visitor, self.opening)
+            self._recent[visitor] = workspace
+        if time.time() > workspace.noted + IDLE_SECONDS:
+            workspace.noted = time.time()
+            with suppress(GatvizError):  # a full disk must not stop anyone reading
+                if workspace.items():
+                    self.store.seen(workspace.owner)
+        return workspace

@@ -36,13 +36,17 @@ class Server:
 
 
 @contextmanager
-def serving(*more, command=GATVIZ, cwd=None, **variables):
+def serving(*more, command=GATVIZ, cwd=None, port=0, **variables):
     """`command` is followed by the port, then `more`. Its downloads fail, as with no network."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
+    with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
     offline = {"https_proxy": "http://127.0.0.1:0", "no_proxy": ""}
-    arguments, environment = [*command, str(port), *more], os.environ | offline | variables
-    with tempfile.TemporaryFile("w+") as log:
+    arguments = [*command, str(port), *more]
+    with (
+        tempfile.TemporaryFile("w+") as log,
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home,
+    ):
+        environment = {"GATVIZ_HOME": home} | dict(os.environ) | offline | variables
         process = subprocess.Popen(arguments, env=environment, cwd=cwd, stdout=log, stderr=log)
         server, deadline = Server(port, process.pid), time.monotonic() + 60
         try:
@@ -105,6 +109,7 @@ class Visitor:
 
     def press(self, name, role="button"):
         self.page.get_by_role(role, name=name, exact=True).first.click()
+        return self
 
     def choose(self, key, option):
         """Pick from the select box that has this key."""

@@ -3,6 +3,7 @@ import time
 import tomllib
 
 import numpy as np
+import psutil
 import pytest
 
 import gatviz
@@ -10,9 +11,8 @@ from gatviz import GatvizError
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.lessons.experiments import offline_setups
 from gatviz.model.recipe import Recipe
-from gatviz.ui import jobs, server, snapshot_store, workspace
+from gatviz.ui import jobs, server
 from gatviz.ui.jobs import JobQueue
-from gatviz.ui.taking_turns import in_turns
 from tests.support import ROOT, awkward_graph
 
 ENDLESS = Recipe(epochs=100_000, patience=0)
@@ -56,7 +56,7 @@ def test_no_lesson_model_is_pushed_out_and_trained_again():
     assert len(set(offline_setups())) + on_cora + len(CATALOGUE) <= QUICK.max_results
 
 
-def test_an_endless_training_lets_another_take_its_turns_and_frees_its_own():
+def test_an_endless_training_does_not_hold_up_another():
     queue = JobQueue(workers=2, max_waiting=2, max_results=2)
     endless = training_ticket(queue)
     short = queue.submit(lambda job: job.train(awkward_graph(), Recipe(epochs=40, patience=0)))
@@ -64,22 +64,6 @@ def test_an_endless_training_lets_another_take_its_turns_and_frees_its_own():
     assert not endless.done.is_set()
     endless.stop()
     finished(endless)
-    assert list(in_turns("abc", 0)) == list("abc")
-
-
-def test_shelved_snapshots_come_back_exactly_and_go_with_their_run(monkeypatch, tmp_path):
-    monkeypatch.setattr(snapshot_store, "MIN_STORED_BYTES", 0)
-    run = gatviz.train(awkward_graph(), epochs=5)
-    kept, discarded = (
-        snapshot_store.with_snapshots_on_disk(run),
-        snapshot_store.with_snapshots_on_disk(run),
-    )
-    del discarded
-    latest = snapshot_store.with_snapshots_on_disk(run)
-    assert snapshot_store._database.execute("SELECT count(*) FROM snapshots").fetchone() == (2 * 6,)
-    latest.save(tmp_path / "run.gatviz")
-    for copy in (kept, gatviz.load_run(tmp_path / "run.gatviz")):
-        np.testing.assert_equal(dict(copy.snapshots), run.snapshots)
 
 
 def test_identical_jobs_run_once_and_results_are_bounded(queue):
@@ -124,20 +108,15 @@ def test_a_closed_tabs_job_gives_way(queue, monkeypatch):
     assert finished(abandoned).epochs < ENDLESS.epochs
 
 
-def test_workspaces_are_private_and_bounded(monkeypatch):
-    monkeypatch.setattr(workspace, "MAX_VISITORS", 3)
-    spaces = workspace.Workspaces()
-    mine = spaces.of("me")
-    for seed in range(workspace.MAX_MODELS + 2):
-        mine.add_model(gatviz.train(awkward_graph(), epochs=0, seed=seed))
-    assert (len(mine.models), len(mine.graphs)) == (workspace.MAX_MODELS, 1)
-    uploader = spaces.of("uploader")
-    uploader.add_graph(awkward_graph())
-    first = spaces.of("0")
-    assert all(not spaces.of(str(visitor)).models for visitor in range(10))
-    assert spaces.of("me") is mine
-    assert spaces.of("uploader") is uploader
-    assert spaces.of("0") is not first
+def test_a_worker_that_dies_is_a_message_and_is_replaced(queue):
+    ticket = training_ticket(queue)
+    for child in psutil.Process().children():
+        if "gatviz.ui.worker" in child.cmdline():
+            child.kill()
+    finished(ticket)
+    assert "process ended" in ticket.error
+    again = queue.submit(lambda job: job.train(awkward_graph(), ENDLESS, stop=7))
+    assert finished(again).epochs == 7
 
 
 def test_both_ways_of_starting_use_the_same_settings():

@@ -11,7 +11,7 @@ from gatviz.caching import remembered
 from gatviz.figures.network import head_title, head_values
 from gatviz.ui import state, widgets
 from gatviz.ui.component import grid_view, viewer
-from gatviz.ui.workspace import Model
+from gatviz.ui.model import Model
 
 RANKED_NODES = 50
 _furthest_pair = remembered()(furthest_pair)

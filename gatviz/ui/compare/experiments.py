@@ -16,7 +16,7 @@ from gatviz.training.run import Run
 from gatviz.ui import selection, state, widgets
 from gatviz.ui.compare.measurements import view_chart
 from gatviz.ui.component import grid_view, viewer
-from gatviz.ui.workspace import Model
+from gatviz.ui.model import Model
 from gatviz.words import count, some
 
 MAX_CUT_CHOICES, MAX_MARKED = 100, 20_000

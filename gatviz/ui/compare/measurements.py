@@ -1,6 +1,7 @@
 """Tabs that measure: the report card, matrices and embeddings."""
 
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -9,16 +10,23 @@ import streamlit as st
 from gatviz.caching import remembered
 from gatviz.figures.network import head_title
 from gatviz.messages import fill, labels
-from gatviz.report import head_report
+from gatviz.report import head_report, with_changes
 from gatviz.saved import Saved
+from gatviz.training.run import Run
 from gatviz.ui import selection, state, widgets
-from gatviz.ui.workspace import Model
+from gatviz.ui.model import Model
 from gatviz.views import plot
 from gatviz.words import count
 
 FORMATS = {"unevenness": "%.3g", "entropy": "%.3f"}
 
 _report = remembered()(head_report)
+_tested: "WeakKeyDictionary[Run, pd.DataFrame]" = WeakKeyDictionary()
+
+
+@remembered()
+def _with_changes(run: Run) -> pd.DataFrame:
+    return with_changes(_report(run.attention()), run)
 
 
 @remembered(24)
@@ -40,14 +48,24 @@ def report_card(model: Model) -> None:
     model, view = model.whole or model, state.view()
     graph = model.saved.graph
     with st.spinner("Measuring the heads"):
-        report = _report(model.saved)
+        report = _report(model.attention)
     layer = view["layer"]
     widgets.text(
         "Click a column's name to sort by it, or hover over it for its meaning.",
         lead="One row for each head.",
     )
-    table, columns = _presentable(report, model.run is not None and model.run.metric == "accuracy")
-    st.dataframe(table, column_config=columns, hide_index=True, height="content", placeholder="")
+    slot, waiting = st.empty(), st.empty()
+
+    def show(rows: pd.DataFrame) -> None:
+        table, columns = _presentable(
+            rows, model.run is not None and model.run.metric == "accuracy"
+        )
+        slot.dataframe(
+            table, column_config=columns, hide_index=True, height="content", placeholder=""
+        )
+
+    is_tested = model.run in _tested
+    show(_tested[model.run] if model.run and is_tested else report)
     if graph.kinds is not None and graph.is_set:
         view_chart(model.saved, "preferences")
     if graph.task == "number" and model.attention.outputs is not None:
@@ -58,6 +76,11 @@ def report_card(model: Model) -> None:
         view_chart(model.saved, "entropy", layer=layer)
     with right:
         view_chart(model.saved, "distances", layer=layer)
+    # The interventions take longest, so they are filled in last.
+    if model.run and not is_tested:
+        with waiting, st.spinner("Testing whether each head matters"):
+            _tested[model.run] = _with_changes(model.run)
+        show(_tested[model.run])
 
 
 def _presentable(report: pd.DataFrame, in_points: bool) -> tuple[pd.DataFrame, dict[str, Any]]:

@@ -1,15 +1,16 @@
 """The tab for two runs on one graph."""
 
-from functools import partial
+from dataclasses import replace
 
 import streamlit as st
 
 from gatviz.analysis.measures import match_heads
 from gatviz.attention import Attention
 from gatviz.model.spec import ATTENTION_KINDS
-from gatviz.ui import progress, selection, shared_training, state, widgets
+from gatviz.ui import choosing, progress, selection, state, widgets
 from gatviz.ui.component import grid_view, viewer
-from gatviz.ui.workspace import Model
+from gatviz.ui.model import Model
+from gatviz.ui.workspace import SHARED
 from gatviz.words import count
 
 MAX_PAIRS = 8
@@ -17,32 +18,44 @@ MAX_PAIRS = 8
 
 def two_runs(part: Model) -> None:
     model = part.whole or part
-    others = {
-        other.key: other
-        for other in selection.available_models(model.graph_key)
-        if other.key != model.key and other.saved.graph.fingerprint == model.saved.graph.fingerprint
+    graph_key, view = model.graph_key, state.view()
+    titles = {
+        key: title for key, title in choosing.titles_on(graph_key).items() if key != model.key
     }
-    workspace = state.workspace()
+    under_way = progress.under_way(graph_key)
+    key = view["other"] or next(reversed(titles), None)
+    other = None
+    with widgets.errors_shown():
+        other = choosing.find(graph_key, key) if key and not graph_key.startswith(SHARED) else None
     with st.container(horizontal=True, vertical_alignment="center"):
-        _twin_buttons(model, list(others.values()))
-        if others:
-            other = others.get(state.view()["other"]) or list(others.values())[-1]
-            titles = {key: each.title for key, each in others.items()}
+        _twin_buttons(model)
+        if titles:
+            shown = other.key if isinstance(other, Model) else ""
             widgets.picker(
                 "Compare with",
-                titles,
-                other.key,
-                lambda key: state.change_view({"other": key}),
+                titles | {shown: other.title if isinstance(other, Model) else "Choose a run"},
+                shown,
+                lambda key: state.change_view({"other": key or None}),
                 "twin",
                 label_visibility="collapsed",
                 width=320,
             )
-    progress.show_failure(model.graph_key)
-    if workspace.pending:
-        progress.live_training(with_curves=False)
-    if others:
-        _side_by_side(part, other)
-    elif not workspace.pending:
+    progress.show_failure(graph_key)
+    for pending in under_way:
+        progress.live_training(pending, with_curves=False)
+    if isinstance(other, Model):
+        view["other"] = other.key
+        if other.saved.graph.fingerprint == model.saved.graph.fingerprint:
+            _side_by_side(part, other)
+        else:
+            widgets.text(
+                "That run's graph was made with other options, so they cannot be paired.",
+                style="info",
+            )
+    elif other and not under_way:
+        widgets.text("The link's second model has not been trained here yet.", style="info")
+        st.button("Train it", on_click=progress.start, args=(graph_key, other, True))
+    elif not under_way:
         widgets.text(
             "Train a twin, which differs from this run in one thing only, to see the two side by"
             " side.",
@@ -50,14 +63,20 @@ def two_runs(part: Model) -> None:
         )
 
 
-def _twin_buttons(model: Model, others: list[Model]) -> None:
+def _twin_buttons(model: Model) -> None:
     run = model.run
+    if model.graph_key.startswith(SHARED):
+        return widgets.text(
+            "A shared run is read-only. Download it under Export to train its twin."
+        )
     if run is None or run.recipe is None:
         return widgets.text(
             "This model was not trained here, so it has no twin. Train another on the Train page."
         )
-    recipes = [each.run.recipe for each in others if each.run]
-    seed = (max(recipe.seed for recipe in [run.recipe, *recipes] if recipe) + 1) % 2**32
+    used = [
+        item.facts.get("seed", 0) for item in state.workspace().runs_on(model.graph_key).values()
+    ]
+    seed = (max([run.recipe.seed, *used]) + 1) % 2**32
     twins = {
         f"Train the {'uniform' if kind == 'uniform' else name} twin": run.recipe.changed(
             attention=kind
@@ -66,9 +85,12 @@ def _twin_buttons(model: Model, others: list[Model]) -> None:
         if kind != run.recipe.attention
     }
     for label, recipe in (twins | {"Train another seed": run.recipe.changed(seed=seed)}).items():
-        arguments = partial(shared_training.train_on, run.graph, recipe), model.graph_key, True
+        what = (
+            replace(model.setup, recipe=recipe, stop=None) if model.setup else (run.graph, recipe)
+        )
+        is_busy = bool(progress.under_way(model.graph_key))
         st.button(
-            label, on_click=progress.start, args=arguments, disabled=bool(state.workspace().pending)
+            label, on_click=progress.start, args=(model.graph_key, what, True), disabled=is_busy
         )
 
 

@@ -1,46 +1,21 @@
 """A lesson's working area: controls whose values live in the URL, and its models."""
 
-import threading
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
 from gatviz.attention import Attention
-from gatviz.errors import GatvizError
-from gatviz.lessons.experiments import Setup, offline_setups, top_edge_disagreements
+from gatviz.datasets.setups import Setup
 from gatviz.lessons.text import Text, load_text
 from gatviz.training.run import Run
 from gatviz.ui import progress, shared_training, state, widgets
 from gatviz.ui.component import viewer
-from gatviz.ui.jobs import Ticket
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
 
 Facts = dict[str, object]
-
-
-def _ticket(setup: Setup) -> Ticket:
-    return shared_training.train_on_catalogue(
-        setup.graph, setup.recipe, setup.dials, shared_training.QUICK
-    )
-
-
-@cache
-def train_ahead() -> None:
-    """Train the later lessons' models one at a time, while the class is on the first ones."""
-
-    def work() -> None:
-        with suppress(GatvizError):  # a full queue has better things to do
-            for setup in offline_setups():
-                (ticket := _ticket(setup)).done.wait()
-                if setup.graph == "karate" and ticket.result:
-                    top_edge_disagreements(ticket.result)
-
-    threading.Thread(target=work, daemon=True).start()
 
 
 class LessonControls:
@@ -157,10 +132,9 @@ class LessonControls:
 
     def train(self, *setups: Setup) -> list[Run]:
         """Each model is trained once for the whole server."""
-        return [
-            progress.wait_for(_ticket(setup), f"{self.say('training')} {number} / {len(setups)}")
-            for number, setup in enumerate(setups, 1)
-        ]
+        return progress.wait_for(
+            list(map(shared_training.quick_ticket, setups)), self.say("training")
+        )
 
     def viewer(
         self,

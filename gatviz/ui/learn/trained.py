@@ -98,8 +98,10 @@ def many_heads(controls: LessonControls) -> Facts:
 
 def when_it_helps(controls: LessonControls) -> Facts:
     say, seeds = controls.say, experiments.SEEDS
-    crossing = controls.slider("crossing", say("crossing"), experiments.CROSSINGS, 0.1)
-    noise = controls.slider("noise", say("noise"), experiments.NOISES, 0.1)
+    crossing = controls.slider(
+        "crossing", say("crossing"), experiments.CROSSINGS, experiments.OPENING[0]
+    )
+    noise = controls.slider("noise", say("noise"), experiments.NOISES, experiments.OPENING[1])
     runs = controls.train(
         *(
             experiments.communities(kind, crossing, noise, seed)

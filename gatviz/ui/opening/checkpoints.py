@@ -31,13 +31,9 @@ PREVIEWED = "previewed"
 
 def checkpoint_importer(previewed: Graph | None) -> None:
     workspace = state.workspace()
-    graphs, titles, current = (
-        dict(workspace.graphs),
-        workspace.graph_titles(),
-        state.view()["graph"],
-    )
+    titles, current = workspace.graph_titles(), state.view()["graph"]
     if previewed:
-        graphs[current := PREVIEWED] = previewed
+        current = PREVIEWED
         titles = {PREVIEWED: f"{previewed.name} (under Your graph)"} | titles
     form, result = st.columns(2, gap="large")
     with form:
@@ -48,10 +44,10 @@ def checkpoint_importer(previewed: Graph | None) -> None:
             lambda key: titles.get(key, ""),
             key="import graph" + " previewed" * bool(previewed),
         )
-        upload = st.file_uploader(
+        uploads = widgets.kept_uploads(
             "Weights saved by PyG, DGL, pyGAT or pytorch-GAT", key="checkpoint"
         )
-        if not upload:
+        if not uploads:
             widgets.text(
                 "Only tensors are read; no code in the file is run. For any other architecture,"
                 " call gatviz.capture in your own code, save the result, and open it under A saved"
@@ -59,11 +55,12 @@ def checkpoint_importer(previewed: Graph | None) -> None:
                 style="quiet",
             )
             return
-    edits: dict[str, Any] = state.kept("import edits", dict, (upload.file_id, graph_key))
+    upload, own = uploads[0], previewed if graph_key == PREVIEWED else workspace.graph(graph_key)
+    edits: dict[str, Any] = state.kept("import edits", dict, (upload.file_id, graph_key), True)
 
     def attempt() -> Imported:
         with st.spinner("Rebuilding the model"):
-            graph = graphs.get(graph_key) or shared_training.catalogue_graph(graph_key)
+            graph = own or shared_training.catalogue_graph(graph_key)
             return import_bytes(
                 upload.getvalue(), upload.name, graph, replace(Assumptions(), **edits)
             )
@@ -71,9 +68,7 @@ def checkpoint_importer(previewed: Graph | None) -> None:
     with result:
         try:
             imported = state.kept(
-                "import",
-                attempt,
-                (upload.file_id, graph_key, graphs.get(graph_key), tuple(edits.items())),
+                "import", attempt, (upload.file_id, graph_key, own, tuple(edits.items()))
             )
         except GatvizError as error:
             widgets.text(str(error), style="error")

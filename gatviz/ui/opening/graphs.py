@@ -19,7 +19,7 @@ from gatviz.messages import labels
 from gatviz.readers.column_roles import Reading
 from gatviz.readers.files import FORMATS
 from gatviz.readers.raw import Choices
-from gatviz.ui import progress, shared_training, state, widgets
+from gatviz.ui import progress, state, widgets
 from gatviz.ui.component import viewer
 from gatviz.viewer.drawing_data import is_whole
 
@@ -83,7 +83,7 @@ def graph_opener() -> Graph | None:
     """Returns the graph in the preview, if it is usable."""
     form, preview = st.columns(2, gap="large")
     with form:
-        uploads = st.file_uploader(
+        uploads = widgets.kept_uploads(
             "One graph file, or an edge table and a node table",
             accept_multiple_files=True,
             key="graph files",
@@ -100,7 +100,7 @@ def graph_opener() -> Graph | None:
                 "sample-graphs.zip",
                 on_click="ignore",
             )
-            state.forget("draft")
+            state.workspace().drafts.pop("draft", None)
             return None
 
         def first_reading() -> Draft:
@@ -109,7 +109,9 @@ def graph_opener() -> Graph | None:
                 draft.read()
             return draft
 
-        draft = state.kept("draft", first_reading, tuple(upload.file_id for upload in uploads))
+        draft = state.kept(
+            "draft", first_reading, tuple(upload.file_id for upload in uploads), True
+        )
         if draft.error:
             widgets.text(draft.error, style="error")
         _choices(draft)
@@ -209,15 +211,15 @@ def _choices(draft: Draft) -> None:
 
 
 def _preview(graph: Graph, preview: Attention, is_usable: bool) -> None:
-    workspace = state.workspace()
     widgets.text(graph.describe(), lead=f"{graph.name}:")
     with st.container(horizontal=True):
         trains = st.button("Train and explore", type="primary", disabled=not is_usable)
-        if trains or st.button("Choose settings", disabled=not is_usable):
-            key = workspace.add_graph(graph)
-            state.select(key)
+        is_taken = st.button("Choose settings", disabled=not is_usable) or trains
+    if is_taken:
+        with widgets.errors_shown():
+            state.select(key := state.workspace().add_graph(graph))
             if trains:
-                progress.start(lambda: shared_training.train_on(graph, default_recipe(graph)), key)
+                progress.start(key, (graph, default_recipe(graph)))
             state.go_to("explore" if trains else "train")
     for note in graph.notes:
         if note.is_doubt:

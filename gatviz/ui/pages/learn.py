@@ -12,7 +12,7 @@ from gatviz.lessons.text import Text, load_text
 from gatviz.messages import LANGUAGES
 from gatviz.ui import state, widgets
 from gatviz.ui.learn import by_hand, trained
-from gatviz.ui.learn.lesson_controls import Facts, LessonControls, train_ahead
+from gatviz.ui.learn.lesson_controls import Facts, LessonControls
 
 LESSONS: dict[int, Callable[[LessonControls], Facts]] = {
     1: by_hand.averaging,
@@ -72,7 +72,6 @@ def render() -> None:
     link |= {"lang": language} if language != "en" else {}
     link |= {"reveal": 1} if place.settings.get("reveal") == "1" else {}
     state.set_url(link | ({"present": 1} if place.is_presenting else {}))
-    train_ahead()
     if place.is_presenting:
         st.html(f"<style>{(_HERE / 'presenter.css').read_text('utf-8')}</style>")
         _keyboard()(

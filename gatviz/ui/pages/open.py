@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gatviz.ui import state
+from gatviz.ui import space, state
 from gatviz.ui.opening.checkpoints import checkpoint_importer
 from gatviz.ui.opening.graphs import graph_opener
 from gatviz.ui.opening.runs import run_uploader
@@ -10,6 +10,7 @@ from gatviz.ui.opening.runs import run_uploader
 
 def render() -> None:
     state.set_url({})
+    space.ask_what_to_delete()
     graph, model, run = st.tabs(["Your graph", "Your model", "A saved run"])
     with graph:
         previewed = graph_opener()

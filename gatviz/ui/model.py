@@ -1,0 +1,54 @@
+"""A model on view: a run or captured attention, at one epoch, and for one graph of a set."""
+
+from dataclasses import dataclass, replace
+
+from gatviz.attention import Attention, attention_of
+from gatviz.caching import remembered
+from gatviz.datasets.setups import Setup
+from gatviz.readers.molecules import one_molecule
+from gatviz.saved import Saved, graph_of, run_of
+from gatviz.training.run import Run
+
+
+@remembered(3)
+def _at(saved: Saved, epoch: int) -> Saved:
+    if isinstance(saved, Run):
+        return saved.at(epoch)
+    return saved.timeline.at(epoch) if saved.timeline else saved
+
+
+@remembered(48)
+def _part(saved: Saved, item: int, smiles: str | None) -> Saved:
+    if smiles is None:
+        return graph_of(saved, item)
+    run = run_of(saved, "A new molecule needs the model's weights, which captured attention lacks.")
+    return run.on(one_molecule(smiles, run.graph))
+
+
+@dataclass(frozen=True)
+class Model:
+    key: str  # as a link has it
+    graph_key: str  # a catalogue name, or a key of Workspace.graph_titles
+    saved: Saved
+    title: str
+    setup: Setup | None = None  # if any server could train it again
+    whole: "Model | None" = None  # the set, if this is one graph of it
+
+    @property
+    def run(self) -> Run | None:
+        """Captured attention comes without weights."""
+        return self.saved if isinstance(self.saved, Run) else None
+
+    @property
+    def attention(self) -> Attention:
+        return attention_of(self.saved)
+
+    def at(self, epoch: int | None) -> "Model":
+        if epoch is None:
+            return self
+        return replace(
+            self, saved=_at(self.saved, epoch), whole=self.whole and self.whole.at(epoch)
+        )
+
+    def part(self, item: int, smiles: str | None = None) -> "Model":
+        return replace(self, saved=_part(self.saved, item, smiles), whole=self)

@@ -1,0 +1,208 @@
+"""Visitors' graphs and runs on disk: their files, and an index that several servers can share.
+
+A file is whole before the index names it, so a crash leaves at most a file that nothing names.
+"""
+
+import json
+import os
+import secrets
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import platformdirs
+import psutil
+from cachetools import LRUCache
+
+from gatviz.archive import unpack, write_atomically
+from gatviz.errors import blaming
+from gatviz.graph import Graph
+from gatviz.graphfile import graph_from, pack_with_graph
+from gatviz.saved import Saved, saved_from_bytes
+
+IDLE_DAYS = 180  # on a shared server only
+CACHED_BYTES, TRAINED_BYTES = 200_000_000, 500_000_000
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS visitors (
+    owner TEXT PRIMARY KEY, graph INTEGER DEFAULT 0, run INTEGER DEFAULT 0, expires REAL
+);
+CREATE TABLE IF NOT EXISTS items (
+    owner TEXT, kind TEXT, number INTEGER, file TEXT, size INTEGER DEFAULT 0, share TEXT UNIQUE,
+    facts TEXT, PRIMARY KEY (owner, kind, number)
+);
+"""
+_ONE = "WHERE owner = ? AND kind = ? AND number = ?"
+
+
+@dataclass(frozen=True)
+class Item:
+    """A graph or a run, with what a list shows of it. A run has no file until it is trained."""
+
+    owner: str
+    kind: str
+    number: int
+    file: str | None
+    size: int
+    share: str | None
+    facts: dict[str, Any]
+
+    @property
+    def place(self) -> tuple[str, str, int]:
+        return self.owner, self.kind, self.number
+
+
+def this_process() -> list[float]:
+    return [os.getpid(), psutil.Process().create_time()]
+
+
+def is_running(process: list[Any]) -> bool:
+    with suppress(psutil.Error):
+        return bool(abs(psutil.Process(process[0]).create_time() - process[1]) < 2)
+    return False
+
+
+class Store:
+    def __init__(self, folder: Path | None = None) -> None:
+        home = os.environ.get("GATVIZ_HOME") or platformdirs.user_data_dir("gatviz", False)
+        self.folder = folder or Path(home).expanduser()
+        self.is_shared = False
+        self._lock, self._writing = threading.Lock(), threading.Lock()
+        self._cache: LRUCache[str, tuple[Any, int]] = LRUCache(
+            CACHED_BYTES, lambda entry: min(entry[1], CACHED_BYTES // 2)
+        )
+        self._file_of: WeakKeyDictionary[Any, Path] = WeakKeyDictionary()
+
+    @contextmanager
+    def _changing(self) -> Iterator[sqlite3.Connection]:
+        with blaming("The server could not save this"):
+            (self.folder / "files").mkdir(mode=0o700, parents=True, exist_ok=True)
+            with closing(sqlite3.connect(self.folder / "index.sqlite", 30)) as index, index:
+                index.executescript(_SCHEMA)
+                index.execute("BEGIN IMMEDIATE")
+                yield index
+
+    def _select(self, where: str, *values: Any) -> list[Item]:
+        """It writes nothing, so the app can be read on a full disk."""
+        path = self.folder / "index.sqlite"
+        if not path.is_file():
+            return []
+        with (
+            blaming("The server's list of runs cannot be read"),
+            closing(sqlite3.connect(path, 30)) as index,
+        ):
+            if not index.execute("SELECT 1 FROM sqlite_master WHERE name = 'items'").fetchone():
+                return []
+            rows = index.execute(f"SELECT * FROM items {where} ORDER BY number", values).fetchall()
+        return [Item(*row[:-1], facts=json.loads(row[-1])) for row in rows]  # type: ignore[misc]
+
+    def items(self, owner: str) -> list[Item]:
+        return self._select("WHERE owner = ?", owner)
+
+    def shared(self, token: str) -> Item | None:
+        return next(iter(self._select("WHERE share = ?", token)), None)
+
+    def add(self, owner: str, kind: str, facts: dict[str, Any], content: Any = None) -> Item:
+        """A number is never given out twice."""
+        file, size = (None, 0) if content is None else self._write(content)
+        with self._changing() as index:
+            index.execute(
+                "INSERT OR IGNORE INTO visitors (owner, expires) VALUES (?, ?)",
+                (owner, self._expiry()),
+            )
+            raised = f"UPDATE visitors SET {kind} = {kind} + 1 WHERE owner = ? RETURNING {kind}"
+            ((number,),) = index.execute(raised, [owner]).fetchall()
+            row = owner, kind, number, file, size, None
+            index.execute(
+                "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, json.dumps(facts))
+            )
+        return Item(*row, facts)
+
+    def update(self, item: Item, facts: dict[str, Any], content: Any = None) -> None:
+        written = None if content is None else self._write(content)
+        with self._changing() as index:
+            patch = f"UPDATE items SET facts = json_patch(facts, ?) {_ONE}"
+            index.execute(patch, (json.dumps(facts), *item.place))
+            if written:
+                index.execute(
+                    f"UPDATE items SET file = ?, size = ? {_ONE}", (*written, *item.place)
+                )
+
+    def share(self, item: Item, is_shared: bool) -> None:
+        token = secrets.token_urlsafe(18) if is_shared else None
+        with self._changing() as index:
+            index.execute(f"UPDATE items SET share = ? {_ONE}", (token, *item.place))
+
+    def delete(self, item: Item) -> None:
+        with self._changing() as index:
+            index.execute(f"DELETE FROM items {_ONE}", item.place)
+            is_used = index.execute("SELECT 1 FROM items WHERE file = ?", [item.file]).fetchone()
+            # Before the commit, which on a full disk needs the room.
+            if item.file and not is_used:
+                (self.folder / "files" / item.file).unlink(missing_ok=True)
+
+    def _write(self, content: "Graph | Saved") -> tuple[str, int]:
+        """A class that trains one model has one file of it."""
+        with self._writing, blaming("The server could not save this"):
+            path = self._file_of.get(content)
+            if path is None or not path.exists():
+                if isinstance(content, Graph):
+                    data, ending = pack_with_graph(content, {"kind": "graph"}, {}), "graph"
+                else:
+                    data, ending = content.to_bytes(), "gatviz"
+                path = self.folder / "files" / f"{secrets.token_hex(16)}.{ending}"
+                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+                write_atomically(path, data, "The server could not save this")
+                self._file_of[content] = path
+            size = path.stat().st_size
+        with self._lock:
+            self._cache[path.name] = content, size
+        return path.name, size
+
+    def read(self, item: Item) -> bytes:
+        with blaming(f"The file of {item.kind} {item.number} cannot be read"):
+            return (self.folder / "files" / str(item.file)).read_bytes()
+
+    def load(self, item: Item) -> Any:
+        file, name = str(item.file), f"{item.kind.capitalize()} {item.number}"
+        with self._lock:
+            if file in self._cache:
+                return self._cache[file][0]
+        data = self.read(item)
+        is_graph = item.kind == "graph"
+        content = (
+            graph_from(unpack(data, name, ("graph",))) if is_graph else saved_from_bytes(data, name)
+        )
+        with self._lock:
+            return self._cache.setdefault(file, (content, len(data)))[0]
+
+    def _expiry(self) -> float | None:
+        return time.time() + IDLE_DAYS * 86_400 if self.is_shared else None
+
+    def seen(self, owner: str) -> None:
+        with self._changing() as index:
+            index.execute(
+                "UPDATE visitors SET expires = ? WHERE owner = ?", (self._expiry(), owner)
+            )
+
+    def tidy(self) -> None:
+        """Drop what has expired, and the oldest of what can be trained again."""
+        with self._changing() as index:
+            expired = (
+                "DELETE FROM items WHERE owner IN (SELECT owner FROM visitors WHERE expires < ?)"
+            )
+            gone = {file for (file,) in index.execute(f"{expired} RETURNING file", [time.time()])}
+            named = {file for (file,) in index.execute("SELECT file FROM items")}
+            for path in (self.folder / "files").iterdir():
+                # Any other unnamed file stays: it may be all that is left after a lost index.
+                if path.name in gone - named:
+                    path.unlink(missing_ok=True)
+            room = TRAINED_BYTES
+            for path in sorted(self.folder.glob("trained/*.gatviz"), key=os.path.getmtime)[::-1]:
+                if (room := room - path.stat().st_size) < 0:
+                    path.unlink(missing_ok=True)

@@ -1,0 +1,114 @@
+"""Training in another process, so that it never holds the lock of the one that serves pages."""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from gatviz.errors import GatvizError
+
+STEP_SECONDS = 0.2  # between reports of progress, and chances to stop
+
+
+class Worker:
+    """It ends when its pipe closes, so it never outlives the server."""
+
+    def __init__(self) -> None:
+        environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+        self.process: Any = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=environment,
+        )
+
+    def ask(self, action: str, *arguments: Any) -> Any:
+        try:
+            pickle.dump((action, arguments), self.process.stdin)
+            self.process.stdin.flush()
+            reply = pickle.load(self.process.stdout)
+        except (EOFError, OSError, pickle.UnpicklingError):
+            self.process.kill()
+            self.process.wait()
+            raise GatvizError("The training's process ended; memory may have run out.") from None
+        if isinstance(reply, Exception):
+            raise reply
+        return reply
+
+
+_idle: list[Worker] = []
+
+
+@contextmanager
+def borrowed() -> Iterator[Worker]:
+    """There are never more workers than jobs have run at once."""
+    try:
+        worker = _idle.pop()
+    except IndexError:
+        worker = Worker()
+    worker = worker if worker.process.poll() is None else Worker()
+    try:
+        yield worker
+    finally:
+        with suppress(GatvizError):
+            worker.ask("forget")
+            _idle.append(worker)
+
+
+def start_one() -> None:
+    _idle.append(Worker())
+
+
+class _Actions:
+    def begin(self, graph: Any, recipe: Any) -> None:
+        from gatviz.training.loop import Training
+
+        self.training = Training(graph, recipe)
+        self.epochs = iter(self.training)
+
+    def advance(self, last_epoch: int) -> tuple[list[Any], bool]:
+        """The new rows of the history, and whether they are the last."""
+        rows, ends = [], time.monotonic() + STEP_SECONDS
+        while len(self.training.history) < last_epoch and (row := next(self.epochs, None)):
+            rows.append(row)
+            if time.monotonic() > ends:
+                return rows, False
+        return rows, True
+
+    def run_parts(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self.training.run()).items() if key != "graph"}
+
+    def forget(self) -> None:
+        vars(self).clear()
+
+
+def _serve() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    replies, sys.stdout = sys.stdout.buffer, sys.stderr
+    import torch
+
+    import gatviz.training.loop  # noqa: F401 (loaded now, while nobody waits)
+
+    torch.set_num_threads(1)
+    if hasattr(os, "nice"):
+        os.nice(5)  # pages come first
+    actions = _Actions()
+    with suppress(EOFError, OSError, pickle.UnpicklingError):
+        while True:
+            action, arguments = pickle.load(sys.stdin.buffer)
+            try:
+                reply = getattr(actions, action)(*arguments)
+            except Exception as error:
+                reply = error
+            pickle.dump(reply, replies)
+            replies.flush()
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    _serve()

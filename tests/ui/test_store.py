@@ -1,0 +1,158 @@
+import errno
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, strategies
+
+import gatviz
+from gatviz import GatvizError
+from gatviz.datasets.catalogue import CATALOGUE
+from gatviz.datasets.setups import Setup
+from gatviz.ui.jobs import JobQueue
+from gatviz.ui.store import Store
+from gatviz.ui.workspace import SHARED, Workspace, describe
+from tests.support import ROOT, awkward_graph
+
+SAVING = """
+import sys, pathlib, gatviz, dataclasses
+from gatviz.ui.store import Store
+store, saved = Store(pathlib.Path(sys.argv[1])), gatviz.load_attention(sys.argv[2])
+while True:
+    print(store.add("me", "run", {}, dataclasses.replace(saved)).number, flush=True)
+"""
+
+
+@pytest.fixture
+def mine(tmp_path):
+    return Workspace(Store(tmp_path), "me")
+
+
+def after_restart(workspace, visitor="me"):
+    return Workspace(Store(workspace.store.folder), visitor)
+
+
+def trained(workspace, run):
+    queue = JobQueue(1, 1, 1)
+    workspace.begin("karate", (run.graph, run.recipe), lambda: queue.submit(lambda _: run), False)
+    assert workspace.pending[-1].filed.wait(60)
+
+
+def test_work_survives_a_restart_is_private_and_keeps_its_numbers(mine):
+    runs = [gatviz.train(awkward_graph(), epochs=2, seed=seed) for seed in range(3)]
+    keys = [mine.add_model(run).key for run in runs]
+    mine.delete(mine.items("run")[-1])
+    again, stranger = after_restart(mine), after_restart(mine, "you")
+    assert list(again.runs_on("own-1")) == keys[:2]
+    assert again.graph("own-1").fingerprint == runs[0].graph.fingerprint
+    np.testing.assert_equal(again.model(again.items("run")[1]).run.snapshots, runs[1].snapshots)
+    assert again.add_model(runs[2]).key.startswith("4-")
+    assert stranger.items() == []
+    assert stranger.add_model(runs[0]).key not in keys
+
+
+def test_a_shared_link_can_be_withdrawn_and_a_graph_takes_its_runs_with_it(mine, awkward):
+    mine.add_model(gatviz.train(awkward, epochs=1))
+    mine.store.share(mine.items("run")[0], True)
+    key, stranger = SHARED + mine.items("run")[0].share, after_restart(mine, "you")
+    assert stranger.shared_model(key).run.epochs == 1
+    mine.store.share(mine.items("run")[0], False)
+    assert stranger.shared_model(key) is None
+    mine.delete(mine.items("graph")[0])
+    assert (mine.items(), list(mine.store.folder.glob("files/*"))) == ([], [])
+
+
+def test_the_quota_refuses_and_deletes_nothing(mine, karate_run, monkeypatch):
+    monkeypatch.setenv("GATVIZ_QUOTA_MB", "0.001")
+    mine.add_model(karate_run)
+    with pytest.raises(GatvizError, match="is full"):
+        trained(mine, karate_run)
+    assert len(mine.items()) == 1
+
+
+def test_a_full_disk_keeps_the_run_in_memory_and_harms_nothing(mine, karate_run, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    trained(mine, karate_run)
+    monkeypatch.setattr(os, "fsync", full)
+    trained(mine, second := replace(karate_run))
+    assert "No space left on device. The run is in memory only" in mine.failure[1]
+    assert str(mine.store.folder) not in mine.failure[1]
+    assert mine.model(mine.items("run")[1]).saved is second
+    (kept,) = after_restart(mine).runs_on("karate").values()
+    assert [each.name for each in mine.store.folder.glob("files/*")] == [kept.file]
+
+
+def test_only_a_shared_servers_long_idle_visitors_expire(mine, karate_run, monkeypatch):
+    student = after_restart(mine, "student")
+    student.store.is_shared = True
+    for workspace in (mine, student):
+        workspace.add_model(karate_run)
+    now = time.time()
+    for days, left in ((179, 2), (181, 1)):
+        monkeypatch.setattr(time, "time", lambda days=days: now + days * 86_400)
+        student.store.tidy()
+        assert len(list(mine.store.folder.glob("files/*"))) == left
+    assert (len(mine.items()), student.items()) == (1, [])
+
+
+def test_two_processes_killed_while_they_save_lose_no_finished_run(tmp_path):
+    rng, finished = random.Random(0), []
+    sample = ROOT / "tests" / "fixtures" / "format-2-capture.gatviz"
+    for _ in range(4):
+        command = [sys.executable, "-c", SAVING, tmp_path, sample]
+        savers = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(2)]
+        finished += [int(each.stdout.readline()) for each in savers]
+        for saver in savers:
+            time.sleep(rng.uniform(0, 0.1))
+            saver.send_signal(signal.SIGKILL)
+            finished += map(int, saver.stdout.read().split())
+            saver.wait()
+    store = Store(tmp_path)
+    items = store.items("me")
+    assert len(set(finished)) == len(finished)
+    assert set(finished) <= {item.number for item in items}
+    assert all(store.load(item).timeline.epochs == (0, 5) for item in items)
+
+
+def test_a_part_file_that_a_kill_left_goes_with_a_later_save(karate_run, write, tmp_path):
+    old, fresh = write(".gatviz-old.part", ""), write(".gatviz-new.part", "")
+    os.utime(old, (0, 0))
+    karate_run.save(tmp_path / "run.gatviz")
+    assert (old.exists(), fresh.exists()) == (False, True)
+
+
+def test_a_runs_state_is_told_from_its_history(awkward):
+    early = gatviz.train(awkward, epochs=500, patience=3)
+    runs = early, replace(early, history=early.history[:2]), gatviz.train(awkward, epochs=0)
+    assert early.epochs < 500
+    assert [describe(run)["state"] for run in runs] == [
+        "finished",
+        "stopped at epoch 2",
+        "untrained",
+    ]
+
+
+@given(
+    strategies.floats(0, 1e9),
+    strategies.booleans(),
+    strategies.integers(1, 8),
+    strategies.none() | strategies.integers(0, 9),
+)
+def test_a_link_gives_back_its_settings(rate, bias, decoys, stop):
+    recipe = CATALOGUE["two-clues"].recipe.changed(learning_rate=rate, bias=bias)
+    setup = Setup("two-clues", recipe, (("decoys", decoys),) * (decoys != 4), stop)
+    assert Setup.read("two-clues", setup.key) == setup
+
+
+@pytest.mark.parametrize("key", ["heads:many", "depth:2", "heads:0", "bias:2", "graph.decoys:3"])
+def test_settings_that_make_no_sense_are_refused(key):
+    with pytest.raises(GatvizError):
+        Setup.read("karate", key)
