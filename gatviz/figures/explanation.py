@@ -22,6 +22,8 @@ from gatviz.words import count, shorten
 MAX_EDGES, NAMED_EDGES, MAX_EFFECTS = 120, 10, 40
 MAX_DECIMALS = 6  # a smaller change in a float32 probability is rounding
 
+MIN_REACH = 0.01  # of the effects' axis, so that next to nothing does not fill it
+
 
 def attribution_network(
     attention: Attention, attribution: Attribution, title: str = "Attribution"
@@ -120,7 +122,7 @@ def attribution_against_effect(
     rows = {"tickvals": list(range(top)), "range": [top - 0.5, -0.5], "automargin": True}
     wrapped = ["<br>".join(textwrap.wrap(title, 12)) for title in titles]
     # The effects' numbers stand in a column of their own, where no sign can be clipped.
-    numbers = effect_texts(effects)
+    numbers, reach = effect_texts(effects), theme.round_up(np.abs(effects).max(initial=MIN_REACH))
     layout = theme.chart_layout(
         440,
         showlegend=False,
@@ -130,7 +132,12 @@ def attribution_against_effect(
         xaxis2={
             "domain": [0.54, 1],
             "title": wrapped[1],
-            "showticklabels": False,
+            "range": [-reach, reach],
+            "tickvals": [-reach, 0, reach],
+            "tickfont": {"size": 12},
+            "tickangle": 0,
+            "zeroline": True,
+            "zerolinecolor": theme.GREY,
             "anchor": "y2",
             "automargin": True,
         },

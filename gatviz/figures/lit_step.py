@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 from gatviz.attention import Attention
 from gatviz.figures import theme
 from gatviz.figures.geometry import SIZES
-from gatviz.figures.scene import Panel, Scene
+from gatviz.figures.scene import Frame, Panel, Scene
 from gatviz.figures.traces import network_figure
 from gatviz.graph import Array, Graph
 
@@ -23,6 +23,7 @@ def lit_step(
     on_edges: Sequence[str] | None,
     alpha: Array | None,
     degree: int,
+    font_size: int = 14,
 ) -> go.Figure:
     """Edges are thin and grey until a step writes on them, and have α's width once it is known."""
     nodes = [node, *(int(sender) for sender in senders if sender != node)]
@@ -39,13 +40,27 @@ def lit_step(
         own=range(len(senders)),
         captions=[on_nodes.get(each, "") for each in nodes],
     )
-    title = f"v = {theme.plain(graph.names[node], 22)}"
-    title += f": {on_nodes[node]}" if on_nodes.get(node) else ""
     same = np.ones(len(senders))
     widths, tones = (LIT_WIDTH * same, 0.6 * same) if on_edges else (UNLIT_WIDTH * same, 0 * same)
     if alpha is not None:
         widths, tones = alpha, theme.lift_tone(alpha * degree)
-    panel = Panel(scene, title, widths, tones, texts=on_edges or [""] * len(senders))
-    figure = network_figure([panel], width=340, height=400, font_size=14)
+    panel = Panel(scene, "", widths, tones, texts=on_edges or [""] * len(senders))
+    figure = network_figure([panel], width=340, height=400, font_size=font_size)
+    box = 0, 0, figure.layout.xaxis.range[1], figure.layout.yaxis.range[1] - 1.6 * font_size
+    x, y = Frame(scene, box, font_size).points[0]
+    label = f"<b>v = {theme.plain(graph.names[node], 22)}</b>"
+    label += f"<br>{on_nodes[node]}" if on_nodes.get(node) else ""
+    # Above the self-loop, in the sector that is kept for it.
+    figure.add_annotation(
+        x=x,
+        y=y,
+        text=label,
+        ax=0,
+        ay=-62,
+        yanchor="bottom",
+        arrowwidth=1,
+        standoff=10,
+        font_size=font_size,
+    )
     figure.update_traces(hoverinfo="skip", marker_showscale=False)
     return figure.update_layout(width=None, height=358, showlegend=False, margin_b=0)

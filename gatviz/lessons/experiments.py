@@ -1,5 +1,6 @@
 """The models that lessons 4 to 8 train, and the figures that their prose quotes."""
 
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -9,6 +10,7 @@ from scipy.sparse import csgraph
 from gatviz.analysis import measures
 from gatviz.analysis.attribution import attribute
 from gatviz.analysis.verdicts import favoured_right_edges
+from gatviz.attention import Attention
 from gatviz.caching import remembered
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.datasets.setups import Setup
@@ -19,9 +21,12 @@ from gatviz.training.run import Run
 
 SEEDS = (0, 1, 2)
 CROSSINGS, NOISES = (0, 0.1, 0.3, 0.5, 0.65), (0.1, 0.5, 1, 2)
-OPENING = 0.1, 0.1  # lesson 6's crossing and noise
+OPENING = 0.65, 0.1  # lesson 6's crossing and noise
 KEYS, DEPTHS = (6, 7, 8), (1, 2, 3)
 TOP_EDGES = 8
+# Aspirin, and what is left without each group. Its acid group's atoms come last.
+ASPIRIN = {"nothing": "CC(=O)Oc1ccccc1C(=O)O", "ester": "c1ccccc1C(=O)O", "acid": "CC(=O)Oc1ccccc1"}
+ACID_ATOMS = slice(-3, None)
 
 
 def _setup(graph: str, dials: dict[str, float] | None = None, **settings: Any) -> Setup:
@@ -51,6 +56,10 @@ def karate(layers: int, seed: int = 0) -> Setup:
     return _setup("karate", layers=layers, seed=seed)
 
 
+def acids(seed: int = 0) -> Setup:
+    return _setup("molecules", seed=seed)
+
+
 def opening_setups() -> list[Setup]:
     """The models that the lessons open on."""
     return [
@@ -58,6 +67,7 @@ def opening_setups() -> list[Setup]:
         *(communities(kind, *OPENING, seed) for kind in ("gat", "uniform") for seed in SEEDS),
         *(lookup(kind, KEYS[0]) for kind in ("gat", "gatv2")),
         karate(2),
+        acids(),
     ]
 
 
@@ -87,15 +97,38 @@ def accuracy_without(run: Run, head: int) -> float:
     return run.test_score + score_change(run, Intervention(silenced=frozenset({(0, head)})))
 
 
+def favourites(run: Run) -> tuple[Array, Array, Array]:
+    """Each head's favourite class, its share of α, and that share by the receiver's class."""
+    graph, layer = run.graph, run.attention().layers[0]
+    senders = graph.labels[layer.senders]
+    shares = np.array([np.bincount(senders, alpha) for alpha in layer.alpha.T]) / graph.num_nodes
+    chosen = shares.argmax(axis=1)
+    by_receiver = [
+        measures.class_to_class(graph.labels, graph.num_classes, layer, alpha)[:, favourite]
+        for alpha, favourite in zip(layer.alpha.T, chosen, strict=True)
+    ]
+    return chosen, shares.max(axis=1), np.array(by_receiver)
+
+
+@remembered(len(ASPIRIN))
+def aspirin(run: Run, removed: str) -> Attention:
+    return replace(run).predict(ASPIRIN[removed])
+
+
 def lookup_table(run: Run) -> tuple[Array, list[str], list[str]]:
-    """α of one test book as [query, entry], with the queries' and entries' names."""
+    """α of one test book as [query, entry], then the self-loop's; and their names."""
     graph, layer = run.graph, run.attention().layers[0]
     queries = graph.examples_in(TEST)[: graph.num_classes]
     entries = graph.senders[graph.receivers == queries[0]]
     rows, columns = (
         [graph.names[node].split(" (")[0] for node in nodes] for nodes in (queries, entries)
     )
-    return layer.matrix(layer.head(0))[queries][:, entries].toarray(), rows, columns
+    alpha = layer.matrix(layer.head(0))
+    return (
+        np.column_stack([alpha[queries][:, entries].toarray(), alpha.diagonal()[queries]]),
+        rows,
+        columns,
+    )
 
 
 def nodes_within(run: Run, node: int, hops: int) -> int:

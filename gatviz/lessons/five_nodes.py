@@ -26,6 +26,7 @@ FEATURES = tuple(GRAPH.features.ravel().tolist())
 W = (1.0, -1.0, 0.0, 1.0)  # row by row, as in z = W h: z = (sport − music, music)
 A = (0.5, 0.0, -0.5, 0.5)  # the receiver's half, then the sender's
 SLOPE = 0.2
+W_RECEIVER, A_V2 = (0.5, 0.0, 0.0, -1.0), (-0.5, 0.5)  # GATv2's
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,7 @@ class Averaging:
     attention: Attention
     averages: Array
     wrong: list[str]
+    tied: list[str]
 
 
 def averaging(own_weight: float) -> Averaging:
@@ -46,8 +48,10 @@ def averaging(own_weight: float) -> Averaging:
     layer = LayerAttention(GRAPH.num_nodes, senders, receivers, alpha[:, None].astype(np.float32))
     averages = layer.matrix(alpha) @ GRAPH.features
     guesses = averages.round(9).argmax(axis=1)
-    wrong = [GRAPH.ids[node] for node in np.flatnonzero(guesses != GRAPH.labels)]
-    return Averaging(Attention(GRAPH, (layer,), guesses), averages, wrong)
+    is_tied = np.isclose(*averages.T)
+    wrong = [GRAPH.ids[node] for node in np.flatnonzero((guesses != GRAPH.labels) & ~is_tied)]
+    tied = [GRAPH.ids[node] for node in np.flatnonzero(is_tied)]
+    return Averaging(Attention(GRAPH, (layer,)), averages, wrong, tied)
 
 
 def tipping_weight() -> float:
@@ -62,8 +66,9 @@ def paper_run(
     a: Sequence[float] = A,
     slope: float = SLOPE,
     edges: Sequence[str] = EDGES,
+    w_receiver: Sequence[float] | None = None,
 ) -> Run:
-    """One head with no bias."""
+    """One head with no bias. With `w_receiver` it is GATv2, whose `a` has two entries."""
     graph: Graph = build_graph(
         GRAPH.name,
         GRAPH.ids,
@@ -73,13 +78,14 @@ def paper_run(
         class_names=GRAPH.class_names,
         positions=GRAPH.positions,
     )
-    halves = np.reshape(a, (2, 1, 2)).astype(np.float32)
-    weights = {
-        "0.W": np.reshape(w, (2, 2)).T.astype(np.float32, order="C"),
-        "0.a_receiver": halves[0],
-        "0.a_sender": halves[1],
-    }
-    return Run(graph, ModelSpec(2, 2, (LayerSpec("gat", 1, 2, slope=slope, bias=False),)), weights)
+    given = {"W": np.reshape(w, (2, 2)).T}
+    if w_receiver is None:
+        given |= dict(zip(("a_receiver", "a_sender"), np.reshape(a, (2, 1, 2)), strict=True))
+    else:
+        given |= {"W_receiver": np.reshape(w_receiver, (2, 2)).T, "a": np.reshape(a, (1, 2))}
+    layer = LayerSpec("gat" if w_receiver is None else "gatv2", 1, 2, slope=slope, bias=False)
+    weights = {f"0.{name}": each.astype(np.float32, order="C") for name, each in given.items()}
+    return Run(graph, ModelSpec(2, 2, (layer,)), weights)
 
 
 def matrices(run: Run) -> dict[str, Array]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -33,8 +34,8 @@ class Step:
 
 
 def number(value: float) -> str:
-    is_plain = value == 0 or 0.0005 <= abs(value) < 1e5
-    text = f"{value:.3f}".rstrip("0").rstrip(".") if is_plain else f"{value:.1e}"
+    """Three decimals, or three significant digits if that is more."""
+    text = f"{value:.3f}".rstrip("0").rstrip(".") if 0.1 <= abs(value) < 1e5 else f"{value:.3g}"
     return ("0" if text == "-0" else text).replace("-", "−")
 
 
@@ -43,8 +44,12 @@ def vector(values: Array, entries: int = MAX_ENTRIES, counts_rest: bool = True) 
     return f"({', '.join(map(number, values[:entries]))}{rest * (len(values) > entries)})"
 
 
+def input_row(h: Any, row: int) -> Array:
+    return np.asarray(h[[row]].toarray()[0] if sparse.issparse(h) else h[row])
+
+
 def _input_vector(h: Array, row: int) -> str:
-    values = h[[row]].toarray()[0] if sparse.issparse(h) else h[row]  # type: ignore[attr-defined]
+    values = input_row(h, row)
     filled = np.flatnonzero(values)
     if len(values) <= 8 or len(filled) > len(values) / 2:
         return vector(values, 8 if len(values) <= 8 else MAX_ENTRIES)
@@ -128,6 +133,40 @@ def _sender_step(w: Worked, key: str, graph: Graph, say: Callable[..., str]) -> 
     return Step(
         key, header, rows, lit, *_on_drawing(w, key, shown), key in ("normalise", "equal", "sum")
     )
+
+
+def _products(left: Array, right: Array, result: Any, more: Any = 0) -> str:
+    """The terms that are not 0. Past a few, the others are given as their sum."""
+
+    def factor(value: float) -> str:
+        return f"({number(value)})" if value < 0 else number(value)
+
+    used = np.arange(len(left)) if len(left) <= MAX_ENTRIES else np.flatnonzero(left * right)
+    terms = [f"{factor(left[at])} × {factor(right[at])}" for at in used[:MAX_ENTRIES]]
+    if len(rest := used[MAX_ENTRIES:]):
+        terms.append(f"[… = {number(float(left[rest] @ right[rest]))}]")
+    return f"{' + '.join(terms + [factor(more)] * bool(more)) or 0} = {number(result)}"
+
+
+def written_out(w: Worked, key: str) -> tuple[int, str] | None:
+    """One of the step's numbers with its arithmetic, and the sender that it belongs to."""
+    if not len(w.senders):
+        return None
+    row = shown_rows(w)[0]
+    if key.startswith("project"):
+        bias = w.weights["W_bias"][0] if "W_bias" in w.weights else 0
+        text = f"z₀ = {_products(w.weights['W'][0], input_row(w.h, row), w.z[row, 0], bias)}"
+    elif key == "halves":
+        text = f"aₛ·zᵤ = {_products(w.weights['a_sender'], w.z[row], float(w.sender_part[row]))}"
+    elif key == "score":
+        text = f"e = {_products(w.weights['a'], w.activated[row], w.scores[row])}"
+    elif key == "normalise":
+        text = f"α = {number(w.exps[row])} / {number(w.exps.sum())} = {number(w.alpha[row])}"
+    elif key == "sum":
+        return w.node, f"Σ α z₀ = {_products(w.alpha, w.z[:, 0], w.sums[w.head, 0])}"
+    else:
+        return None
+    return int(w.senders[row]), text
 
 
 def _on_drawing(w: Worked, key: str, shown: Array) -> tuple[dict[int, str], list[str] | None]:

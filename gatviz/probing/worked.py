@@ -42,6 +42,7 @@ class Worked:
     normed: Array
     output: Array
     model_output: Array  # what the model itself computes
+    weights: dict[str, Array]  # this head's; a matrix is [output, input], as in z = W h
 
 
 @remembered()
@@ -118,6 +119,11 @@ def work_out(run: Run, node: int, layer: int, head: int) -> Worked:
         normed,
         ACTIVATION_FUNCTIONS[spec.activation](torch.from_numpy(normed)).numpy(),
         _layer_outputs(run)[layer][node],
+        {
+            name: each[head] if name[0] == "a" else each.T[head * spec.width :][: spec.width]
+            for name, each in weights.items()
+            if name[0] in "aW" and name != "W_residual"
+        },
     )
 
 

@@ -2,17 +2,20 @@
 
 from collections.abc import Callable
 
+import numpy as np
+import pandas as pd
 import streamlit as st
 
 from gatviz.figures.lit_step import lit_step
 from gatviz.graph import Graph
-from gatviz.lessons.steps import build_step, number, shown_rows, step_keys
+from gatviz.lessons.steps import build_step, input_row, number, shown_rows, step_keys, written_out
 from gatviz.lessons.text import load_text
 from gatviz.messages import LANGUAGES, catalogue
 from gatviz.probing.worked import Worked, work_out
 from gatviz.ui import selection, state, widgets
 from gatviz.ui.model import Model
 
+SYMBOLS = {"a_receiver": "aᵣ", "a_sender": "aₛ", "a_edge": "aₑ", "W_receiver": "Wᵣ", "W_edge": "Wₑ"}
 # Given the steps' keys and their short names, shows a control and returns the chosen key.
 StepPicker = Callable[[dict[str, str]], str]
 
@@ -54,7 +57,9 @@ def explore_calculation(model: Model) -> None:
     calculation(work_out(model.run, node, layer, head), graph, view["lang"], pick)
 
 
-def calculation(worked: Worked, graph: Graph, language: str, pick: StepPicker) -> None:
+def calculation(
+    worked: Worked, graph: Graph, language: str, pick: StepPicker, is_large: bool = False
+) -> None:
     say, spec = load_text("calculation", language), worked.spec
     key = pick({key: say.sections[key].split("\n")[0].lstrip("# ") for key in step_keys(worked)})
     step = build_step(worked, key, graph, say)
@@ -75,6 +80,8 @@ def calculation(worked: Worked, graph: Graph, language: str, pick: StepPicker) -
             st.latex(formula.replace("{activation}", str(facts["activation"])))
         st.markdown(say(key, facts).partition("\n")[2], unsafe_allow_html=True)
         widgets.table(step.header, step.rows, step.lit)
+        if example := written_out(worked, key):
+            widgets.text(example[1], lead=f"{graph.names[example[0]]}:")
         if key == step_keys(worked)[-1]:
             widgets.text(
                 say("check", error=f"{abs(worked.output - worked.model_output).max():.0e}"),
@@ -91,5 +98,23 @@ def calculation(worked: Worked, graph: Graph, language: str, pick: StepPicker) -
             step.on_edges,
             alpha,
             len(worked.senders),
+            18 if is_large else 14,
         )
-        widgets.chart(figure, "", "lit step")
+        widgets.chart(figure, "", "lit step", has_toolbar=False)
+    if (whole := numbers.expander(say("whole"), key="whole vectors", on_change="rerun")).open:
+        with whole:
+            _whole_vectors(worked, graph)
+
+
+def _whole_vectors(worked: Worked, graph: Graph) -> None:
+    rows = shown_rows(worked)
+    senders = [graph.names[each] for each in worked.senders[rows]]
+    tables = {
+        SYMBOLS.get(name, name): pd.DataFrame(np.atleast_2d(each))
+        for name, each in worked.weights.items()
+    }
+    tables["hᵤ"] = pd.DataFrame([input_row(worked.h, row) for row in rows], senders)
+    tables |= {"zᵤ": pd.DataFrame(worked.z[rows], senders), "h′": pd.DataFrame([worked.output])}
+    for title, table in tables.items():
+        widgets.text("", lead=title)
+        st.dataframe(table, height="content", width="content")

@@ -56,10 +56,22 @@ def errors_shown() -> Iterator[None]:
         text(str(error), style="error")
 
 
-def chart(figure: "go.Figure", how_to_read: str, key: str, title: str = "", **options: Any) -> Any:
+def chart(
+    figure: "go.Figure",
+    how_to_read: str,
+    key: str,
+    title: str = "",
+    has_toolbar: bool = True,
+    **options: Any,
+) -> Any:
     if how_to_read:
         text(how_to_read, lead=title)
-    return st.plotly_chart(figure, key=key, config=CHART_CONFIG, **options)
+    return st.plotly_chart(
+        figure,
+        key=key,
+        config=CHART_CONFIG if has_toolbar else {"displayModeBar": False},
+        **options,
+    )
 
 
 def picker(

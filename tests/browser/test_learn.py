@@ -15,18 +15,19 @@ def pick(name):
 
 # A control to move in each lesson, what it puts in the URL, and what must then be on the page.
 MOVES = {
-    1: (slide, "weight=6", "1.556"),
+    1: (slide, "weight=6", "5 of 5 are right"),
     2: (pick("α"), "step=normalise", "0.482"),
     3: (pick("Softmax"), "stage=softmax", "torch.softmax(masked"),
     4: (pick("Seed 1"), "seed=1", "Play"),
     5: (pick("Head 0"), "remove=0", "Head 0: removed"),
-    6: (slide, "crossing=0.65", "Cora is not on this computer"),
+    6: (lambda visitor: slide(visitor, "Home"), "crossing=0", "Cora is not on this computer"),
     7: (slide, "keys=8", "H?"),
     8: (pick("1"), "layers=1", "depends on 4 of"),
+    9: (pick("the acid"), "remove=acid", "it has an acid group: 0."),
 }
 
 
-def test_all_eight_lessons_work_with_no_dataset_and_no_other_host(visitor):
+def test_all_nine_lessons_work_with_no_dataset_and_no_other_host(visitor):
     visitor.open("/learn", READY)
     for lesson, (move, link, text) in MOVES.items():
         expect(visitor.page.get_by_role("heading")).to_contain_text(f"{lesson}. ")
@@ -45,30 +46,54 @@ def test_a_link_restores_edits_and_reset_clears_them(visitor):
     visitor.open("/learn?lesson=2&step=normalise&a=0,0,0,0&edges=AC&W=junk", READY)
     alpha = visitor.page.locator(".gatviz-table td:last-child")
     expect(alpha).to_have_text(["0.5", "0.5", "1"])
-    visitor.press("Edges")
+    visitor.press("Edges", "tab")
     visitor.press("CE")
     expect(alpha).to_have_text(["0.333", "0.333", "0.333", "1"])
-    visitor.page.keyboard.press("Escape")
     visitor.press("Reset")
     expect(visitor.page).to_have_url(re.compile(r"\?lesson=2$"))
 
 
-def test_presenting_in_japanese_by_keyboard(visit, server):
-    visitor = visit(server.url, color_scheme="dark").open(
-        "/learn?lesson=1&lang=ja&present=1", READY
-    )
-    for key, lesson in [*(("PageDown", number) for number in range(2, 9)), ("ArrowLeft", 7)]:
-        visitor.page.keyboard.press(key)
-        expect(visitor.page).to_have_url(re.compile(f"lesson={lesson}&lang=ja&present=1"))
-        visitor.settle().sees("予想")
-        assert not visitor.page.locator(".gatviz-error, .katex-error").count()
+def test_page_down_alone_carries_the_course_in_japanese(visit, server):
+    visitor = visit(server.url, color_scheme="dark").open("/learn?lang=ja&present=1", READY)
+    for lesson in MOVES:
+        for answer in ("", "&reveal=1"):
+            expect(visitor.page).to_have_url(re.compile(f"lesson={lesson}&lang=ja{answer}&present"))
+            visitor.settle().sees("予想")
+            assert not visitor.page.locator(".gatviz-error, .katex-error").count()
+            visitor.page.keyboard.press("PageDown")
     expect(visitor.page.get_by_role("link", name="Explore")).to_be_hidden()
+
+
+def test_no_quick_press_is_lost_and_a_lesson_is_found_as_it_was_left(visitor):
+    visitor.open("/learn?lesson=1&weight=2&present=1", READY).sees("a tie")
+    for key, times, place in (
+        ("PageDown", 7, "lesson=4&reveal=1"),
+        ("PageUp", 6, "lesson=1&weight=2&reveal=1"),
+    ):
+        for _ in range(times):
+            visitor.page.keyboard.press(key, delay=60)
+        expect(visitor.page).to_have_url(re.compile(place))
+
+
+def test_the_link_and_reset_cover_the_drawing_and_an_emptied_box_keeps_its_value(visitor):
+    visitor.open("/learn?lesson=4").sees("Epoch 0")
+    visitor.press("Whole graph")
+    expect(visitor.page).to_have_url(re.compile("scope=graph"))
+    assert visitor.open("/learn?lesson=4&scope=graph").inside("viewer.view.scope") == "graph"
+    visitor.press("Reset")
+    expect(visitor.page).to_have_url(re.compile(r"lesson=4$"))
+    assert visitor.settle().inside("viewer.view.scope") == "node"
+    box = visitor.open("/learn?lesson=2&attention=gatv2", READY).page.get_by_label("a₁")
+    box.click()
+    for key in ("ControlOrMeta+a", "Delete", "Enter"):
+        visitor.page.keyboard.press(key)
+    expect(box).to_have_value("0.5")
 
 
 def test_a_remote_turns_the_page_after_a_slider_was_moved(visitor):
     slide(visitor.open("/learn?lesson=1&present=1", READY))
     visitor.settle().page.keyboard.press("PageDown")
-    expect(visitor.page).to_have_url(re.compile("lesson=2"))
+    expect(visitor.page).to_have_url(re.compile("weight=6&reveal=1"))
 
 
 def test_a_phone_gets_tables_tooltips_and_no_sideways_scroll(visit, server):

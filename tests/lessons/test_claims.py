@@ -5,6 +5,7 @@ from functools import cache
 import numpy as np
 import pytest
 
+from gatviz.analysis.measures import self_share
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.lessons import experiments, five_nodes
 from gatviz.training.loop import fit
@@ -24,6 +25,7 @@ def test_1_a_plain_average_gets_only_c_wrong_until_it_counts_itself_more():
     close(plain.averages[2], [(3 + 2 + 0 + 1) / 4, (2 + 2) / 4])
     assert five_nodes.tipping_weight() == 2
     assert (five_nodes.averaging(1.9).wrong, five_nodes.averaging(2.1).wrong) == (["C"], [])
+    assert (five_nodes.averaging(2).wrong, five_nodes.averaging(2).tied) == ([], ["C"])
 
 
 @seeds
@@ -51,6 +53,7 @@ def test_4_attention_starts_as_a_plain_average_and_is_learned(seed):
     run = trained(experiments.two_clues(seed))
     assert experiments.unevenness(run, 0) < 0.05
     assert experiments.unevenness(run) > 0.5
+    assert all(role[1] > 0.8 for role in experiments.roles(run))
 
 
 @seeds
@@ -84,7 +87,9 @@ def test_7_only_gatv2_sends_each_query_to_its_own_entry(seed, keys):
     gat, gatv2 = (trained(experiments.lookup(kind, keys, seed)) for kind in ("gat", "gatv2"))
     assert gatv2.test_accuracy >= 0.95
     assert gat.test_accuracy <= gatv2.test_accuracy - 0.3
-    assert len(set(experiments.lookup_table(gat)[0].argmax(axis=1))) == 1
+    alpha = experiments.lookup_table(gat)[0]
+    close(alpha.sum(axis=1), 1)
+    assert (np.diff(alpha[:, alpha[0, :-1].argsort()]) > -1e-6).all()
     assert experiments.lookup_table(gatv2)[0].argmax(axis=1).tolist() == list(range(keys))
 
 
@@ -94,3 +99,22 @@ def test_8_the_top_edge_is_not_always_the_one_that_matters(seed, layers, reach):
     run = trained(experiments.karate(layers, seed))
     assert experiments.nodes_within(run, 24, layers) == reach
     assert 0 < experiments.top_edge_disagreements(run) < run.graph.num_nodes
+
+
+@seeds
+def test_6_heads_favour_a_community_by_an_amount_that_tells_the_receiver(seed):
+    run = trained(experiments.communities("gat", *experiments.OPENING, seed))
+    _, shares, by_receiver = experiments.favourites(run)
+    own, plain = self_share(run.attention().layers[0])
+    assert (shares > 0.5).all()
+    assert (own < plain + 0.07).all()
+    assert np.ptp(by_receiver, axis=1).mean() > 0.25
+
+
+def test_9_the_heads_find_the_acid_and_only_removing_it_changes_the_prediction(molecules_run):
+    whole, no_ester, no_acid = (
+        experiments.aspirin(molecules_run, each) for each in experiments.ASPIRIN
+    )
+    assert whole.graph.ids[experiments.ACID_ATOMS] == ("C11", "O12", "O13")
+    assert (whole.readout.alpha[experiments.ACID_ATOMS].sum(axis=0) > 0.5).all()
+    assert min(whole.outputs[0, 0], no_ester.outputs[0, 0], no_acid.outputs[0, 1]) > 0.9

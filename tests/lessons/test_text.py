@@ -5,13 +5,13 @@ import pytest
 
 import gatviz
 from gatviz.lessons.five_nodes import paper_run
-from gatviz.lessons.steps import build_step, number, step_keys
+from gatviz.lessons.steps import build_step, number, step_keys, written_out
 from gatviz.lessons.text import load_text
 from gatviz.model.spec import LayerSpec
 from gatviz.probing.worked import work_out
 from tests.support import random_run
 
-LESSONS = list("12345678")
+LESSONS = list("123456789")
 
 
 @pytest.mark.parametrize("file", [*LESSONS, "calculation", "glossary", "interface"])
@@ -67,4 +67,21 @@ def test_long_vectors_and_many_senders_are_shortened(kind, merge):
 
 
 def test_numbers_are_short_but_never_falsely_zero():
-    assert [number(x) for x in (2.0, -0.25, 1e-7, -0.0)] == ["2", "−0.25", "1.0e−07", "0"]
+    assert [number(x) for x in (2.0, -0.25, 0.001274, 1e-7, -0.0)] == [
+        "2",
+        "−0.25",
+        "0.00127",
+        "1e−07",
+        "0",
+    ]
+
+
+@pytest.mark.parametrize("kind", ["gat", "gatv2"])
+def test_what_is_written_out_can_be_redone_by_hand(kind, awkward):
+    worked = work_out(random_run(awkward, LayerSpec(kind, 3, 6)), 0, 0, 2)
+    examples = list(filter(None, (written_out(worked, key) for key in step_keys(worked))))
+    assert len(examples) == 4
+    for _, text in examples:
+        _, terms, result = text.replace("… = ", "").split(" = ")
+        arithmetic = terms.translate(str.maketrans("×−[]", "*-()"))
+        assert eval(arithmetic) == pytest.approx(float(result.replace("−", "-")), abs=0.01)

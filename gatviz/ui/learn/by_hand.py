@@ -9,6 +9,7 @@ from gatviz.figures import heatmaps
 from gatviz.lessons import five_nodes
 from gatviz.lessons.steps import number
 from gatviz.model import dense
+from gatviz.model.spec import ATTENTION_KINDS
 from gatviz.probing.worked import work_out
 from gatviz.ui import state, widgets
 from gatviz.ui.calculation import calculation
@@ -30,26 +31,33 @@ def averaging(controls: LessonControls) -> Facts:
         {"layer": 0, "head": 0, "title": say("average"), "scope": "node"},
     ]
     controls.viewer(
-        now.attention, {"node": GRAPH.ids[five_nodes.MISLED]}, 200, leave=225, panels=[panels]
+        now.attention,
+        {"node": GRAPH.ids[five_nodes.MISLED]},
+        200,
+        leave=255 if controls.is_presenting else 225,
+        panels=[panels],
     )
     guesses = now.averages.round(9).argmax(axis=1)
     rows = [
         [
-            node,
-            say(GRAPH.class_name(GRAPH.labels[at])),
-            *map(number, [*GRAPH.features[at], *now.averages[at]]),
-            f"{say(GRAPH.class_name(guesses[at]))} {'✗' if node in now.wrong else '✓'}",
+            f"{node}, {say(GRAPH.class_name(GRAPH.labels[at]))}",
+            ", ".join(map(number, GRAPH.features[at])),
+            ", ".join(number(round(each, 2)) for each in now.averages[at]),
+            say("tie")
+            if node in now.tied
+            else f"{say(GRAPH.class_name(guesses[at]))} {'✗' if node in now.wrong else '✓'}",
         ]
         for at, node in enumerate(GRAPH.ids)
     ]
-    averaged = [f"{say('mean')} {say(feature)}" for feature in ("sport", "music")]
     widgets.table(
-        [say("node"), "", say("sport"), say("music"), *averaged, say("guess")], rows, lit=(4, 5)
+        [say("node"), f"{say('sport')}, {say('music')}", say("mean"), say("guess")], rows, lit=(2,)
     )
     sport, music = map(number, plain.averages[five_nodes.MISLED])
     right = GRAPH.num_nodes - len(plain.wrong)
     return {
         "right": right,
+        "weight": number(weight),
+        "now": GRAPH.num_nodes - len(now.wrong) - len(now.tied),
         "nodes": GRAPH.num_nodes,
         "sport": sport,
         "music": music,
@@ -63,19 +71,33 @@ def one_coefficient(controls: LessonControls) -> Facts:
     node = controls.choice(
         "node", say("receiver"), NODES, GRAPH.ids[five_nodes.MISLED], label_visibility="collapsed"
     )
-    with controls.bar.popover(say("features")):
+    kinds = {kind: ATTENTION_KINDS[kind] for kind in ("gat", "gatv2")}
+    is_v2 = (
+        controls.choice("attention", say("model"), kinds, "gat", label_visibility="collapsed")
+        == "gatv2"
+    )
+    # The boxes stand under the table that they change, and are read before it is worked out.
+    workings = st.container(gap="xsmall")
+    tabs = st.tabs([say("weights"), say("features"), say("edges")])
+    cells = [f"{row}{column}" for row in "₀₁" for column in "₀₁"]
+    with tabs[0], st.container(horizontal=True, gap="xsmall"):
+        w = controls.numbers("W", [f"W{'ₛ' * is_v2}{cell}" for cell in cells], five_nodes.W)
+        if is_v2:
+            w_receiver = controls.numbers(
+                "Wr", [f"Wᵣ{cell}" for cell in cells], five_nodes.W_RECEIVER
+            )
+            a = controls.numbers("a2", ["a₀", "a₁"], five_nodes.A_V2)
+        else:
+            a = controls.numbers(
+                "a", [f"a{half}{at}" for half in "ᵣₛ" for at in "₀₁"], five_nodes.A
+            )
+        (slope,) = controls.numbers("slope", [say("slope")], [five_nodes.SLOPE], step=0.1, low=0.0)
+    with tabs[1], st.container(horizontal=True, gap="xsmall"):
         labels = [f"{each}: {say(feature)}" for each in NODES for feature in ("sport", "music")]
         features = controls.numbers("h", labels, five_nodes.FEATURES, step=1.0)
-    with controls.bar.popover(say("weights")):
-        labels = [f"W: {say(feature)} → z{out}" for out in "₀₁" for feature in ("sport", "music")]
-        w = controls.numbers("W", labels, five_nodes.W)
-        a = controls.numbers(
-            "a", [f"a{half}: z{entry}" for half in "ᵣₛ" for entry in "₀₁"], five_nodes.A
-        )
-        (slope,) = controls.numbers("slope", [say("slope")], [five_nodes.SLOPE], step=0.1, low=0.0)
-    with controls.bar.popover(say("edges")):
+    with tabs[2]:
         edges = controls.subset("edges", say("edges"), five_nodes.PAIRS, five_nodes.EDGES)
-    run = five_nodes.paper_run(features, w, a, slope, edges)
+    run = five_nodes.paper_run(features, w, a, slope, edges, w_receiver if is_v2 else None)
     worked = work_out(run, GRAPH.find(node), 0, 0)
 
     def pick(names: dict[str, str]) -> str:
@@ -89,17 +111,9 @@ def one_coefficient(controls: LessonControls) -> Facts:
             label_visibility="collapsed",
         )
 
-    calculation(worked, run.graph, controls.text.language, pick)
-    given = {"W": np.reshape(w, (2, 2)), "a_r": [a[:2]], "a_s": [a[2:]]}
-    st.latex(
-        r"\qquad ".join(f"{name} = {_latex_matrix(np.array(rows))}" for name, rows in given.items())
-    )
+    with workings:
+        calculation(worked, run.graph, controls.text.language, pick, controls.is_presenting)
     return {"node": node, "senders": len(worked.senders), "equal": number(1 / len(worked.senders))}
-
-
-def _latex_matrix(rows: np.ndarray) -> str:
-    body = r" \\ ".join(" & ".join(f"{value:g}" for value in row) for row in rows)
-    return rf"\begin{{pmatrix}}{body}\end{{pmatrix}}"
 
 
 def mask_and_softmax(controls: LessonControls) -> Facts:
@@ -109,7 +123,7 @@ def mask_and_softmax(controls: LessonControls) -> Facts:
         "stage",
         say("step"),
         {stage: say(stage) for stage in matrices},
-        "scores",
+        "softmax" if controls.is_revealed else "scores",
         label_visibility="collapsed",
     )
     values, is_alpha = matrices[stage], stage == "softmax"
@@ -138,9 +152,9 @@ def mask_and_softmax(controls: LessonControls) -> Facts:
     matrix, equation = st.columns(2, vertical_alignment="center")
     with matrix:
         controls.chart(
-            figure.update_layout(height=260, margin={"t": 0, "b": 0, "r": 0}).update_traces(
-                textfont_size=17
-            ),
+            figure.update_layout(
+                height=340 if controls.is_presenting else 260, margin={"t": 0, "b": 0, "r": 0}
+            ).update_traces(textfont_size=21 if controls.is_presenting else 17),
             "matrix",
         )
     equation.markdown(controls.text(stage))

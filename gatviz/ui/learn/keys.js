@@ -1,13 +1,16 @@
-// Page Down and Page Up, which a presenter's remote sends, or the arrow keys turn the lesson.
+// Page Down and Page Up, which a presenter's remote sends, or the arrow keys step through the course.
 
 /** @type {Record<string, number>} */
 const TURNS = { PageDown: 1, ArrowRight: 1, PageUp: -1, ArrowLeft: -1 };
 const TAKES_KEYS = "input, select, textarea, [role=slider], [role=radio], [role=combobox]";
 
 let listening = new AbortController();
+// Every press so far is sent each time, since Streamlit merges reruns that come close together.
+let log = { reader: "", turns: /** @type {number[]} */ ([]) };
 
-/** @param {{setTriggerValue: (name: string, value: number) => void}} component */
-export default function ({ setTriggerValue }) {
+/** @param {{data: string, setStateValue: (name: string, value: unknown) => void}} component */
+export default function ({ data, setStateValue }) {
+  if (log.reader !== data) log = { reader: data, turns: [] };
   /** @param {KeyboardEvent} event */
   const turn = (event) => {
     const isForControl =
@@ -15,7 +18,8 @@ export default function ({ setTriggerValue }) {
     if (!TURNS[event.key] || isForControl || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     event.stopPropagation();
-    setTriggerValue("turn", TURNS[event.key]);
+    log.turns.push(TURNS[event.key]);
+    setStateValue("log", { ...log, turns: [...log.turns] });
   };
   listening.abort();
   const own = (listening = new AbortController());

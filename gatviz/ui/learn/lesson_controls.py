@@ -11,6 +11,7 @@ from gatviz.lessons.text import Text, load_text
 from gatviz.training.run import Run
 from gatviz.ui import progress, shared_training, state, widgets
 from gatviz.ui.component import viewer
+from gatviz.viewer.drawing_data import frame_epochs
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
@@ -21,7 +22,10 @@ Facts = dict[str, object]
 class LessonControls:
     """`settings` holds, as text, whatever differs from its default. Invalid text is ignored."""
 
-    def __init__(self, text: Text, settings: dict[str, str], is_presenting: bool) -> None:
+    def __init__(
+        self, text: Text, settings: dict[str, str], is_presenting: bool, resets: int
+    ) -> None:
+        self.is_revealed, self.resets = settings.get("reveal") == "1", resets
         self.text, self.settings, self.is_presenting = text, settings, is_presenting
         self.say = load_text("interface", text.language)
         self.in_use: dict[str, str] = {}
@@ -82,7 +86,7 @@ class LessonControls:
         step: float = 0.5,
         low: float = -9.0,
     ) -> list[float]:
-        """Number boxes in rows of two."""
+        """Number boxes in a row. One that is emptied keeps its value."""
 
         def write(values: Sequence[float]) -> str:
             return ",".join(f"{value:g}" for value in values)
@@ -97,19 +101,18 @@ class LessonControls:
 
         values = [float(part) for part in self._value(name, write(defaults), is_valid).split(",")]
         for at, label in enumerate(labels):
-            if at % 2 == 0:
-                row = st.container(horizontal=True)
 
-            def changed(new: float, at: int = at) -> dict[str, str]:
-                return {name: write([*values[:at], new, *values[at + 1 :]])}
+            def changed(new: float | None, at: int = at) -> dict[str, str]:
+                return {} if new is None else {name: write([*values[:at], new, *values[at + 1 :]])}
 
-            row.number_input(
+            st.number_input(
                 label,
                 low,
                 9.0,
+                value=None,
                 step=step,
                 format="%g",
-                width=140,
+                width=78,
                 **self._widget(f"{name} {at}", values[at], changed),
             )
         return values
@@ -144,14 +147,31 @@ class LessonControls:
         controls: Sequence[str] = (),
         **options: Any,
     ) -> None:
-        """A node that is clicked goes into the URL."""
-        node = self._value("node", view["node"], attention.graph.index_of.__contains__)
+        """The drawing's node, scope, table and epoch are settings too."""
+        allowed: dict[str, Any] = {
+            "node": attention.graph.ids,
+            "scope": ("node", "graph"),
+            "table": (False, True),
+            "epoch": (None, *(frame_epochs(attention) if options.get("with_epochs") else ())),
+        }
+        defaults = {"scope": "node", "table": False, "epoch": None} | view
+        shown = {}
+        for name, values in allowed.items():
+            by_text = {str(value): value for value in values}
+            shown[name] = by_text[self._value(name, str(defaults[name]), by_text.__contains__)]
+
+        def keep(changes: dict[str, Any]) -> None:
+            for name, value in changes.items():
+                self.settings[name] = str(value)
+                if value == defaults[name]:
+                    del self.settings[name]
+
         viewer(
-            f"lesson {self.text.file}",
+            f"lesson {self.text.file} {self.resets}",
             attention,
-            {**view, "mode": "grid", "node": node},
-            ["node"],
-            self.settings.update,
+            {**view, **shown, "mode": "grid"},
+            list(allowed),
+            keep,
             controls=list(controls),
             height=height,
             language=self.text.language,
@@ -161,9 +181,10 @@ class LessonControls:
 
     def chart(self, figure: "go.Figure", name: str) -> None:
         if self.is_presenting:
-            figure.update_layout(font_size=17).update_xaxes(tickfont_size=17)
-            figure.update_yaxes(tickfont_size=15)
-        widgets.chart(figure, "", f"lesson chart {name}")
+            figure.update_layout(font_size=19).update_xaxes(tickfont_size=19)
+            figure.update_yaxes(tickfont_size=17)
+            figure.update_traces(textfont_size=19, selector="heatmap")
+        widgets.chart(figure, "", f"lesson chart {name}", has_toolbar=False)
 
     def table(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         """The alternative to a chart."""

@@ -4,10 +4,11 @@ import numpy as np
 import streamlit as st
 
 from gatviz.analysis.attribution import attribute
-from gatviz.analysis.measures import most_telling_node
+from gatviz.analysis.measures import most_telling_node, self_share
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.figures import charts, explanation, heatmaps
 from gatviz.lessons import experiments
+from gatviz.messages import catalogue
 from gatviz.model.spec import MERGES
 from gatviz.probing.interventions import removal_effects
 from gatviz.training.run import Run
@@ -30,7 +31,7 @@ def learning(controls: LessonControls) -> Facts:
     (run,) = controls.train(experiments.two_clues(seed))
     controls.viewer(
         run.attention(),
-        {"node": _telling_node(run)},
+        {"node": _telling_node(run), "epoch": None if controls.is_revealed else 0},
         300,
         ["scope", "search"],
         leave=16,
@@ -91,6 +92,7 @@ def many_heads(controls: LessonControls) -> Facts:
     )
     return {
         "accuracy": f"{run.test_accuracy:.0%}",
+        "formula": catalogue("formulas")[f"{merge} layer"],
         "without_first": f"{without[0]:.0%}",
         "without_second": f"{without[1]:.0%}",
     }
@@ -111,15 +113,30 @@ def when_it_helps(controls: LessonControls) -> Facts:
     )
     gat, uniform = np.reshape([run.test_accuracy for run in runs], (2, -1)).tolist()
     accuracies = {"GAT": gat, say("uniform"): uniform}
-    drawing, bars = st.columns(2)
+    graph, (chosen, shares, by_receiver) = runs[0].graph, experiments.favourites(runs[0])
+    communities = [say("community", number=at) for at in range(graph.num_classes)]
+    heads = [f"{say('head', number=at)} → {each}" for at, each in enumerate(chosen)]
+    drawing, bars = st.columns([6, 5])
     with drawing:
-        panel = {"layer": 0, "head": "mean", "title": "GAT"}
-        controls.viewer(
-            runs[0].attention(),
-            {"node": runs[0].graph.ids[0], "scope": "graph"},
-            300,
-            panels=[[panel]],
-            unfocused=True,
+        widgets.text(say("favourites"))
+        figure = heatmaps.heatmap(
+            by_receiver,
+            heatmaps.formatted(by_receiver, ".0%"),
+            heads,
+            [str(at) for at in range(graph.num_classes)],
+            ("", say("own community")),
+            colorscale=heatmaps.SEQUENTIAL,
+            zmin=0,
+            zmax=1,
+            showscale=False,
+        )
+        controls.chart(figure.update_layout(height=330, margin={"t": 0, "r": 0}), "favourites")
+        controls.table(
+            ["", *communities],
+            [
+                [head, *row]
+                for head, row in zip(heads, heatmaps.formatted(by_receiver, ".0%"), strict=True)
+            ],
         )
     with bars:
         widgets.text(say("accuracy"))
@@ -129,7 +146,15 @@ def when_it_helps(controls: LessonControls) -> Facts:
             [[name, *(f"{each:.1%}" for each in values)] for name, values in accuracies.items()],
         )
     _on_cora(controls)
-    return {"seeds": len(seeds), "gat": f"{np.mean(gat):.0%}", "uniform": f"{np.mean(uniform):.0%}"}
+    own, plain = self_share(runs[0].attention().layers[0])
+    shown = {
+        "gat": np.mean(gat),
+        "uniform": np.mean(uniform),
+        "low": shares.min(),
+        "high": shares.max(),
+    }
+    shown |= {"own": own.mean(), "own_uniform": plain}
+    return {"seeds": len(seeds)} | {name: f"{value:.0%}" for name, value in shown.items()}
 
 
 def _on_cora(controls: LessonControls) -> None:
@@ -158,6 +183,7 @@ def static_and_dynamic(controls: LessonControls) -> Facts:
     )
     for column, (name, run) in zip(st.columns(2), runs.items(), strict=True):
         alpha, queries, entries = experiments.lookup_table(run)
+        entries = [*entries, say("itself")]
         cells = heatmaps.formatted(alpha, ".2f")
         figure = heatmaps.heatmap(
             alpha,
@@ -172,7 +198,12 @@ def static_and_dynamic(controls: LessonControls) -> Facts:
         )
         with column:
             widgets.text(f"{say('test accuracy')} {run.test_accuracy:.0%}", lead=f"{name}:")
-            controls.chart(figure.update_layout(height=350, margin={"t": 0, "r": 0}), name)
+            controls.chart(
+                figure.update_layout(
+                    height=440 if controls.is_presenting else 350, margin={"t": 0, "r": 0}
+                ),
+                name,
+            )
             controls.table(
                 [say("query"), *entries],
                 [[query, *row] for query, row in zip(queries, cells, strict=True)],
@@ -202,18 +233,19 @@ def explanations(controls: LessonControls) -> Facts:
     found = attribute(run.attention(), node)
     effects = removal_effects(run, node, found.senders[:top], found.receivers[:top])
     titles = say("attribution"), say("effect")
+    height = 540 if controls.is_presenting else 420
     field, bars = st.columns(2)
     with field:
         controls.chart(
             explanation.attribution_network(run.attention(), found, titles[0]).update_layout(
-                height=420
+                height=height
             ),
             "field",
         )
     with bars:
         controls.chart(
             explanation.attribution_against_effect(graph, found, effects, titles).update_layout(
-                height=420
+                height=height
             ),
             "effects",
         )

@@ -1,5 +1,6 @@
-"""Learn: eight lessons, each with an idea, something to change, a question and a takeaway."""
+"""Learn: nine lessons, each with an idea, something to change, a question and a takeaway."""
 
+import secrets
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
@@ -11,7 +12,7 @@ import streamlit as st
 from gatviz.lessons.text import Text, load_text
 from gatviz.messages import LANGUAGES
 from gatviz.ui import state, widgets
-from gatviz.ui.learn import by_hand, trained
+from gatviz.ui.learn import by_hand, molecule, trained
 from gatviz.ui.learn.lesson_controls import Facts, LessonControls
 
 LESSONS: dict[int, Callable[[LessonControls], Facts]] = {
@@ -23,22 +24,51 @@ LESSONS: dict[int, Callable[[LessonControls], Facts]] = {
     6: trained.when_it_helps,
     7: trained.static_and_dynamic,
     8: trained.explanations,
+    9: molecule.which_atoms,
 }
 _HERE = files("gatviz.ui.learn")
 
 
 @dataclass
 class Place:
-    """Where the reader is. All of it goes into the URL."""
+    """Where the reader is. The URL holds all of it but the lessons that were left."""
 
     lesson: int = 1
     is_presenting: bool = False
-    settings: dict[str, str] = field(default_factory=dict)
+    by_lesson: dict[int, dict[str, str]] = field(default_factory=dict)
     resets: int = 0
+    reader: str = field(default_factory=secrets.token_hex)
+    turns_taken: int = 0
+
+    @property
+    def settings(self) -> dict[str, str]:
+        return self.by_lesson.setdefault(self.lesson, {})
+
+    @property
+    def is_revealed(self) -> bool:
+        return self.settings.get("reveal") == "1"
 
     def go(self, lesson: int) -> None:
-        if lesson in LESSONS:
-            self.lesson, self.settings, self.resets = lesson, {}, self.resets + 1
+        self.lesson = lesson if lesson in LESSONS else self.lesson
+
+    def reset(self) -> None:
+        self.settings.clear()
+        self.resets += 1
+
+    def reveal(self) -> None:
+        """The answer speaks of one matrix or epoch, so that is what comes on view."""
+        for name in ("stage", "epoch"):
+            self.settings.pop(name, None)
+        self.settings["reveal"] = "1"
+
+    def turn(self, step: int) -> None:
+        """Question, answer, next lesson. A lesson that is come back to is as it was left."""
+        if step > 0 and not self.is_revealed:
+            self.reveal()
+        elif step < 0 and self.is_revealed:
+            del self.settings["reveal"]
+        else:
+            self.go(self.lesson + step)
 
     def toggle_presenting(self) -> None:
         self.is_presenting = not self.is_presenting
@@ -46,7 +76,7 @@ class Place:
     def follow(self, link: dict[str, str]) -> None:
         self.go({str(lesson): lesson for lesson in LESSONS}.get(link.pop("lesson", ""), 1))
         state.change_view({"lang": link.pop("lang", "en")})
-        self.is_presenting, self.settings = link.pop("present", "") == "1", link
+        self.is_presenting, self.by_lesson[self.lesson] = link.pop("present", "") == "1", link
 
 
 @cache
@@ -54,32 +84,40 @@ def _keyboard() -> Callable[..., Any]:
     return st.components.v2.component("gatviz_keys", js=(_HERE / "keys.js").read_text("utf-8"))
 
 
+def _take_turns(place: Place) -> None:
+    with st.container(key="remote"):
+        if not place.is_presenting:
+            return
+        st.html(f"<style>{(_HERE / 'presenter.css').read_text('utf-8')}</style>")
+        log = (
+            _keyboard()(key="keys", data=place.reader, on_log_change=lambda: None).get("log") or {}
+        )
+    turns = log["turns"][place.turns_taken :] if log.get("reader") == place.reader else []
+    for step in turns:
+        place.turn(1 if step > 0 else -1)
+    place.turns_taken += len(turns)
+
+
 def render() -> None:
     place = state.kept("place", Place)
-    if state.link_was_followed():
+    # During quick presses the browser's address lags behind, and is no link to follow.
+    if state.link_was_followed() and not (place.is_presenting and place.turns_taken):
         place.follow(st.query_params.to_dict())
         state.set_url(st.query_params.to_dict())
+    _take_turns(place)
     language = state.view()["lang"]
     text, say = load_text(str(place.lesson), language), load_text("interface", language)
     _top_bar(place, text, say)
     prose, work = st.columns([4, 7] if place.is_presenting else [1, 2], gap="medium")
     with work.container(key="workings", gap="xsmall"):
-        controls = LessonControls(text, place.settings, place.is_presenting)
+        controls = LessonControls(text, place.settings, place.is_presenting, place.resets)
         facts = LESSONS[place.lesson](controls)
     with prose.container(key="prose", gap="xsmall"):
         _prose(place, text, say, facts)
     link = {"lesson": place.lesson, **controls.in_use}
     link |= {"lang": language} if language != "en" else {}
-    link |= {"reveal": 1} if place.settings.get("reveal") == "1" else {}
+    link |= {"reveal": 1} if place.is_revealed else {}
     state.set_url(link | ({"present": 1} if place.is_presenting else {}))
-    if place.is_presenting:
-        st.html(f"<style>{(_HERE / 'presenter.css').read_text('utf-8')}</style>")
-        _keyboard()(
-            key="keys",
-            on_turn_change=lambda: place.go(
-                place.lesson + (state.widget_value("keys").get("turn") or 0)
-            ),
-        )
 
 
 def _top_bar(place: Place, text: Text, say: Text) -> None:
@@ -115,7 +153,7 @@ def _top_bar(place: Place, text: Text, say: Text) -> None:
                 args=(place.lesson + 1,),
                 disabled=place.lesson == len(LESSONS),
             )
-            st.button(say("reset"), on_click=place.go, args=(place.lesson,))
+            st.button(say("reset"), on_click=place.reset)
             widgets.picker(
                 "Language",
                 LANGUAGES,
@@ -134,21 +172,26 @@ def _top_bar(place: Place, text: Text, say: Text) -> None:
 
 
 def _prose(place: Place, text: Text, say: Text, facts: Facts) -> None:
-    is_revealed, options = place.settings.get("reveal") == "1", text.options(facts)
+    is_revealed, options = place.is_revealed, text.options(facts)
     # On a projector the answer takes the idea's place, to stay above the fold.
     if not (is_revealed and place.is_presenting):
         st.markdown(text("idea", facts), unsafe_allow_html=True)
     st.markdown(f"**{say('predict')}:** {text('question', facts)}", unsafe_allow_html=True)
+    key, settings = f"guess {place.lesson} {text.language}", place.settings
+    state.set_widget(
+        key, {str(at): at for at in range(len(options))}.get(settings.get("guess", ""))
+    )
     guess = st.radio(
         say("predict"),
         range(len(options)),
         None,
         lambda at: options[at][0],
-        key=f"guess {place.resets} {text.language}",
+        key=key,
+        on_change=lambda: settings.update(guess=str(state.widget_value(key))),
         label_visibility="collapsed",
     )
     if not is_revealed:
-        st.button(say("reveal"), type="primary", on_click=lambda: place.settings.update(reveal="1"))
+        st.button(say("reveal"), type="primary", on_click=place.reveal)
         return
     verdict = "" if guess is None else f"**{say('right' if options[guess][1] else 'wrong')}** "
     right = next((option for option, is_right in options if is_right), "")
