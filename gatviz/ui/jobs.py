@@ -5,6 +5,7 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from typing import Any
 
 from gatviz.errors import GatvizError
@@ -67,7 +68,8 @@ class Job:
             def run() -> Run:
                 return Run(graph, **worker.ask("run_parts"))
 
-            worker.ask("begin", graph, recipe)
+            # A copy, since other threads add to what a shared graph remembers.
+            worker.ask("begin", replace(graph), recipe)
             while not is_over:
                 if self.history:
                     self.queue.release_leavers(self, run)

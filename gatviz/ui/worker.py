@@ -29,7 +29,7 @@ class Worker:
 
     def ask(self, action: str, *arguments: Any) -> Any:
         try:
-            pickle.dump((action, arguments), self.process.stdin)
+            self.process.stdin.write(pickle.dumps((action, arguments)))
             self.process.stdin.flush()
             reply = pickle.load(self.process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
