@@ -20,11 +20,13 @@ from gatviz.attention import attention_of
 from gatviz.errors import GatvizError, blaming, require_choice
 from gatviz.figures.network import draw
 from gatviz.graph import SPLITS, UNLABELLED, Graph
+from gatviz.readers.xml_formats import FEATURES, MUTUAL
 from gatviz.report import head_report
 from gatviz.saved import Saved, run_of
 from gatviz.task import task_of
 from gatviz.viewer.standalone import standalone_html
 
+MAX_GRAPHML_VALUES = 20_000_000
 IMAGE_FORMATS = ("svg", "png", "pdf")
 # What a spreadsheet would run as a formula. A plain signed number is harmless.
 _FORMULA = re.compile(r"(?![+-]\d+(\.\d+)?\Z)\s*[=+\-@\t\r]")
@@ -103,10 +105,20 @@ def _coefficient_chunks(saved: Saved) -> Iterator[bytes]:
     frames = tqdm(
         attention.frames(ids), total=heads, unit="head", leave=False, disable=None, delay=1
     )
-    for at, frame in enumerate(frames):
+    shown = [_defused(each) for each in attention.graph.names]
+    names, layers = (
+        pd.array(shown, dtype="str"),
+        [each for each in attention.layers for _ in range(each.heads)],
+    )
+    for at, (frame, layer) in enumerate(zip(frames, layers, strict=True)):
+        if shown != ids:
+            frame["sender_name"], frame["receiver_name"] = (
+                names[layer.senders],
+                names[layer.receivers],
+            )
         if not at:
             yield f"{','.join(frame)}\r\n".encode(
-                "utf-8" if "".join(ids).isascii() else "utf-8-sig"
+                "utf-8" if "".join(ids + shown).isascii() else "utf-8-sig"
             )
         pyarrow.csv.write_csv(pyarrow.table(frame), buffer := io.BytesIO(), options)
         yield buffer.getvalue()
@@ -131,6 +143,8 @@ def graphml(saved: Saved) -> bytes:
     attention = attention_of(saved)
     graph, result, task = attention.graph, nx.DiGraph(), task_of(attention.graph)
     ids = [_ILLEGAL_IN_XML.sub(lambda found: repr(found[0])[1:-1], node) for node in graph.ids]
+    features = sparse.csr_array(graph.features)
+    result.graph |= {} if graph.directed else {MUTUAL: True}
     for index, node in enumerate(ids):
         example = index if graph.members is None else graph.members[index]
         texts = {"label": graph.names[index], "split": SPLITS[graph.split[example]]}
@@ -143,6 +157,10 @@ def graphml(saved: Saved) -> bytes:
         if attention.predictions is not None:
             texts["predicted"] = attention.say_prediction(example, with_confidence=False)
         shares = [] if attention.readout is None else attention.readout.alpha[index].tolist()
+        if graph.num_nodes * graph.num_features <= MAX_GRAPHML_VALUES:
+            texts[FEATURES] = " ".join(f"{each:.9g}" for each in features[[index]].toarray()[0])
+        if graph.positions is not None:
+            result.add_node(node, **dict(zip("xy", graph.positions[index].tolist(), strict=True)))
         result.add_node(node, **{f"readout_H{head}": share for head, share in enumerate(shares)})
         result.add_node(
             node, **{key: _ILLEGAL_IN_XML.sub(" ", text) for key, text in texts.items()}
@@ -156,6 +174,11 @@ def graphml(saved: Saved) -> bytes:
             known = result.edges[ids[sender], ids[receiver]]
             # A captured layer may repeat an edge; its coefficients add up.
             known.update({key: known.get(key, 0) + a for key, a in zip(keys, alpha, strict=True)})
+    if graph.edge_weights is not None:
+        for sender, receiver, weight in zip(
+            graph.senders, graph.receivers, graph.edge_weights.tolist(), strict=True
+        ):
+            result.add_edge(ids[sender], ids[receiver], weight=weight)
     buffer = io.BytesIO()
     nx.write_graphml(result, buffer, named_key_ids=True)
     return buffer.getvalue()

@@ -5,6 +5,7 @@ from gatviz.errors import GatvizError
 LIMITS = {
     "bytes": 500_000_000,
     "unpacked bytes": 2_000_000_000,
+    "bytes of DOT": 1_000_000,
     "nodes": 1_000_000,
     "edges": 10_000_000,
     "graphs": 100_000,

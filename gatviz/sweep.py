@@ -14,8 +14,8 @@ from itertools import combinations, islice, product
 from pathlib import Path
 from typing import Any
 
+import joblib
 import numpy as np
-import psutil
 import torch
 from tqdm import tqdm
 
@@ -29,7 +29,7 @@ from gatviz.graph import Array, Graph
 from gatviz.model.recipe import Recipe
 from gatviz.task import task_of
 from gatviz.training.loop import check_trainable, fit, recipe_for
-from gatviz.training.memory import estimate_bytes
+from gatviz.training.memory import estimate_bytes, free_memory
 from gatviz.words import count
 
 # Heads are compared on the receivers of about this many edges, and on this many pairs of seeds.
@@ -140,8 +140,8 @@ def _locally(
     graph: Graph, recipes: list[Recipe], workers: int | None
 ) -> Iterator[tuple[Recipe, Result]]:
     each = 400e6 + max(estimate_bytes(graph, recipe.spec(graph)) for recipe in recipes)
-    fitting = max(1, int(psutil.virtual_memory().available / each))
-    workers = min(workers or min(os.cpu_count() or 1, fitting), len(recipes))
+    fitting = max(1, int(free_memory() / each))
+    workers = min(workers or min(joblib.cpu_count(), fitting), len(recipes))
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _exit_with_parent)
     try:
         for future in as_completed([pool.submit(train_one, graph, recipe) for recipe in recipes]):

@@ -1,5 +1,6 @@
 import inspect
 import json
+import os
 import subprocess
 import sys
 
@@ -109,3 +110,11 @@ def test_ctrl_c_keeps_the_best_weights_and_a_bad_output_is_found_first(cli, tmp_
     assert status
     assert "Stopped after 3 epochs" in errors
     assert gatviz.load_run(tmp_path / "run.gatviz").epochs == 3
+
+
+def test_output_redirected_under_a_windows_code_page_is_utf8():
+    command, variables = (
+        [sys.executable, "-m", "gatviz", "info", "karate"],
+        os.environ | {"PYTHONIOENCODING": "cp1252"},
+    )
+    assert "α" in subprocess.check_output(command, env=variables).decode()

@@ -1,5 +1,6 @@
 """The `gatviz` command. Heavy imports wait inside the commands, so that --help is instant."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Any
@@ -271,6 +272,9 @@ def sweep(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and not stream.encoding.lower().startswith("utf"):
+            stream.reconfigure(encoding="utf-8")  # Windows gives a redirected one its code page
     try:
         cli.main(arguments, prog_name="gatviz", standalone_mode=False)
     except (GatvizError, click.ClickException) as error:

@@ -2,6 +2,8 @@
 
 import hashlib
 import os
+import tempfile
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,8 +11,9 @@ from typing import Any
 
 import platformdirs
 
-from gatviz.errors import DatasetMissingError
+from gatviz.errors import DatasetMissingError, blaming
 
+RETRY_SECONDS, BUSY = (1, 3), (429, 500, 502, 503, 504)
 HOST = "https://raw.githubusercontent.com"
 # Given a file's name, a tqdm-like bar: `total`, `update`, `reset` and `close`.
 ProgressBars = Callable[[str], Any]
@@ -46,17 +49,27 @@ class Source:
 
         pooch.get_logger().setLevel("ERROR")
         fetch = pooch.HTTPDownloader(progressbar=progress(name) if progress else True, timeout=15)
-        try:
-            pooch.retrieve(
-                self.url + name, self.checksums[name], name, cache_folder(), downloader=fetch
-            )
-        except (OSError, ValueError) as error:
-            raise DatasetMissingError(self._advice(name, error)) from error
+        with blaming(f"Set GATVIZ_CACHE to a folder that can be written, unlike {cache_folder()}"):
+            cache_folder().mkdir(parents=True, exist_ok=True)
+            tempfile.TemporaryFile(dir=cache_folder()).close()
+        for wait in (*RETRY_SECONDS, None):
+            try:
+                pooch.retrieve(
+                    self.url + name, self.checksums[name], name, cache_folder(), downloader=fetch
+                )
+                break
+            except (OSError, ValueError) as error:
+                if wait is None or _status(error) not in BUSY:
+                    raise DatasetMissingError(self._advice(name, error)) from error
+                time.sleep(wait)
         return (cache_folder() / name).read_bytes()
 
     def _advice(self, name: str, error: Exception) -> str:
         problem = f"Could not download {name}"
-        if not isinstance(error, OSError):
+        if status := _status(error):
+            after = "; try again later" if status in BUSY else ""
+            problem += f": the server answered {status}{after}"
+        elif not isinstance(error, OSError):
             problem = f"The download of {name} does not match its checksum"
         elif any((folder / name).is_file() for folder in data_folders()):
             problem = f"The copy of {name} here has the wrong checksum, and no download worked"
@@ -67,10 +80,16 @@ class Source:
         )
 
 
+def _status(error: Exception) -> int | None:
+    return getattr(getattr(error, "response", None), "status_code", None)
+
+
 def cache_folder() -> Path:
-    return Path(os.environ.get("GATVIZ_CACHE") or platformdirs.user_cache_dir("gatviz"))
+    return Path(
+        os.environ.get("GATVIZ_CACHE") or platformdirs.user_cache_dir("gatviz")
+    ).expanduser()
 
 
 def data_folders() -> list[Path]:
     own = os.environ.get("GATVIZ_DATA")
-    return [Path(own), cache_folder()] if own else [cache_folder()]
+    return [Path(own).expanduser(), cache_folder()] if own else [cache_folder()]

@@ -4,6 +4,7 @@ import io
 import pickle
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -27,10 +28,16 @@ CLASS_NAMES = {
 }  # fmt: skip
 
 
+class _Unpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        """SciPy 2 has no `scipy.sparse.csr`."""
+        return super().find_class(module.removesuffix(".csr"), name)
+
+
 def planetoid(name: str, files: dict[str, bytes]) -> Graph:
-    with warnings.catch_warnings(action="ignore"):  # the pickles name SciPy modules that moved
+    with warnings.catch_warnings(action="ignore"):  # the pickles name NumPy modules that moved
         known_x, known_y, test_x, test_y, neighbours = (
-            pickle.loads(files[f"ind.{name}.{part}"], encoding="latin1")
+            _Unpickler(io.BytesIO(files[f"ind.{name}.{part}"]), encoding="latin1").load()
             for part in ("allx", "ally", "tx", "ty", "graph")
         )
     test = np.array(files[f"ind.{name}.test.index"].split(), dtype=int)

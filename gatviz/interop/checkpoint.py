@@ -10,6 +10,7 @@ import numpy as np
 from gatviz.archive import read_file
 from gatviz.errors import GatvizError, blaming, require_choice
 from gatviz.graph import TRAIN, VALIDATION, Array, Graph
+from gatviz.interop.dialects import DGL_TUTORIAL
 from gatviz.interop.rebuild import Assumptions, Rebuilt, rebuild
 from gatviz.interop.tensors import Tensors, load_tensors
 from gatviz.messages import Note
@@ -75,6 +76,11 @@ def import_bytes(data: bytes, name: str, graph: Graph, assume: Assumptions) -> I
         check_memory(graph, model.spec, training=False)
         activation, why = _activation(tensors, model, assume)
         filled = replace(assume, activation=activation, norm_after=model.norm_after)
+        if assume.slope is None:  # that tutorial leaves torch's default
+            filled = replace(filled, slope=0.01 if model.layers[0].dialect == DGL_TUTORIAL else 0.2)
+        if assume.layer_norm is None:
+            is_pygs = bool(tensors.modules_with("norms.0.weight")) and not _recorded(tensors)
+            filled = replace(filled, layer_norm="graph" if is_pygs else "node")
         model = rebuild(tensors, graph, filled, name)
         fits = [
             _fit(model, graph, how, assume)
@@ -92,11 +98,16 @@ def import_bytes(data: bytes, name: str, graph: Graph, assume: Assumptions) -> I
     return Imported(replace(run, assumptions=tuple(notes.values())), assumed, editable)
 
 
+def _recorded(tensors: Tensors) -> Any:
+    """The activation that gatviz's own export notes."""
+    return getattr(tensors.settings, "_metadata", {}).get("", {}).get("activation")
+
+
 def _activation(tensors: Tensors, model: Rebuilt, assume: Assumptions) -> tuple[str, str]:
     """And why. The loss cannot decide it: a model trained with ReLU often does better with ELU."""
     if assume.activation:
         return assume.activation, "as chosen"
-    if recorded := getattr(tensors.settings, "_metadata", {}).get("", {}).get("activation"):
+    if recorded := _recorded(tensors):
         return recorded, "as the file records"
     if all("convs." in layer.module for layer in model.layers):
         return "relu", "assumed, as in PyG's nn.GAT; weights do not record it"
@@ -182,6 +193,10 @@ def _plain_assumptions(model: Rebuilt, assume: Assumptions) -> dict[str, Note]:
         notes["layer_norm"] = Note(f"norm_over_{assume.layer_norm}")
     if "batch" in norms:
         notes["batch_norm"] = Note("batch_norm")
+    if "pyGAT" in dialects and not model.spec.readout:
+        notes["output_elu"] = Note("output_elu" if assume.output_elu else "plain_output")
+    if all("convs." in layer.module for layer in model.layers):
+        notes["unseen"] = Note("unseen")
     if "pytorch-GAT" in dialects:
         notes["layer_type"] = Note("layer_type", kind=assume.layer_type)
     if any(layer.negates for layer in model.layers):

@@ -16,13 +16,20 @@ GAT_DIALECTS = (
     ("DGL", "attn_l", "attn_r", ("fc", "fc_src", "fc_dst")),
     ("pytorch-GAT", "scoring_fn_source", "scoring_fn_target", ("linear_proj",)),
 )
+DGL_TUTORIAL = "DGL's tutorial"
 # The dialect, the vector, the sender's projection and the receiver's.
 GATV2_DIALECTS = (("PyG", "att", "lin_l", "lin_r"), ("DGL", "attn", "fc_src", "fc_dst"))
 
 
 def find_layers(tensors: Tensors, layer_type: str) -> list[FoundLayer]:
     """Take every attention layer out of `tensors`."""
-    layers = [*_gat_layers(tensors, layer_type), *_gatv2_layers(tensors), *_pygat_layers(tensors)]
+    layers = [
+        *_gat_layers(tensors, layer_type),
+        *_gatv2_layers(tensors),
+        *_joined_layers(tensors),
+        *_pygat_layers(tensors),
+        *_dgl_tutorial_layers(tensors),
+    ]
     for layer in layers:
         _take_extras(tensors, layer)
     return layers
@@ -61,16 +68,42 @@ def _gatv2_layers(tensors: Tensors) -> Iterator[FoundLayer]:
             yield FoundLayer(module, dialect, len(weights["a"]), weights)
 
 
-def _pygat_layers(tensors: Tensors) -> Iterator[FoundLayer]:
-    """The tutorial and pyGAT keep each head in a module of its own, numbered last in its name."""
+def _joined_layers(tensors: Tensors) -> Iterator[FoundLayer]:
+    """PyG up to 1.4 has one vector, with the receiver's half first."""
+    for module in tensors.modules_with("att"):
+        if f"{module}weight" in tensors.unused:
+            receiver, sender = np.split(tensors.take(f"{module}att")[0], 2, axis=1)
+            weights = {
+                "W": tensors.take(f"{module}weight"),
+                "a_receiver": receiver,
+                "a_sender": sender,
+            }
+            yield FoundLayer(module, "PyG 1.3", len(sender), weights)
+
+
+def _heads_by_layer(tensors: Tensors, vector: str, matrix: str) -> list[list[str]]:
+    """Where each head is a module of its own, numbered last in its name."""
     families: dict[str, list[tuple[int, str]]] = {}
-    for module in tensors.modules_with("a"):
-        if f"{module}W" in tensors.unused:
+    for module in tensors.modules_with(vector):
+        if module + matrix in tensors.unused:
             numbered = re.fullmatch(r"(.*[_.])(\d+)\.", module)
             family, head = (numbered[1], int(numbered[2])) if numbered else (module, 0)
             families.setdefault(family, []).append((head, module))
-    for heads in families.values():
-        modules = [module for _, module in sorted(heads)]
+    return [[module for _, module in sorted(heads)] for heads in families.values()]
+
+
+def _dgl_tutorial_layers(tensors: Tensors) -> Iterator[FoundLayer]:
+    for modules in _heads_by_layer(tensors, "attn_fc.weight", "fc.weight"):
+        halves = np.stack(
+            [tensors.take(f"{each}attn_fc.weight").reshape(2, -1) for each in modules], axis=1
+        )
+        matrix = np.vstack([tensors.take(f"{each}fc.weight") for each in modules]).T
+        weights = {"W": matrix, "a_sender": halves[0], "a_receiver": halves[1]}
+        yield FoundLayer(modules[0], DGL_TUTORIAL, len(modules), weights)
+
+
+def _pygat_layers(tensors: Tensors) -> Iterator[FoundLayer]:
+    for modules in _heads_by_layer(tensors, "a", "W"):
         vectors = [tensors.take(f"{module}a") for module in modules]
         halves = np.stack([vector.reshape(2, -1) for vector in vectors], axis=1)
         weights = {

@@ -23,6 +23,7 @@ ASSUMPTION_CHOICES = {
     "layer_norm": ("node", "graph"),
     "layer_type": ("IMP3", "IMP2"),
     "negated_scores": (True, False),
+    "output_elu": (False, True),
 }
 
 
@@ -34,12 +35,13 @@ class Assumptions:
     class_order: tuple[int, ...] | None = None  # the class that each output stands for
     norm_after: tuple[int, ...] | None = None  # the layer that each norm follows
     activation: str | None = None
-    slope: float = 0.2
+    slope: float | None = None
     self_loops: bool = True
     identity_residual: bool = False
-    layer_norm: str = "node"
+    layer_norm: str | None = None
     layer_type: str | None = None
     negated_scores: bool = True
+    output_elu: bool = False
 
     def __post_init__(self) -> None:
         for name, choices in ASSUMPTION_CHOICES.items():
@@ -182,7 +184,7 @@ def _layer(
     is_output: bool,
     assume: Assumptions,
 ) -> tuple[LayerSpec, dict[str, Array]]:
-    weights, slope = dict(layer.weights), assume.slope
+    weights, slope = dict(layer.weights), 0.2 if assume.slope is None else assume.slope
     is_mean = outputs != layer.heads * layer.width
     fits_identity = layer.inputs == layer.heads * layer.width or (
         is_mean and layer.inputs == layer.width
@@ -212,7 +214,9 @@ def _layer(
         bias=any(key.endswith("bias") for key in weights),
         residual="W_residual" in weights,
         norm=kind,
-        activation="none" if is_output else assume.activation or "elu",
+        activation=("elu" if assume.output_elu else "none")
+        if is_output
+        else assume.activation or "elu",
         self_loops=assume.self_loops,
         edge_inputs=len(weights.get("W_edge", ())),
     )

@@ -3,6 +3,7 @@
 import io
 import pickle
 import re
+import threading
 import warnings
 import zipfile
 from collections.abc import Iterable, Mapping
@@ -22,6 +23,23 @@ WAY_FORWARD = (
 )
 _WRAPPERS = re.compile(r"^(?:(?:module|_orig_mod|model)\.)+")
 _PREFERRED = ("state_dict", "model_state_dict", "model", "state", "model_state", "net", "weights")
+
+
+# What training scripts save beside the weights. None of it is needed, so none is built.
+_HARMLESS = (
+    "argparse.Namespace", "numpy.dtype", "numpy.ndarray", "pathlib.PosixPath",
+    "numpy.core.multiarray.scalar", "numpy.core.multiarray._reconstruct",
+    "numpy._core.multiarray.scalar", "numpy._core.multiarray._reconstruct",
+)  # fmt: skip
+_LOADING = threading.Lock()  # torch's list of allowed names is the whole process's
+
+
+class _Unread:
+    def __init__(self, *_: object) -> None:
+        pass
+
+    def __setstate__(self, _: object) -> None:
+        pass
 
 
 @dataclass
@@ -84,9 +102,19 @@ def load_tensors(data: bytes, name: str) -> Tensors:
                         " model.state_dict() instead."
                     )
         try:
-            with warnings.catch_warnings(action="ignore"):
+            stand_ins: list[Any] = [(_Unread, each) for each in _HARMLESS]
+            with (
+                _LOADING,
+                warnings.catch_warnings(action="ignore"),
+                torch.serialization.safe_globals(stand_ins),
+            ):
                 content = torch.load(io.BytesIO(data), map_location="cpu", weights_only=True)
         except pickle.UnpicklingError as error:
+            if re.search(r"Unsupported operand 149\b", str(error)):  # FRAME, from protocol 4
+                raise GatvizError(
+                    f"Save {name} again without pickle_protocol: torch reads protocols from 4 only"
+                    " by running the file's code."
+                ) from error
             if not (found := re.search(r"GLOBAL (\S+)", str(error))):
                 raise ValueError("torch cannot read it") from error
             raise GatvizError(

@@ -94,6 +94,8 @@ def dropout(x: Tensor, rate: float, noise: torch.Generator | None) -> Tensor:
     """Dropout from a private generator; torch's global one is shared by every thread."""
     if noise is None or rate == 0:
         return x
+    if x.device.type == "mps":  # before torch 2.12 it cannot draw from the whole 64-bit range
+        return x * (torch.rand(x.shape, device=x.device, generator=noise) >= rate) / (1 - rate)
     # Four 16-bit draws from each 64-bit one are several times faster than `bernoulli_`.
     bits = torch.empty((x.numel() + 3) // 4, dtype=torch.int64, device=x.device)
     draws = bits.random_(-(2**63), None, generator=noise).view(torch.int16)[: x.numel()]

@@ -5,15 +5,17 @@ import pandas as pd
 from scipy import sparse
 
 from gatviz.graph import UNLABELLED, Array
+from gatviz.messages import Note
 from gatviz.readers import column_names as names
 from gatviz.readers.columns import categories, numbers
 from gatviz.readers.targets import is_quantity
+from gatviz.words import some
 
 MAX_GUESSED_CLASSES, MAX_COMMUNITIES, MAX_LOUVAIN_LINKS = 40, 12, 60_000
 MAX_COLUMNS_TRIED = 60
 
 
-def guess_class_column(table: pd.DataFrame) -> str | None:
+def guess_class_column(table: pd.DataFrame, notes: list[Note]) -> str | None:
     """A column named like a target or, failing that, a text column with few distinct values."""
     size = len(table)
     for title in names.all_of(table, names.CLASSES):
@@ -25,7 +27,7 @@ def guess_class_column(table: pd.DataFrame) -> str | None:
         )
         if is_quantity(table[title]) and not is_id:
             return title
-    ranked = []
+    ranked, is_label_file = [], list(table) == ["column 2"]  # an id and a class, with no header
     tried = [
         *table.columns[:MAX_COLUMNS_TRIED],
         *table.columns[-1:],
@@ -37,7 +39,9 @@ def guess_class_column(table: pd.DataFrame) -> str | None:
         codes, levels, _ = categories(table[title])
         values, unreadable = numbers(table[title])
         is_text, filled = bool(unreadable.any()), int((codes >= 0).sum())
-        is_named = bool(names.words(title) & {*names.CLASSES, *names.LIKELY_CLASSES})
+        is_named = (
+            bool(names.words(title) & {*names.CLASSES, *names.LIKELY_CLASSES}) or is_label_file
+        )
         is_whole = is_text or (np.nan_to_num(values) % 1 == 0).all()
         room = (
             filled / 4
@@ -50,7 +54,10 @@ def guess_class_column(table: pd.DataFrame) -> str | None:
         is_plausible = is_named or (is_text and filled >= size / 2 and not is_style)
         if is_plausible and is_whole and 2 <= len(levels) <= min(MAX_GUESSED_CLASSES, room):
             ranked.append(((not is_named, not is_text, len(levels)), title))
-    return min(ranked, key=lambda entry: entry[0])[1] if ranked else None
+    titles = [title for _, title in sorted(ranked, key=lambda entry: entry[0])]
+    if len(titles) > 1 or (titles and is_label_file):
+        notes.append(Note("guessed_target", column=repr(titles[0]), items=some(titles)))
+    return next(iter(titles), None)
 
 
 def communities(adjacency: sparse.csr_array, node_names: list[str]) -> tuple[Array, list[str], str]:

@@ -12,6 +12,7 @@ ENDS = (
     ("source", "target"), ("from", "to"), ("sender", "receiver"), ("src", "dst"), ("src", "dest"),
     ("src", "tgt"), ("src", "trg"), ("source", "destination"), ("origin", "destination"),
     ("sender", "recipient"), ("citing", "cited"), ("start", "end"), ("parent", "child"),
+    ("officialsymbolinteractora", "officialsymbolinteractorb"),
     ("ego", "alter"), ("head", "tail"), ("始点", "終点"),
     ("送信元", "送信先"), ("ソース", "ターゲット"),
 )  # fmt: skip
@@ -82,9 +83,14 @@ def smiles_column(columns: Collection[str]) -> str | None:
 
 
 def drawing_style(columns: Collection[str]) -> list[str]:
-    """What Cytoscape, d3 and Gephi leave behind. Gephi's colours often give the class away."""
+    """What Cytoscape, d3, Gephi and gatviz leave behind. Colours and predictions leak the class."""
     colours = all_of(columns, "rgb")
-    return all_of(columns, ("selected", "vx", "vy", "fx", "fy")) + colours * (len(colours) == 3)
+    results = [each for each in columns if re.fullmatch(r"predicted|readouth\d+", key(each))]
+    return (
+        all_of(columns, ("selected", "vx", "vy", "fx", "fy"))
+        + colours * (len(colours) == 3)
+        + results
+    )
 
 
 def is_edge_style(column: Any) -> bool:

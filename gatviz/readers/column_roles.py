@@ -138,7 +138,7 @@ class _Interpreter:
         elif known or self.is_set:
             targets = guess_graph_targets(table[known] if known else table, self.file, self.notes)
         else:
-            targets = list(filter(None, [guess_class_column(table)]))
+            targets = list(filter(None, [guess_class_column(table, self.notes)]))
         self.examples.drop([*targets, *known])
         return targets
 

@@ -30,6 +30,11 @@ def read_delimited(text: str, name: str) -> Grid:
     text = text[declared.end() - 1 :] if declared else text
     if not (sample := _sample(text)):
         raise GatvizError(f"{name} has no rows of data.")
+    if escaped := re.search(r'"[^"\n]*\\"[^",;|\t\n]', text) if '\\"' in text else None:
+        line = text.count("\n", 0, escaped.start()) + 1
+        raise GatvizError(
+            f'{name}, line {line}: it writes a quotation mark as \\". A table needs "".'
+        )
     text = _plain_values(text, sample[0])
     sample = _sample(text)
     separator = declared[1] if declared else _separator(sample)
@@ -117,6 +122,8 @@ def _explain(problem: str) -> str:
 def _split(line: str, separator: str | None) -> list[str]:
     if separator is None:
         line, separator = " ".join(line.split()), " "
+    if '"' not in line:  # csv refuses a field of more than 131,072 characters
+        return [cell.lstrip(" ") for cell in line.split(separator)]
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 

@@ -84,6 +84,10 @@ def _edge_list(grid: Grid, choices: Choices, known_ids: set[str] | None) -> RawG
     )
     table = split_header(grid, True if asked_by_name else choices.header, known_ids)
     sender, receiver = _end_columns(table, grid.name, choices)
+    if not (choices.sender and choices.receiver):
+        _check_one_edge_a_row(table, sender, receiver, grid.name)
+    if re.match(r"% *bip\b", "".join(grid.comments)):  # KONECT numbers both sides from 1
+        table[sender], table[receiver] = "left " + table[sender], "right " + table[receiver]
     if len(table.columns) > 2 and (sender, receiver) != names.edge_ends(list(table)):
         grid.notes.append(Note("edge_ends", sender=repr(sender), receiver=repr(receiver)))
     incomplete = (table[sender] == "") | (table[receiver] == "")
@@ -106,6 +110,8 @@ def _edge_list(grid: Grid, choices: Choices, known_ids: set[str] | None) -> RawG
     raw.offered = {"sender": list(table), "receiver": list(table)}
     if stated := re.search(r"\b(un)?directed\b", " ".join(grid.comments), re.IGNORECASE):
         raw.directed = not stated[1]
+    if stated := re.match(r"% *(a?sym|bip)\b", "".join(grid.comments)):
+        raw.directed = stated[1] == "asym"
     for column in names.all_of(raw.edge_columns, names.DIRECTIONS):
         kinds = raw.edge_columns[column].str.casefold()
         if kinds.isin(names.DIRECTION_WORDS).all() and (kinds != "").any():
@@ -114,6 +120,32 @@ def _edge_list(grid: Grid, choices: Choices, known_ids: set[str] | None) -> RawG
                 (kinds != "directed").to_numpy(),
             )
     return raw
+
+
+def _check_one_edge_a_row(table: pd.DataFrame, sender: str, receiver: str, file: str) -> None:
+    """Rows that hold more would give some other graph, with nothing to show for it."""
+    advice = "If each row is one edge, choose the sender and receiver columns."
+    ends = pd.concat([table[sender], table[receiver]]).drop_duplicates()
+    lengths = (table != "").sum(axis=1)
+    if sender == "column 1" and lengths[lengths > 1].nunique() > 1:
+        extra = table.drop(columns=[sender, receiver]).stack()
+        if (
+            among(extra[extra != ""], ends).any()
+            or pd.to_numeric(extra[extra != ""], errors="coerce").isna().any()
+        ):
+            raise GatvizError(
+                f"{file}, line {(lengths != lengths.iloc[0]).idxmax()}: rows differ in length. Put"
+                " quotes around names with spaces, or rename an adjacency list to .adjlist."
+                f" {advice}"
+            )
+    parts = ends[ends.str.contains("[,;|]")].head(1000).str.split(r"\s*[,;|]\s*", regex=True)
+    known = set(ends) if len(parts) else set()
+    lists = parts[np.array([len(known.intersection(each)) > 1 for each in parts], bool)]
+    if len(lists) > len(parts) / 2:
+        raise GatvizError(
+            f"{file}, line {lists.index[0]}: a cell lists several nodes, {some(lists.iloc[0])}."
+            f" Give each edge a row. {advice}"
+        )
 
 
 def _end_columns(table: pd.DataFrame, file: str, choices: Choices) -> tuple[str, str]:
@@ -150,8 +182,7 @@ def _end_columns(table: pd.DataFrame, file: str, choices: Choices) -> tuple[str,
             )
         recurs = among(table[second], table[first]).any() or table[first].duplicated().any()
         is_flag = table[second].isin(["0", "1"]).all()  # as in a matrix without its labels
-        is_ragged = (table.head(1000) != "").sum(axis=1).nunique() > 4  # an adjacency list
-        if len(columns) > 3 and (is_flag or not recurs or (is_ragged and first == "column 1")):
+        if len(columns) > 3 and (is_flag or not recurs):
             raise GatvizError(
                 f"{file}, line {table.index[0]}: this does not look like a table of edges. If it is"
                 " one, choose the sender and receiver columns."
@@ -193,6 +224,15 @@ def _with_nodes(raw: RawGraph, grid: Grid, choices: Choices) -> RawGraph:
         for column in candidates
     }
     column = max(coverage, key=lambda each: coverage[each])
+    is_id = choices.id or (table[column].is_unique and coverage[column] > 0.5)
+    if (
+        not is_id
+        and "0" in raw.ids
+        and set(raw.ids) <= set(rows := list(map(str, range(len(table)))))
+    ):
+        table, column = table.assign(**{"row number": rows}), "row number"  # as networkD3 has it
+        coverage[column] = 1
+        grid.notes.append(Note("by_position", file=grid.name))
     if raw.ids and not coverage[column]:
         raise GatvizError(
             f"No node that {raw.name} names ({some(raw.ids, 3)}) is in {grid.name}"

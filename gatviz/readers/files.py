@@ -1,7 +1,9 @@
 """Choose a reader by each file's extension."""
 
+import codecs
 import gzip
 import io
+import re
 from collections.abc import Sequence
 from pathlib import PurePath
 
@@ -11,10 +13,13 @@ from gatviz.limits import LIMITS, check_limit
 from gatviz.messages import Note
 from gatviz.readers import column_names as names
 from gatviz.readers.delimited import read_delimited
+from gatviz.readers.dot import read_dot
 from gatviz.readers.edge_tables import read_grids, read_linqs
+from gatviz.readers.exports import unpacked
 from gatviz.readers.gml import read_gml
 from gatviz.readers.graph_sets import TU_FILE, read_tu
 from gatviz.readers.grids import MAX_TITLE_ROWS, Grid, read_workbook, split_header
+from gatviz.readers.line_formats import read_adjacency_list, read_pajek, read_sif
 from gatviz.readers.matrices import read_matrix_market, read_npz
 from gatviz.readers.molecules import read_molecules, read_sdf
 from gatviz.readers.node_link import read_json
@@ -26,18 +31,9 @@ from gatviz.words import some
 File = tuple[str, bytes]
 
 TABLES = (
-    "csv",
-    "tsv",
-    "tab",
-    "txt",
-    "edges",
-    "edgelist",
-    "nodes",
-    "xlsx",
-    "cites",
-    "content",
-    "smi",
-)
+    "csv", "tsv", "tab", "txt", "edges", "edgelist", "nodes", "xlsx", "cites", "content", "smi",
+    "konect",
+)  # fmt: skip
 BINARY_READERS = {"graphml": read_xml, "gexf": read_xml, "xml": read_xml, "npz": read_npz}
 TEXT_READERS = {
     "gml": read_gml,
@@ -45,12 +41,26 @@ TEXT_READERS = {
     "cyjs": read_json,
     "mtx": read_matrix_market,
     "sdf": read_sdf,
+    "net": read_pajek,
+    "sif": read_sif,
+    "adjlist": read_adjacency_list,
+    "dot": read_dot,
+    "gv": read_dot,
 }
 FORMATS = (
-    "an edge table with an optional node table, or an adjacency matrix (.csv, .tsv, .txt, .xlsx); "
-    "LINQS .cites with .content; .graphml; .gexf; .gml; node-link .json; Matrix Market .mtx; .npz;"
-    " molecules"
-    " as a table with a SMILES column, .smi or .sdf; a TU dataset as a folder or .zip"
+    "an edge table with an optional node table, or an adjacency matrix (.csv, .tsv, .txt, .xlsx);"
+    " LINQS .cites with .content; .graphml; .gexf; .gml; node-link .json; Matrix Market .mtx; .npz;"
+    " Pajek .net; .sif; .dot; .adjlist; KONECT's out.*; molecules as a table with a SMILES column,"
+    " .smi or .sdf; a TU dataset as a folder or .zip"
+)
+# How a format begins, what it is called, and the extensions that read it.
+SIGNATURES = (
+    (rb"<\?xml|<graphml|<gexf", "XML, such as GraphML or GEXF", ("graphml", "gexf", "xml")),
+    (rb'\{\s*"', "JSON", ("json", "cyjs")),
+    (rb"%%MatrixMarket", "Matrix Market", ("mtx",)),
+    (rb"\*(vertices|network)\b", "Pajek", ("net",)),
+    (rb"graph\s*\[", "GML", ("gml",)),
+    (rb"(strict\s+)?(di)?graph\b[^\n,]*\{", "DOT", ("dot", "gv")),
 )
 
 
@@ -94,7 +104,9 @@ def _tu_files(files: Sequence[File]) -> tuple[Sequence[File], str]:
 
 
 def _extension(name: str) -> str:
-    return PurePath(name).suffix.casefold().removeprefix(".")
+    extension = PurePath(name).suffix.casefold().removeprefix(".")
+    is_known = extension in (*TABLES, *BINARY_READERS, *TEXT_READERS, "gz", "zip")
+    return "konect" if PurePath(name).name.startswith("out.") and not is_known else extension
 
 
 def _unpacked(name: str, data: bytes) -> File:
@@ -105,6 +117,16 @@ def _unpacked(name: str, data: bytes) -> File:
         if len(data) > LIMITS["bytes"]:
             raise GatvizError(f"{name} unpacks past the limit of {LIMITS['bytes']:,} bytes.")
         name = name[:-3]
+    start = data[:500].removeprefix(codecs.BOM_UTF8).lstrip()
+    for pattern, title, extensions in SIGNATURES:
+        if re.match(pattern, start, re.IGNORECASE) and _extension(name) not in extensions:
+            raise GatvizError(
+                f"Rename {name} to end in .{extensions[0]}: from line 1, it is {title}."
+            )
+    if _extension(name) in ("gatviz", "pt", "pth"):
+        raise GatvizError(
+            f"Open {name} as a saved run, or as a model's weights: it is no graph file."
+        )
     if _extension(name) not in (*TABLES, *BINARY_READERS, *TEXT_READERS):
         raise GatvizError(f"{name} is not a kind of file that gatviz reads. These work: {FORMATS}.")
     if not data.strip():
@@ -120,21 +142,14 @@ def _read_tables(files: Sequence[File], choices: Choices, notes: list[Note]) -> 
                 found = read_workbook(data, name)
             else:
                 text = decode(data, name, choices.encoding, notes)
-                if (
-                    text.lstrip()[:14]
-                    .casefold()
-                    .startswith(
-                        ("<?xml", "<!doctype", "<html", '{"', "{\n", "%pdf", "%%matrixmarket")
-                    )
-                ):
+                if text.lstrip()[:14].casefold().startswith(("<!doctype", "<html", "%pdf")):
                     raise GatvizError(
-                        f"{name}, line 1: this is not a table. Give it the extension of its real"
-                        f" format. These work: {FORMATS}."
+                        f"{name}, line 1: this is not a table. These work: {FORMATS}."
                     )
                 found = [read_delimited(text, name)]
         if not found or found[0].cells.empty:
             raise GatvizError(f"{name} has no rows of data.")
-        grids += found
+        grids += [part for grid in found for part in unpacked(grid)]
     if len(files) == 1 and (molecules := _molecule_table(grids, choices)):
         return molecules
     by_extension = {_extension(grid.name): grid for grid in grids}

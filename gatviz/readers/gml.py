@@ -6,7 +6,7 @@ import networkx as nx
 
 from gatviz.errors import GatvizError
 from gatviz.readers.objects import read_networkx
-from gatviz.readers.raw import RawGraph, as_text
+from gatviz.readers.raw import RawGraph, as_text, check_nesting
 
 # Quoted text stays as it is. The rest is how igraph and Gephi write what networkx would misread.
 _LOOSE = re.compile(r'"[^"]*"|(?<=\s)(?:([-+]?\d+)([eE][-+]?\d+)|(NaN|-?Inf)\b|Creator +\w.*)')
@@ -19,6 +19,7 @@ def _strict(found: re.Match[str]) -> str:
 
 
 def read_gml(text: str, name: str) -> RawGraph:
+    check_nesting(text, name)
     # Many files repeat edges without declaring a multigraph, which networkx refuses.
     text = re.sub(r"\bmultigraph\s+[01]\b", "", text, count=1)
     text, found = re.subn(r"(?m)(^|\s)graph(\s*)\[", r"\1graph\2[ multigraph 1 ", text, count=1)

@@ -109,8 +109,7 @@ def read_graph_list(graphs: Any) -> RawGraph:
         if len({len(each) for each in targets}) > 1:
             raise GatvizError(
                 "In a set, y must be each graph's target, but here its length varies. For targets"
-                " on"
-                " nodes, pass Batch.from_data_list(graphs)."
+                " on nodes, pass Batch.from_data_list(graphs)."
             )
         raw.graph_table = raw.graph_table.join(label_table(np.stack(targets), raw))
     return raw

@@ -172,14 +172,12 @@ def _is_numbering(cells: pd.Series, start: int) -> bool:
 def _looks_like_header(grid: Grid, known_ids: set[str] | None) -> bool:
     """Whether an unfamiliar first row differs in kind from the rows below it."""
     first, below = grid.cells.iloc[0], grid.cells.iloc[1:]
+    below = below[(below.iloc[:, :2] != first.iloc[:2]).any(axis=1)]  # a header may come again
     if below.empty:
         return False
     sample = below.head(SAMPLE_LINES)
-    is_number = (
-        grid.cells.head(SAMPLE_LINES + 1)
-        .iloc[:, :50]
-        .apply(lambda column: column.str.fullmatch(_NUMBER_OR_DATE))
-    )
+    top = pd.concat([grid.cells.iloc[:1, :50], sample.iloc[:, :50]])
+    is_number = top.apply(lambda column: column.str.fullmatch(_NUMBER_OR_DATE))
     numeric = is_number.iloc[1:].all() & (sample.iloc[:, :50] != "").any()
     leading = first.iloc[:2].tolist()
     recurs = below.iloc[:, :2].isin(leading).any(axis=None)

@@ -17,7 +17,9 @@ from gatviz.readers.objects import label_columns
 from gatviz.readers.raw import RawGraph, as_text, is_one_way, numbered
 from gatviz.words import some
 
-_COMPANIONS = re.compile(r"(adj_|attr_)?(data|indices|indptr|shape|format)|(class|node)_names")
+_COMPANIONS = re.compile(
+    r"(adj_|attr_)?(data|indices|indptr|shape|format|row|col|coords|_is_array)|(class|node)_names"
+)
 
 
 def read_matrix_market(text: str, name: str) -> RawGraph:
@@ -42,13 +44,16 @@ def read_matrix_market(text: str, name: str) -> RawGraph:
         np.loadtxt(io.StringIO(body), comments="%", ndmin=2) if body.strip() else np.empty((0, 2))
     )
     if banner[1].casefold() == "array":
-        entries = size * (size + 1) // 2 if is_symmetric else size * size
+        is_skew = int(banner[3].casefold() == "skew-symmetric")  # its diagonal is not stored
+        entries = size * (size + 1) // 2 - size * is_skew if is_symmetric else size * size
     if len(rows) != entries:
         raise GatvizError(
             f"{name} declares {entries:,} entries but holds {len(rows):,}. It may be cut short."
         )
     if banner[1].casefold() == "array":
-        places = np.triu_indices(size) if is_symmetric else np.divmod(np.arange(entries), size)
+        places = (
+            np.triu_indices(size, is_skew) if is_symmetric else np.divmod(np.arange(entries), size)
+        )
         rows = np.column_stack([places[1] + 1, places[0] + 1, rows[:, 0]])
     rows = rows[rows[:, 2] != 0] if rows.shape[1] > 2 else rows
     if (wrong := ~((rows[:, :2] >= 1) & (rows[:, :2] <= size) & (rows[:, :2] % 1 == 0))).any():
@@ -105,6 +110,10 @@ def read_npz(data: bytes, name: str) -> RawGraph:
         _check_square(tuple(arrays[f"{prefix}shape"].tolist()), name)
         matrix = _compressed(arrays, prefix)
         size, edges = matrix.shape[0], np.column_stack(matrix.nonzero())
+    elif "shape" in arrays and {"row", "coords"} & arrays.keys():  # SciPy's COO
+        _check_square(tuple(arrays["shape"].tolist()), name)
+        ends = arrays["coords"] if "coords" in arrays else (arrays["row"], arrays["col"])
+        size, edges = int(arrays["shape"][0]), np.transpose(ends)[arrays["data"] != 0]
     elif (edges := first("edges", "edge_index")) is not None:
         edges = edges.T if "edges" not in arrays or edges.shape[-1] != 2 else edges
         size = (

@@ -3,13 +3,16 @@
 import json
 from typing import Any
 
+import numpy as np
+
 from gatviz.errors import GatvizError
-from gatviz.readers.raw import RawGraph, as_text, from_records
+from gatviz.readers.raw import RawGraph, as_text, check_nesting, from_records
 
 Record = dict[str, Any]
 
 
 def read_json(text: str, name: str) -> RawGraph:
+    check_nesting(text, name)
     document = _lowered(json.loads(text))
     nodes, edges = _lists(document, name)
     nodes = [_record(node) for node in nodes]
@@ -43,12 +46,22 @@ def read_json(text: str, name: str) -> RawGraph:
         node.pop(id_key or "", None)
         if document.get("elements") and as_text(node.get("value")) == as_text(node.get("name")):
             node.pop("value", None)  # networkx repeats the id there
-    stated = document.get("directed")
+    stated = document.get("directed", _lowered(document.get("graph")).get("directed"))
+    if kind := _lowered(document.get("options")).get("type"):  # graphology
+        stated = kind != "undirected"
+    two_way = np.array(
+        [
+            edge.pop("undirected", None) is True or edge.pop("directed", None) is False
+            for edge in edges
+        ],
+        bool,
+    )
     return from_records(
         name,
         zip(ids, nodes, strict=True),
         [(*pair, edge) for pair, edge in zip(ends, edges, strict=True)],
         directed=stated if isinstance(stated, bool) else None,
+        two_way=two_way,
     )
 
 

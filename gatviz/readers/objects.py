@@ -1,5 +1,6 @@
 """Graphs that are already in memory: networkx graphs and PyG Data."""
 
+import copy
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,12 @@ def read_pyg(data: Any) -> RawGraph:
 
 def read_pyg_parts(data: Any) -> RawGraph:
     """Everything but the targets and the split."""
+    if data.edge_index is None and "adj_t" in data:  # after ToSparseTensor
+        from torch_geometric.utils import to_edge_index
+
+        data, (pairs, values) = copy.copy(data), to_edge_index(data.adj_t)
+        data.edge_index = pairs.flip(0)
+        data.edge_weight = values if values.ndim == 1 and (values != 1).any() else None
     if data.edge_index is None:
         raise GatvizError("The PyG Data has no edge_index.")
     edges, size = to_numpy(data.edge_index).T, int(data.num_nodes)

@@ -1,5 +1,6 @@
 """What every reader produces, and what the user may choose about its meaning."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -150,6 +151,15 @@ def numbered(name: str, size: int, edges: Array, first_id: int = 0, **rest: Any)
     return RawGraph(
         name, [str(first_id + at) for at in range(size)], edges.astype(np.int64), **rest
     )
+
+
+def check_nesting(text: str, name: str) -> None:
+    """Of JSON's and GML's brackets."""
+    codes = np.frombuffer(
+        re.sub(r'"(?:[^"\\]++|\\.)*+"|[^"\[\]{}]+|"', "", text).encode(), np.uint8
+    )
+    depths = np.where(np.isin(codes, list(b"[{")), 1, -1).cumsum()
+    check_limit("levels of nesting", int(depths.max(initial=0)), name)
 
 
 def is_one_way(edges: Array, size: int) -> bool:

@@ -1,5 +1,7 @@
 """Texts that people mean to be the same, though they typed them differently."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 
@@ -27,6 +29,16 @@ def among(texts: pd.Series | pd.Index, pool: pd.Series | pd.Index) -> Array:
 def match_ids(known: pd.Index, named: pd.Index, notes: list[Note]) -> tuple[Array, list[str]]:
     """Each named id's position among the known ids followed by the new ones, and the new ones."""
     position = known.get_indexer(named)
+    is_float = (position < 0) & named.str.fullmatch(r"\d+\.0+|\d(\.\d+)?[eE]\+\d\d")
+    # Among whole numbers, 2.0 is pandas' and 5E+00 a spreadsheet's way to write one.
+    if (
+        is_float.any()
+        and (is_whole := known.append(named).str.fullmatch(r"\d+")).any()
+        and is_whole[len(known) :].sum() + is_float.sum() == len(named)
+    ):
+        notes.append(Note("float_ids", items=some(named[is_float])))
+        named = named.where(~is_float, named.map(lambda text: f"{Decimal(text).normalize():f}"))
+        position = known.get_indexer(named)
     if len(known) and (position < 0).any():
         by_key = pd.Series(range(len(known)), loosely(known))
         by_key = by_key[~by_key.index.duplicated(keep=False)]

@@ -61,6 +61,8 @@ def read_targets(
         labels, class_names, merged = categories(column)
         check_limit("classes", len(class_names), f"The class column {titles[0]!r} of {file}")
         notes.append(Note("class_column", column=repr(titles[0])))
+        if len(class_names) > max(2, 0.8 * (labels >= 0).sum()):
+            notes.append(Note("lone_classes", column=repr(titles[0])))
         notes += [Note("minus_one")] * (class_names[:2] == ["-1", "0"])
         notes += [Note("merged_classes", items=some(merged))] * bool(merged)
         return {"task": task, "labels": labels, "class_names": class_names}
@@ -70,8 +72,7 @@ def read_targets(
         if odd := [title for title, each in zip(titles, columns, strict=True) if each is None]:
             raise GatvizError(
                 f"{file}: several targets must each be yes/no (1, 0 or blank), and {some(odd)}"
-                " holds"
-                " something else. Choose one column, or only yes/no ones."
+                " holds something else. Choose one column, or only yes/no ones."
             )
         values = np.column_stack(columns)  # type: ignore[arg-type]
         notes.append(Note("label_columns", items=some(titles), count=int(np.isnan(values).sum())))

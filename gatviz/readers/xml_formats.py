@@ -5,6 +5,7 @@ other namespaces, mixed directions, and values that do not match their declared 
 """
 
 import io
+import re
 from xml.etree.ElementTree import Element
 
 import numpy as np
@@ -15,10 +16,15 @@ from gatviz.errors import GatvizError
 from gatviz.limits import check_limit
 from gatviz.messages import Note
 from gatviz.readers.raw import RawGraph, from_records
+from gatviz.readers.text import decode
+
+FEATURES, MUTUAL = "gatviz_features", "gatviz_undirected"
+_BOOLEANS = {"1": "true", "0": "false"}
 
 
 def read_xml(data: bytes, name: str) -> RawGraph:
-    root = _parse(data, name)
+    declared = re.match(rb"""\s*<\?xml[^>]*encoding=["'](?!utf)([\w-]+)""", data, re.IGNORECASE)
+    root = _parse(decode(data, name, declared[1].decode(), []) if declared else data, name)
     graph = root.find("graph")
     if root.tag not in ("graphml", "gexf") or graph is None:
         raise GatvizError(f"{name} is XML, but holds no GraphML or GEXF graph.")
@@ -30,9 +36,10 @@ def read_xml(data: bytes, name: str) -> RawGraph:
     return raw
 
 
-def _parse(data: bytes, name: str) -> Element:
+def _parse(data: bytes | str, name: str) -> Element:
     """The tree without namespaces. Entities, which can expand without bound, are refused."""
-    depth, events = 0, iterparse(io.BytesIO(data.lstrip()), ("start", "end"))
+    source = io.StringIO(data.lstrip()) if isinstance(data, str) else io.BytesIO(data.lstrip())
+    depth, events = 0, iterparse(source, ("start", "end"))
     try:
         for event, element in events:
             depth += 1 if event == "start" else -1
@@ -47,6 +54,7 @@ def _parse(data: bytes, name: str) -> Element:
 def _graphml(root: Element, graph: Element, name: str) -> RawGraph:
     keys = {key.get("id"): key for key in root.iter("key")}
     titles = {id_: key.get("attr.name", id_) for id_, key in keys.items()}
+    flags = {titles[id_] for id_, key in keys.items() if key.get("attr.type") == "boolean"}
     defaults = {
         kind: {
             titles[id_]: key.findtext("default")
@@ -67,14 +75,24 @@ def _graphml(root: Element, graph: Element, name: str) -> RawGraph:
                     "x": box.get("x"),
                     "y": box.get("y"),
                 }
-        return found
+        return found | {
+            title: _BOOLEANS.get(str(found[title]), found[title]) for title in flags & found.keys()
+        }
 
     edges = list(graph.iter("edge"))
     default = "true" if graph.get("edgedefault") == "directed" else "false"
     two_way = np.array([edge.get("directed", default) not in ("true", "1") for edge in edges], bool)
     nodes = [(node.get("id"), attributes(node)) for node in graph.iter("node")]
     links = [(edge.get("source"), edge.get("target"), attributes(edge)) for edge in edges]
-    return from_records(name, nodes, links, directed=not two_way.all(), two_way=two_way)
+    # gatviz's own export holds the model's input as it is, and both ways of an undirected link.
+    vectors = [found.pop(FEATURES, None) for _, found in nodes]
+    is_mutual = any(titles.get(each.get("key")) == MUTUAL for each in graph.findall("data"))
+    raw = from_records(
+        name, nodes, links, directed=not (is_mutual or two_way.all()), two_way=two_way
+    )
+    if all(vectors) and len(vectors) == len(raw.ids):
+        raw.features = np.array([str(each).split() for each in vectors], np.float32)
+    return raw
 
 
 def _gexf(_root: Element, graph: Element, name: str) -> RawGraph:
@@ -104,7 +122,7 @@ def _gexf(_root: Element, graph: Element, name: str) -> RawGraph:
         found = defaults[element.tag] | {
             key: element.get(key) for key in ("label", "weight") if key in element.attrib
         }
-        for value in element.findall("attvalues/attvalue"):
+        for value in element.findall("attvalues/attvalue") + element.findall("attvalue"):
             key = value.get("for", value.get("id"))
             found[titles[element.tag].get(key, key)] = value.get("value")
         if (place := element.find("position")) is not None:

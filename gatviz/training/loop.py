@@ -193,6 +193,11 @@ class Training:
         for epoch in range(1, recipe.epochs + 1):
             started = time.perf_counter()
             row = self.trainer.epoch()
+            if epoch == 1 and not self.graph.is_set and not row[0] < DIVERGED_LOSS:
+                raise GatvizError(
+                    "Scale the features, or set normalize to row: they are so large that the loss"
+                    " is out of range before the first step."
+                )
             if not (row[0] < DIVERGED_LOSS and row[2] < DIVERGED_LOSS):
                 raise GatvizError(
                     f"Training diverged at epoch {epoch}: the loss grew without bound. "

@@ -1,6 +1,8 @@
 """Refuse a model that would not fit in memory before it starts."""
 
 import math
+from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -10,6 +12,7 @@ from gatviz.model.spec import ModelSpec
 
 # Bytes at the peak of training; `benchmarks/scale.py` prints the estimate beside the real peak.
 PER_EDGE, PER_EDGE_AND_HEAD, PER_NODE_AND_FEATURE, PER_WEIGHT = 90, 50, 40, 44
+CGROUPS = Path("/sys/fs/cgroup")
 
 
 def estimate_bytes(graph: Graph, spec: ModelSpec, training: bool = True) -> int:
@@ -27,12 +30,21 @@ def estimate_bytes(graph: Graph, spec: ModelSpec, training: bool = True) -> int:
     return total if training and not graph.is_set else total // 3
 
 
+def free_memory() -> int:
+    """The host's, or less under a control group's limit, as in Docker and Slurm."""
+    free = [psutil.virtual_memory().available]
+    with suppress(OSError):
+        own = Path(Path("/proc/self/cgroup").read_text().rpartition("::")[2].strip().lstrip("/"))
+        for group in (own, *own.parents):
+            with suppress(OSError, ValueError):  # "max" is no limit
+                limit = int((CGROUPS / group / "memory.max").read_text())
+                free.append(limit - int((CGROUPS / group / "memory.stat").read_text().split()[1]))
+    return max(0, min(free))
+
+
 def check_memory(graph: Graph, spec: ModelSpec, training: bool = True, share: float = 0.9) -> None:
     """Raise unless the model fits in `share` of the memory that is free now."""
-    needed, allowed = (
-        estimate_bytes(graph, spec, training),
-        psutil.virtual_memory().available * share,
-    )
+    needed, allowed = (estimate_bytes(graph, spec, training), free_memory() * share)
     if needed > allowed:
         raise GatvizError(
             f"This model needs about {needed / 1e9:.1f} GB of memory on {graph.name}, and "

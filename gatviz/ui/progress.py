@@ -1,5 +1,6 @@
 """Starting background work from a page, and showing how it is going."""
 
+import time
 from contextlib import suppress
 from typing import Any
 
@@ -16,7 +17,7 @@ from gatviz.ui.jobs import Ticket
 from gatviz.ui.store import Item
 from gatviz.ui.workspace import Pending
 
-POLL_SECONDS = 0.5
+POLL_SECONDS, WATCHED_SECONDS = 0.5, 3
 CURVES_HELP = "Lower loss is better. The training curves include dropout."
 
 
@@ -68,9 +69,19 @@ def collect() -> None:
     for pending in [each for each in workspace.pending if each.filed.is_set()]:
         with suppress(ValueError):  # another tab has taken it
             workspace.pending.remove(pending)
-        for item in workspace.runs_on(pending.item.facts["graph"]).values():
-            if item.number == pending.item.number and not state.names_a_run():
+        facts, view = pending.item.facts, state.view()
+        if view["graph"] != facts["graph"] or (
+            state.names_a_run() and view["run"] != facts["link"]
+        ):
+            continue
+        for item in workspace.runs_on(facts["graph"]).values():
+            if item.number == pending.item.number:
                 _put_on_view(item, pending.is_twin)
+                if (
+                    not pending.is_twin
+                    and time.monotonic() > pending.ticket.last_seen + WATCHED_SECONDS
+                ):
+                    st.toast(f"Run {item.number} has ended, and is now on view.")
 
 
 def under_way(graph_key: str | None = None) -> list[Pending]:

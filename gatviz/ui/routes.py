@@ -78,4 +78,7 @@ def _send_plotly(_request: Request) -> Response:
     return Response(_plotly(), media_type="text/javascript; charset=utf-8", headers=headers)
 
 
-ROUTES = [Route("/gatviz/data/{token}", Published.respond), Route(PLOTLY_URL, _send_plotly)]
+ROUTES = [
+    Route("/{prefix:path}gatviz/data/{token}", Published.respond),
+    Route("/{prefix:path}" + PLOTLY_URL[1:], _send_plotly),
+]

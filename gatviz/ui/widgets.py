@@ -94,21 +94,6 @@ def picker(
     )
 
 
-def kept_uploads(label: str, key: str, **options: Any) -> list[Any]:
-    """Streamlit forgets an upload when its page is left, so the visitor's workspace holds it."""
-    drafts = state.workspace().drafts
-
-    def keep() -> None:
-        given = state.widget_value(key) or []
-        drafts[key] = given if isinstance(given, list) else [given]
-
-    if not st.file_uploader(label, key=key, on_change=keep, **options) and drafts.get(key):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            text(", ".join(each.name for each in drafts[key]), lead="Kept from before:")
-            st.button("Discard", f"discard {key}", on_click=drafts.pop, args=(key, None))
-    return list(drafts.get(key, ()))
-
-
 def needs_weights(
     what: str, remedy: str = "Import a checkpoint on the Open page to use it."
 ) -> None:

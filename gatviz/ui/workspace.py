@@ -242,7 +242,7 @@ class Workspaces:
     def __init__(self, store: Store) -> None:
         self.store, self._lock = store, threading.Lock()
         self.opening: Model | None = None  # the run that the app was started on, shown to all
-        self._recent: TTLCache[str, Workspace] = TTLCache(10_000, IDLE_SECONDS)
+        self._recent: TTLCache[str, Workspace] = TTLCache(1000, IDLE_SECONDS)
 
     def open_on(self, saved: Saved, file: bytes) -> None:
         key, name = f"file-{hashlib.sha256(file).hexdigest()[:8]}", saved.graph.catalogue_name

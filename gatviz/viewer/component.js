@@ -10,5 +10,11 @@ export default function ({ data, parentElement, setStateValue }) {
   );
   if (!host.viewer.root.isConnected) parentElement.append(host.viewer.root);
   // An answer to an earlier click would undo the later ones.
-  if (data.answers >= host.sent) host.viewer.update(data);
+  if (data.answers < host.sent) return;
+  // The app may be served under a path, as by JupyterHub.
+  const prefix = location.pathname.replace(/\/(explore|compare|learn|train|open)?$/, "");
+  const [plotly, overview, detail] = [data.plotly, data.overview, data.detail].map(
+    (path) => path && prefix + path,
+  );
+  host.viewer.update({ ...data, plotly, overview, detail });
 }

@@ -36,7 +36,7 @@ class Server:
 
 
 @contextmanager
-def serving(*more, command=GATVIZ, cwd=None, port=0, **variables):
+def serving(*more, command=GATVIZ, cwd=None, port=0, prefix="", **variables):
     """`command` is followed by the port, then `more`. Its downloads fail, as with no network."""
     with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
@@ -52,7 +52,7 @@ def serving(*more, command=GATVIZ, cwd=None, port=0, **variables):
         try:
             while process.poll() is None and time.monotonic() < deadline:
                 with suppress(OSError):
-                    if server.get("/_stcore/health").status == 200:
+                    if server.get(f"{prefix}/_stcore/health").status == 200:
                         break
                 time.sleep(0.02)
             yield server

@@ -17,9 +17,9 @@ def train_on_karate(visitor, **boxes):
     visitor.press("Train")
 
 
-def test_a_link_is_the_same_model_for_a_colleague_and_after_a_restart(visit, visitor, tmp_path):
+def test_a_link_is_the_same_model_for_a_colleague_and_after_a_restart(visit, visitor):
     expected = alpha_into(gatviz.train(gatviz.load_graph("karate"), seed=7), "16")
-    with serving(GATVIZ_HOME=str(tmp_path)) as first:
+    with serving() as first:
         owner = visit(first.url)
         train_on_karate(owner, Seed="7")
         owner.press("Explore this run")
@@ -31,11 +31,19 @@ def test_a_link_is_the_same_model_for_a_colleague_and_after_a_restart(visit, vis
         train_on_karate(owner, Epochs="10000", Patience="0")
         owner.page.wait_for_selector(".st-key-live-curves")
         owner.page.goto("about:blank")
-    with serving(GATVIZ_HOME=str(tmp_path), port=first.port):
+    with serving(port=first.port):
         for path in (link, "/?graph=karate&run=1&node=16"):
             assert owner.open(path).listed_alpha() == expected
         owner.open("/train?graph=karate", "text=cut off by a restart").press("Training", "tab")
         expect(owner.page.get_by_label("Seed", exact=True)).to_have_value("7")
+
+
+def test_stopping_a_links_training_shows_the_stopped_model_under_a_link_of_its_own(visitor):
+    visitor.page.goto(f"{visitor.base}/?graph=karate&run=epochs:10000&node=16")
+    visitor.page.wait_for_selector(".st-key-live-curves")
+    visitor.page.reload()
+    visitor.press("Stop").is_focused_on("16")
+    expect(visitor.page).to_have_url(re.compile(r"run=epochs%3A10000%2Cstop%3A\d+&"))
 
 
 def test_whatever_a_link_names_and_is_not_there_gets_a_notice(visitor):
@@ -63,13 +71,12 @@ def test_a_wrong_box_stops_training_and_a_change_leaves_the_preset(visitor):
 
 
 def test_twenty_uploads_lose_nothing(visitor, tmp_path):
-    visitor.open("/train", "text=Open a saved run")
+    visitor.open("/train", "text=Preset")
     for size in range(2, 22):
         nodes = list(range(size))
         gatviz.from_arrays(nodes, nodes, [1.0] * size).save(path := tmp_path / f"{size}.gatviz")
         visitor.press("Open", "link")
-        visitor.press("A saved run", "tab")
-        visitor.upload("run file", path)
+        visitor.upload("graph files", path)
         expect(visitor.page).to_have_url(re.compile(f"graph=own-{size - 1}&.*node="))
     visitor.open("/train", "text=Show all 20 runs")
     visitor.type_into(visitor.page.get_by_label("Name of run 20"), "<b>last</b>")
@@ -81,7 +88,7 @@ def test_a_private_run_is_open_to_a_stranger_only_while_it_is_shared(visitor, vi
     visitor.open("/open", "text=Drop one graph file")
     visitor.upload("graph files", write("secret.csv", "from,to\na,b\nb,c\nc,a\nd,e\ne,f\nf,d\nc,d"))
     visitor.sees("6 nodes")
-    visitor.open("/open", "text=Kept from before").press("Train and explore")
+    visitor.open("/open", "text=Uploaded:").press("Train and explore")
     visitor.page.wait_for_selector(".gv-senders")
     stranger = visit(server.url).open(visitor.settle().page.url.removeprefix(server.url))
     stranger.sees("private or not here")

@@ -1,6 +1,11 @@
 import re
+from dataclasses import asdict
 
+import numpy as np
 from playwright.sync_api import expect
+
+import gatviz
+from gatviz.lessons import experiments
 
 READY = ".st-key-prose [role=radiogroup]"
 
@@ -104,3 +109,33 @@ def test_a_phone_gets_tables_tooltips_and_no_sideways_scroll(visit, server):
     assert "travel along" in term.evaluate("term => getComputedStyle(term, '::after').content")
     visitor.press("Table")
     expect(visitor.page.locator(".gv-numbers td:last-child")).to_have_text(["0.250"] * 4)
+
+
+def quoted(visitor, link):
+    visitor.open(f"/learn?lesson={link}&reveal=1", ".st-key-takeaway")
+    return visitor.page.locator(".st-key-prose").inner_text()
+
+
+def test_quoted_numbers_are_the_models_at_both_ends_of_the_controls(visitor):
+    def run_of(setup):
+        return gatviz.train(
+            gatviz.load_graph(setup.graph, **dict(setup.dials)), **asdict(setup.recipe)
+        )
+
+    def score(*setups):
+        return f"{np.mean([run_of(each).test_accuracy for each in setups]):.0%}"
+
+    expected = {"1&weight=1": "4 of 5 are right", "2&node=E": "With 2 senders, each α is 0.5"}
+    for merge in ("concat", "mean"):
+        expected[f"5&merge={merge}"] = f"together score {score(experiments.two_clues(0, merge))}"
+    for seed in experiments.SEEDS[::2]:
+        expected[f"4&seed={seed}"] = f"by epoch {run_of(experiments.two_clues(seed)).best_epoch},"
+    for crossing, noise in ((0, 0.1), (0.65, 2)):
+        gat = score(*(experiments.communities("gat", crossing, noise, seed) for seed in range(3)))
+        expected[f"6&crossing={crossing}&noise={noise}"] = f"GAT scores {gat} and"
+    for keys in (6, 8):
+        expected[f"7&keys={keys}"] = f"It scores {score(experiments.lookup('gat', keys))}, where"
+    expected["8&layers=3"] = "depends on 33 of"
+    assert {
+        link: words for link, words in expected.items() if words not in quoted(visitor, link)
+    } == {}

@@ -31,9 +31,14 @@ def test_it_listens_on_loopback_and_answers_only_to_its_own_name(server):
     assert server.get("/gatviz/data/guess").status == 404
 
 
-def test_streamlit_run_works_too(visit):
-    with serving(command=STREAMLIT, cwd=ROOT) as server:
-        visit(server.url).open("/").click_node("question 1")
+def test_streamlit_run_works_too_and_under_a_path_prefix(visit):
+    with serving(
+        "--server.baseUrlPath=class/a", command=STREAMLIT, cwd=ROOT, prefix="/class/a"
+    ) as server:
+        visitor, asked = visit(server.url), []
+        visitor.page.on("request", lambda request: asked.append(request.url))
+        visitor.open("/class/a/").click_node("question 1")
+        assert all("/class/a/gatviz/" in url for url in asked if "/gatviz/" in url)
         assert listening_on(server) == {"127.0.0.1"}
 
 

@@ -27,7 +27,7 @@ def test_train_reload_stop_download_and_reopen(visitor, visit, server, tmp_path)
     assert run.best_epoch == np.flatnonzero(run.history[:, 2] == run.history[:, 2].min())[-1] + 1
     other = visit(server.url).open("/train", "text=Press Train")
     other.page.get_by_text("Open a saved run").click()
-    other.upload("run file", path)
+    other.upload("graph files", path)  # the wrong tab
     other.page.wait_for_selector(".gv-senders")
     other.click_node("16")
     assert other.listed_alpha() == alpha_into(run, "16")
@@ -87,9 +87,9 @@ def test_a_bad_file_is_one_message_and_loses_nothing(visitor, write):
 
 def test_a_checkpoint_is_imported_with_editable_assumptions(visitor, karate_run, tmp_path):
     torch.save(pyg_state_dict(karate_run), tmp_path / "weights.pt")
-    visitor.open("/open", "text=Your model").press("Your model", "tab")
-    visitor.choose("import graph", "Karate")
-    visitor.settle().upload("checkpoint", tmp_path / "weights.pt")
+    visitor.open("/open", "text=Your model").upload("graph files", tmp_path / "weights.pt")
+    visitor.sees("Choose the graph that it was trained on")
+    visitor.settle().choose("import graph", "Karate")
     visitor.sees(f"test accuracy {karate_run.test_accuracy:.1%}")
     visitor.settle().choose("assume activation", "tanh")
     visitor.sees("Hidden layers end in tanh")

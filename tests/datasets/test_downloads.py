@@ -20,7 +20,7 @@ def host(monkeypatch, tmp_path):
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             server.asked.append(self.path)
-            self.send_response(200)
+            self.send_response(server.statuses.pop(0) if server.statuses else 200)
             self.send_header("Content-Length", str(len(CONTENT)))
             self.end_headers()
             self.wfile.write(server.body)
@@ -29,7 +29,7 @@ def host(monkeypatch, tmp_path):
             pass
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.asked, server.body = [], CONTENT
+        server.asked, server.body, server.statuses = [], CONTENT, []
         monkeypatch.setattr(downloads, "HOST", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("GATVIZ_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -68,3 +68,16 @@ def test_without_a_network_the_message_says_what_to_put_where():
         gatviz.load_graph("cora")
     for part in ("ind.cora.graph", "kimiyoung/planetoid", str(downloads.cache_folder())):
         assert part in str(raised.value)
+
+
+def test_a_busy_server_is_asked_again_and_each_failure_has_its_cause(host, monkeypatch, write):
+    monkeypatch.setattr(downloads, "RETRY_SECONDS", (0, 0))
+    host.statuses = [404, 429, 503]
+    with pytest.raises(GatvizError, match="answered 404"):
+        SOURCE.read()
+    monkeypatch.setenv("HOME", str(write("file", "").parent))
+    monkeypatch.setenv("GATVIZ_CACHE", "~/file/cache")
+    with pytest.raises(GatvizError, match="can be written"):
+        SOURCE.read()
+    monkeypatch.setenv("GATVIZ_CACHE", "~/cache")
+    assert (SOURCE.read()["graph.bin"], len(host.asked)) == (CONTENT, 4)

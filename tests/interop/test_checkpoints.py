@@ -1,5 +1,6 @@
 """Imports against PyG itself, and against other libraries' documented arithmetic."""
 
+import argparse
 from dataclasses import replace
 
 import numpy as np
@@ -262,3 +263,29 @@ def test_other_peoples_checkpoints(datasets, file, graph, normalize, accuracy, t
 def test_a_graph_regressor_is_refused_with_its_keys():
     with pytest.raises(GatvizError, match=r"not part of a plain stack.*\.weight.*gatviz\.capture"):
         gatviz.import_checkpoint(shared("checkpoints", "pyg_gatv2_esol.pt"), GRAPH)
+
+
+def test_old_pyg_and_the_dgl_tutorial_beside_a_scripts_own_objects(imported):
+    conv = shaken(GATConv(5, 3, heads=2, concat=False, bias=False))
+    joined = {"weight": conv.lin.weight.T, "att": torch.cat([conv.att_dst, conv.att_src], -1)}
+    extras = {"best": np.float64(0.8), "args": argparse.Namespace(lr=0.1), "curve": np.ones(3)}
+    assert_same(imported({"state_dict": joined, **extras}), conv)
+    state, conv.negative_slope = {}, 0.01
+    for head, matrix in enumerate(conv.lin.weight.chunk(2)):
+        state[f"layer1.heads.{head}.fc.weight"] = matrix
+        state[f"layer1.heads.{head}.attn_fc.weight"] = torch.hstack(
+            [conv.att_src[:, head], conv.att_dst[:, head]]
+        )
+    assert_same(imported(state), conv)
+
+
+def test_pygs_layer_norm_needs_no_assumption_and_what_leaves_no_trace_is_listed(imported):
+    model = shaken(GAT(5, 8, 3, 3, heads=2, norm="layer_norm"))
+    assert_same(run := imported(model.state_dict()), model)
+    assert "act_first" in " ".join(run.assumptions)
+
+
+def test_a_newer_pickle_protocol_is_named(awkward, tmp_path):
+    torch.save({"w": torch.ones(2, 2)}, tmp_path / "w.pt", pickle_protocol=4)
+    with pytest.raises(gatviz.GatvizError, match="without pickle_protocol"):
+        gatviz.import_checkpoint(tmp_path / "w.pt", awkward)

@@ -50,8 +50,8 @@ REFUSED = {
     "far.xlsx": (far_cell(), "spreadsheet cells; the limit"),
     "laughs.graphml": (LAUGHS, "entities"),
     "deep.gexf": ("<gexf>" + "<a>" * 10_000, "levels of nesting; the limit"),
-    "deep.json": ("[" * 200_000, "nested too deeply"),
-    "deep.gml": ("graph [ " + "a [ " * 10_000, "nested too deeply"),
+    "deep.json": ("[" * 200_000, "levels of nesting"),
+    "deep.gml": ("graph [ " + "a [ " * 10_000, "levels of nesting"),
     "cut.json": ('{"nodes": [\n{"id": 1},', "line 2"),
     "cut.graphml": ("<graphml>\n<graph>", "line 2"),
     "list.json": ("[1, 2]", "JSON, but not a graph"),
@@ -107,4 +107,4 @@ def test_a_pickle_inside_an_archive_is_never_opened(write, tmp_path):
 def test_the_manual_states_the_limits():
     manual = (ROOT / "docs" / "graphs.md").read_text("utf-8").casefold()
     for what, limit in LIMITS.items():
-        assert f"| {what} | {limit:,} |" in manual
+        assert f"| {what.casefold()} | {limit:,} |" in manual

@@ -67,7 +67,7 @@ def test_a_later_line_with_a_comment_mark_is_a_row_or_is_noted(write):
     ("text", "message"),
     [
         ("source\nAnn Lee\nBob Ray\n", "found one column"),
-        ("a b c d e f\nb a c d e\nc a b d\nd a b\ne a\n", "not look like a table of edges"),
+        ("a b c d e f\nb a c d e\nc a b d\nd a b\ne a\n", "rows differ in length"),
     ],
 )
 def test_other_lists_are_not_taken_for_edges(write, text, message):

@@ -164,3 +164,8 @@ def test_roc_auc_counts_ties_as_half():
 
 def test_the_paper_preset_reaches_the_published_range_on_cora(cora_run):
     assert 0.81 <= cora_run.test_accuracy <= 0.85
+
+
+def test_huge_features_are_not_blamed_on_the_learning_rate(awkward):
+    with pytest.raises(gatviz.GatvizError, match="before the first step"):
+        gatviz.train(replace(awkward, features=awkward.features * 1e12), learning_rate=0)

@@ -11,6 +11,7 @@ from gatviz.interop.checkpoint import Imported, import_bytes
 from gatviz.interop.rebuild import ASSUMPTION_CHOICES, Assumptions
 from gatviz.ui import shared_training, state, widgets
 from gatviz.ui.opening.runs import explore
+from gatviz.ui.opening.uploads import kept_uploads
 
 LABELS = {
     "normalize": "Normalise features",
@@ -23,6 +24,7 @@ LABELS = {
     "layer_norm": "LayerNorm over",
     "layer_type": "Layer type",
     "negated_scores": "Negated scores",
+    "output_elu": "ELU on the output",
 }
 
 
@@ -44,9 +46,7 @@ def checkpoint_importer(previewed: Graph | None) -> None:
             lambda key: titles.get(key, ""),
             key="import graph" + " previewed" * bool(previewed),
         )
-        uploads = widgets.kept_uploads(
-            "Weights saved by PyG, DGL, pyGAT or pytorch-GAT", key="checkpoint"
-        )
+        uploads = kept_uploads("Weights saved by PyG, DGL, pyGAT or pytorch-GAT", key="checkpoint")
         if not uploads:
             widgets.text(
                 "Only tensors are read; no code in the file is run. For any other architecture,"

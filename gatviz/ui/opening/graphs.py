@@ -21,6 +21,7 @@ from gatviz.readers.files import FORMATS
 from gatviz.readers.raw import Choices
 from gatviz.ui import progress, state, widgets
 from gatviz.ui.component import viewer
+from gatviz.ui.opening.uploads import kept_uploads
 from gatviz.viewer.drawing_data import is_whole
 
 MAX_LISTED_FEATURES, PREVIEWED = 60, 3
@@ -83,7 +84,7 @@ def graph_opener() -> Graph | None:
     """Returns the graph in the preview, if it is usable."""
     form, preview = st.columns(2, gap="large")
     with form:
-        uploads = widgets.kept_uploads(
+        uploads = kept_uploads(
             "One graph file, or an edge table and a node table",
             accept_multiple_files=True,
             key="graph files",

@@ -1,14 +1,13 @@
 """Opening a saved run or captured attention."""
 
-import streamlit as st
-
 from gatviz.saved import Saved, saved_from_bytes
 from gatviz.ui import state, widgets
+from gatviz.ui.opening.uploads import kept_uploads
 
 
 def run_uploader() -> None:
-    upload = st.file_uploader("A run or captured attention saved by gatviz", key="run file")
-    if upload:
+    for upload in kept_uploads("A run or captured attention saved by gatviz", "run file")[:1]:
+        del state.workspace().drafts["run file"]
         with widgets.errors_shown():
             explore(saved_from_bytes(upload.getvalue(), upload.name))
 

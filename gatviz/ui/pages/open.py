@@ -6,12 +6,13 @@ from gatviz.ui import space, state
 from gatviz.ui.opening.checkpoints import checkpoint_importer
 from gatviz.ui.opening.graphs import graph_opener
 from gatviz.ui.opening.runs import run_uploader
+from gatviz.ui.opening.uploads import TABS
 
 
 def render() -> None:
     state.set_url({})
     space.ask_what_to_delete()
-    graph, model, run = st.tabs(["Your graph", "Your model", "A saved run"])
+    graph, model, run = st.tabs(list(TABS.values()), key="open tab", on_change="rerun")
     with graph:
         previewed = graph_opener()
     with model:

@@ -7,7 +7,6 @@ from gatviz.model.recipe import Recipe
 from gatviz.model.spec import ATTENTION_KINDS
 from gatviz.ui import progress, run_list, selection, state, train_form, widgets
 from gatviz.ui.model import Model
-from gatviz.ui.opening.runs import run_uploader
 from gatviz.words import count
 
 
@@ -29,8 +28,7 @@ def render() -> None:
             _finished(shown)
         elif recipe:
             _planned(graph_key, recipe)
-        with st.expander("Open a saved run"):
-            run_uploader()
+        st.page_link(st.session_state.pages["open"], label="Open a saved run")
     run_list.table()
     state.write_url(["graph", "run"])
 

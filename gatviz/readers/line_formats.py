@@ -1,0 +1,70 @@
+"""Formats of one record to a line: Pajek, SIF and adjacency lists."""
+
+import re
+from dataclasses import replace
+
+import networkx as nx
+import numpy as np
+
+from gatviz.errors import GatvizError
+from gatviz.limits import check_limit
+from gatviz.readers.objects import read_networkx
+from gatviz.readers.raw import RawGraph, from_records
+
+Edge = tuple[str, str, dict[str, str]]
+_FIELD = re.compile(r'"([^"]*)"|(\S+)')
+_PAJEK_EDGES = ("*edges", "*arcs", "*edgeslist", "*arcslist")
+
+
+def read_pajek(text: str, name: str) -> RawGraph:
+    """networkx merges vertices that share a label, and reads edges after arcs as arcs."""
+    nodes, edges, two_way, section = dict[str, dict[str, str]](), list[Edge](), [], ""
+    for number, line in enumerate(text.splitlines(), 1):
+        if not (fields := [each[2] or each[1] for each in _FIELD.finditer(line)]) or line[0] == "%":
+            continue
+        if fields[0].startswith("*"):
+            section = fields[0].casefold()
+            if section == "*vertices" and not nodes:
+                check_limit("nodes", int(fields[1]), name)
+                nodes = {str(at + 1): {} for at in range(int(fields[1]))}
+            elif section not in ("*network", *_PAJEK_EDGES):
+                raise GatvizError(f"{name}, line {number}: a {fields[0]} section cannot be read.")
+            continue
+        ends = fields if section.endswith("list") else fields[: 1 + (section in _PAJEK_EDGES)]
+        if not set(ends) <= nodes.keys() or (section in _PAJEK_EDGES[:2] and len(ends) < 2):
+            raise GatvizError(f"{name}, line {number}: it needs vertex numbers from *Vertices.")
+        if section == "*vertices":
+            nodes[fields[0]] = dict(zip(("label", "x", "y"), fields[1:], strict=False))
+        else:
+            weight = dict(zip(["weight"], fields[len(ends) :], strict=False))
+            edges += [(ends[0], receiver, weight) for receiver in ends[1:]]
+            two_way += [section.startswith("*edges")] * (len(ends) - 1)
+    return from_records(
+        name, nodes.items(), edges, directed=not all(two_way), two_way=np.array(two_way, bool)
+    )
+
+
+def read_sif(text: str, name: str) -> RawGraph:
+    """A sender, a kind of edge, and receivers. Tabs separate them if the file has any."""
+    nodes, edges = dict[str, dict[str, str]](), list[Edge]()
+    for number, line in enumerate(text.splitlines(), 1):
+        fields = list(filter(None, map(str.strip, line.split("\t" if "\t" in text else None))))
+        if len(fields) == 2:
+            raise GatvizError(
+                f"{name}, line {number}: an edge needs a sender, a kind and a receiver."
+            )
+        nodes |= {node: {} for node in fields[:1] + fields[2:]}
+        edges += [(fields[0], receiver, {"interaction": fields[1]}) for receiver in fields[2:]]
+    return from_records(name, nodes.items(), edges)
+
+
+def read_adjacency_list(text: str, name: str) -> RawGraph:
+    check_limit("nodes", text.count("\n"), name)
+    # A comment is a whole line, so that "#tag" can be a node.
+    lines = (
+        line
+        for line in text.splitlines()
+        if line.strip() and not re.match(r"#(\s|$|.*\.py|/)", line)
+    )
+    graph = nx.parse_adjlist(lines, comments="\0", create_using=nx.DiGraph)
+    return replace(read_networkx(graph, name), directed=None)

@@ -1,0 +1,150 @@
+"""Files that could be taken for some other graph are read rightly, or refused with the cause."""
+
+import io
+import json
+
+import networkx as nx
+import numpy as np
+import pytest
+import scipy.io
+import torch
+from hypothesis import given
+from scipy import sparse
+from torch_geometric.data import Data
+from torch_geometric.transforms import ToSparseTensor
+
+import gatviz
+from gatviz import GatvizError
+from tests.readers.test_round_trips import PLAIN_IDS, graphs
+from tests.support import close, shared
+
+COUNTS = {
+    "pajek.net": (4, 3), "trees.sif": (4, 3), "trees.dot": (4, 3), "out.trees": (4, 3),
+    "konect_asym.txt": (4, 3), "cytoscape_edge_table.csv": (4, 4), "float_ids.csv": (4, 3),
+    "cytoscape_edge_table_no_suid.csv": (4, 4), "neo4j_one_table.csv": (4, 5),
+    "biogrid_like.txt": (7, 6), "header_twice.csv": (20, 19),
+}  # fmt: skip
+REFUSALS = {
+    "adjacency_list.txt": "differ in length", "names_with_spaces.txt": "differ in length",
+    "neighbours_in_one_cell.csv": "lists several nodes", "pajek_renamed.txt": "Pajek",
+    "backslash_quotes.csv": "quotation mark", "graphml_named.gml": "GraphML",
+}  # fmt: skip
+
+
+def edges_of(graph):
+    return {
+        graph.names[u] + graph.names[v] for u, v in zip(graph.senders, graph.receivers, strict=True)
+    }
+
+
+def test_the_reported_files():
+    folder = shared("failing-inputs")
+    loaded = {name: gatviz.load_graph(folder / name) for name in COUNTS}
+    assert {name: (each.num_nodes, each.num_links) for name, each in loaded.items()} == COUNTS
+    for name, cause in REFUSALS.items():
+        with pytest.raises(GatvizError, match=cause):
+            gatviz.load_graph(folder / name)
+    assert gatviz.load_graph(folder / "boolean_spellings.graphml").num_classes == 2
+    assert gatviz.load_graph(folder / "bare_attvalue.gexf").feature_names == ("height",)
+    for path in folder.glob("*.pt"):
+        assert gatviz.import_checkpoint(path, gatviz.load_graph(folder / "ring.npz")).spec.layers
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "edges"),
+    [
+        (
+            "g.net",
+            '*Vertices 3\n1 "a"\n2 b\n3 "c"\n*Arcs\n1 2\n*Edgeslist\n3 1 2',
+            "ab ca ac cb bc",
+        ),
+        ("g.sif", "a\tis near\tb\tc\nd", "ab ba ac ca"),
+        ("g.gv", 'digraph {a -> "b":n -> c; subgraph s {c -> a [color=red]}}', "ab bc ca"),
+        ("g.adjlist", "# made by hand\na b c\nb\n", "ab ba ac ca"),
+        ("out.g", "% asym positive\n1 2 5\n2 3 1\n", "12 23"),
+        ("g.txt", "a|b\nb|c\n", "ab ba bc cb"),
+        ("g.csv", "from,to\n1,5E+00\n5,2.0\n", "15 51 52 25"),
+        (
+            "g.json",
+            '{"graph": {"directed": true, "nodes": {"a": {}, "b": {}}, "edges": [["a", "b"]]}}',
+            "ab",
+        ),
+        (
+            "g.json",
+            '{"options": {"type": "directed"}, "nodes": ["a", "b"], "edges": [["b", "a"]]}',
+            "ba",
+        ),
+    ],
+)
+def test_a_format_gives_its_edges_and_their_direction(write, name, text, edges):
+    assert edges_of(gatviz.load_graph(write(name, text))) == set(edges.split())
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("g.txt", "a b c d\nb c\nc a d\n", "differ in length"),
+        ("g.csv", "from,to\na,b;c\nb,c\nc,a;b\n", "lists several nodes"),
+        ("g.txt", "digraph {a -> b}", r"end in \.dot"),
+        ("g.dot", "graph {a -- {b c}}", "group in braces"),
+        ("g.net", "*Vertices 2\n*Edges\n1 3", "line 3"),
+        ("g.json", "[" * 101 + "]" * 101, "levels of nesting"),
+        ("g.gml", "graph [" + "a [" * 100 + "]" * 101, "levels of nesting"),
+    ],
+)
+def test_what_cannot_be_read_names_its_cause(write, name, text, cause):
+    with pytest.raises(GatvizError, match=cause):
+        gatviz.load_graph(write(name, text))
+
+
+@given(graphs([each for each in PLAIN_IDS if not set(each) & set("<>\\")]))
+def test_pajek_from_networkx_reads_back(tmp_path_factory, graph):
+    path = tmp_path_factory.mktemp("pajek") / "g.net"
+    path.write_text("\n".join(nx.generate_pajek(graph)), "utf-8")
+    expected = {u + v for u, v in graph.to_directed().edges if u != v}
+    assert edges_of(gatviz.load_graph(path)) == expected
+
+
+@pytest.mark.filterwarnings("ignore:Sparse")
+def test_sparse_matrices_in_other_layouts(write):
+    matrix = np.array([[0, 2, 0], [-2, 0, 1], [0, -1, 0]])
+    sparse.save_npz(coo := io.BytesIO(), sparse.coo_array(matrix))
+    scipy.io.mmwrite(skew := io.BytesIO(), matrix, symmetry="skew-symmetric")
+    assert edges_of(gatviz.load_graph(write("g.npz", coo.getvalue()))) == {"01", "10", "12", "21"}
+    assert edges_of(gatviz.load_graph(write("g.mtx", skew.getvalue()))) == {"12", "21", "23", "32"}
+    data = ToSparseTensor()(Data(torch.eye(3), torch.tensor([[0, 1], [1, 2]])))
+    assert edges_of(gatviz.load_graph(data)) == {"01", "12"}
+
+
+def test_graphml_in_shift_jis(write):
+    text = (
+        '<?xml version="1.0" encoding="Shift_JIS"?><graphml><graph edgedefault="directed">'
+        '<edge source="東京" target="大阪"/></graph></graphml>'
+    )
+    assert edges_of(gatviz.load_graph(write("g.graphml", text.encode("shift_jis")))) == {"東京大阪"}
+
+
+def test_a_guess_among_columns_and_a_class_for_each_node_are_flagged(write):
+    nodes = [
+        {"id": at, "town": "xy"[at % 2], "job": "pqr"[at % 3], "code": f"c{at}"} for at in range(12)
+    ]
+    path = write("g.json", json.dumps({"nodes": nodes, "links": [[0, 1]]}))
+    assert "guessed_target" in [note.id for note in gatviz.load_graph(path).notes]
+    assert "lone_classes" in [note.id for note in gatviz.load_graph(path, label="code").notes]
+
+
+def test_our_own_graphml_comes_back_without_its_predictions(karate_run, tmp_path):
+    gatviz.export_file(karate_run, tmp_path / "k.graphml")
+    graph, back = karate_run.graph, gatviz.load_graph(tmp_path / "k.graphml")
+    assert (back.ids, back.names, back.directed) == (graph.ids, graph.names, False)
+    for part in ("senders", "receivers", "labels", "split", "edge_weights"):
+        close(getattr(back, part), getattr(graph, part))
+    close(*(sparse.csr_array(each.features).toarray() for each in (back, graph)))
+
+
+def test_links_by_position_and_a_label_file_with_no_header(write):
+    links = write("links.csv", "source,target\n0,1\n1,2\n3,1\n")
+    graph = gatviz.load_graph(links, write("nodes.csv", "name,group\na,1\nb,1\nc,2\nd,2\n"))
+    assert edges_of(graph) == {"ab", "ba", "bc", "cb", "db", "bd"}
+    graph = gatviz.load_graph(links, write("labels.txt", "0 7\n1 7\n2 9\n3 9\n"))
+    assert (graph.class_names, graph.labels.tolist()) == (("7", "9"), [0, 0, 1, 1])
