@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 
 from gatviz.archive import read_file, unpack
-from gatviz.attention import Attention, attention_from, attention_of
+from gatviz.attention import Attention, attention_of
+from gatviz.attentionfile import attention_from
 from gatviz.errors import GatvizError, blaming
 
 if TYPE_CHECKING:

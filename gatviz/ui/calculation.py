@@ -1,6 +1,8 @@
 """The worked calculation, on Explore and in the lessons."""
 
 from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +20,10 @@ from gatviz.ui.model import Model
 SYMBOLS = {"a_receiver": "aᵣ", "a_sender": "aₛ", "a_edge": "aₑ", "W_receiver": "Wᵣ", "W_edge": "Wₑ"}
 # Given the steps' keys and their short names, shows a control and returns the chosen key.
 StepPicker = Callable[[dict[str, str]], str]
+
+
+def _show(make: Callable[[], Any], key: str) -> None:
+    widgets.chart(make(), "", key, has_toolbar=False)
 
 
 def explore_calculation(model: Model) -> None:
@@ -58,7 +64,12 @@ def explore_calculation(model: Model) -> None:
 
 
 def calculation(
-    worked: Worked, graph: Graph, language: str, pick: StepPicker, is_large: bool = False
+    worked: Worked,
+    graph: Graph,
+    language: str,
+    pick: StepPicker,
+    show: Callable[[Callable[[], Any], str], None] = _show,
+    is_large: bool = False,
 ) -> None:
     say, spec = load_text("calculation", language), worked.spec
     key = pick({key: say.sections[key].split("\n")[0].lstrip("# ") for key in step_keys(worked)})
@@ -90,7 +101,8 @@ def calculation(
     with drawing:
         rows = shown_rows(worked)
         alpha = worked.alpha[rows] if step.shows_alpha else None
-        figure = lit_step(
+        figure = partial(
+            lit_step,
             graph,
             worked.node,
             worked.senders[rows],
@@ -100,7 +112,7 @@ def calculation(
             len(worked.senders),
             18 if is_large else 14,
         )
-        widgets.chart(figure, "", "lit step", has_toolbar=False)
+        show(figure, "lit step")
     if (whole := numbers.expander(say("whole"), key="whole vectors", on_change="rerun")).open:
         with whole:
             _whole_vectors(worked, graph)

@@ -3,6 +3,7 @@
 import inspect
 
 import numpy as np
+import plotly.graph_objects as go
 import streamlit as st
 
 from gatviz.figures import heatmaps
@@ -112,7 +113,9 @@ def one_coefficient(controls: LessonControls) -> Facts:
         )
 
     with workings:
-        calculation(worked, run.graph, controls.text.language, pick, controls.is_presenting)
+        calculation(
+            worked, run.graph, controls.text.language, pick, controls.chart, controls.is_presenting
+        )
     return {"node": node, "senders": len(worked.senders), "equal": number(1 / len(worked.senders))}
 
 
@@ -138,25 +141,22 @@ def mask_and_softmax(controls: LessonControls) -> Facts:
         ]
         colours, columns = np.pad(colours, ((0, 0), (0, 1))), [*columns, "Σ"]
     reach = float(np.abs(colours).max())
-    figure = heatmaps.heatmap(
-        colours,
-        cells,
-        list(NODES),
-        columns,
-        (say("receiver"), say("sender")),
-        colorscale=heatmaps.DIVERGING,
-        zmin=-reach,
-        zmax=reach,
-        showscale=False,
-    )
+
+    def figure() -> go.Figure:
+        scale = {
+            "colorscale": heatmaps.DIVERGING,
+            "zmin": -reach,
+            "zmax": reach,
+            "showscale": False,
+        }
+        titles, height = (say("receiver"), say("sender")), 340 if controls.is_presenting else 260
+        made = heatmaps.heatmap(colours, cells, list(NODES), columns, titles, **scale)
+        made.update_layout(height=height, margin={"t": 0, "b": 0, "r": 0})
+        return made.update_traces(textfont_size=17)
+
     matrix, equation = st.columns(2, vertical_alignment="center")
     with matrix:
-        controls.chart(
-            figure.update_layout(
-                height=340 if controls.is_presenting else 260, margin={"t": 0, "b": 0, "r": 0}
-            ).update_traces(textfont_size=21 if controls.is_presenting else 17),
-            "matrix",
-        )
+        controls.chart(figure, "matrix")
     equation.markdown(controls.text(stage))
     st.code(inspect.getsource(dense.gat_scores if stage == "scores" else dense.attend), "python")
     controls.table(

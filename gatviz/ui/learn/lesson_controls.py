@@ -19,6 +19,12 @@ if TYPE_CHECKING:
 Facts = dict[str, object]
 
 
+# Streamlit replays the finished element. It expires so that a lecturer's edited labels show.
+@st.cache_data(ttl=120, max_entries=500, show_spinner=False)
+def _shared_chart(depends_on: str, name: str, _make: Callable[[], "go.Figure"]) -> None:
+    widgets.chart(_make(), "", f"lesson chart {name}", has_toolbar=False)
+
+
 class LessonControls:
     """`settings` holds, as text, whatever differs from its default. Invalid text is ignored."""
 
@@ -179,12 +185,20 @@ class LessonControls:
             **options,
         )
 
-    def chart(self, figure: "go.Figure", name: str) -> None:
-        if self.is_presenting:
-            figure.update_layout(font_size=19).update_xaxes(tickfont_size=19)
-            figure.update_yaxes(tickfont_size=17)
-            figure.update_traces(textfont_size=19, selector="heatmap")
-        widgets.chart(figure, "", f"lesson chart {name}", has_toolbar=False)
+    def chart(self, make: Callable[[], "go.Figure"], name: str) -> None:
+        """Call it after the controls that it depends on: it is built once for the whole class."""
+
+        def styled() -> "go.Figure":
+            figure = make()
+            if self.is_presenting:
+                figure.update_layout(font_size=19).update_xaxes(tickfont_size=19)
+                figure.update_yaxes(tickfont_size=17).update_traces(
+                    textfont_size=19, selector="heatmap"
+                )
+            return figure
+
+        lesson = self.text.file, self.text.language, self.is_presenting, self.is_revealed
+        _shared_chart(repr((lesson, self.in_use)), name, styled)
 
     def table(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         """The alternative to a chart."""

@@ -1,12 +1,16 @@
 """Lessons 4 to 8, on models that are trained while the class watches."""
 
+from functools import partial
+
 import numpy as np
+import plotly.graph_objects as go
 import streamlit as st
 
 from gatviz.analysis.attribution import attribute
 from gatviz.analysis.measures import most_telling_node, self_share
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.figures import charts, explanation, heatmaps
+from gatviz.graph import Array
 from gatviz.lessons import experiments
 from gatviz.messages import catalogue
 from gatviz.model.spec import MERGES
@@ -18,6 +22,21 @@ from gatviz.ui.learn.lesson_controls import Facts, LessonControls
 
 def _telling_node(run: Run) -> str:
     return run.graph.ids[most_telling_node(run.attention().layers[0])]
+
+
+def _shares(
+    values: Array,
+    style: str,
+    rows: list[str],
+    columns: list[str],
+    titles: tuple[str, str],
+    height: int,
+) -> go.Figure:
+    scale = {"colorscale": heatmaps.SEQUENTIAL, "zmin": 0, "zmax": 1, "showscale": False}
+    figure = heatmaps.heatmap(
+        values, heatmaps.formatted(values, style), rows, columns, titles, **scale
+    )
+    return figure.update_layout(height=height, margin={"t": 0, "r": 0})
 
 
 def learning(controls: LessonControls) -> Facts:
@@ -119,18 +138,11 @@ def when_it_helps(controls: LessonControls) -> Facts:
     drawing, bars = st.columns([6, 5])
     with drawing:
         widgets.text(say("favourites"))
-        figure = heatmaps.heatmap(
-            by_receiver,
-            heatmaps.formatted(by_receiver, ".0%"),
-            heads,
-            [str(at) for at in range(graph.num_classes)],
-            ("", say("own community")),
-            colorscale=heatmaps.SEQUENTIAL,
-            zmin=0,
-            zmax=1,
-            showscale=False,
+        columns = [str(at) for at in range(graph.num_classes)]
+        titles = "", say("own community")
+        controls.chart(
+            partial(_shares, by_receiver, ".0%", heads, columns, titles, 330), "favourites"
         )
-        controls.chart(figure.update_layout(height=330, margin={"t": 0, "r": 0}), "favourites")
         controls.table(
             ["", *communities],
             [
@@ -140,7 +152,7 @@ def when_it_helps(controls: LessonControls) -> Facts:
         )
     with bars:
         widgets.text(say("accuracy"))
-        controls.chart(charts.accuracy_strips(accuracies), "accuracy")
+        controls.chart(partial(charts.accuracy_strips, accuracies), "accuracy")
         controls.table(
             [say("model"), *(f"{say('seed')} {seed}" for seed in seeds)],
             [[name, *(f"{each:.1%}" for each in values)] for name, values in accuracies.items()],
@@ -185,25 +197,10 @@ def static_and_dynamic(controls: LessonControls) -> Facts:
         alpha, queries, entries = experiments.lookup_table(run)
         entries = [*entries, say("itself")]
         cells = heatmaps.formatted(alpha, ".2f")
-        figure = heatmaps.heatmap(
-            alpha,
-            cells,
-            queries,
-            entries,
-            (say("query"), say("entry")),
-            colorscale=heatmaps.SEQUENTIAL,
-            zmin=0,
-            zmax=1,
-            showscale=False,
-        )
         with column:
             widgets.text(f"{say('test accuracy')} {run.test_accuracy:.0%}", lead=f"{name}:")
-            controls.chart(
-                figure.update_layout(
-                    height=440 if controls.is_presenting else 350, margin={"t": 0, "r": 0}
-                ),
-                name,
-            )
+            height, titles = 440 if controls.is_presenting else 350, (say("query"), say("entry"))
+            controls.chart(partial(_shares, alpha, ".2f", queries, entries, titles, height), name)
             controls.table(
                 [say("query"), *entries],
                 [[query, *row] for query, row in zip(queries, cells, strict=True)],
@@ -237,16 +234,16 @@ def explanations(controls: LessonControls) -> Facts:
     field, bars = st.columns(2)
     with field:
         controls.chart(
-            explanation.attribution_network(run.attention(), found, titles[0]).update_layout(
-                height=height
-            ),
+            lambda: explanation.attribution_network(
+                run.attention(), found, titles[0]
+            ).update_layout(height=height),
             "field",
         )
     with bars:
         controls.chart(
-            explanation.attribution_against_effect(graph, found, effects, titles).update_layout(
-                height=height
-            ),
+            lambda: explanation.attribution_against_effect(
+                graph, found, effects, titles
+            ).update_layout(height=height),
             "effects",
         )
     edges = zip(
