@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 TSC := .venv/node/node_modules/.bin/tsc
+# Only the modules that are used get compiled, on first use, so that must be allowed.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run setup test lint chromium bench
 
@@ -10,7 +12,7 @@ run: .venv/.app
 setup: .venv/.tests
 
 test: lint chromium
-	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 lint: setup $(TSC)
 	$(BIN)/ruff check .
@@ -33,9 +35,9 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/.app: requirements.txt pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet -r requirements.txt -e .
+	$(BIN)/pip install --quiet --no-compile -r requirements.txt -e .
 	touch $@
 
 .venv/.tests: requirements-dev.txt .venv/.app
-	$(BIN)/pip install --quiet -r requirements-dev.txt
+	$(BIN)/pip install --quiet --no-compile -r requirements-dev.txt
 	touch $@
