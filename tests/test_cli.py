@@ -113,8 +113,6 @@ def test_ctrl_c_keeps_the_best_weights_and_a_bad_output_is_found_first(cli, tmp_
 
 
 def test_output_redirected_under_a_windows_code_page_is_utf8():
-    command, variables = (
-        [sys.executable, "-m", "gatviz", "info", "karate"],
-        os.environ | {"PYTHONIOENCODING": "cp1252"},
-    )
+    command = [sys.executable, "-m", "gatviz", "info", *map(str, SAMPLE)]
+    variables = os.environ | {"PYTHONIOENCODING": "cp1252"}
     assert "α" in subprocess.check_output(command, env=variables).decode()

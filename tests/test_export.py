@@ -21,7 +21,15 @@ from tests.support import HOSTILE_NAMES, ROOT, attention_from_rows, close, share
 def test_every_receivers_alpha_sums_to_one_in_the_csv(karate_run, tmp_path):
     gatviz.export_file(karate_run, tmp_path / "alpha.CSV")
     table = pd.read_csv(tmp_path / "alpha.CSV")
-    assert list(table) == ["layer", "head", "sender", "receiver", "alpha"]
+    assert list(table) == [
+        "layer",
+        "head",
+        "sender",
+        "receiver",
+        "alpha",
+        "sender_name",
+        "receiver_name",
+    ]
     assert len(table) == (2 * 78 + 34) * (4 + 1)
     close(table.groupby(["layer", "head", "receiver"]).alpha.sum(), 1)
 
