@@ -23,7 +23,7 @@ def epoch() -> Iterator[Row]:
         "CSR": pyg_epoch(cora, recipe, csr=True),
     }
     times = in_turns(works, rounds=8, calls=15)
-    for kind, target in (("dense", 12), ("CSR", 4)):
+    for kind, target in (("dense", 20), ("CSR", 6)):
         yield faster(f"Cora against PyG on {kind} features", times["ours"], times[kind], target)
 
 

@@ -12,9 +12,15 @@ from dataclasses import dataclass
 
 from playwright.sync_api import expect, sync_playwright
 
-from tests.chromium import find_chromium
+from tests.chromium import SHELL, find_chromium
 
 GATVIZ = (sys.executable, "-m", "gatviz", "--no-browser", "--port")
+# Other hosts are cut off here, since routing requests in Playwright turns the browser's cache off.
+ARGUMENTS = [
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--no-proxy-server",
+    "--disable-gpu",
+]
 VIEWER = ".gv-viewer[data-ready]"
 WAIT_MS = int(os.environ.get("WAIT_MS", 60_000))
 expect.set_options(timeout=WAIT_MS)
@@ -67,30 +73,27 @@ def serving(*more, command=GATVIZ, cwd=None, port=0, prefix="", **variables):
 @contextmanager
 def chromium():
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium())
+        browser = playwright.chromium.launch(executable_path=find_chromium(SHELL), args=ARGUMENTS)
         yield browser
         browser.close()
 
 
 class Visitor:
-    """One browser profile at 1280 × 720, which records errors and blocks other hosts."""
+    """One browser profile at 1280 × 720, which records errors and requests to other hosts."""
 
     def __init__(self, browser, base="", **options):
         self.base, self.problems, self.messages_sent = base, [], 0
         self.context = browser.new_context(**{"viewport": {"width": 1280, "height": 720}} | options)
         self.context.set_default_timeout(WAIT_MS)
-        self.context.route(self._is_foreign, self._block)
+        self.context.on("request", self._note_foreign)
         self.page = self.context.new_page()
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
         self.page.on("dialog", lambda dialog: (self.problems.append("a dialog"), dialog.dismiss()))
         self.page.on("websocket", lambda socket: socket.on("framesent", self._count))
 
-    def _is_foreign(self, url):
-        return url.startswith("http") and not (self.base and url.startswith(self.base))
-
-    def _block(self, route):
-        self.problems.append(f"a request to {route.request.url}")
-        route.abort()
+    def _note_foreign(self, request):
+        if request.url.startswith("http") and not (self.base and request.url.startswith(self.base)):
+            self.problems.append(f"a request to {request.url}")
 
     def _count(self, _frame):
         self.messages_sent += 1

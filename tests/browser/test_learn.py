@@ -1,11 +1,11 @@
 import re
-from dataclasses import asdict
 
 import numpy as np
 from playwright.sync_api import expect
 
 import gatviz
 from gatviz.lessons import experiments
+from gatviz.training.loop import fit
 
 READY = ".st-key-prose [role=radiogroup]"
 
@@ -118,9 +118,7 @@ def quoted(visitor, link):
 
 def test_quoted_numbers_are_the_models_at_both_ends_of_the_controls(visitor):
     def run_of(setup):
-        return gatviz.train(
-            gatviz.load_graph(setup.graph, **dict(setup.dials)), **asdict(setup.recipe)
-        )
+        return fit(gatviz.load_graph(setup.graph, **dict(setup.dials)), setup.recipe)
 
     def score(*setups):
         return f"{np.mean([run_of(each).test_accuracy for each in setups]):.0%}"

@@ -3,7 +3,6 @@ import time
 import tomllib
 
 import numpy as np
-import psutil
 import pytest
 
 import gatviz
@@ -11,7 +10,7 @@ from gatviz import GatvizError
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.lessons.experiments import offline_setups
 from gatviz.model.recipe import Recipe
-from gatviz.ui import jobs, server
+from gatviz.ui import jobs, server, worker
 from gatviz.ui.jobs import JobQueue
 from tests.support import ROOT, awkward_graph
 
@@ -108,11 +107,10 @@ def test_a_closed_tabs_job_gives_way(queue, monkeypatch):
     assert finished(abandoned).epochs < ENDLESS.epochs
 
 
-def test_a_worker_that_dies_is_a_message_and_is_replaced(queue):
+def test_a_worker_that_dies_is_a_message_and_is_replaced(queue, monkeypatch):
+    monkeypatch.setattr(worker, "_idle", [doomed := worker.Worker()])
     ticket = training_ticket(queue)
-    for child in psutil.Process().children():
-        if "gatviz.ui.worker" in child.cmdline():
-            child.kill()
+    doomed.process.kill()
     finished(ticket)
     assert "process ended" in ticket.error
     again = queue.submit(lambda job: job.train(awkward_graph(), ENDLESS, stop=7))
