@@ -4,7 +4,7 @@ TSC := .venv/node/node_modules/.bin/tsc
 # Only the modules that are used get compiled, on first use, so that must be allowed.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run setup test lint chromium bench
+.PHONY: run setup test test-all lint chromium bench
 
 run: .venv/.app
 	$(BIN)/gatviz $(ARGS)
@@ -12,6 +12,9 @@ run: .venv/.app
 setup: .venv/.tests
 
 test: lint chromium
+	$(BIN)/pytest -n 3 --dist worksteal -m "not long" $(ARGS)
+
+test-all: lint chromium
 	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 lint: setup $(TSC)

@@ -81,6 +81,7 @@ def test_a_molecules_traces_equal_draws(handout, molecules_run, layer):
     assert_same_traces(reader, run, layer=layer)
 
 
+@pytest.mark.long
 def test_sixteen_whole_graphs_are_all_painted(handout):
     reader = handout(random_run(gatviz.load_graph("karate"), LayerSpec("gat", 16, 2, "mean")))
     reader.press("Compare")

@@ -42,6 +42,7 @@ def test_streamlit_run_works_too_and_under_a_path_prefix(visit):
         assert listening_on(server) == {"127.0.0.1"}
 
 
+@pytest.mark.long
 def test_a_large_saved_graph_gets_an_overview_and_any_focus(visit, tmp_path):
     # A hub with 10,000 senders, which each hear the hub alone.
     size = 10_001
