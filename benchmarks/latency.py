@@ -18,6 +18,7 @@ def page(): st.write("Hello")
 st.navigation([st.Page(page, url_path=name) for name in ("explore", "learn", "compare")]).run()
 """
 _QUIET = "--server.headless=1 --server.address=127.0.0.1 --browser.gatherUsageStats=0"
+_QUIET += " --runner.postScriptGC=0 --server.fileWatcherType=none"  # as gatviz runs
 STREAMLIT = (sys.executable, "-m", "streamlit", "run", "bare.py", *_QUIET.split(), "--server.port")
 
 
