@@ -20,6 +20,7 @@ import numpy as np
 from gatviz.errors import GatvizError, blaming
 from gatviz.graph import Array
 from gatviz.limits import check_limit
+from gatviz.messages import Message
 
 FORMAT_VERSION = 2
 MANIFEST = "gatviz.json"
@@ -46,7 +47,7 @@ def write_atomically(
     """Replace a file in one step, so that a crash leaves the old one whole."""
     target = Path(path)
     partial = target.parent / f".gatviz-{secrets.token_hex(6)}.part"
-    with blaming(subject or f"Cannot write {target}"):
+    with blaming(subject or Message("Cannot write {path}", path=target)):
         for left in target.parent.glob(".gatviz-*.part"):
             with suppress(OSError):
                 if left.stat().st_mtime < time.time() - ABANDONED_SECONDS:
@@ -64,15 +65,15 @@ def write_atomically(
 def check_writable(path: str | PathLike[str]) -> None:
     """Before long work whose result goes there."""
     if Path(path).is_dir():
-        raise GatvizError(f"Cannot write {path}: it is a folder.")
+        raise GatvizError("Cannot write {path}: it is a folder.", path=path)
     if not Path(path).parent.is_dir():
-        raise GatvizError(f"Cannot write {path}: its folder does not exist.")
-    with blaming(f"Cannot write {path}"), tempfile.TemporaryFile(dir=Path(path).parent):
+        raise GatvizError("Cannot write {path}: its folder does not exist.", path=path)
+    with blaming("Cannot write {path}", path=path), tempfile.TemporaryFile(dir=Path(path).parent):
         pass
 
 
 def read_file(path: str | PathLike[str]) -> bytes:
-    with blaming(f"Cannot read {path}"):
+    with blaming("Cannot read {path}", path=path):
         check_limit("bytes", Path(path).stat().st_size, Path(path).name)
         return Path(path).read_bytes()
 
@@ -112,12 +113,18 @@ def pack(manifest: Mapping[str, Any], arrays: Mapping[str, Array | None]) -> byt
 
 
 def unpack(data: bytes, name: str, kinds: tuple[str, ...] = ("run", "attention")) -> Archive:
-    with blaming(f"{name} is damaged, or is not a gatviz file"), open_zip(data, name) as archive:
+    with (
+        blaming("{name} is damaged, or is not a gatviz file", name=name),
+        open_zip(data, name) as archive,
+    ):
         manifest = json.loads(archive.read(MANIFEST))
         if manifest["format_version"] > FORMAT_VERSION:
             raise GatvizError(
-                f"{name} was saved by a newer gatviz (format {manifest['format_version']}; this "
-                f"one reads up to {FORMAT_VERSION}). Upgrade gatviz to open it."
+                "{name} was saved by a newer gatviz (format {format_version}; this one reads up to"
+                " {newest}). Upgrade gatviz to open it.",
+                name=name,
+                format_version=manifest["format_version"],
+                newest=FORMAT_VERSION,
             )
         expect(manifest["kind"] in kinds, "its kind")
         members = [member for member in archive.namelist() if member.endswith(".npy")]
@@ -129,7 +136,7 @@ def unpack(data: bytes, name: str, kinds: tuple[str, ...] = ("run", "attention")
 
 def expect(condition: object, what: str) -> None:
     if not condition:
-        raise ValueError(f"{what} is not what the format requires")
+        raise ValueError(Message("{what} is not what the format requires", what=Message(what)))
 
 
 def check_indices(array: Array, length: int, low: int, end: int, what: str) -> None:

@@ -15,7 +15,7 @@ from gatviz.archive import write_atomically
 from gatviz.errors import GatvizError, require_range
 from gatviz.graph import SPLITS, Array, Graph, edges_into
 from gatviz.graphfile import pack_with_graph
-from gatviz.messages import say
+from gatviz.messages import say, tr
 from gatviz.task import task_of
 from gatviz.words import shorten
 
@@ -194,12 +194,13 @@ class Attention:
         if self.predictions is not None and (
             self.outputs is None or np.isfinite(self.outputs[example]).all()
         ):
-            sentences.append(f"Predicted: {self.say_prediction(example)}.")
+            sentences.append(tr("Predicted: {target}.", target=self.say_prediction(example)))
         if example in np.concatenate([graph.examples_in(part) for part in range(len(SPLITS))]):
-            part = f" ({SPLITS[graph.split[example]]} {graph.example_noun})" * bool(
-                graph.split[example]
-            )
-            sentences.append(f"True: {task_of(graph).say_truth(example)}{part}.")
+            truth = task_of(graph).say_truth(example)
+            if part := graph.split[example]:
+                place = {"split": tr(SPLITS[part]), "noun": tr(graph.example_noun)}
+                truth = tr("{target} ({split} {noun})", target=truth, **place)
+            sentences.append(tr("True: {target}.", target=truth))
         return " ".join(sentences)
 
     def subset(self, graphs: Array) -> Attention:
@@ -339,5 +340,5 @@ def attention_of(source: Attention | HasAttention) -> Attention:
     if isinstance(source, Attention):
         return source
     if not hasattr(source, "attention") or not hasattr(source, "graph"):
-        raise GatvizError(f"Expected an Attention or a Run, not {type(source).__name__}.")
+        raise GatvizError("Expected an Attention or a Run, not {kind}.", kind=type(source).__name__)
     return source.attention()

@@ -13,7 +13,7 @@ from gatviz.task import task_of
 
 
 def attention_from(archive: Archive) -> Attention:
-    with blaming(f"{archive.name} is damaged"):
+    with blaming("{name} is damaged", name=archive.name):
         graph, epochs = graph_from(archive), archive.manifest.get("epochs", {})
         frames = {
             int(epoch): _frame_from(archive, graph, epochs[epoch], f"epochs/{epoch}/")

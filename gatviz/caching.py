@@ -8,14 +8,16 @@ from functools import wraps
 from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
+from gatviz.messages import language
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def remembered(limit: int = 1) -> Callable[[Function], Function]:
+def remembered(limit: int = 1, has_words: bool = False) -> Callable[[Function], Function]:
     """Cache up to `limit` results for each first argument. Simultaneous callers compute once.
 
     `functools.lru_cache` would keep a visitor's discarded graph alive. A result must not refer
-    to the first argument, or neither is ever freed.
+    to the first argument, or neither is ever freed. One that `has_words` is kept by language.
     """
 
     def decorate(function: Function) -> Function:
@@ -24,11 +26,12 @@ def remembered(limit: int = 1) -> Callable[[Function], Function]:
 
         @wraps(function)
         def lookup(owner: Any, *arguments: Hashable) -> Any:
+            key = arguments, language.get() if has_words else ""
             with lock:
                 cache = caches.setdefault(owner, OrderedDict())
-                is_new = arguments not in cache
-                result = cache.setdefault(arguments, Future())
-                cache.move_to_end(arguments)
+                is_new = key not in cache
+                result = cache.setdefault(key, Future())
+                cache.move_to_end(key)
                 if len(cache) > limit:
                     cache.popitem(last=False)
             if is_new:
@@ -36,7 +39,7 @@ def remembered(limit: int = 1) -> Callable[[Function], Function]:
                     result.set_result(function(owner, *arguments))
                 except BaseException as error:
                     with lock:
-                        cache.pop(arguments, None)
+                        cache.pop(key, None)
                     result.set_exception(error)
             return result.result()
 

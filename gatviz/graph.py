@@ -15,8 +15,9 @@ from scipy import sparse
 
 from gatviz.errors import GatvizError, require_range
 from gatviz.limits import check_limit
-from gatviz.messages import Note
-from gatviz.words import count, some
+from gatviz.messages import Message, Note, listed, tr
+from gatviz.names import Names, names_of
+from gatviz.words import some
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -183,11 +184,17 @@ class Graph:
         named = [at for at, name in enumerate(self.names) if name == str(node)]
         if len(named) > 1:
             raise GatvizError(
-                f"{count(len(named), 'node')} of {self.name} have the name {str(node)!r}. Give one"
-                f" of their ids: {some(self.ids[at] for at in named)}."
+                "{nodes:node|nodes} of {name} have the name {node!r}. Give one of their ids:"
+                " {items}.",
+                nodes=len(named),
+                name=self.name,
+                node=str(node),
+                items=some(self.ids[at] for at in named),
             )
         if not named:
-            raise GatvizError(f"{self.name} has no node with the id or name {str(node)!r}.")
+            raise GatvizError(
+                "{name} has no node with the id or name {node!r}.", name=self.name, node=str(node)
+            )
         return named[0]
 
     def find_graph(self, key: object) -> int:
@@ -203,9 +210,16 @@ class Graph:
                 return named[0]
             if named:
                 raise GatvizError(
-                    f"Several graphs have the name {key!r}. Give a position: {named[:8]}."
+                    "Several graphs have the name {key!r}. Give a position: {named}.",
+                    key=key,
+                    named=named[:8],
                 )
-        raise GatvizError(f"{self.name} has no {self.example_noun} named {key!r}.")
+        raise GatvizError(
+            "{name} has no {noun} named {key!r}.",
+            name=self.name,
+            noun=Message(self.example_noun),
+            key=key,
+        )
 
     def nodes_of(self, graphs: Array) -> Array:
         return ranges(self.starts[graphs], self.starts[graphs + 1])
@@ -257,11 +271,17 @@ class Graph:
         if text in self.index_of:
             return self.index_of[text]
         wanted = text.strip().casefold()
-        hits = [at for at, name in enumerate(self.names) if wanted and wanted in name.casefold()]
-        return min(hits, key=lambda at: len(self.names[at]), default=None)
+        names = self.shown.nodes
+        hits = [at for at, name in enumerate(names) if wanted and wanted in name.casefold()]
+        return min(hits, key=lambda at: len(names[at]), default=None)
+
+    @property
+    def shown(self) -> Names:
+        """Its names in the reader's language."""
+        return names_of(self)
 
     def class_name(self, label: int) -> str:
-        return "unlabelled" if label == UNLABELLED else self.class_names[label]
+        return tr("unlabelled") if label == UNLABELLED else self.shown.classes[label]
 
     def edge_values(self, values: Array, senders: Array, receivers: Array, missing: float) -> Array:
         """Look up `values`, which has one entry for each of this graph's edges, for other edges."""
@@ -270,18 +290,27 @@ class Graph:
         at = np.searchsorted(keys, wanted)
         return np.where(keys[at] == wanted, np.append(values, missing)[at], missing)
 
+    def count_examples(self, number: int) -> str:
+        template = "{count:NOUN|NOUNs}".replace("NOUN", self.example_noun)
+        return tr(template, count=number)
+
     def describe(self) -> str:
         targets = {
-            "classes": count(self.num_classes, "class", "classes"),
-            "number": "a numeric target",
-            "labels": count(len(self.target_names), "yes/no label"),
+            "classes": tr("{count:class|classes}", count=self.num_classes),
+            "number": tr("a numeric target"),
+            "labels": tr("{count:yes/no label|yes/no labels}", count=len(self.target_names)),
         }
-        nouns = ("node", "link") if self.bonds is None else ("atom", "bond")
-        parts = [count(self.num_graphs, self.example_noun)] * self.is_set
-        parts += [count(self.num_nodes, nouns[0]), count(self.num_links, nouns[1])]
-        parts.append(count(self.num_features, "feature"))
-        parts += [count(self.num_edge_features, "edge feature")] * bool(self.num_edge_features)
-        return ", ".join([*parts, targets[self.task]])
+        sizes = {"nodes": self.num_nodes, "links": self.num_links}
+        parts = [self.count_examples(self.num_graphs)] * self.is_set
+        parts.append(
+            tr("{nodes:node|nodes}, {links:link|links}", **sizes)
+            if self.bonds is None
+            else tr("{nodes:atom|atoms}, {links:bond|bonds}", **sizes)
+        )
+        parts.append(tr("{count:feature|features}", count=self.num_features))
+        if self.num_edge_features:
+            parts.append(tr("{count:edge feature|edge features}", count=self.num_edge_features))
+        return str(listed([*parts, targets[self.task]]))
 
     def to_networkx(self) -> nx.Graph:
         """The graph keyed by node id, with `name`, `split` and (if labelled) `class` attributes."""

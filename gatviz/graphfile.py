@@ -9,7 +9,7 @@ from scipy import sparse
 from gatviz.archive import Archive, check_indices, expect, pack
 from gatviz.graph import BONDS, SPLITS, UNLABELLED, Array, Graph
 from gatviz.limits import check_limit
-from gatviz.messages import Note
+from gatviz.messages import Note, from_json, to_json
 from gatviz.task import TASKS, task_of
 
 _TEXTS = ("name", "task", "right_node_name")
@@ -48,7 +48,7 @@ def pack_with_graph(
 
 
 def stored_notes(notes: Sequence[Note]) -> list[dict[str, Any]]:
-    return [{"id": note.id, "arguments": note.arguments, "text": str(note)} for note in notes]
+    return [{"id": note.id, "arguments": to_json(note.arguments), "text": note} for note in notes]
 
 
 def note_from(stored: str | dict[str, Any]) -> Note:
@@ -57,8 +57,8 @@ def note_from(stored: str | dict[str, Any]) -> Note:
         known = (Note(id) for start, id in _FORMAT_1_NOTES.items() if stored.startswith(start))
         return next(known, Note("text", text=stored))
     try:
-        return Note(stored["id"], **stored["arguments"])
-    except KeyError:
+        return Note(stored["id"], **from_json(stored["arguments"]))
+    except (KeyError, ValueError):
         return Note("text", text=stored["text"])
 
 

@@ -1,6 +1,7 @@
 """The largest input that gatviz accepts. docs/graphs.md states the same figures."""
 
-from gatviz.errors import GatvizError
+from gatviz.errors import refusal
+from gatviz.messages import Message
 
 LIMITS = {
     "bytes": 500_000_000,
@@ -21,4 +22,4 @@ LIMITS = {
 
 def check_limit(what: str, count: int, subject: str) -> None:
     if count > LIMITS[what]:
-        raise GatvizError(f"{subject} has {count:,} {what}; the limit is {LIMITS[what]:,}.")
+        raise refusal("past_limit", subject, count=count, what=Message(what), limit=LIMITS[what])

@@ -66,7 +66,7 @@ def read_uploads(files: Sequence[tuple[str, bytes]], choices: "Choices") -> "Rea
     from gatviz.readers.files import read_files
 
     raw = read_files(files, choices)
-    with blaming(f"Cannot use {raw.name}"):
+    with blaming("Cannot read {file}", file=raw.name):
         return interpret(raw, choices)
 
 

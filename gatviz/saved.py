@@ -54,5 +54,5 @@ def saved_from_bytes(data: bytes, name: str) -> Saved:
         return attention_from(archive)
     from gatviz.training.run import run_from
 
-    with blaming(f"{name} is damaged"):
+    with blaming("{name} is damaged", name=name):
         return run_from(archive)

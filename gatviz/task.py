@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from gatviz.graph import TEST, TRAIN, UNLABELLED, Array, Graph
+from gatviz.messages import Message, listed, tr
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -25,7 +26,7 @@ class Task:
 
     metric: str
     score_name: str
-    effect_name = "probability lost"
+    effect_name = Message("probability lost")
     sign = 1  # −1 where a lower score is better
     width: int
     targets: Array
@@ -67,9 +68,11 @@ class Task:
         return self.compare(outputs[examples], self.targets[examples]) if len(examples) else np.nan
 
     def describe(self, outputs: Array) -> str:
+        metric = Message(self.score_name)
         if np.isnan(score := self.score(outputs)):
-            return f"no test {self.score_name}, for lack of test {self.graph.example_noun}s"
-        return f"test {self.score_name} {self.say_score(score)}"
+            noun = Message(self.graph.example_noun)
+            return Message("no test {metric}, for lack of test {noun}s", metric=metric, noun=noun)
+        return Message("test {metric} {score}", metric=metric, score=self.say_score(score))
 
 
 class Classes(Task):
@@ -108,18 +111,18 @@ class Classes(Task):
         return self.graph.class_name(self.targets[example])
 
     def say_output(self, output: Array) -> str:
-        return f"{self.graph.class_names[output.argmax()]} ({output.max():.1%})"
+        return f"{self.graph.shown.classes[output.argmax()]} ({output.max():.1%})"
 
     def say_score(self, score: float) -> str:
         return f"{score:.1%}"
 
     def describe(self, outputs: Array) -> str:
         area = self.test_roc_auc(outputs)
-        return super().describe(outputs) + ("" if np.isnan(area) else f", ROC AUC {area:.2f}")
+        return listed([super().describe(outputs), *[f"ROC AUC {area:.2f}"] * (not np.isnan(area))])
 
 
 class Number(Task):
-    metric, score_name, effect_name, sign = "rmse", "RMSE", "value lost", -1
+    metric, score_name, effect_name, sign = "rmse", "RMSE", Message("value lost"), -1
 
     def __init__(self, graph: Graph) -> None:
         assert graph.values is not None
@@ -142,7 +145,7 @@ class Number(Task):
         return self.say_output(self.targets[example])
 
     def say_output(self, output: Array) -> str:
-        return "unknown" if np.isnan(output[0]) else f"{output[0]:.4g}".replace("-", "−")
+        return tr("unknown") if np.isnan(output[0]) else f"{output[0]:.4g}".replace("-", "−")
 
 
 class Labels(Task):
@@ -152,7 +155,7 @@ class Labels(Task):
 
     def __init__(self, graph: Graph) -> None:
         assert graph.values is not None
-        self.graph, self.targets, self.width = graph, graph.values, len(graph.target_names)
+        self.graph, self.targets, self.width = graph, graph.values, len(graph.shown.targets)
 
     def outputs(self, logits: Array) -> Array:
         return expit(logits)
@@ -176,13 +179,17 @@ class Labels(Task):
 
     def say_truth(self, example: int) -> str:
         row = self.targets[example]
-        yes = [name for name, value in zip(self.graph.target_names, row, strict=True) if value == 1]
-        blanks = f" ({np.isnan(row).sum()} blank)" * bool(np.isnan(row).any())
-        return "unknown" if np.isnan(row).all() else (", ".join(yes) or "none") + blanks
+        yes = [
+            name for name, value in zip(self.graph.shown.targets, row, strict=True) if value == 1
+        ]
+        blanks = " " + tr("({count} blank)", count=gaps) if (gaps := np.isnan(row).sum()) else ""
+        return tr("unknown") if np.isnan(row).all() else (", ".join(yes) or tr("none")) + blanks
 
     def say_output(self, output: Array) -> str:
-        named = zip(self.graph.target_names, output, strict=True)
-        return ", ".join(f"{name} ({share:.0%})" for name, share in named if share > 0.5) or "none"
+        named = zip(self.graph.shown.targets, output, strict=True)
+        return ", ".join(f"{name} ({share:.0%})" for name, share in named if share > 0.5) or tr(
+            "none"
+        )
 
 
 TASKS: dict[str, Any] = {"classes": Classes, "number": Number, "labels": Labels}

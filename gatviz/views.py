@@ -12,6 +12,7 @@ from gatviz.attention import Attention, attention_of
 from gatviz.errors import GatvizError, require_choice
 from gatviz.figures import charts, explanation, heatmaps, network
 from gatviz.figures.notebook import Figure
+from gatviz.messages import Message, tr
 from gatviz.saved import Saved, graph_of
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ def _removal(run: "Run", node: object) -> go.Figure:
     found = attribute(run.attention(), run.graph.find(node))
     example = 0 if run.graph.is_set else found.node
     effects = removal_effects(run, example, found.senders[:TOP_EDGES], found.receivers[:TOP_EDGES])
-    titles = "attribution", f"{run.task.effect_name} without the edge"
+    titles = tr("attribution"), tr("{loss} without the edge", loss=run.task.effect_name)
     return explanation.attribution_against_effect(run.graph, found, effects, titles)
 
 
@@ -110,9 +111,13 @@ def plot(source: Saved, view: str, **options: Any) -> go.Figure:
         attention = attention_of(source)
     subject, *parameters = inspect.signature(VIEWS[view]).parameters.values()
     if subject.name == "run" and source is attention:
-        raise GatvizError(f"The {view!r} view needs the model's weights: pass a Run.")
+        raise GatvizError("The {view!r} view needs the model's weights: pass a Run.", view=view)
     for name in options:
-        require_choice(f"option of the {view!r} view", name, [each.name for each in parameters])
+        require_choice(
+            Message("option of the {view!r} view", view=view),
+            name,
+            [each.name for each in parameters],
+        )
     defaults = {"layer": 0, "head": None, "first": 0, "second": 1}
     for name in (each.name for each in parameters if each.default is each.empty):
         if name == "node" and name not in options:
@@ -120,6 +125,6 @@ def plot(source: Saved, view: str, **options: Any) -> go.Figure:
                 most_telling_node(attention.edge_layer(options.get("layer", 0)))
             ]
         elif name not in options | defaults:
-            raise GatvizError(f"The {view!r} view needs the option {name!r}.")
+            raise GatvizError("The {view!r} view needs the option {name!r}.", view=view, name=name)
         options.setdefault(name, defaults.get(name))
     return Figure(VIEWS[view](source if subject.name == "run" else attention, **options))

@@ -114,7 +114,9 @@ def most_telling_graph(attention: Attention) -> int:
 def one_graph(attention: Attention, key: object, node: object) -> tuple[Attention, object]:
     """What a drawing shows: the graph itself, or one graph of a set, and the node within it."""
     if key is not None and not attention.graph.is_set:
-        raise GatvizError(f"{attention.graph.name} is one graph, so `graph` has none to choose.")
+        raise GatvizError(
+            "{graph} is one graph, so `graph` has none to choose.", graph=attention.graph.name
+        )
     if not attention.graph.is_set:
         return attention, node
     graph = attention.graph

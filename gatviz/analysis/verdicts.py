@@ -7,7 +7,8 @@ import numpy as np
 from gatviz.analysis import measures
 from gatviz.attention import Attention, LayerAttention
 from gatviz.graph import Graph
-from gatviz.words import count
+from gatviz.messages import listed, tr
+from gatviz.words import sentence
 
 UNIFORM, NEARLY_UNIFORM, CLEARLY_UNEVEN = 1e-6, 0.05, 0.15  # the first is rounding
 # A head favours edges when it closes this much of the gap from a plain average's share to all.
@@ -44,45 +45,59 @@ def _favourite(shares: dict[str, tuple[float, float]]) -> tuple[str, float, floa
 def head_verdicts(graph: Graph, layer: LayerAttention) -> list[str]:
     unevenness = measures.average(layer, measures.unevenness_by_node(layer))
     follows = favoured_right_edges(graph, layer)
-    habits = {} if layer.is_readout else {"the node itself": measures.self_share(layer)}
-    nouns = {"known": "the {}", "element": "{} atoms", "type": "{} nodes", "bond": "{} bonds"}
-    habits |= {
-        nouns[kind].format(name): pair
-        for (kind, name), pair in measures.preferences(graph, layer).items()
-    }
-    habits["senders of the same class"] = measures.same_class_share(graph, layer)
+    habits = {} if layer.is_readout else {tr("the node itself"): measures.self_share(layer)}
+    habits |= {_senders(*kind): pair for kind, pair in measures.preferences(graph, layer).items()}
+    habits[tr("senders of the same class")] = measures.same_class_share(graph, layer)
     verdicts = []
     for head, moved in enumerate(unevenness):
         habit = _favourite({name: (got[head], plain) for name, (got, plain) in habits.items()})
         if np.isnan(moved):
-            verdicts.append("has no choice to make: no node has two senders")
+            verdicts.append(tr("has no choice to make: no node has two senders"))
         elif moved < UNIFORM:
-            verdicts.append("is uniform: a plain average")
+            verdicts.append(tr("is uniform: a plain average"))
         elif moved < NEARLY_UNIFORM:
-            verdicts.append(f"is nearly uniform: it moves {_percent(moved)} of its attention")
+            verdicts.append(
+                tr("is nearly uniform: it moves {share} of its attention", share=_percent(moved))
+            )
         elif followed := follows[head]:
-            verdicts.append("follows the " + _against_plain(*followed))
+            verdicts.append(
+                _against_plain(tr("follows the {what}", what=tr(followed[0])), *followed[1:])
+            )
         elif habit:
-            verdicts.append("favours " + _against_plain(*habit))
+            verdicts.append(_against_plain(tr("favours {what}", what=habit[0]), *habit[1:]))
+        elif moved >= CLEARLY_UNEVEN:
+            verdicts.append(
+                tr("is clearly uneven: it moves {moved:.0%} of its attention", moved=moved)
+            )
         else:
-            degree = "clearly" if moved >= CLEARLY_UNEVEN else "mildly"
-            verdicts.append(f"is {degree} uneven: it moves {moved:.0%} of its attention")
+            verdicts.append(
+                tr("is mildly uneven: it moves {moved:.0%} of its attention", moved=moved)
+            )
     if layer.changes is None:
         return verdicts
     return [
-        f"{verdict}; {_matters(*changes)}"
+        tr("{first}; {second}", first=verdict, second=_matters(*changes))
         for verdict, changes in zip(verdicts, layer.changes, strict=True)
     ]
+
+
+def _senders(kind: str, name: str) -> str:
+    return {
+        "known": tr("the {name}", name=tr(name)),
+        "element": tr("{name} atoms", name=name),
+        "type": tr("{name} nodes", name=name),
+        "bond": tr("{name} bonds", name=tr(name)),
+    }[kind]
 
 
 def _matters(if_uniform: float, if_silenced: float) -> str:
     if abs(if_uniform) < UNIFORM:
         return (
-            "it does not matter to the metric"
+            tr("it does not matter to the metric")
             if abs(if_silenced) < UNIFORM
-            else "a plain average would do as well"
+            else tr("a plain average would do as well")
         )
-    return f"a plain average changes the metric by {if_uniform:+.2g}"
+    return tr("a plain average changes the metric by {if_uniform:+.2g}", if_uniform=if_uniform)
 
 
 def _percent(share: float) -> str:
@@ -90,19 +105,27 @@ def _percent(share: float) -> str:
 
 
 def _against_plain(what: str, share: float, plain: float) -> str:
-    return f"{what}: {share:.0%} of its attention, against {plain:.0%} for a plain average"
+    return tr(
+        "{what}: {share:.0%} of its attention, against {plain:.0%} for a plain average",
+        what=what,
+        share=share,
+        plain=plain,
+    )
 
 
 def model_verdict(attention: Attention) -> str:
     measured, verdict = attention.measured, _how_uneven(attention)
     if measured.score is None or measured.score_if_uniform is None:
         return verdict
+    facts = {"metric": tr(measured.metric), "before": measured.score}
     if abs(measured.score_if_uniform - measured.score) < UNIFORM:
-        return (
-            f"{verdict} With every head uniform, {measured.metric} stays at {measured.score:.4g}."
+        change = tr("With every head uniform, {metric} stays at {before:.4g}.", **facts)
+    else:
+        facts["after"] = measured.score_if_uniform
+        change = tr(
+            "With every head uniform, {metric} goes from {before:.4g} to {after:.4g}.", **facts
         )
-    change = f"from {measured.score:.4g} to {measured.score_if_uniform:.4g}"
-    return f"{verdict} With every head uniform, {measured.metric} goes {change}."
+    return f"{verdict} {change}"
 
 
 def _how_uneven(attention: Attention) -> str:
@@ -111,49 +134,54 @@ def _how_uneven(attention: Attention) -> str:
     ]
     everything = np.concatenate(unevenness)
     if np.isnan(everything).all():
-        return "No node has two senders, so attention has no choice to make."
+        return tr("No node has two senders, so attention has no choice to make.")
     if np.nanmax(everything) < UNIFORM:
-        return "Attention is uniform: every head takes a plain average."
+        return tr("Attention is uniform: every head takes a plain average.")
     if np.nanmax(everything) < NEARLY_UNIFORM:
-        return (
-            f"Attention is nearly uniform: no head moves more than"
-            f" {_percent(np.nanmax(everything))} of it away from a plain average."
+        return tr(
+            "Attention is nearly uniform: no head moves more than {share} of it away from a plain"
+            " average.",
+            share=_percent(np.nanmax(everything)),
         )
     followers: dict[tuple[int, str], dict[int, float]] = defaultdict(dict)
     for index, layer in enumerate(attention.softmaxes):
         for head, followed in enumerate(favoured_right_edges(attention.graph, layer)):
             if followed:
                 followers[index, followed[0]][head] = followed[1]
-    roles = []
-    for (index, what), shares in followers.items():
-        span = " to ".join(dict.fromkeys(f"{end(shares.values()):.0%}" for end in (min, max)))
-        roles.append(
-            f"{_name(attention, index, *shares)} follow{'s' * (len(shares) == 1)} the {what}"
-            f" ({span})"
-        )
+    roles = [_role(attention, *key, shares) for key, shares in followers.items()]
     if roles:
-        sentence = ", ".join(roles[:4]) + (f", and {len(roles) - 4} more" if roles[4:] else "")
-        return sentence[0].upper() + sentence[1:] + "."
+        more = [tr("and {count} more", count=len(roles) - 4)] * bool(roles[4:])
+        return sentence(listed(roles[:4] + more))
     index = int(np.nanargmax([heads.max() for heads in unevenness]))
     head = int(unevenness[index].argmax())
-    flat = int((everything < NEARLY_UNIFORM).sum())
+    flat, total = int((everything < NEARLY_UNIFORM).sum()), len(everything)
     opening = (
-        f"Attention is nearly uniform in {flat} of {count(len(everything), 'head')}"
-        if flat > len(everything) / 2
-        else f"Attention is uneven in {len(everything) - flat} of {count(len(everything), 'head')}"
+        tr("Attention is nearly uniform in {some} of {all:head|heads}", some=flat, all=total)
+        if flat > total / 2
+        else tr("Attention is uneven in {some} of {all:head|heads}", some=total - flat, all=total)
     )
-    return (
-        f"{opening}; {_name(attention, index, head)} moves the most, "
-        f"{unevenness[index][head]:.0%} of it, away from a plain average."
+    return tr(
+        "{opening}; {head} moves the most, {share:.0%} of it, away from a plain average.",
+        opening=opening,
+        head=_name(attention, index, head),
+        share=unevenness[index][head],
     )
+
+
+def _role(attention: Attention, layer: int, what: str, shares: dict[int, float]) -> str:
+    low, high = (f"{end(shares.values()):.0%}" for end in (min, max))
+    span = low if low == high else tr("{low} to {high}", low=low, high=high)
+    facts = {"head": _name(attention, layer, *shares), "what": tr(what), "share": span}
+    if len(shares) == 1:
+        return tr("{head} follows the {what} ({share})", **facts)
+    return tr("{head} follow the {what} ({share})", **facts)
 
 
 def _name(attention: Attention, layer: int, *heads: int) -> str:
-    name = (
-        f"heads {', '.join(map(str, heads[:-1]))} and {heads[-1]}"
-        if heads[1:]
-        else f"head {heads[0]}"
-    )
+    name = tr("head {head}", head=heads[0])
+    if heads[1:]:
+        name = tr("heads {some} and {last}", some=listed(map(str, heads[:-1])), last=heads[-1])
     if attention.layer(layer).is_readout:
-        return f"read-out {name}"
-    return name + (f" of layer {layer}" if len(attention.softmaxes) > 1 else "")
+        return tr("read-out {head}", head=name)
+    is_alone = len(attention.softmaxes) == 1
+    return name if is_alone else tr("{head} of layer {layer}", head=name, layer=layer)

@@ -11,6 +11,7 @@ from gatviz.datasets import generators, molecules, published, samples
 from gatviz.datasets.downloads import ProgressBars, Source
 from gatviz.errors import GatvizError, require_choice, require_range
 from gatviz.graph import Graph
+from gatviz.messages import Message, tr
 from gatviz.model.recipe import PRESETS, Recipe
 
 
@@ -35,7 +36,7 @@ class Dial:
 
 
 _HERE = files("gatviz.datasets")
-_CARDS = tomllib.loads((_HERE / "cards.toml").read_text("utf-8"))
+CARDS = tomllib.loads((_HERE / "cards.toml").read_text("utf-8"))
 _SOURCES = json.loads((_HERE / "sources.json").read_text("utf-8"))
 
 
@@ -52,7 +53,7 @@ class Entry:
 
     @property
     def card(self) -> Card:
-        return Card(**_CARDS[self.name])
+        return Card(**{part: tr(words) for part, words in CARDS[self.name].items()})
 
     @property
     def source(self) -> Source | None:
@@ -65,19 +66,23 @@ class Entry:
         split = dials.pop("split", None)
         for key, value in dials.items():
             if not self.dials:
-                raise GatvizError(f"{self.name} is a fixed graph, so it has no option {key!r}.")
-            require_choice(f"option of {self.name}", key, self.dials)
+                raise GatvizError(
+                    "{name} is a fixed graph, so it has no option {key!r}.", name=self.name, key=key
+                )
+            require_choice(Message("option of {graph}", graph=self.name), key, self.dials)
             require_range(key, value, self.dials[key].low, self.dials[key].high)
         if self.source:
             graph = self.build(self.name, self.source.read(progress))
         else:
             graph = self.build(**{key: dial.default for key, dial in self.dials.items()} | dials)
         if split is not None and not graph.is_set:
-            raise GatvizError(f"{self.name} has a fixed split.")
+            raise GatvizError("{name} has a fixed split.", name=self.name)
         if split is not None:
             from gatviz.readers.molecules import with_scaffold_split
 
-            require_choice(f"split of {self.name}", split, ("random", "scaffold"))
+            require_choice(
+                Message("split of {graph}", graph=self.name), split, ("random", "scaffold")
+            )
             graph = with_scaffold_split(graph) if split == "scaffold" else graph
         return replace(graph, catalogue_name=self.name)
 

@@ -12,6 +12,7 @@ from typing import Any
 import platformdirs
 
 from gatviz.errors import DatasetMissingError, blaming
+from gatviz.messages import Message
 
 RETRY_SECONDS, BUSY = (1, 3), (429, 500, 502, 503, 504)
 HOST = "https://raw.githubusercontent.com"
@@ -49,7 +50,10 @@ class Source:
 
         pooch.get_logger().setLevel("ERROR")
         fetch = pooch.HTTPDownloader(progressbar=progress(name) if progress else True, timeout=15)
-        with blaming(f"Set GATVIZ_CACHE to a folder that can be written, unlike {cache_folder()}"):
+        with blaming(
+            "Set GATVIZ_CACHE to a folder that can be written, unlike {cache_folder}",
+            cache_folder=cache_folder(),
+        ):
             cache_folder().mkdir(parents=True, exist_ok=True)
             tempfile.TemporaryFile(dir=cache_folder()).close()
         for wait in (*RETRY_SECONDS, None):
@@ -65,18 +69,27 @@ class Source:
         return (cache_folder() / name).read_bytes()
 
     def _advice(self, name: str, error: Exception) -> str:
-        problem = f"Could not download {name}"
+        problem = Message("Could not download {file}", file=name)
         if status := _status(error):
-            after = "; try again later" if status in BUSY else ""
-            problem += f": the server answered {status}{after}"
+            problem = Message(
+                "{problem}: the server answered {status}", problem=problem, status=status
+            )
+            if status in BUSY:
+                problem = Message("{problem}; try again later", problem=problem)
         elif not isinstance(error, OSError):
-            problem = f"The download of {name} does not match its checksum"
+            problem = Message("The download of {file} does not match its checksum", file=name)
         elif any((folder / name).is_file() for folder in data_folders()):
-            problem = f"The copy of {name} here has the wrong checksum, and no download worked"
+            problem = Message(
+                "The copy of {file} here has the wrong checksum, and no download worked", file=name
+            )
         missing = ", ".join(file for file in self.checksums if self._find(file) is None)
-        return (
-            f"{problem}. On a computer with a network, fetch {missing} from {self.url} and put "
-            f"them in {cache_folder()}, or in a folder that GATVIZ_DATA names."
+        return Message(
+            "{problem}. On a computer with a network, fetch {files} from {address} and put them in"
+            " {folder}, or in a folder that GATVIZ_DATA names.",
+            problem=problem,
+            files=missing,
+            address=self.url,
+            folder=str(cache_folder()),
         )
 
 

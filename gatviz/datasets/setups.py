@@ -5,6 +5,7 @@ from typing import Any
 
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.errors import blaming
+from gatviz.messages import Message
 from gatviz.model.recipe import Recipe
 
 Dials = tuple[tuple[str, Any], ...]
@@ -52,7 +53,7 @@ class Setup:
             for part in key.split(",") if key != DEFAULT_MODEL else ():
                 name, _, text = part.partition(":")
                 if name not in kinds:
-                    raise ValueError(f"there is no setting {name!r}")
+                    raise ValueError(Message("there is no setting {name!r}", name=name))
                 kind = type(kinds[name])
                 values[name] = bool(["False", "True"].index(text)) if kind is bool else kind(text)
         chosen = {name: values.pop(f"graph.{name}", dials[name]) for name in dials}

@@ -10,6 +10,7 @@ from gatviz.errors import GatvizError
 from gatviz.figures import theme
 from gatviz.figures.overview import overview_of
 from gatviz.graph import Array, Graph
+from gatviz.messages import tr
 
 MAX_BARS, MAX_CURVE_POINTS, MAX_DOTS = 24, 600, 5000
 PERCENT = {"range": [0, 1.03], "tickformat": ".0%"}
@@ -34,15 +35,15 @@ def training_curves(history: Array, score_name: str, best_epoch: int | None = No
         )
         for measure in (0, 1)
         for split, (name, colour) in enumerate(
-            [("training", theme.GREY), ("validation", theme.BLUE)]
+            [(tr("training"), theme.GREY), (tr("validation"), theme.BLUE)]
         )
     ]
     layout = theme.chart_layout(
         300,
-        xaxis={"domain": [0, 0.41], "title": "epoch"},
-        xaxis2={"domain": [0.59, 1], "title": "epoch", "anchor": "y2"},
-        yaxis={"title": "loss", "rangemode": "tozero"},
-        yaxis2={"title": score_name, "anchor": "x2", "rangemode": "tozero"}
+        xaxis={"domain": [0, 0.41], "title": tr("epoch")},
+        xaxis2={"domain": [0.59, 1], "title": tr("epoch"), "anchor": "y2"},
+        yaxis={"title": tr("loss"), "rangemode": "tozero"},
+        yaxis2={"title": tr(score_name), "anchor": "x2", "rangemode": "tozero"}
         | (PERCENT if score_name == "accuracy" else {}),
     )
     if best_epoch:
@@ -54,7 +55,7 @@ def training_curves(history: Array, score_name: str, best_epoch: int | None = No
             "y1": 1,
             "yref": "paper",
         }
-        style = {"line": {"dash": "dot", "color": theme.ORANGE}, "name": "weights kept"}
+        style = {"line": {"dash": "dot", "color": theme.ORANGE}, "name": tr("weights kept")}
         layout["shapes"] = [
             {**line, **style, "xref": x, "showlegend": x == "x"} for x in ("x", "x2")
         ]
@@ -74,7 +75,7 @@ def sender_bars(attention: Attention, layer: int, head: int | None, node: object
         texttemplate="%{x:.3f}",
         hoverinfo="skip",
     )
-    names = [theme.plain(graph.names[sender], 24) for sender in source.senders[shown]]
+    names = [theme.plain(graph.shown.nodes[sender], 24) for sender in source.senders[shown]]
     rows = {
         "tickvals": list(range(len(names))),
         "ticktext": names,
@@ -84,7 +85,7 @@ def sender_bars(attention: Attention, layer: int, head: int | None, node: object
     figure = go.Figure(
         bars, theme.chart_layout(110 + 26 * len(names), xaxis={"title": "α"}, yaxis=rows)
     )
-    figure.add_vline(1 / max(1, len(edges)), line_dash="dash", annotation_text="uniform")
+    figure.add_vline(1 / max(1, len(edges)), line_dash="dash", annotation_text=tr("uniform"))
     return figure
 
 
@@ -96,11 +97,16 @@ def entropy_histogram(attention: Attention, layer: int) -> go.Figure:
     centres = (bins[:-1] + bins[1:]) / 2
     figure = go.Figure(
         go.Bar(
-            x=centres[-1:], y=[1], width=0.05, name="uniform", marker_color=theme.GREY, opacity=0.4
+            x=centres[-1:],
+            y=[1],
+            width=0.05,
+            name=tr("uniform"),
+            marker_color=theme.GREY,
+            opacity=0.4,
         ),
         theme.chart_layout(
-            xaxis={"title": "entropy (0 one sender, 1 a plain average)", "range": [0, 1]},
-            yaxis={"title": "receivers", "tickformat": ".0%"},
+            xaxis={"title": tr("entropy (0 one sender, 1 a plain average)"), "range": [0, 1]},
+            yaxis={"title": tr("receivers"), "tickformat": ".0%"},
         ),
     )
     for head, values in enumerate(entropy.T):
@@ -110,7 +116,7 @@ def entropy_histogram(attention: Attention, layer: int) -> go.Figure:
             x=[0, *centres, 1],
             y=np.pad(shares, 1, "edge"),
             mode="lines",
-            name=f"head {head}",
+            name=tr("head {head}", head=head),
             line=line,
         )
     return figure
@@ -120,7 +126,7 @@ def _dots(
     attention: Attention, points: Array, colouring: theme.Colouring, shown: Array, focus: int | None
 ) -> list[go.Scatter]:
     """Examples by their look, and a ring on the focus. `customdata` is an example's number."""
-    names, traces = attention.graph.graph_names or attention.graph.names, []
+    names, traces = attention.graph.shown.graphs or attention.graph.shown.nodes, []
     for group in np.unique(colouring.groups[shown]):
         own, look = shown[colouring.groups[shown] == group], colouring.looks[group]
         marker = {"color": look.colour, "symbol": look.symbol, "size": 9 if len(shown) < 500 else 5}
@@ -139,7 +145,7 @@ def _dots(
     if focus is not None:
         ring = {"symbol": "circle-open", "size": 22, "color": theme.ORANGE, "line": {"width": 4}}
         traces.append(
-            go.Scatter(x=points[[focus], 0], y=points[[focus], 1], marker=ring, name="focus")
+            go.Scatter(x=points[[focus], 0], y=points[[focus], 1], marker=ring, name=tr("focus"))
         )
     return [
         each.update(mode="markers", hoverinfo="text+name", legendgroup=each.name) for each in traces
@@ -160,7 +166,9 @@ def embedding_scatter(
     """The overview's nodes after each layer, or a set's graphs after the read-out."""
     graph, colouring = attention.graph, theme.example_colouring(attention, "class")
     titles = [
-        f"After {'the read-out' if graph.is_set else f'layer {at}'} ({kept:.0%} of the variance)"
+        tr("After the read-out ({share:.0%} of the variance)", share=kept)
+        if graph.is_set
+        else tr("After layer {layer} ({share:.0%} of the variance)", layer=at, share=kept)
         for at, (_, kept) in enumerate(planes)
     ]
     figure = make_subplots(cols=len(planes), subplot_titles=titles, horizontal_spacing=0.04)
@@ -177,18 +185,18 @@ def predicted_against_measured(attention: Attention, focus: int | None) -> go.Fi
         raise GatvizError("This view needs a numeric target and the model's predictions of it.")
     points, name = (
         np.hstack([graph.values, attention.outputs]),
-        theme.plain(graph.target_names[0], 50),
+        theme.plain(graph.shown.targets[0], 50),
     )
     ends = [np.nanmin(points), np.nanmax(points)]
     line = go.Scatter(
-        x=ends, y=ends, mode="lines", line={"color": theme.GREY, "dash": "dash"}, name="exact"
+        x=ends, y=ends, mode="lines", line={"color": theme.GREY, "dash": "dash"}, name=tr("exact")
     )
     dots = _dots(
         attention, points, theme.example_colouring(attention, "split"), _sample(graph), focus
     )
     axes = {
-        "xaxis": {"title": f"measured {name}", "zeroline": False},
-        "yaxis": {"title": "predicted", "zeroline": False},
+        "xaxis": {"title": tr("measured {name}", name=name), "zeroline": False},
+        "yaxis": {"title": tr("predicted"), "zeroline": False},
     }
     return go.Figure([line, *dots], theme.chart_layout(420, **axes))
 
@@ -201,7 +209,7 @@ def head_changes(attention: Attention) -> go.Figure:
         )
     layers = attention.softmaxes
     names = [
-        theme.plain(f"{attention.layer_title(at)}, head {head}")
+        theme.plain(tr("{layer}, head {head}", layer=attention.layer_title(at), head=head))
         for at, layer in enumerate(layers)
         for head in range(layer.heads)
     ]
@@ -217,7 +225,10 @@ def head_changes(attention: Attention) -> go.Figure:
             cliponaxis=False,
         )
         for values, name, colour in zip(
-            changes.T, ("if uniform", "if silenced"), (theme.ORANGE, theme.BLUE), strict=True
+            changes.T,
+            (tr("if uniform"), tr("if silenced")),
+            (theme.ORANGE, theme.BLUE),
+            strict=True,
         )
     ]
     rows = {
@@ -226,7 +237,7 @@ def head_changes(attention: Attention) -> go.Figure:
         "autorange": "reversed",
         "automargin": True,
     }
-    across = {"title": theme.plain(f"change in {attention.measured.metric}")}
+    across = {"title": theme.plain(tr("change in {metric}", metric=attention.measured.metric))}
     return go.Figure(bars, theme.chart_layout(110 + 40 * len(names), yaxis=rows, xaxis=across))
 
 

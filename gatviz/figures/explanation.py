@@ -17,7 +17,8 @@ from gatviz.figures.overview import overview_of
 from gatviz.figures.scene import Panel, Scene
 from gatviz.figures.traces import network_figure, scale_trace
 from gatviz.graph import Array, Graph
-from gatviz.words import count, shorten
+from gatviz.messages import Message, tr
+from gatviz.words import shorten
 
 MAX_EDGES, NAMED_EDGES, MAX_EFFECTS = 120, 10, 40
 MAX_DECIMALS = 6  # a smaller change in a float32 probability is rounding
@@ -26,7 +27,7 @@ MIN_REACH = 0.01  # of the effects' axis, so that next to nothing does not fill 
 
 
 def attribution_network(
-    attention: Attention, attribution: Attribution, title: str = "Attribution"
+    attention: Attention, attribution: Attribution, title: str = Message("Attribution")
 ) -> go.Figure:
     """The strongest edges of a node's receptive field, with one circle for each hop."""
     graph = attention.graph
@@ -50,7 +51,7 @@ def attribution_network(
     positions /= max(1, np.abs(positions).max())
     scene = Scene(
         positions,
-        [graph.names[node] for node in places],
+        [graph.shown.nodes[node] for node in places],
         theme.colouring(attention).of(list(places)),
         pairs,
         SIZES["focusWidth"],
@@ -58,9 +59,9 @@ def attribution_network(
         ring=around.ring,
         named=list(dict.fromkeys(pairs[:NAMED_EDGES].ravel().tolist())),
     )
-    title += f" → {theme.plain(graph.names[attribution.node], 30)}"
+    title = f"{title} → {theme.plain(graph.shown.nodes[attribution.node], 30)}"
     if len(pairs) < len(attribution.values):
-        title += f" ({len(pairs)} of {len(attribution.values):,} edges)"
+        title += " " + tr("({some} of {all:,} edges)", some=len(pairs), all=len(attribution.values))
     shown = values[drawn]
     # The numbers are in the hover and in the bars beside it: here they would cover the names.
     panel = Panel(scene, title, shown, np.sqrt(shown.clip(0, 1)))
@@ -82,7 +83,7 @@ def _on_whole_graph(attention: Attention, attribution: Attribution, title: str) 
     texts = [f"{value:.3f}" for value in values]
     panel = Panel(
         cutout.scene,
-        f"{title}; the widest is {full:.2f}",
+        tr("{title}; the widest is {full:.2f}", title=title, full=full),
         values / full,
         values / full,
         texts=texts,
@@ -107,16 +108,13 @@ def effect_texts(effects: Array) -> list[str]:
 
 
 def attribution_against_effect(
-    graph: Graph,
-    attribution: Attribution,
-    effects: Array,
-    titles: tuple[str, str] = ("attribution", "probability lost without the edge"),
+    graph: Graph, attribution: Attribution, effects: Array, titles: tuple[str, str]
 ) -> go.Figure:
     """The top edges' attribution beside the measured effect of removing each."""
     top = len(effects)
     names = [
-        f"{theme.plain(shorten(graph.names[u], 18, 3))}<br>→"
-        f" {'↻' if u == v else theme.plain(shorten(graph.names[v], 18, 3))}"
+        f"{theme.plain(shorten(graph.shown.nodes[u], 18, 3))}<br>→"
+        f" {'↻' if u == v else theme.plain(shorten(graph.shown.nodes[v], 18, 3))}"
         for u, v in zip(attribution.senders[:top], attribution.receivers[:top], strict=True)
     ]
     rows = {"tickvals": list(range(top)), "range": [top - 0.5, -0.5], "automargin": True}
@@ -168,7 +166,7 @@ def effect_network(attention: Attention) -> go.Figure:
     else:
         nodes = np.unique([senders, receivers])
         places = layout(len(nodes), *np.searchsorted(nodes, [senders, receivers]))
-        names, looks = [graph.names[at] for at in nodes], theme.colouring(attention).of(nodes)
+        names, looks = [graph.shown.nodes[at] for at in nodes], theme.colouring(attention).of(nodes)
         scene = Scene(places, names, looks, nodes[:0], 2 * overview_width(len(nodes)))
     is_drawn = (
         np.isin(senders, nodes)
@@ -180,7 +178,9 @@ def effect_network(attention: Attention) -> go.Figure:
         values[is_drawn],
     )
     scene = replace(scene, pairs=pairs, own=range(len(pairs)), width=2 * scene.width)
-    title = f"{len(pairs):,} of {count(len(found.values), 'edge')} with an effect"
+    title = tr(
+        "{some:,} of {all:edge|edges} with an effect", some=len(pairs), all=len(found.values)
+    )
     ticks = [f"−{full:g}", "0", f"+{full:g}"]
     panel = Panel(scene, title, values, values / full, digits_for(full), full)
     figure = network_figure(
@@ -193,7 +193,8 @@ def effect_bars(attention: Attention) -> go.Figure:
     graph, found = attention.graph, total_effects(attention)
     ends = zip(found.senders[:NAMED_EDGES], found.receivers[:NAMED_EDGES], strict=True)
     names = [
-        " → ".join(theme.plain(shorten(graph.names[end], 20, 3)) for end in pair) for pair in ends
+        " → ".join(theme.plain(shorten(graph.shown.nodes[end], 20, 3)) for end in pair)
+        for pair in ends
     ]
     values = found.values[:NAMED_EDGES]
     rows = {
@@ -212,6 +213,6 @@ def effect_bars(attention: Attention) -> go.Figure:
     )
     axes = {
         "yaxis": rows | {"ticktext": names},
-        "xaxis": {"title": "what the output loses without the edge", "tickformat": "~g"},
+        "xaxis": {"title": tr("what the output loses without the edge"), "tickformat": "~g"},
     }
     return go.Figure(bars, theme.chart_layout(440, **axes))

@@ -12,7 +12,7 @@ from gatviz.errors import GatvizError
 from gatviz.figures import theme
 from gatviz.figures.geometry import arrange
 from gatviz.graph import Array
-from gatviz.messages import say
+from gatviz.messages import say, tr
 from gatviz.words import shorten
 
 MAX_MATRIX, MAX_CLASSES, MAX_NUMBERED_CELLS = 150, 40, 470
@@ -23,8 +23,15 @@ DIVERGING = [
     [1, "rgba(232,89,12,0.85)"],
 ]
 SEQUENTIAL = [[0, "rgba(154,160,170,0.1)"], [1, "rgba(232,89,12,0.85)"]]
-LIFT_BAR = {"title": "against<br>uniform", "tickvals": [-1, 0, 1], "ticktext": ["¼×", "1×", "4×"]}
-LIFT_SCALE = {"colorscale": DIVERGING, "zmin": -1, "zmax": 1, "colorbar": LIFT_BAR}
+
+
+def _lift_scale() -> dict[str, Any]:
+    bar = {
+        "title": tr("against<br>uniform"),
+        "tickvals": [-1, 0, 1],
+        "ticktext": ["¼×", "1×", "4×"],
+    }
+    return {"colorscale": DIVERGING, "zmin": -1, "zmax": 1, "colorbar": bar}
 
 
 def heatmap(
@@ -91,7 +98,7 @@ def senders_by_heads(attention: Attention, layer: int, node: object) -> go.Figur
     is_shown = np.isin(source.senders[edges], arrange([source], focus).nodes)
     shown, rest = edges[is_shown], edges[~is_shown]
     alpha, plain = source.alpha[shown], source.uniform[shown]
-    names = [graph.names[sender] for sender in source.senders[shown]]
+    names = [graph.shown.nodes[sender] for sender in source.senders[shown]]
     if len(rest):
         alpha = np.vstack([alpha, source.alpha[rest].sum(axis=0)])
         plain, names = (
@@ -99,21 +106,25 @@ def senders_by_heads(attention: Attention, layer: int, node: object) -> go.Figur
             [*names, say("others", count=len(rest))],
         )
     alpha = np.column_stack([alpha, plain])
-    columns = [*map(str, range(source.heads)), "uniform"]
+    columns = [*map(str, range(source.heads)), tr("uniform")]
     tones = theme.lift_tone(alpha / plain[:, None])
-    return heatmap(tones, formatted(alpha, ".3f"), names, columns, ("sender", "head"), **LIFT_SCALE)
+    return heatmap(
+        tones, formatted(alpha, ".3f"), names, columns, (tr("sender"), tr("head")), **_lift_scale()
+    )
 
 
 def class_attention(attention: Attention, layer: int, head: int | None) -> go.Figure:
     """The α that each class gives each class, with uniform's in brackets."""
     graph, source = attention.graph, attention.layer(layer)
     labels, names = (
-        (graph.node_labels, graph.class_names)
+        (graph.node_labels, graph.shown.classes)
         if graph.kinds is None
         else (graph.kinds, graph.kind_names)
     )
     if not len(names) or (graph.is_set and graph.kinds is None):
-        raise GatvizError(f"The nodes of {graph.name} have no classes or types to compare.")
+        raise GatvizError(
+            "The nodes of {graph} have no classes or types to compare.", graph=graph.name
+        )
     got, plain = (
         measures.class_to_class(labels, len(names), source, alpha)[:MAX_CLASSES, :MAX_CLASSES]
         for alpha in (source.head(head), source.uniform)
@@ -125,7 +136,7 @@ def class_attention(attention: Attention, layer: int, head: int | None) -> go.Fi
     ]
     rows, columns = _numbered(names[:MAX_CLASSES])
     figure = heatmap(
-        tones, text, rows, columns, ("receiver's class", "sender's class"), **LIFT_SCALE
+        tones, text, rows, columns, (tr("receiver's class"), tr("sender's class")), **_lift_scale()
     )
     return figure.update_layout(height=480).update_traces(textfont_size=12 if len(names) < 8 else 9)
 
@@ -135,25 +146,34 @@ def preference_matrix(attention: Attention) -> go.Figure:
     found = [measures.preferences(attention.graph, layer) for layer in attention.softmaxes]
     keys = list(dict.fromkeys(key for each in reversed(found) for key in each))
     if not keys:
-        raise GatvizError(f"The nodes of {attention.graph.name} have no elements or types.")
+        raise GatvizError(
+            "The nodes of {graph} have no elements or types.", graph=attention.graph.name
+        )
     names, shares, lifts = [], [], []
     for index, (layer, own) in enumerate(zip(attention.softmaxes, found, strict=True)):
         blank = np.full(layer.heads, np.nan), np.nan
         block = np.array([np.append(*own.get(key, blank)) for key in keys]).T
         names += [
             f"{attention.layer_title(index)}, {head}"
-            for head in [*(f"head {at}" for at in range(layer.heads)), "uniform"]
+            for head in [*(tr("head {head}", head=at) for at in range(layer.heads)), tr("uniform")]
         ]
         shares.append(block)
         lifts.append(block / block[-1])
-    columns = [f"{name} bond" if kind == "bond" else name for kind, name in keys]
+    columns = [
+        tr("{name} bond", name=tr(name))
+        if kind == "bond"
+        else tr(name)
+        if kind == "known"
+        else name
+        for kind, name in keys
+    ]
     figure = heatmap(
         theme.lift_tone(np.vstack(lifts)),
         formatted(np.vstack(shares), ".2f"),
         names,
         columns,
         ("", ""),
-        **LIFT_SCALE,
+        **_lift_scale(),
     )
     return (
         figure.update_traces(textfont_size=13)
@@ -194,9 +214,9 @@ def attention_matrix(attention: Attention, layer: int, head: int | None) -> go.F
     present = np.unique(groups)[:MAX_CLASSES]
     middles = [float(cell[groups == group].mean()) for group in present]
     names, letters = _numbered([looks[group].name for group in present])
-    rows = _axis("receiver", middles, names) | {"autorange": "reversed"}
+    rows = _axis(tr("receiver"), middles, names) | {"autorange": "reversed"}
     figure = go.Figure(
-        cells, theme.chart_layout(480, yaxis=rows, xaxis=_axis("sender", middles, letters))
+        cells, theme.chart_layout(480, yaxis=rows, xaxis=_axis(tr("sender"), middles, letters))
     )
     line = {"type": "line", "line": {"color": theme.GREY, "width": 0.5}}
     borders = [cell[groups == group].min() - 0.5 for group in present[1:]]
@@ -210,9 +230,13 @@ def head_distance(attention: Attention, layer: int) -> go.Figure:
     """The Jensen–Shannon distance between every two heads, on a scale that ends at the largest."""
     distances = measures.head_distances(attention.layer(layer))
     heads, full = [str(head) for head in range(len(distances))], np.nan_to_num(distances).max()
-    bar = {"title": "distance", "tickvals": [0, full], "ticktext": ["0", f"{full:.2g} (largest)"]}
+    bar = {
+        "title": tr("distance"),
+        "tickvals": [0, full],
+        "ticktext": ["0", tr("{value:.2g} (largest)", value=full)],
+    }
     scale = {"colorscale": SEQUENTIAL, "zmin": 0, "zmax": full or 1, "colorbar": bar}
     figure = heatmap(
-        distances, formatted(distances, ".2g"), heads, heads, ("head", "head"), **scale
+        distances, formatted(distances, ".2g"), heads, heads, (tr("head"), tr("head")), **scale
     )
     return figure.update_traces(textfont_size=15 if len(heads) < 7 else 12)

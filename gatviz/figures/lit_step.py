@@ -31,7 +31,7 @@ def lit_step(
     positions = np.column_stack([np.sin(angles), np.cos(angles)]) * (angles > 0)[:, None]
     scene = Scene(
         positions,
-        [graph.names[each] for each in nodes],
+        [graph.shown.nodes[each] for each in nodes],
         theme.colouring(Attention(graph, ())).of(nodes),
         np.array([(nodes.index(sender), 0) for sender in senders], int).reshape(-1, 2),
         SIZES["focusWidth"],
@@ -48,7 +48,7 @@ def lit_step(
     figure = network_figure([panel], width=340, height=400, font_size=font_size)
     box = 0, 0, figure.layout.xaxis.range[1], figure.layout.yaxis.range[1] - 1.6 * font_size
     x, y = Frame(scene, box, font_size).points[0]
-    label = f"<b>v = {theme.plain(graph.names[node], 22)}</b>"
+    label = f"<b>v = {theme.plain(graph.shown.nodes[node], 22)}</b>"
     label += f"<br>{on_nodes[node]}" if on_nodes.get(node) else ""
     # Above the self-loop, in the sector that is kept for it.
     figure.add_annotation(

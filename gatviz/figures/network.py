@@ -18,7 +18,7 @@ from gatviz.figures.overview import overview_of
 from gatviz.figures.scene import Panel, Scene
 from gatviz.figures.traces import Trace, network_figure, scale_trace
 from gatviz.graph import Array
-from gatviz.messages import say
+from gatviz.messages import say, tr
 
 MAX_PANELS = SIZES["panels"]
 
@@ -123,7 +123,10 @@ def draw_layers(attention: Attention, node: object = None, hops: int = 1) -> go.
     most = max(layer.heads for layer in shown)
     columns, cutouts = min(MAX_PANELS // 2, most), cut_out(attention, shown, node, hops)
     panels = [
-        cutout.panel(head, theme.plain(f"{attention.layer_title(index)}, head {head}"))
+        cutout.panel(
+            head,
+            theme.plain(tr("{layer}, head {head}", layer=attention.layer_title(index), head=head)),
+        )
         if head < cutout.layer.heads
         else None
         for index, cutout in enumerate(cutouts)
@@ -132,7 +135,7 @@ def draw_layers(attention: Attention, node: object = None, hops: int = 1) -> go.
     notes = [how_to_read(cutouts[0]), *cutouts[0].scene.hidden]
     notes += [say("hidden_heads", shown=columns, count=most)] * (most > columns)
     return network_figure(
-        panels, _title(attention, "All layers", node), notes, lift_scale(1), columns
+        panels, _title(attention, tr("All layers"), node), notes, lift_scale(1), columns
     )
 
 
@@ -156,7 +159,7 @@ def draw_pairs(
     """Two models on one graph: the first's heads above their partners in the second."""
     cutouts = cut_out(first, [first.layer(layer), second.layer(layer)], node)
     panels = [
-        cutout.panel(pair[side], f"{'AB'[side]}: head {pair[side]}")
+        cutout.panel(pair[side], tr("{run}: head {head}", run="AB"[side], head=pair[side]))
         for side, cutout in enumerate(cutouts)
         for pair in pairs
     ]
@@ -167,8 +170,10 @@ def draw_pairs(
 
 def _title(attention: Attention, part: str, node: object, direction: str = "received") -> str:
     graph = attention.graph
-    focus = [] if node is None else [say(f"{direction}_by", name=graph.names[graph.find(node)])]
-    return theme.plain(" · ".join([graph.name, *graph.graph_names, part, *focus]), 200)
+    focus = (
+        [] if node is None else [say(f"{direction}_by", name=graph.shown.nodes[graph.find(node)])]
+    )
+    return theme.plain(" · ".join([graph.shown.title, *graph.shown.graphs, part, *focus]), 200)
 
 
 def head_values(layer: LayerAttention, head: int | str) -> Array:
@@ -208,7 +213,7 @@ def cut_out(
         places = fit_to_square(theme.own_positions(graph, positions)[nodes])
     row_of = np.zeros(graph.num_nodes, int)
     row_of[nodes] = np.arange(len(nodes))
-    names, cutouts = [graph.names[at] for at in nodes], []
+    names, cutouts = [graph.shown.nodes[at] for at in nodes], []
     for layer in layers:
         edges, summed = overview.edges(layer) if node is None else around.edges(layer), nodes[:0]
         pairs = np.column_stack([row_of[layer.senders[edges]], row_of[layer.receivers[edges]]])
@@ -216,7 +221,9 @@ def cut_out(
         halos = None
         if node is None:
             is_molecule = graph.bonds is not None and positions is None
-            scene = replace(scene, hidden=list(filter(None, [overview.left_out(layer)])))
+            scene = replace(
+                scene, hidden=list(filter(None, [overview.left_out(layer, attention.graph)]))
+            )
             if is_molecule:
                 scene = replace(scene, strokes=bond_strokes(graph), width=SIZES["bondWidth"])
             readout = layer if layer.is_readout else attention.readout
@@ -250,7 +257,7 @@ def _with_rest(scene: Scene, number: int, place: Array, direction: str) -> Scene
         scene,
         positions=np.vstack([scene.positions, place]),
         names=[*scene.names, name],
-        colouring=scene.colouring.and_one(theme.REST),
+        colouring=scene.colouring.and_one(theme.rest()),
         pairs=np.vstack([scene.pairs, (row, 0) if direction == "received" else (0, row)]),
         own=[*scene.own, len(scene.pairs)],
         has_rest=True,
@@ -265,13 +272,17 @@ def _chosen_heads(
         return list(range(min(layer.heads, MAX_PANELS)))
     chosen = list(heads) if isinstance(heads, Iterable) and not isinstance(heads, str) else [heads]
     if not 1 <= len(chosen) <= MAX_PANELS:
-        raise GatvizError(f"Choose from 1 to {MAX_PANELS} heads, not {len(chosen)}.")
+        raise GatvizError(
+            "Choose from 1 to {max_panels} heads, not {count}.",
+            max_panels=MAX_PANELS,
+            count=len(chosen),
+        )
     return chosen
 
 
 def lift_scale(magnify: float) -> Trace:
     if not magnify >= 1:
-        raise GatvizError(f"magnify must be at least 1, not {magnify!r}.")
+        raise GatvizError("magnify must be at least 1, not {magnify!r}.", magnify=magnify)
     top = math.pow(theme.FULL_LIFT, 1 / magnify)
     title = say("lift") if magnify == 1 else say("magnified", times=f"{magnify:g}")
     return scale_trace(theme.LIFT_COLOURS, title, [f"{1 / top:.3g}×", "1×", f"{top:.3g}×"])

@@ -10,6 +10,7 @@ from gatviz.attention import LayerAttention
 from gatviz.caching import remembered
 from gatviz.figures.layout import fit_to_square, layout
 from gatviz.graph import Array, Graph
+from gatviz.messages import tr
 
 MAX_NODES, MAX_EDGES = 4_000, 25_000
 
@@ -18,7 +19,7 @@ MAX_NODES, MAX_EDGES = 4_000, 25_000
 class Overview:
     nodes: Array  # ascending
     positions: Array
-    centre: str = "the largest hub"
+    centre: int | None = None  # None for the largest hub
 
     def edges(self, layer: LayerAttention) -> Array:
         """The layer's edges between these nodes; of too many, those strongest in any head."""
@@ -33,16 +34,21 @@ class Overview:
             edges[np.argpartition(-layer.alpha[edges].max(axis=1), MAX_EDGES)[:MAX_EDGES]]
         )
 
-    def left_out(self, layer: LayerAttention) -> str:
+    def left_out(self, layer: LayerAttention, graph: Graph) -> str:
         """A sentence on what is missing from the drawing, or "" if nothing is."""
         shown = len(self.edges(layer))
         if len(self.nodes) == layer.num_nodes and shown == len(layer.senders):
             return ""
-        nodes = f"all {layer.num_nodes:,} nodes"
+        nodes = tr("all {all:,} nodes", all=layer.num_nodes)
         if len(self.nodes) < layer.num_nodes:
-            nodes = f"the {len(self.nodes):,} of {layer.num_nodes:,} nodes nearest {self.centre}"
-        which = "the strongest " if shown == MAX_EDGES else ""
-        return f"The overview shows {nodes}, and {which}{shown:,} of {len(layer.senders):,} edges."
+            centre = (
+                tr("the largest hub") if self.centre is None else graph.shown.nodes[self.centre]
+            )
+            sizes = {"some": len(self.nodes), "all": layer.num_nodes}
+            nodes = tr("the {some:,} of {all:,} nodes nearest {centre}", centre=centre, **sizes)
+        edges = tr("{some:,} of {all:,} edges", some=shown, all=len(layer.senders))
+        edges = tr("the strongest {edges}", edges=edges) if shown == MAX_EDGES else edges
+        return tr("The overview shows {nodes}, and {edges}.", nodes=nodes, edges=edges)
 
 
 def overview_of(graph: Graph, centre: int | None = None) -> Overview:
@@ -63,13 +69,12 @@ def _overview(graph: Graph, centre: int | None) -> Overview:
         )[:MAX_NODES]
         rest = np.setdiff1d(nodes, nearest, assume_unique=True)[: MAX_NODES - len(nearest)]
         nodes = np.sort(np.concatenate([nearest, rest]))
-    name = "the largest hub" if centre is None else graph.names[centre]
     if graph.positions is not None and graph.bonds is not None:  # kept in bond lengths
-        return Overview(nodes, graph.positions[nodes], name)
+        return Overview(nodes, graph.positions[nodes], centre)
     if graph.positions is not None:
-        return Overview(nodes, fit_to_square(graph.positions[nodes]), name)
+        return Overview(nodes, fit_to_square(graph.positions[nodes]), centre)
     links = adjacency[nodes][:, nodes].tocoo()
-    return Overview(nodes, layout(len(nodes), links.col, links.row), name)
+    return Overview(nodes, layout(len(nodes), links.col, links.row), centre)
 
 
 def centre_for(graph: Graph, focus: int, current: int | None = None) -> int | None:

@@ -11,7 +11,7 @@ import numpy as np
 from gatviz.attention import Attention
 from gatviz.errors import GatvizError, blaming, require_choice
 from gatviz.graph import SPLITS, UNLABELLED, Array, Graph
-from gatviz.messages import say
+from gatviz.messages import say, tr
 from gatviz.task import task_of
 from gatviz.words import shorten
 
@@ -45,7 +45,8 @@ class Look:
     span: tuple[float, float] | None = None  # set when nodes take their colour from a number
 
 
-REST = Look(say("summed"), GREY, "square")
+def rest() -> Look:
+    return Look(say("summed"), GREY, "square")
 
 
 @dataclass(frozen=True)
@@ -65,13 +66,13 @@ class Colouring:
 def class_looks(graph: Graph) -> list[Look]:
     """A colour and a shape for each class, then the look of unlabelled nodes."""
     looks = []
-    for index, name in enumerate(graph.class_names):
-        colour, _, symbol = name.partition(" ")
+    for index, name in enumerate(graph.shown.classes):
+        colour, _, symbol = graph.class_names[index].partition(" ")
         if colour in NAMED_COLOURS and symbol in SYMBOLS:  # "green square" is drawn as one
             looks.append(Look(name, NAMED_COLOURS[colour], symbol))
         else:
             looks.append(Look(name, series_colour(index), SYMBOLS[index % len(SYMBOLS)]))
-    return [*looks, Look("unlabelled", GREY)]
+    return [*looks, Look(tr("unlabelled"), GREY)]
 
 
 def colouring(attention: Attention, by: Any = "class") -> Colouring:
@@ -90,7 +91,9 @@ def colouring(attention: Attention, by: Any = "class") -> Colouring:
         return example_colouring(attention, by)
     values = _per_node(attention.graph, by, "colour")
     if values.shape[1:] not in ((), (1,)):
-        raise GatvizError(f"colour needs one value for each node, not the shape {values.shape}.")
+        raise GatvizError(
+            "colour needs one value for each node, not the shape {shape}.", shape=values.shape
+        )
     if values.dtype.kind in "iuf":
         return _by_number("value", values.ravel().astype(float))
     kinds, groups = np.unique(values.ravel().astype(str), return_inverse=True)
@@ -103,7 +106,7 @@ def _by_number(name: str, values: Array, alike: Array | None = None) -> Colourin
     spanned = values if alike is None else np.append(values, alike)
     known = spanned[np.isfinite(spanned)] if np.isfinite(spanned).any() else np.zeros(1)
     look = Look(name, VALUE_COLOURS[1], span=(float(known.min()), float(known.max())))
-    return Colouring((~is_known).astype(int), [look, Look("no value", GREY, "square")], values)
+    return Colouring((~is_known).astype(int), [look, Look(tr("no value"), GREY, "square")], values)
 
 
 def _per_node(graph: Graph, given: Any, what: str) -> Array:
@@ -111,12 +114,14 @@ def _per_node(graph: Graph, given: Any, what: str) -> Array:
     if hasattr(given, "keys") and type(given.keys()).__name__ != "RangeIndex":
         by_node = {graph.find(node): given[node] for node in given.keys()}  # noqa: SIM118
         given = [by_node[node] for node in sorted(by_node)]
-    with blaming(f"Cannot use this {what}"):
+    with blaming("Cannot use this {what}", what=what):
         values = np.asarray(given.detach().cpu() if hasattr(given, "detach") else given)
     if values.shape[:1] != (graph.num_nodes,):
         raise GatvizError(
-            f"{what} needs an entry for each of the {graph.num_nodes:,} nodes, but has the shape"
-            f" {values.shape}."
+            "{what} needs an entry for each of the {num_nodes:,} nodes, but has the shape {shape}.",
+            what=what,
+            num_nodes=graph.num_nodes,
+            shape=values.shape,
         )
     return values
 
@@ -131,7 +136,7 @@ def own_positions(graph: Graph, given: Any) -> Array:
 def _by_kind(graph: Graph) -> Colouring:
     zeros = np.zeros(graph.num_nodes)
     if graph.kinds is None:
-        return Colouring(zeros.astype(int), [Look("node", ELEMENT_COLOURS["C"])], zeros)
+        return Colouring(zeros.astype(int), [Look(tr("node"), ELEMENT_COLOURS["C"])], zeros)
     looks = [
         Look(name, series_colour(at), SYMBOLS[at % len(SYMBOLS)])
         if graph.bonds is None
@@ -160,15 +165,17 @@ def example_colouring(attention: Attention, by: str) -> Colouring:
     """The nodes, or a set's graphs, by target ("class"), prediction, error or split."""
     graph, predictions = attention.graph, attention.predictions
     if by == "split":
-        styles = zip(SPLITS, (GREY, *CLASS_COLOURS), ("circle", *SYMBOLS[1:]), strict=False)
+        styles = zip(
+            map(tr, SPLITS), (GREY, *CLASS_COLOURS), ("circle", *SYMBOLS[1:]), strict=False
+        )
         groups, looks = graph.split, [Look(*style) for style in styles]
     elif graph.values is not None:
         return _by_value(attention, graph.values, by)
     elif by == "error":
         looks = [
-            Look("right", CLASS_COLOURS[0]),
-            Look("wrong", "#d9433f", "diamond"),
-            Look("unlabelled", GREY),
+            Look(tr("right"), CLASS_COLOURS[0]),
+            Look(tr("wrong"), "#d9433f", "diamond"),
+            Look(tr("unlabelled"), GREY),
         ]
         groups = np.where(graph.labels == UNLABELLED, 2, predictions != graph.labels)
     else:
@@ -180,19 +187,19 @@ def example_colouring(attention: Attention, by: str) -> Colouring:
 def _by_value(attention: Attention, values: Array, by: str) -> Colouring:
     """Several labels are shown by how many are yes. True and predicted share one scale."""
     graph = attention.graph
-    name = graph.target_names[0] if graph.task == "number" else "labels that are yes"
+    name = graph.shown.targets[0] if graph.task == "number" else tr("labels that are yes")
     true = np.where(np.isnan(values).all(axis=1), np.nan, np.nansum(values, axis=1))
     if attention.outputs is None:
         return _by_number(name, true)
     if by == "error":
-        return _by_number("size of the error", task_of(graph).errors(attention.outputs))
+        return _by_number(tr("size of the error"), task_of(graph).errors(attention.outputs))
     predicted = (
         np.reshape(np.asarray(attention.predictions), values.shape).sum(axis=1).astype(float)
     )
     return (
         _by_number(name, true, predicted)
         if by == "class"
-        else _by_number(f"predicted {name}", predicted, true)
+        else _by_number(tr("predicted {name}", name=name), predicted, true)
     )
 
 

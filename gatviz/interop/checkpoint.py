@@ -1,6 +1,7 @@
 """Rebuild a run from another library's saved weights."""
 
 from dataclasses import dataclass, fields, replace
+from functools import reduce
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -13,8 +14,8 @@ from gatviz.graph import TRAIN, VALIDATION, Array, Graph
 from gatviz.interop.dialects import DGL_TUTORIAL
 from gatviz.interop.rebuild import Assumptions, Rebuilt, rebuild
 from gatviz.interop.tensors import Tensors, load_tensors
-from gatviz.messages import Note
-from gatviz.model.spec import NORMALIZATIONS
+from gatviz.messages import Message, Note, listed
+from gatviz.model.spec import NORMALIZATIONS, LayerSpec
 from gatviz.training.memory import check_memory
 from gatviz.training.run import Run
 
@@ -60,7 +61,7 @@ def import_checkpoint(
 
 def import_bytes(data: bytes, name: str, graph: Graph, assume: Assumptions) -> Imported:
     tensors = load_tensors(data, name)
-    with blaming(f"Cannot rebuild a model from {name}"):
+    with blaming("Cannot rebuild a model from {name}", name=name):
         if assume.layer_type is None:
             saved_type = tensors.settings.get("layer_type")
             assume = replace(
@@ -70,7 +71,9 @@ def import_bytes(data: bytes, name: str, graph: Graph, assume: Assumptions) -> I
             range(graph.num_classes)
         ):
             raise GatvizError(
-                f"class_order must list each of the numbers 0 to {graph.num_classes - 1} once."
+                "Class of each output (`class_order`) must list each of the numbers 0 to"
+                " {num_classes} once.",
+                num_classes=graph.num_classes - 1,
             )
         model = rebuild(tensors, graph, assume, name)
         check_memory(graph, model.spec, training=False)
@@ -106,12 +109,12 @@ def _recorded(tensors: Tensors) -> Any:
 def _activation(tensors: Tensors, model: Rebuilt, assume: Assumptions) -> tuple[str, str]:
     """And why. The loss cannot decide it: a model trained with ReLU often does better with ELU."""
     if assume.activation:
-        return assume.activation, "as chosen"
+        return assume.activation, Message("as chosen")
     if recorded := _recorded(tensors):
-        return recorded, "as the file records"
+        return recorded, Message("as the file records")
     if all("convs." in layer.module for layer in model.layers):
-        return "relu", "assumed, as in PyG's nn.GAT; weights do not record it"
-    return "elu", "assumed, as in the paper; weights do not record it"
+        return "relu", Message("assumed, as in PyG's nn.GAT; weights do not record it")
+    return "elu", Message("assumed, as in the paper; weights do not record it")
 
 
 def _fit(model: Rebuilt, graph: Graph, normalize: str, assume: Assumptions) -> _Fit:
@@ -152,34 +155,48 @@ def _in_class_order(model: Rebuilt, graph: Graph, normalize: str, order: tuple[i
 
 
 def _inferences(best: _Fit, fits: list[_Fit], assume: Assumptions) -> dict[str, Note]:
-    losses = ", ".join(f"{fit.loss:.2f} with {fit.normalize}" for fit in fits)
-    basis = f"inferred from the loss on training and validation nodes: {losses}"
+    losses = listed(
+        Message("{loss:.2f} with {how}", loss=fit.loss, how=Message(fit.normalize)) for fit in fits
+    )
+    basis = Message(
+        "inferred from the loss on training and validation nodes: {losses}", losses=losses
+    )
     if not best.accuracy >= CONVINCING_ACCURACY:
-        basis = "the labels did not decide it"
-    basis = "as chosen" if assume.normalize else basis
+        basis = Message("the labels did not decide it")
+    basis = Message("as chosen") if assume.normalize else basis
     notes = {
         "normalize": Note(f"normalize_{best.normalize}", why=basis),
         "class_order": Note("in_order"),
     }
     if list(best.order) != sorted(best.order):
-        why = "as chosen" if assume.class_order else "inferred from training and validation labels"
+        why = (
+            Message("as chosen")
+            if assume.class_order
+            else Message("inferred from training and validation labels")
+        )
         notes["class_order"] = Note("reordered", order=list(best.order), why=why)
     if best.accuracy < CONVINCING_ACCURACY:
         notes["warning"] = Note("poor_fit", share=f"{best.accuracy:.0%}")
     return notes
 
 
+def _merge(layer: LayerSpec) -> str:
+    if layer.heads == 1:
+        return Message("one head")
+    if layer.merge == "concat":
+        return Message("{heads} heads concatenated", heads=layer.heads)
+    return Message("{heads} heads averaged", heads=layer.heads)
+
+
 def _plain_assumptions(model: Rebuilt, assume: Assumptions) -> dict[str, Note]:
     dialects = dict.fromkeys(layer.dialect for layer in model.layers)
-    merges = ", then ".join(
-        f"{layer.heads} heads {'concatenated' if layer.merge == 'concat' else 'averaged'}"
-        if layer.heads > 1
-        else "one head"
-        for layer in model.spec.layers
+    merges = reduce(
+        lambda first, second: Message("{first}, then {second}", first=first, second=second),
+        map(_merge, model.spec.layers),
     )
     norms = {layer.norm for layer in model.spec.layers}
     notes = {
-        "dialect": Note("dialect", dialects=" and ".join(dialects), merges=merges),
+        "dialect": Note("dialect", dialects=listed(map(Message, dialects)), merges=merges),
         "slope": Note("slope", slope=f"{assume.slope:g}"),
         "self_loops": Note("looped" if assume.self_loops else "not_looped"),
     }

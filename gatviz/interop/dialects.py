@@ -5,9 +5,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gatviz.errors import GatvizError
+from gatviz.errors import refusal
 from gatviz.graph import Array
-from gatviz.interop.tensors import WAY_FORWARD, FoundLayer, Tensors
+from gatviz.interop.tensors import FoundLayer, Tensors
 
 # The dialect, the sender's vector, the receiver's vector, and the names that W has had.
 GAT_DIALECTS = (
@@ -44,10 +44,7 @@ def _gat_layers(tensors: Tensors, layer_type: str) -> Iterator[FoundLayer]:
                 if (w := tensors.maybe(f"{module}{name}.weight")) is not None
             ]
             if not copies or any(not np.array_equal(copies[0], copy) for copy in copies):
-                raise GatvizError(
-                    f"The layer {module[:-1]!r} has no single projection for senders and receivers,"
-                    f" so it cannot be rebuilt. {WAY_FORWARD}"
-                )
+                raise refusal("two_projections", repr(module[:-1]))
             vectors = [tensors.take(module + name)[0] for name in (sender, receiver)]
             if dialect == "pytorch-GAT" and layer_type == "IMP2":
                 vectors.reverse()

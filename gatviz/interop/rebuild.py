@@ -6,13 +6,13 @@ from itertools import combinations, islice, pairwise, permutations
 
 import numpy as np
 
-from gatviz.errors import GatvizError, require_choice
+from gatviz.errors import GatvizError, refusal, require_choice
 from gatviz.graph import Array, Graph
 from gatviz.interop.dialects import find_layers, identity_residual
-from gatviz.interop.tensors import WAY_FORWARD, FoundLayer, Tensors, in_running_order
+from gatviz.interop.tensors import FoundLayer, Tensors, in_running_order
 from gatviz.model.layer import NORM_EPSILON
 from gatviz.model.spec import ACTIVATIONS, NORMALIZATIONS, LayerSpec, ModelSpec
-from gatviz.words import count, some
+from gatviz.words import some
 
 MAX_ORDERS_TRIED = 720
 ASSUMPTION_CHOICES = {
@@ -59,15 +59,12 @@ class Rebuilt:
 
 def rebuild(tensors: Tensors, graph: Graph, assume: Assumptions, name: str) -> Rebuilt:
     if graph.is_set or graph.task != "classes":
-        raise GatvizError(f"Only a node classifier can be rebuilt from its weights. {WAY_FORWARD}")
+        raise refusal("not_classifier", name)
     tensors = replace(tensors, unused=dict(tensors.unused))  # placing a tensor removes it
     saved_order = list(tensors.unused)
     found = {layer.module: layer for layer in find_layers(tensors, assume.layer_type or "IMP3")}
     if not found:
-        raise GatvizError(
-            f"{name} has no attention layer of a kind that gatviz knows; its weights are"
-            f" {some(saved_order, 8)}. {WAY_FORWARD}"
-        )
+        raise refusal("no_attention", name, items=some(saved_order, 8))
     layers = _chained([found[module] for module in in_running_order(found, saved_order)], graph)
     others = in_running_order(tensors.modules_with("weight"), saved_order)
     readout = _take_readout(tensors, others, layers[-1])
@@ -90,38 +87,36 @@ def rebuild(tensors: Tensors, graph: Graph, assume: Assumptions, name: str) -> R
             f"{index}.{key}": np.array(value, np.float32, order="C") for key, value in own.items()
         }
     if tensors.unused:
-        raise GatvizError(
-            f"{name} has weights that are not part of a plain stack of attention layers:"
-            f" {some(tensors.unused, 40)}. Pooling and extra layers cannot be"
-            f" rebuilt from weights alone. {WAY_FORWARD}"
-        )
+        raise refusal("extra_weights", name, items=some(tensors.unused, 40))
     if layers[0].inputs != graph.num_features:
-        raise GatvizError(
-            f"{name} expects {layers[0].inputs:,} features for each node, but {graph.name} has"
-            f" {graph.num_features:,}. Choose the graph that it was trained on."
+        raise refusal(
+            "other_features",
+            name,
+            expected=layers[0].inputs,
+            graph=graph.name,
+            count=graph.num_features,
         )
     if odd_edges := {spec.edge_inputs for spec in specs} - {0, graph.num_edge_features}:
-        raise GatvizError(
-            f"{name} expects {count(min(odd_edges), 'edge feature')}, but {graph.name} has"
-            f" {graph.num_edge_features}. Choose the graph that it was trained on. {WAY_FORWARD}"
+        raise refusal(
+            "other_edge_features",
+            name,
+            expected=min(odd_edges),
+            graph=graph.name,
+            count=graph.num_edge_features,
         )
     for spec, layer, outputs in zip(specs[:-1], layers[1:], wanted, strict=False):
         if spec.outputs != outputs:
-            raise GatvizError(
-                f"In {name}, {layer.module[:-1]!r} takes {outputs} inputs, but the layer before it"
-                f" gives {spec.outputs}. {WAY_FORWARD}"
+            raise refusal(
+                "layers_misfit", name, layer=layer.module[:-1], inputs=outputs, outputs=spec.outputs
             )
     classes = len(readout["readout.bias"]) if readout else specs[-1].outputs
     if classes != graph.num_classes:
-        raise GatvizError(
-            f"{name} gives {classes} outputs, but {graph.name} has {graph.num_classes} classes."
-            f" Choose the graph that it was trained on. If it is no node classifier: {WAY_FORWARD}"
+        raise refusal(
+            "other_classes", name, outputs=classes, graph=graph.name, count=graph.num_classes
         )
     model = ModelSpec(graph.num_features, classes, tuple(specs), bool(readout))
     if odd := [key for key, shape in model.shapes().items() if weights[key].shape != shape]:
-        raise GatvizError(
-            f"In {name}, the shapes of {some(odd)} do not fit their layers. {WAY_FORWARD}"
-        )
+        raise refusal("odd_shapes", name, items=some(odd))
     return Rebuilt(model, weights, layers, norm_after)
 
 
@@ -198,7 +193,7 @@ def _layer(
             )
     if layer.negates and assume.negated_scores:
         if not slope:
-            raise GatvizError("pyGAT's negated scores need a slope above 0.")
+            raise GatvizError("Set LeakyReLU slope above 0, which pyGAT's negated scores need.")
         # −LeakyReLU(x) with slope s is LeakyReLU(−s·x) with slope 1/s.
         weights |= {key: -slope * weights[key] for key in ("a_sender", "a_receiver")}
         slope = 1 / slope

@@ -14,13 +14,11 @@ import numpy as np
 import torch
 
 from gatviz.archive import open_zip
-from gatviz.errors import GatvizError, blaming
+from gatviz.errors import blaming, refusal
 from gatviz.graph import Array
 from gatviz.limits import check_limit
+from gatviz.messages import Message
 
-WAY_FORWARD = (
-    "Load the model in your own code and call gatviz.capture(model, x, edge_index) instead."
-)
 _WRAPPERS = re.compile(r"^(?:(?:module|_orig_mod|model)\.)+")
 _PREFERRED = ("state_dict", "model_state_dict", "model", "state", "model_state", "net", "weights")
 
@@ -93,14 +91,11 @@ def in_running_order(modules: Iterable[str], saved_order: Iterable[str]) -> list
 
 def load_tensors(data: bytes, name: str) -> Tensors:
     check_limit("bytes", len(data), name)
-    with blaming(f"{name} is not a checkpoint saved by torch.save, or is damaged"):
+    with blaming("{file} is not a checkpoint saved by torch.save, or is damaged", file=name):
         if zipfile.is_zipfile(io.BytesIO(data)):
             with open_zip(data, name) as archive:
                 if any(member.endswith("constants.pkl") for member in archive.namelist()):
-                    raise GatvizError(
-                        f"{name} is a TorchScript program, which gatviz never runs. Save"
-                        " model.state_dict() instead."
-                    )
+                    raise refusal("torchscript", name)
         try:
             stand_ins: list[Any] = [(_Unread, each) for each in _HARMLESS]
             with (
@@ -111,23 +106,13 @@ def load_tensors(data: bytes, name: str) -> Tensors:
                 content = torch.load(io.BytesIO(data), map_location="cpu", weights_only=True)
         except pickle.UnpicklingError as error:
             if re.search(r"Unsupported operand 149\b", str(error)):  # FRAME, from protocol 4
-                raise GatvizError(
-                    f"Save {name} again without pickle_protocol: torch reads protocols from 4 only"
-                    " by running the file's code."
-                ) from error
+                raise refusal("protocol", name) from error
             if not (found := re.search(r"GLOBAL (\S+)", str(error))):
-                raise ValueError("torch cannot read it") from error
-            raise GatvizError(
-                f"{name} holds a pickled object ({found[1][:80]}), such as a whole model, and"
-                " opening that could run code. Save only the weights, with"
-                f" torch.save(model.state_dict(), path). Or: {WAY_FORWARD}"
-            ) from error
+                raise ValueError(Message("torch cannot read it")) from error
+            raise refusal("pickled_object", name, kind=found[1][:80]) from error
         state = _find_state(content)
         if state is None:
-            raise GatvizError(
-                f"{name} holds no dictionary of weights. Save them with"
-                " torch.save(model.state_dict(), path)."
-            )
+            raise refusal("no_weights", name)
         weights = {
             str(key): value for key, value in state.items() if isinstance(value, torch.Tensor)
         }
@@ -137,13 +122,9 @@ def load_tensors(data: bytes, name: str) -> Tensors:
             for key, tensor in weights.items()
         }
         if len(arrays) < len(weights):
-            raise GatvizError(
-                f"{name} holds more than one copy of the model. Save one state_dict alone."
-            )
+            raise refusal("two_models", name)
         if broken := [key for key, array in arrays.items() if not np.isfinite(array).all()]:
-            raise GatvizError(
-                f"{name}: the weights {broken[0]!r} are not finite numbers; training had diverged."
-            )
+            raise refusal("diverged", name, weights=broken[0])
         return Tensors(arrays, content)
 
 

@@ -1,7 +1,7 @@
 """The five-node graph with weights chosen by hand, for lessons 1 to 3."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 import numpy as np
@@ -14,7 +14,7 @@ from gatviz.model import dense
 from gatviz.model.spec import LayerSpec, ModelSpec
 from gatviz.training.run import Run
 
-GRAPH = five_nodes()
+GRAPH = replace(five_nodes(), catalogue_name="five-nodes")
 MISLED = GRAPH.find("C")
 PAIRS = tuple(a + b for a, b in combinations(GRAPH.ids, 2))
 EDGES = tuple(
@@ -77,6 +77,7 @@ def paper_run(
         labels=GRAPH.labels,
         class_names=GRAPH.class_names,
         positions=GRAPH.positions,
+        catalogue_name=GRAPH.catalogue_name,
     )
     given = {"W": np.reshape(w, (2, 2)).T}
     if w_receiver is None:

@@ -123,7 +123,8 @@ def _sender_step(w: Worked, key: str, graph: Graph, say: Callable[..., str]) -> 
     }
     old, new = tables[key]
     names = [
-        graph.names[u] + (f" ({say('itself')})" if u == w.node else "") for u in w.senders[shown]
+        graph.shown.nodes[u] + (f" ({say('itself')})" if u == w.node else "")
+        for u in w.senders[shown]
     ]
     labels = [*names, say("others", count=f"{len(rest):,}"), "Σ"]
     rows = [list(row) for row in zip(labels, *(cells for _, cells in old + new), strict=True)]

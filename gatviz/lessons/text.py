@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gatviz.errors import GatvizError
-from gatviz.messages import catalogue
+from gatviz.messages import catalogue, speaking
 
 
 @dataclass(frozen=True)
@@ -30,8 +30,12 @@ class Text:
             return re.sub(r"\[\[(.+?)(?:\|(.+?))?\]\]", self._term, filled)
         except KeyError as error:
             raise GatvizError(
-                f"{self.language}/{self.file}.md: the section {section!r} needs {error}, which does"
-                " not exist."
+                "{language}/{file}.md: the section {section!r} needs {error}, which does not"
+                " exist.",
+                language=self.language,
+                file=self.file,
+                section=section,
+                error=error,
             ) from error
 
     def _term(self, found: re.Match[str]) -> str:
@@ -58,9 +62,10 @@ def load_text(file: str, language: str) -> Text:
     paths = (Path(folder, language, f"{file}.md") for folder in folders)
     prose = next((path.read_text("utf-8-sig") for path in paths if path.is_file()), "")
     head, *parts = re.split(r"(?m)^## +(.+?) *$", prose)
-    sections = {
-        key: re.sub(r"{\w+}", r"{\g<0>}", text) for key, text in catalogue(file, language).items()
-    }
+    with speaking(language):
+        sections = {
+            key: re.sub(r"{\w+}", r"{\g<0>}", text) for key, text in catalogue(file).items()
+        }
     sections |= {
         name.casefold(): body.strip() for name, body in zip(parts[::2], parts[1::2], strict=True)
     }

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from gatviz.errors import require_choice, require_range
+from gatviz.messages import Message, listed
 
 ATTENTION_KINDS = {"gat": "GAT", "gatv2": "GATv2", "uniform": "Uniform"}
 MERGES = ("concat", "mean")
@@ -105,4 +106,6 @@ class ModelSpec:
     def describe(self) -> str:
         kinds = dict.fromkeys(ATTENTION_KINDS[layer.attention] for layer in self.layers)
         heads = " + ".join(str(layer.heads) for layer in self.layers)
-        return f"{'/'.join(kinds)}, {heads} {'head' if heads == '1' else 'heads'}"
+        kind = "/".join(kinds)
+        size = Message("1 head") if heads == "1" else Message("{heads} heads", heads=heads)
+        return listed([Message(kind), size])

@@ -10,6 +10,7 @@ from torch import Tensor
 
 from gatviz.attention import Attention
 from gatviz.graph import TEST, Array
+from gatviz.messages import tr
 from gatviz.model.edges import Edges, softmax_by_receiver
 from gatviz.model.layer import Normaliser
 from gatviz.model.receptive_field import Block
@@ -92,25 +93,32 @@ def all_uniform(run: Run) -> Intervention:
 def read_step(run: Run, code: str) -> tuple[str, Intervention] | None:
     """The words and meaning of a link's "uniform", "uniform-0-3", "silence-0-3" or "cut-606-27"."""
     if code == "uniform":
-        return "all heads made uniform", all_uniform(run)
+        return tr("all heads made uniform"), all_uniform(run)
     if not (found := re.fullmatch(r"(uniform|silence|cut)-(\d{1,9})-(\d{1,9})", code)):
         return None
     first, second = int(found[2]), int(found[3])
-    pair, names = frozenset({(first, second)}), run.graph.names
+    pair, names = frozenset({(first, second)}), run.graph.shown.nodes
     if found[1] == "cut":
         layers = run.attention().layers
         is_edge = any(
             ((each.senders == first) & (each.receivers == second)).any() for each in layers
         )
         return (
-            (f"{names[first]} → {names[second]} cut", Intervention(cut=pair)) if is_edge else None
+            (
+                tr("{sender} → {receiver} cut", sender=names[first], receiver=names[second]),
+                Intervention(cut=pair),
+            )
+            if is_edge
+            else None
         )
     if not pair <= all_uniform(run).uniform:
         return None
-    name = f"head {second} of {run.attention().layer_title(first).lower()}"
+    name = tr(
+        "head {head} of {layer}", head=second, layer=run.attention().layer_title(first).lower()
+    )
     if found[1] == "uniform":
-        return f"{name} made uniform", Intervention(uniform=pair)
-    return f"{name} silenced", Intervention(silenced=pair)
+        return tr("{name} made uniform", name=name), Intervention(uniform=pair)
+    return tr("{name} silenced", name=name), Intervention(silenced=pair)
 
 
 def removal_effects(run: Run, example: int, senders: Array, receivers: Array) -> Array:

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from gatviz.errors import GatvizError
+from gatviz.errors import refusal
 from gatviz.messages import Note
 from gatviz.readers import column_names as names
 from gatviz.readers.columns import numbers
@@ -32,18 +32,14 @@ def read_adjacency(grid: Grid) -> RawGraph:
     lines += [body.iloc[:, at] for at in np.flatnonzero(~is_column)]
     for label, line in zip(strays, lines, strict=True):
         if names.key(label) not in names.TOTALS and np.isfinite(numbers(line)[0]).mean() > 0.5:
-            raise GatvizError(
-                f"{grid.name} looks like an adjacency matrix, but its rows and columns must name "
-                f"the same nodes, and these are in only one of them: {some(strays)}."
-            )
+            raise refusal("odd_matrix", grid.name, items=some(strays))
     body, ids = body.loc[is_row, is_column], side[is_row].to_numpy(object)
     cells = pd.Series(body.to_numpy().ravel(), dtype="str")
     values, unreadable = numbers(cells)
     if unreadable.any():
         at = int(unreadable.argmax())
-        raise GatvizError(
-            f"{grid.name}, line {body.index[at // body.shape[1]]}: {cells[at]!r} in the adjacency "
-            "matrix is not a number."
+        raise refusal(
+            "matrix_text", grid.name, line=body.index[at // body.shape[1]], value=cells[at]
         )
     weights = np.nan_to_num(values).reshape(body.shape)
     senders, receivers = np.nonzero(weights)

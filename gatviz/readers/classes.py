@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import sparse
 
 from gatviz.graph import UNLABELLED, Array
-from gatviz.messages import Note
+from gatviz.messages import Message, Note
 from gatviz.readers import column_names as names
 from gatviz.readers.columns import categories, numbers
 from gatviz.readers.targets import is_quantity
@@ -70,9 +70,9 @@ def communities(adjacency: sparse.csr_array, node_names: list[str]) -> tuple[Arr
             zip(*(ends.tolist() for ends in sparse.triu(adjacency).nonzero()), strict=True)
         )
         found = nx.community.louvain_communities(linked, seed=0) if linked else []
-        groups, method = [np.array(sorted(group)) for group in found], "the Louvain method"
+        groups, method = [np.array(sorted(group)) for group in found], Message("the Louvain method")
     else:
-        groups, method = _around_hubs(adjacency, degree), "diffusion from the largest hubs"
+        groups, method = _around_hubs(adjacency, degree), Message("diffusion from the largest hubs")
     groups = sorted(groups, key=lambda group: (-len(group), group[0]))[:MAX_COMMUNITIES]
     titled = sorted(
         (f"around {node_names[group[degree[group].argmax()]]}", at)

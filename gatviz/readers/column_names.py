@@ -5,7 +5,8 @@ import unicodedata
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from gatviz.errors import GatvizError
+from gatviz.errors import refusal
+from gatviz.messages import Message
 from gatviz.words import some
 
 ENDS = (
@@ -126,8 +127,11 @@ def named(columns: Collection[str], wanted: str, role: str, file: str) -> str:
     """The column that the user asked for."""
     found = wanted if wanted in columns else first_of(columns, [key(str(wanted))])
     if found is None:
-        offer = (
-            f"Its columns are {some(columns, 12)}." if len(columns) else "It has no such columns."
+        raise refusal(
+            "no_column",
+            file,
+            column=wanted,
+            role=Message(role),
+            items=some(columns, 12) or Message("none"),
         )
-        raise GatvizError(f"{file} has no column {wanted!r} to use as the {role}. {offer}")
     return found

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from gatviz.errors import GatvizError
+from gatviz.errors import refusal
 from gatviz.graph import (
     UNLABELLED,
     Array,
@@ -19,7 +19,7 @@ from gatviz.graph import (
     stratified_split,
 )
 from gatviz.limits import check_limit
-from gatviz.messages import Note
+from gatviz.messages import Message, Note
 from gatviz.readers import column_names as names
 from gatviz.readers.classes import communities, guess_class_column
 from gatviz.readers.column_table import RANDOM, SCAFFOLD, ColumnTable
@@ -29,7 +29,7 @@ from gatviz.readers.molecules import as_molecules, with_scaffold_split
 from gatviz.readers.raw import NONE, Choices, RawGraph
 from gatviz.readers.targets import chosen_columns, guess_graph_targets, read_targets
 from gatviz.task import TASKS
-from gatviz.words import count, some
+from gatviz.words import some
 
 COMMUNITIES = "communities"
 SUBSTITUTES = ("identity", "structural")
@@ -44,7 +44,7 @@ class Reading:
 
 def interpret(raw: RawGraph, choices: Choices) -> Reading:
     if not raw.ids:
-        raise GatvizError(f"{raw.name} has no nodes.")
+        raise refusal("no_nodes", raw.name)
     return _Interpreter(raw, choices).read()
 
 
@@ -68,7 +68,7 @@ class _Interpreter:
         raw, examples, titles = self.raw, self.examples, list(self.examples.columns)
         for role in ("sender", "receiver", "id", "smiles"):
             if getattr(self.choices, role) and role not in raw.made:
-                raise GatvizError(f"{raw.name} has no table with a {role} column to choose.")
+                raise refusal("no_table", raw.name, role=Message(role))
         wanted = self.choices.label
         is_chosen = wanted is not None and (wanted != COMMUNITIES or self.is_set)
         targets = chosen_columns(titles, wanted, self.file) if wanted and is_chosen else []
@@ -146,7 +146,7 @@ class _Interpreter:
         task = self.choices.task
         if not columns:
             if task not in (None, "classes"):
-                raise GatvizError(f"{self.file}: name the target column with `label`.")
+                raise refusal("which_target", self.file)
             labels, class_names, method = communities(self.adjacency(), node_names)
             self.notes.append(
                 Note("communities" if self.choices.label else "no_classes", method=method)
@@ -194,7 +194,7 @@ class _Interpreter:
         table = self.nodes.table.drop(columns=style)
         labels = np.full(len(table), UNLABELLED) if self.is_set else labels
         if "bonds" in raw.ready and wanted is not None:
-            raise GatvizError(f"{raw.name}: atoms get their features from RDKit, not from columns.")
+            raise refusal("atom_features", raw.name)
         if style and wanted is None:
             self.notes.append(Note("left_style", items=some(style)))
         if wanted is not None:
@@ -225,9 +225,8 @@ class _Interpreter:
     def ready_features(self) -> Features:
         features: Any = self.raw.features
         if features.ndim != 2 or features.shape[0] != len(self.raw.ids) or not features.shape[1]:
-            raise GatvizError(
-                f"{self.raw.name}: its features have the shape {features.shape}, for"
-                f" {count(len(self.raw.ids), 'node')}."
+            raise refusal(
+                "feature_shape", self.raw.name, shape=features.shape, count=len(self.raw.ids)
             )
         check_limit("features", features.shape[1], self.raw.name)
         check_limit("feature values", features.size, self.raw.name)
@@ -258,7 +257,7 @@ class _Interpreter:
             parts["edge_weights"], self.made["weight"] = values, column
             self.notes.append(Note("weights", column=repr(column)))
         elif column is not None and wanted is not None:
-            raise GatvizError(f"{raw.name}: the weight column {column!r} holds no numbers.")
+            raise refusal("weight_text", raw.name, column=column)
         self.edge_features(parts, unused)
         directed = bool(raw.directed) if self.choices.directed is None else self.choices.directed
         parts["directed"] = self.made["directed"] = directed
@@ -293,7 +292,7 @@ class _Interpreter:
             ready = [parts["edge_features"]] if "edge_features" in parts else []
             parts["edge_features"] = np.hstack([*ready, sparse.csr_array(matrix).toarray()])
             parts["edge_feature_names"] = (*parts.get("edge_feature_names", ()), *titles)
-        self.notes += [Note("of_edges", note=str(note)) for note in notes]
+        self.notes += [Note("of_edges", note=note) for note in notes]
         if parts.get("edge_feature_names"):
             self.notes.append(Note("edge_features", items=some(parts["edge_feature_names"], 8)))
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gatviz.errors import GatvizError
+from gatviz.errors import refusal
 from gatviz.graph import TEST, TRAIN, UNUSED, VALIDATION, Array
 from gatviz.messages import Note
 from gatviz.readers import column_names as names
@@ -78,10 +78,11 @@ class ColumnTable:
         if column is not None:
             split = words(column).map(SPLIT_WORDS)
             if split.isna().any():
-                raise GatvizError(
-                    f"{self.file}: the split column {column!r} holds"
-                    f" {some(words(column)[split.isna()].unique())}; it can hold train, validation,"
-                    " test or nothing."
+                raise refusal(
+                    "split_words",
+                    self.file,
+                    column=column,
+                    items=some(words(column)[split.isna()].unique()),
                 )
             return split.to_numpy()
         if masks and self.choices.split is None:

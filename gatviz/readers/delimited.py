@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 import pandas as pd
 
-from gatviz.errors import GatvizError
+from gatviz.errors import refusal
 from gatviz.limits import check_limit
 from gatviz.messages import Note
 from gatviz.readers import column_names as names
@@ -29,12 +29,9 @@ def read_delimited(text: str, name: str) -> Grid:
     declared = re.match(r'"?sep=(.)"?\n', text, re.IGNORECASE)  # Excel's own first line
     text = text[declared.end() - 1 :] if declared else text
     if not (sample := _sample(text)):
-        raise GatvizError(f"{name} has no rows of data.")
+        raise refusal("no_rows", name)
     if escaped := re.search(r'"[^"\n]*\\"[^",;|\t\n]', text) if '\\"' in text else None:
-        line = text.count("\n", 0, escaped.start()) + 1
-        raise GatvizError(
-            f'{name}, line {line}: it writes a quotation mark as \\". A table needs "".'
-        )
+        raise refusal("backslash", name, line=text.count("\n", 0, escaped.start()) + 1)
     text = _plain_values(text, sample[0])
     sample = _sample(text)
     separator = declared[1] if declared else _separator(sample)
@@ -55,7 +52,11 @@ def read_delimited(text: str, name: str) -> Grid:
             skipinitialspace=separator != "\t",
         )
     except pd.errors.ParserError as error:
-        raise GatvizError(f"{name}, {_explain(str(error))}") from error
+        if found := re.search(r"in line (\d+), saw \d+", str(error)):
+            raise refusal("long_row", name, line=found[1]) from error
+        if found := re.search(r"inside string starting at row (\d+)", str(error)):
+            raise refusal("open_quote", name, line=int(found[1]) + 1) from error
+        raise
     last = text[text.rfind("\n") + 1 :]
     usual = len(_split(sample[len(sample) // 2 - 1], separator))
     grid.is_cut_short = bool(last.strip()) and len(_split(last, separator)) < usual
@@ -103,20 +104,6 @@ def _without_comments(text: str, separator: str | None, width: int, grid: Grid) 
             Note("skipped_comments", count=len(later), file=grid.name, items=some(later))
         )
     return text
-
-
-def _explain(problem: str) -> str:
-    if found := re.search(r"in line (\d+), saw (\d+)", problem):
-        return (
-            f"line {found[1]}: it has {found[2]} fields, more than the lines above. Put quotes"
-            " around text that holds the separator."
-        )
-    if found := re.search(r"inside string starting at row (\d+)", problem):
-        return (
-            f"line {int(found[1]) + 1}: a quotation mark is never closed. The file may be cut"
-            " short."
-        )
-    return " ".join(problem.split())
 
 
 def _split(line: str, separator: str | None) -> list[str]:

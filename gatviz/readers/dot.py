@@ -5,7 +5,7 @@ import io
 import re
 from typing import Any
 
-from gatviz.errors import GatvizError
+from gatviz.errors import refusal
 from gatviz.limits import check_limit
 from gatviz.readers.raw import RawGraph, from_records
 
@@ -26,7 +26,7 @@ def read_dot(text: str, name: str) -> RawGraph:
     with contextlib.redirect_stdout(io.StringIO()) as problem:  # pydot prints its errors
         graphs = pydot.graph_from_dot_data(text)
     if not graphs:
-        raise GatvizError(f"{name} is not DOT: {problem.getvalue().strip().splitlines()[-1]}.")
+        raise refusal("not_dot", name, cause=problem.getvalue().strip().splitlines()[-1])
     nodes, edges, parts = dict[str, dict[str, str]](), [], list[Any](graphs[:1])
 
     def kept(element: Any) -> dict[str, str]:
@@ -42,7 +42,7 @@ def read_dot(text: str, name: str) -> RawGraph:
         for edge in part.get_edges():
             ends = edge.get_source(), edge.get_destination()
             if not all(isinstance(end, str | int | float) for end in ends):
-                raise GatvizError(f"{name} has an edge to a group in braces. List each edge alone.")
+                raise refusal("dot_group", name)
             nodes |= {end: {} for end in map(_plain, ends) if end not in nodes}
             edges.append((*map(_plain, ends), kept(edge)))
     return from_records(name, nodes.items(), edges, directed=graphs[0].get_type() == "digraph")  # type: ignore[arg-type]

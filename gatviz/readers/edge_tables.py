@@ -7,7 +7,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from gatviz.errors import GatvizError
+from gatviz.errors import refusal
 from gatviz.messages import Note
 from gatviz.readers import column_names as names
 from gatviz.readers.adjacency import is_adjacency, read_adjacency
@@ -75,10 +75,7 @@ def _overlap(edges: Grid, nodes: Grid) -> float:
 
 def _edge_list(grid: Grid, choices: Choices, known_ids: set[str] | None) -> RawGraph:
     if grid.is_cut_short:
-        raise GatvizError(
-            f"{grid.name}, line {grid.cells.index[-1]}: the file ends in the middle of a row. It"
-            " may be cut short."
-        )
+        raise refusal("mid_row", grid.name, line=grid.cells.index[-1])
     asked_by_name = choices.sender and names.first_of(
         grid.cells.iloc[0], [names.key(choices.sender)]
     )
@@ -92,10 +89,7 @@ def _edge_list(grid: Grid, choices: Choices, known_ids: set[str] | None) -> RawG
         grid.notes.append(Note("edge_ends", sender=repr(sender), receiver=repr(receiver)))
     incomplete = (table[sender] == "") | (table[receiver] == "")
     if incomplete.mean() > 0.5:
-        raise GatvizError(
-            f"{grid.name}, line {incomplete.idxmax()}: an edge needs a sender and a receiver, and"
-            " most rows lack one."
-        )
+        raise refusal("no_ends", grid.name, line=incomplete.idxmax())
     if incomplete.any():
         lines = some(table.index[incomplete]).replace("'", "")
         grid.notes.append(
@@ -124,7 +118,6 @@ def _edge_list(grid: Grid, choices: Choices, known_ids: set[str] | None) -> RawG
 
 def _check_one_edge_a_row(table: pd.DataFrame, sender: str, receiver: str, file: str) -> None:
     """Rows that hold more would give some other graph, with nothing to show for it."""
-    advice = "If each row is one edge, choose the sender and receiver columns."
     ends = pd.concat([table[sender], table[receiver]]).drop_duplicates()
     lengths = (table != "").sum(axis=1)
     if sender == "column 1" and lengths[lengths > 1].nunique() > 1:
@@ -133,37 +126,24 @@ def _check_one_edge_a_row(table: pd.DataFrame, sender: str, receiver: str, file:
             among(extra[extra != ""], ends).any()
             or pd.to_numeric(extra[extra != ""], errors="coerce").isna().any()
         ):
-            raise GatvizError(
-                f"{file}, line {(lengths != lengths.iloc[0]).idxmax()}: rows differ in length. Put"
-                " quotes around names with spaces, or rename an adjacency list to .adjlist."
-                f" {advice}"
-            )
+            raise refusal("ragged", file, line=(lengths != lengths.iloc[0]).idxmax())
     parts = ends[ends.str.contains("[,;|]")].head(1000).str.split(r"\s*[,;|]\s*", regex=True)
     known = set(ends) if len(parts) else set()
     lists = parts[np.array([len(known.intersection(each)) > 1 for each in parts], bool)]
     if len(lists) > len(parts) / 2:
-        raise GatvizError(
-            f"{file}, line {lists.index[0]}: a cell lists several nodes, {some(lists.iloc[0])}."
-            f" Give each edge a row. {advice}"
-        )
+        raise refusal("list_cell", file, line=lists.index[0], items=some(lists.iloc[0]))
 
 
 def _end_columns(table: pd.DataFrame, file: str, choices: Choices) -> tuple[str, str]:
     columns = list(table)
     if len(columns) < 2:
-        raise GatvizError(
-            f"{file}, line {table.index[0]}: found one column, but an edge needs a sender and a"
-            " receiver, separated by a comma, semicolon, tab or space."
-        )
+        raise refusal("one_column", file, line=table.index[0])
     guess = names.edge_ends(columns)
     if guess and names.key(guess[0]) == "start" and columns.index(guess[0]) > 1:
         guess = None  # behind two other columns, start and end are times
     lone = [name for pair in names.ENDS[:3] for name in names.all_of(columns, pair)]
     if guess is None and len(lone) == 1 and not (choices.sender and choices.receiver):
-        raise GatvizError(
-            f"{file} has the column {lone[0]!r}, but none with values for an edge's other end. "
-            f"Its columns are {some(columns)}; choose the sender and receiver among them."
-        )
+        raise refusal("one_end", file, column=lone[0], items=some(columns))
     if guess is None and not (choices.sender and choices.receiver):
         is_numbering = (
             len(columns) > 2
@@ -176,17 +156,11 @@ def _end_columns(table: pd.DataFrame, file: str, choices: Choices) -> tuple[str,
         first, second = guess = _likely_ends(table, columns[is_numbering:][:4])
         has_ids = names.first_of(columns[:1], names.IDS) and table[columns[0]].is_unique
         if has_ids and not among(table[second], table[first]).any():
-            raise GatvizError(
-                f"{file} looks like a node table: none of its columns {some(columns)} names an"
-                " edge's ends. Add the edge table, or choose the sender and receiver columns."
-            )
+            raise refusal("node_table", file, items=some(columns))
         recurs = among(table[second], table[first]).any() or table[first].duplicated().any()
         is_flag = table[second].isin(["0", "1"]).all()  # as in a matrix without its labels
         if len(columns) > 3 and (is_flag or not recurs):
-            raise GatvizError(
-                f"{file}, line {table.index[0]}: this does not look like a table of edges. If it is"
-                " one, choose the sender and receiver columns."
-            )
+            raise refusal("not_edges", file, line=table.index[0])
     sender, receiver = (
         names.named(columns, wanted, role, file) if wanted else guess[at]  # type: ignore[index]
         for at, (role, wanted) in enumerate(
@@ -194,7 +168,7 @@ def _end_columns(table: pd.DataFrame, file: str, choices: Choices) -> tuple[str,
         )
     )
     if sender == receiver:
-        raise GatvizError(f"{file}: the sender and the receiver are both the column {sender!r}.")
+        raise refusal("same_ends", file, column=sender)
     return sender, receiver
 
 
@@ -234,10 +208,12 @@ def _with_nodes(raw: RawGraph, grid: Grid, choices: Choices) -> RawGraph:
         coverage[column] = 1
         grid.notes.append(Note("by_position", file=grid.name))
     if raw.ids and not coverage[column]:
-        raise GatvizError(
-            f"No node that {raw.name} names ({some(raw.ids, 3)}) is in {grid.name}"
-            f" ({some(table[column], 3)}). They must be an edge table and a node table of one"
-            " graph."
+        raise refusal(
+            "two_graphs",
+            grid.name,
+            edges=raw.name,
+            named=some(raw.ids, 3),
+            listed=some(table[column], 3),
         )
     last = table[column].iloc[-1]
     if names.key(last) in names.TOTALS and last not in raw.ids:
@@ -251,9 +227,8 @@ def _with_nodes(raw: RawGraph, grid: Grid, choices: Choices) -> RawGraph:
     if len(kept) < len(table):
         grid.notes.append(Note("skipped_nodes", count=len(table) - len(kept), file=grid.name))
     if (repeated := kept[column].duplicated()).any():
-        raise GatvizError(
-            f"{grid.name}, line {repeated.idxmax()}: the id {kept[column][repeated].iloc[0]!r}"
-            " appears again with other values."
+        raise refusal(
+            "id_again", grid.name, line=repeated.idxmax(), node=kept[column][repeated].iloc[0]
         )
     joined = link(raw.name, kept[column].tolist(), raw.ids, raw.ids)
     return replace(
@@ -276,7 +251,7 @@ def read_linqs(cites: Grid, content: Grid | None) -> RawGraph:
         drop_titles(grid)
         short = (grid.cells == "").any(axis=1)
         if short.any() or grid.cells.shape[1] < 2:
-            raise GatvizError(f"{grid.name}, line {short.idxmax()}: a field is missing.")
+            raise refusal("short_row", grid.name, line=short.idxmax())
     ids = content.cells.iloc[:, 0].tolist() if content else []
     raw = link(
         cites.name,

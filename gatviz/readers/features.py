@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from gatviz.errors import GatvizError
+from gatviz.errors import refusal
 from gatviz.graph import Array, Features
 from gatviz.limits import check_limit
 from gatviz.messages import Note
@@ -43,7 +43,7 @@ def encode_columns(
         if is_numeric and (unclear := ambiguous_number(column)):
             note = Note("left_unclear", value=repr(unclear), items=repr(title))
             if is_forced:
-                raise GatvizError(f"{file}: {note}")
+                raise refusal("said", file, note=note)
             notes.append(note)
             continue
         if reason and not is_forced:

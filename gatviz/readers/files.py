@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from gatviz.archive import open_zip
-from gatviz.errors import GatvizError, blaming
+from gatviz.errors import blaming, refusal
 from gatviz.limits import LIMITS, check_limit
 from gatviz.messages import Note
 from gatviz.readers import column_names as names
@@ -47,15 +47,10 @@ TEXT_READERS = {
     "dot": read_dot,
     "gv": read_dot,
 }
-FORMATS = (
-    "an edge table with an optional node table, or an adjacency matrix (.csv, .tsv, .txt, .xlsx);"
-    " LINQS .cites with .content; .graphml; .gexf; .gml; node-link .json; Matrix Market .mtx; .npz;"
-    " Pajek .net; .sif; .dot; .adjlist; KONECT's out.*; molecules as a table with a SMILES column,"
-    " .smi or .sdf; a TU dataset as a folder or .zip"
-)
+FORMATS = Note("formats")
 # How a format begins, what it is called, and the extensions that read it.
 SIGNATURES = (
-    (rb"<\?xml|<graphml|<gexf", "XML, such as GraphML or GEXF", ("graphml", "gexf", "xml")),
+    (rb"<\?xml|<graphml|<gexf", "XML (GraphML, GEXF)", ("graphml", "gexf", "xml")),
     (rb'\{\s*"', "JSON", ("json", "cyjs")),
     (rb"%%MatrixMarket", "Matrix Market", ("mtx",)),
     (rb"\*(vertices|network)\b", "Pajek", ("net",)),
@@ -69,18 +64,16 @@ def read_files(files: Sequence[File], choices: Choices) -> RawGraph:
     if _extension(name) == "zip" or any(
         name.casefold().endswith("_graph_indicator.txt") for name, _ in files
     ):
-        with blaming(f"Cannot read {name}"):
+        with blaming("Cannot read {file}", file=name):
             return read_tu(*_tu_files(files))
     files = [_unpacked(name, data) for name, data in files]
-    listed = " and ".join(name for name, _ in files)
+    listed = " + ".join(name for name, _ in files)
     if len(files) > 2 or (
         len(files) == 2 and any(_extension(name) not in TABLES for name, _ in files)
     ):
-        raise GatvizError(
-            f"Cannot combine {listed}. Give one graph file, or an edge table and a node table."
-        )
+        raise refusal("too_many", listed)
     notes: list[Note] = []
-    with blaming(f"Cannot read {listed}"):
+    with blaming("Cannot read {file}", file=listed):
         name, data = files[0]
         if (extension := _extension(name)) in BINARY_READERS:
             raw = BINARY_READERS[extension](data, name)
@@ -112,43 +105,37 @@ def _extension(name: str) -> str:
 def _unpacked(name: str, data: bytes) -> File:
     check_limit("bytes", len(data), name)
     if _extension(name) == "gz":
-        with blaming(f"Cannot unpack {name}"):
+        with blaming("Cannot unpack {file}", file=name):
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(LIMITS["bytes"] + 1)
         if len(data) > LIMITS["bytes"]:
-            raise GatvizError(f"{name} unpacks past the limit of {LIMITS['bytes']:,} bytes.")
+            raise refusal("unpacks_far", name, limit=LIMITS["bytes"])
         name = name[:-3]
     start = data[:500].removeprefix(codecs.BOM_UTF8).lstrip()
     for pattern, title, extensions in SIGNATURES:
         if re.match(pattern, start, re.IGNORECASE) and _extension(name) not in extensions:
-            raise GatvizError(
-                f"Rename {name} to end in .{extensions[0]}: from line 1, it is {title}."
-            )
+            raise refusal("rename", name, extension=extensions[0], format=title)
     if _extension(name) in ("gatviz", "pt", "pth"):
-        raise GatvizError(
-            f"Open {name} as a saved run, or as a model's weights: it is no graph file."
-        )
+        raise refusal("no_graph_file", name)
     if _extension(name) not in (*TABLES, *BINARY_READERS, *TEXT_READERS):
-        raise GatvizError(f"{name} is not a kind of file that gatviz reads. These work: {FORMATS}.")
+        raise refusal("unknown_kind", name, formats=FORMATS)
     if not data.strip():
-        raise GatvizError(f"{name} is empty.")
+        raise refusal("empty", name)
     return name, data
 
 
 def _read_tables(files: Sequence[File], choices: Choices, notes: list[Note]) -> RawGraph:
     grids: list[Grid] = []
     for name, data in files:
-        with blaming(f"Cannot read {name}"):
+        with blaming("Cannot read {file}", file=name):
             if _extension(name) == "xlsx":
                 found = read_workbook(data, name)
             else:
                 text = decode(data, name, choices.encoding, notes)
                 if text.lstrip()[:14].casefold().startswith(("<!doctype", "<html", "%pdf")):
-                    raise GatvizError(
-                        f"{name}, line 1: this is not a table. These work: {FORMATS}."
-                    )
+                    raise refusal("not_a_table", name, formats=FORMATS)
                 found = [read_delimited(text, name)]
         if not found or found[0].cells.empty:
-            raise GatvizError(f"{name} has no rows of data.")
+            raise refusal("no_rows", name)
         grids += [part for grid in found for part in unpacked(grid)]
     if len(files) == 1 and (molecules := _molecule_table(grids, choices)):
         return molecules
@@ -156,10 +143,7 @@ def _read_tables(files: Sequence[File], choices: Choices, notes: list[Note]) -> 
     if "cites" in by_extension and (len(grids) == 1 or "content" in by_extension):
         return read_linqs(by_extension["cites"], by_extension.get("content"))
     if "content" in by_extension:
-        raise GatvizError(
-            f"{by_extension['content'].name} holds only nodes. Add the .cites file that goes"
-            " with it."
-        )
+        raise refusal("only_nodes", by_extension["content"].name)
     return read_grids(grids, choices)
 
 
@@ -194,9 +178,5 @@ def _molecule_table(grids: list[Grid], choices: Choices) -> RawGraph | None:
                 )
                 return raw
     if choices.smiles or _extension(grids[0].name) == "smi":
-        raise GatvizError(
-            f"{grids[0].name} needs a header row that names the column"
-            f" {choices.smiles or 'smiles'!r}"
-            " and a column of targets."
-        )
+        raise refusal("no_smiles", grids[0].name, column=choices.smiles or "smiles")
     return None

@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gatviz.errors import GatvizError
+from gatviz.errors import GatvizError, refusal
 from gatviz.graph import Array
 from gatviz.limits import check_limit
+from gatviz.messages import Message
 from gatviz.readers.objects import label_table, read_networkx, read_pyg_parts, to_numpy
 from gatviz.readers.raw import RawGraph, as_text, is_one_way, numbered
 
@@ -24,26 +25,27 @@ def tu_parts(files: Sequence[tuple[str, bytes]], name: str) -> dict[str, Array]:
     """Each of a TU dataset's files as a matrix, by the end of its name."""
     found = [(match, data) for file, data in files if (match := TU_FILE.fullmatch(file))]
     if len(prefixes := {match[1] for match, _ in found}) > 1:
-        raise GatvizError(
-            f"{name} holds several TU datasets: {', '.join(sorted(prefixes))}. Give one."
-        )
+        raise refusal("several_tu", name, items=", ".join(sorted(prefixes)))
     parts = {}
     for match, data in found:
         check_limit("edges", data.count(b"\n"), match[0])
         table = pd.read_csv(io.BytesIO(data.replace(b",", b" ")), sep=r"\s+", header=None)
         parts[match[2].casefold()] = table.apply(pd.to_numeric).to_numpy()
     if not {"a", "graph_indicator"} <= set(parts):
-        raise GatvizError(
-            f"{name} is no TU dataset, which has NAME_A.txt and NAME_graph_indicator.txt."
-        )
+        raise refusal("not_tu", name)
     counts = {"edge": len(parts["a"]), "node": len(parts["graph_indicator"])}
     counts["graph"] = len(np.unique(parts["graph_indicator"]))
     for part, rows in parts.items():
         if part != "graph_indicator" and len(rows) != counts.get(
             owner := part.split("_")[0], len(rows)
         ):
-            raise GatvizError(
-                f"{name}: {part}.txt has {len(rows):,} lines for {counts[owner]:,} {owner}s."
+            raise refusal(
+                "tu_lines",
+                name,
+                part=part,
+                lines=len(rows),
+                count=counts[owner],
+                noun=Message(owner),
             )
     return parts
 
@@ -53,9 +55,7 @@ def read_tu(files: Sequence[tuple[str, bytes]], name: str) -> RawGraph:
     members = np.unique(parts["graph_indicator"][:, 0], return_inverse=True)[1]
     raw = numbered(name, len(members), parts["a"] - 1)
     if (np.diff(members) < 0).any() or (members[raw.edges[:, 0]] != members[raw.edges[:, 1]]).any():
-        raise GatvizError(
-            f"{name}: each graph's nodes must be listed together, with no edge between graphs."
-        )
+        raise refusal("tu_order", name)
 
     def table(owner: str) -> pd.DataFrame:
         labels, attributes = (
@@ -96,10 +96,12 @@ def read_graph_list(graphs: Any) -> RawGraph:
             rows.append({key: graph[key] for key in graph.keys() if isinstance(graph[key], str)})  # noqa: SIM118
         else:
             raise GatvizError(
-                f"Item {at} is a {type(graph).__name__}, not a networkx graph or a PyG Data."
+                "Item {at} is a {kind}, not a networkx graph or a PyG Data.",
+                at=at,
+                kind=type(graph).__name__,
             )
         if not raws[-1].ids:
-            raise GatvizError(f"Graph {at} has no nodes.")
+            raise GatvizError("Graph {at} has no nodes.", at=at)
     if not raws:
         raise GatvizError("The list has no graphs.")
     raw = _joined(name, raws)
@@ -135,7 +137,7 @@ def _joined(name: str, raws: list[RawGraph]) -> RawGraph:
             )
             > 1
         ):
-            raise GatvizError(f"The graphs' {what} differ in number.")
+            raise GatvizError("The graphs' {what} differ in number.", what=what)
         return (
             None
             if parts[0] is None

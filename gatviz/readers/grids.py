@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from gatviz.archive import open_zip
-from gatviz.errors import GatvizError
+from gatviz.errors import refusal
 from gatviz.limits import check_limit
 from gatviz.messages import Note
 from gatviz.readers import column_names as names
@@ -144,7 +144,7 @@ def split_header(
     for at, title in enumerate(titles, 1):
         unique[f"{title or 'column'} {at}" if not title or title in unique else title] = None
     if cells.empty:
-        raise GatvizError(f"{grid.name} has a header but no rows.")
+        raise refusal("only_header", grid.name)
     return cells.set_axis(list(unique), axis=1)
 
 
@@ -154,10 +154,7 @@ def _aligned(grid: Grid, titles: list[str], cells: pd.DataFrame) -> list[str]:
         return titles
     overflows = cells.iloc[:, -1] != ""
     if not overflows.all():
-        raise GatvizError(
-            f"{grid.name}, line {overflows.idxmax()}: it has more fields than the header. Put"
-            " quotes around text that holds the separator."
-        )
+        raise refusal("long_row", grid.name, line=overflows.idxmax())
     # R's write.table gives its leading column of row names no title.
     is_row_names = cells.iloc[:, 0].is_unique and not is_known_header(titles)
     is_row_names = is_row_names and names.key(titles[0]) not in names.IDS and len(titles) > 2

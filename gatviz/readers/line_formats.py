@@ -6,7 +6,7 @@ from dataclasses import replace
 import networkx as nx
 import numpy as np
 
-from gatviz.errors import GatvizError
+from gatviz.errors import refusal
 from gatviz.limits import check_limit
 from gatviz.readers.objects import read_networkx
 from gatviz.readers.raw import RawGraph, from_records
@@ -28,11 +28,11 @@ def read_pajek(text: str, name: str) -> RawGraph:
                 check_limit("nodes", int(fields[1]), name)
                 nodes = {str(at + 1): {} for at in range(int(fields[1]))}
             elif section not in ("*network", *_PAJEK_EDGES):
-                raise GatvizError(f"{name}, line {number}: a {fields[0]} section cannot be read.")
+                raise refusal("pajek_section", name, line=number, section=fields[0])
             continue
         ends = fields if section.endswith("list") else fields[: 1 + (section in _PAJEK_EDGES)]
         if not set(ends) <= nodes.keys() or (section in _PAJEK_EDGES[:2] and len(ends) < 2):
-            raise GatvizError(f"{name}, line {number}: it needs vertex numbers from *Vertices.")
+            raise refusal("pajek_vertex", name, line=number)
         if section == "*vertices":
             nodes[fields[0]] = dict(zip(("label", "x", "y"), fields[1:], strict=False))
         else:
@@ -50,9 +50,7 @@ def read_sif(text: str, name: str) -> RawGraph:
     for number, line in enumerate(text.splitlines(), 1):
         fields = list(filter(None, map(str.strip, line.split("\t" if "\t" in text else None))))
         if len(fields) == 2:
-            raise GatvizError(
-                f"{name}, line {number}: an edge needs a sender, a kind and a receiver."
-            )
+            raise refusal("sif_fields", name, line=number)
         nodes |= {node: {} for node in fields[:1] + fields[2:]}
         edges += [(fields[0], receiver, {"interaction": fields[1]}) for receiver in fields[2:]]
     return from_records(name, nodes.items(), edges)

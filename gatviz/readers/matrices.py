@@ -9,10 +9,10 @@ import pandas as pd
 from scipy import sparse
 
 from gatviz.archive import open_zip, read_array
-from gatviz.errors import GatvizError
+from gatviz.errors import refusal
 from gatviz.graph import Array
 from gatviz.limits import check_limit
-from gatviz.messages import Note
+from gatviz.messages import Message, Note
 from gatviz.readers.objects import label_columns
 from gatviz.readers.raw import RawGraph, as_text, is_one_way, numbered
 from gatviz.words import some
@@ -31,10 +31,7 @@ def read_matrix_market(text: str, name: str) -> RawGraph:
     )
     size_line = re.search(r"(?m)^[ \t]*(\d+)[ \t]+(\d+)(?:[ \t]+(\d+))?[ \t]*$", text)
     if not banner or not size_line:
-        raise GatvizError(
-            f"{name}, line 1: a Matrix Market file starts with '%%MatrixMarket matrix coordinate …'"
-            " and then gives its size."
-        )
+        raise refusal("mtx_banner", name)
     size, columns, entries = (int(number or 0) for number in size_line.groups())
     _check_square((size, columns), name)
     check_limit("edges", entries, name)
@@ -47,9 +44,7 @@ def read_matrix_market(text: str, name: str) -> RawGraph:
         is_skew = int(banner[3].casefold() == "skew-symmetric")  # its diagonal is not stored
         entries = size * (size + 1) // 2 - size * is_skew if is_symmetric else size * size
     if len(rows) != entries:
-        raise GatvizError(
-            f"{name} declares {entries:,} entries but holds {len(rows):,}. It may be cut short."
-        )
+        raise refusal("mtx_count", name, declared=entries, count=len(rows))
     if banner[1].casefold() == "array":
         places = (
             np.triu_indices(size, is_skew) if is_symmetric else np.divmod(np.arange(entries), size)
@@ -57,10 +52,7 @@ def read_matrix_market(text: str, name: str) -> RawGraph:
         rows = np.column_stack([places[1] + 1, places[0] + 1, rows[:, 0]])
     rows = rows[rows[:, 2] != 0] if rows.shape[1] > 2 else rows
     if (wrong := ~((rows[:, :2] >= 1) & (rows[:, :2] <= size) & (rows[:, :2] % 1 == 0))).any():
-        raise GatvizError(
-            f"{name}: an entry names node {rows[:, :2][wrong][0]:g}, but the nodes run from 1 to"
-            f" {size:,}."
-        )
+        raise refusal("mtx_node", name, node=rows[:, :2][wrong][0], count=size)
     edges = rows[:, :2].astype(np.int64) - 1
     raw = numbered(
         name, size, edges, first_id=1, directed=not is_symmetric and is_one_way(edges, size)
@@ -73,9 +65,7 @@ def read_matrix_market(text: str, name: str) -> RawGraph:
 def _check_square(shape: tuple[int, ...], name: str) -> None:
     check_limit("nodes", max(shape), name)
     if shape[0] != shape[1]:
-        raise GatvizError(
-            f"{name}: an adjacency matrix must be square, but this is {shape[0]:,} × {shape[1]:,}."
-        )
+        raise refusal("not_square", name, rows=shape[0], columns=shape[1])
 
 
 def read_npz(data: bytes, name: str) -> RawGraph:
@@ -121,11 +111,8 @@ def read_npz(data: bytes, name: str) -> RawGraph:
             or int(edges.max()) + 1
         )
     else:
-        hint = f" Pickled arrays are never opened: {some(pickled)}." if pickled else ""
-        raise GatvizError(
-            f"{name} holds {some(stored) or 'no arrays'}, but a graph needs 'edges', 'edge_index'"
-            f" or 'adj_indptr' with its companions.{hint}"
-        )
+        hint = Note("pickled_arrays", items=some(pickled)) if pickled else ""
+        raise refusal("npz_parts", name, items=some(stored) or Message("no arrays"), hint=hint)
     raw = numbered(name, size, edges, features=features)
     if "edge_index" in arrays:  # as in PyG, it lists both directions of a link that has them
         raw.directed = is_one_way(raw.edges, size)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gatviz.errors import GatvizError
+from gatviz.errors import GatvizError, refusal
 from gatviz.graph import (
     BONDS,
     TEST,
@@ -23,7 +23,7 @@ from gatviz.graph import (
     numbered_ids,
 )
 from gatviz.limits import LIMITS, check_limit
-from gatviz.messages import Note
+from gatviz.messages import Message, Note
 from gatviz.readers.raw import RawGraph
 from gatviz.words import shorten, some
 
@@ -101,20 +101,29 @@ def parse(text: str, is_block: bool = False) -> Any:
     from rdkit import rdBase
 
     if not is_block and len(text) > MAX_LETTERS_PER_ATOM * most:
-        raise GatvizError(f"it has more than {most} atoms")
+        raise GatvizError("it has more than {count} atoms", count=most)
     if not is_block and not re.fullmatch(r"[!-~]+(\s+\|.*\|)?", text):
-        raise GatvizError("it is empty" if not text else "a SMILES has only ASCII, and no spaces")
+        raise (
+            GatvizError("a SMILES has only ASCII, and no spaces")
+            if text
+            else GatvizError("it is empty")
+        )
     with rdBase.BlockLogs():
         mol = (chem.MolFromMolBlock if is_block else chem.MolFromSmiles)(text, sanitize=False)
         if mol is None or not mol.GetNumAtoms():
-            raise GatvizError(f"it is not a valid {'SDF record' if is_block else 'SMILES'}")
+            raise (
+                GatvizError("it is not a valid SDF record")
+                if is_block
+                else GatvizError("it is not a valid SMILES")
+            )
         if mol.GetNumHeavyAtoms() > most:
-            raise GatvizError(f"it has more than {most} atoms")
+            raise GatvizError("it has more than {count} atoms", count=most)
         try:
             chem.SanitizeMol(mol)
             return chem.RemoveHs(mol)
         except ValueError as error:
-            raise GatvizError(" ".join(str(error).split())[:90].rstrip(".")) from None
+            cause = " ".join(str(error).split())[:90].rstrip(".")
+            raise GatvizError(cause) from None
 
 
 def read_molecules(
@@ -127,13 +136,16 @@ def read_molecules(
         try:
             mol = parse(text, is_block)
         except GatvizError as error:
-            failures[line] = str(error)
+            failures[line] = error.message
             continue
         check_limit("nodes", atoms := atoms + mol.GetNumAtoms(), name)
         molecules[line] = describe(mol, chem.MolToSmiles(mol) if is_block else text)
-    first = next((f"line {line}: {why}" for line, why in failures.items()), "it has none")
+    first = next(
+        (Message("line {line}: {cause}", line=at, cause=why) for at, why in failures.items()),
+        Message("it has none"),
+    )
     if not molecules:
-        raise GatvizError(f"No molecule of {name} can be read; {first}.")
+        raise refusal("no_molecules", name, first=first)
     raw = combine(name, list(molecules.values()))
     raw.graph_table = table.loc[list(molecules)].reset_index(drop=True)
     if failures:
@@ -206,28 +218,24 @@ def combine(
 def one_molecule(smiles: str, like: Graph) -> Graph:
     """A molecule described as those of `like` are, with no target."""
     if like.bonds is None or "single bonds" not in like.feature_names:
-        raise GatvizError(
-            f"gatviz did not make the features of {like.name} from molecules, so it cannot make"
-            " them for a SMILES."
-        )
+        raise refusal("foreign_features", like.name)
     smiles, with_facts = str(smiles).strip(), ATOM_FACTS[0] in like.feature_names
     try:
         mol = parse(smiles)
     except GatvizError as error:
-        raise GatvizError(f"Cannot read {shorten(smiles, 60)!r}: {error}.") from None
+        raise refusal("bad_smiles", repr(shorten(smiles, 60)), cause=error.message) from None
     if not with_facts:
         chemistry().Kekulize(mol := chemistry().AddHs(mol), clearAromaticFlags=True)
     molecule = describe(mol, smiles, with_facts)
     if unseen := sorted(set(molecule.elements) - set(like.kind_names)):
-        raise GatvizError(
-            f"The model has no feature for {some(unseen)}, which no molecule of {like.name} has."
-        )
+        raise refusal("unseen_element", like.name, items=some(unseen))
     raw = combine(like.name, [molecule], like.kind_names)
     if not like.num_edge_features:
         raw.ready |= {"edge_features": None, "edge_feature_names": ()}
     graph = build_graph(
         like.name, raw.ids, raw.edges, features=raw.features, labels=[UNLABELLED], split=[UNUSED],
-        class_names=like.class_names, members=raw.members, graph_names=(smiles,), **raw.ready,
+        class_names=like.class_names, members=raw.members, graph_names=(smiles,),
+        catalogue_name=like.catalogue_name, **raw.ready,
     )  # fmt: skip
     values = None if like.values is None else np.full((1, len(like.target_names)), np.nan)
     return replace(graph, task=like.task, values=values, target_names=like.target_names, notes=())
@@ -236,7 +244,7 @@ def one_molecule(smiles: str, like: Graph) -> Graph:
 def with_scaffold_split(graph: Graph) -> Graph:
     """Molecules with one Bemis–Murcko scaffold stay together; the rarest scaffolds are held out."""
     if not (smiles := graph.smiles):
-        raise GatvizError(f"A scaffold split needs SMILES, which {graph.name} does not have.")
+        raise refusal("no_scaffolds", graph.name)
     from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
 
     codes = pd.factorize(pd.Series([MurckoScaffoldSmiles(mol=parse(text)) for text in smiles]))[0]
@@ -263,9 +271,7 @@ def as_molecules(graph: Graph, smiles: Sequence[str]) -> Graph:
             for m, n in zip(mols, sizes, strict=True)
         ]
     except GatvizError as error:
-        return replace(
-            graph, notes=(*graph.notes, Note("not_molecules", why=str(error).rstrip(".")))
-        )
+        return replace(graph, notes=(*graph.notes, Note("not_molecules", why=error.message)))
     raw = combine(graph.name, [describe(mol, text) for mol, text in zip(mols, smiles, strict=True)])
     drawn = build_graph(
         graph.name,
@@ -286,7 +292,8 @@ def as_molecules(graph: Graph, smiles: Sequence[str]) -> Graph:
             notes=(
                 *graph.notes,
                 Note(
-                    "not_molecules", why="their atoms and bonds are not the graphs' nodes and edges"
+                    "not_molecules",
+                    why=Message("their atoms and bonds are not the graphs' nodes and edges"),
                 ),
             ),
         )

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from gatviz.errors import GatvizError
+from gatviz.errors import refusal
 from gatviz.readers.raw import RawGraph, as_text, check_nesting, from_records
 
 Record = dict[str, Any]
@@ -105,10 +105,7 @@ def _lists(document: Record, name: str) -> tuple[list[Any], list[Any]]:
     if edges is None and nodes and "elements" in document:
         edges = []
     if not isinstance(edges, list) or not isinstance(nodes, list):
-        raise GatvizError(
-            f"{name} is JSON, but not a graph: it needs a list 'nodes' and a list 'links' or"
-            " 'edges', or Cytoscape's 'elements'."
-        )
+        raise refusal("not_json_graph", name)
     return nodes, edges
 
 
@@ -140,7 +137,7 @@ def _ends(edge: Record, at: int, id_key: str | None, name: str) -> tuple[Any, An
         for usual, other in (("source", "from"), ("target", "to"))
     ]
     if None in ends:
-        raise GatvizError(f"{name}: link {at + 1} has no source or no target.")
+        raise refusal("link_ends", name, number=at + 1)
     sender, receiver = (
         end.get(id_key, end.get("index")) if isinstance(end, dict) else end for end in ends
     )

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gatviz.errors import GatvizError
+from gatviz.errors import refusal
 from gatviz.graph import Array, Features
 from gatviz.limits import check_limit
 from gatviz.messages import Note
@@ -75,8 +75,7 @@ def link(name: str, ids: list[str], senders: Any, receivers: Any, **rest: Any) -
     check_limit("edges", len(senders), name)
     known = pd.Index(ids, dtype="str")
     if known.has_duplicates:
-        repeated = some(known[known.duplicated()].unique())
-        raise GatvizError(f"{name} lists the node id {repeated} more than once.")
+        raise refusal("ids_repeat", name, items=some(known[known.duplicated()].unique()))
     ends = pd.concat(
         [pd.Series(side, dtype="str") for side in (senders, receivers)], ignore_index=True
     )
@@ -106,7 +105,7 @@ def from_records(
         **rest,
     )
     if "" in raw.ids:
-        raise GatvizError(f"{name} has a node or an edge end with no id.")
+        raise refusal("no_id", name)
     raw.nodes = _attribute_table(name, [attributes for _, attributes in nodes])
     raw.edge_columns = _attribute_table(name, [edge[2] for edge in edges])
     return raw
@@ -144,10 +143,11 @@ def numbered(name: str, size: int, edges: Array, first_id: int = 0, **rest: Any)
     """Nodes that have only their row numbers as ids."""
     check_limit("nodes", size, name)
     if edges.dtype.kind not in "iu" or edges.ndim != 2 or edges.shape[1] != 2:
-        raise GatvizError(f"{name}: its edges must be pairs of whole node numbers.")
+        raise refusal("not_pairs", name)
     if len(edges) and not 0 <= edges.min() <= edges.max() < size:
-        outside = edges[(edges < 0) | (edges >= size)][0]
-        raise GatvizError(f"{name}: an edge names node {outside}, but there are {size:,} nodes.")
+        raise refusal(
+            "node_outside", name, node=edges[(edges < 0) | (edges >= size)][0], count=size
+        )
     return RawGraph(
         name, [str(first_id + at) for at in range(size)], edges.astype(np.int64), **rest
     )

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gatviz.errors import GatvizError, require_choice
+from gatviz.errors import refusal, require_choice
 from gatviz.graph import UNLABELLED, Array
 from gatviz.limits import check_limit
-from gatviz.messages import Note
+from gatviz.messages import Message, Note
 from gatviz.readers import column_names as names
 from gatviz.readers.columns import ambiguous_number, categories, numbers
 from gatviz.task import TASKS
@@ -56,10 +56,14 @@ def read_targets(
     task = task or ("labels" if len(titles) > 1 else "number" if is_quantity(column) else "classes")
     require_choice("task", task, TASKS)
     if len(titles) > 1 and task != "labels":
-        raise GatvizError(f"{file}: {task} need one target column, not {some(titles)}.")
+        raise refusal("one_target", file, task=Message(task), items=some(titles))
     if task == "classes":
         labels, class_names, merged = categories(column)
-        check_limit("classes", len(class_names), f"The class column {titles[0]!r} of {file}")
+        check_limit(
+            "classes",
+            len(class_names),
+            Message("The class column {column!r} of {file}", column=titles[0], file=file),
+        )
         notes.append(Note("class_column", column=repr(titles[0])))
         if len(class_names) > max(2, 0.8 * (labels >= 0).sum()):
             notes.append(Note("lone_classes", column=repr(titles[0])))
@@ -70,21 +74,15 @@ def read_targets(
         check_limit("classes", len(titles), file)
         columns = [flags(table[title]) for title in titles]
         if odd := [title for title, each in zip(titles, columns, strict=True) if each is None]:
-            raise GatvizError(
-                f"{file}: several targets must each be yes/no (1, 0 or blank), and {some(odd)}"
-                " holds something else. Choose one column, or only yes/no ones."
-            )
+            raise refusal("not_flags", file, items=some(odd))
         values = np.column_stack(columns)  # type: ignore[arg-type]
         notes.append(Note("label_columns", items=some(titles), count=int(np.isnan(values).sum())))
     else:
         values, unreadable = (each[:, None] for each in numbers(column))
         if np.isnan(values).all():
-            raise GatvizError(f"{file}: the target column {titles[0]!r} holds no numbers.")
+            raise refusal("target_text", file, column=titles[0])
         if unclear := ambiguous_number(column):
-            raise GatvizError(
-                f"{file}: {unclear!r} in the target column {titles[0]!r} could be thousands or"
-                " decimals. Save it without commas."
-            )
+            raise refusal("unclear_target", file, value=unclear, column=titles[0])
         notes.append(Note("number_column", column=repr(titles[0])))
         if unreadable.any():
             notes.append(
@@ -119,10 +117,7 @@ def guess_graph_targets(table: pd.DataFrame, file: str, notes: list[Note]) -> li
 
     usable = [title for title in table if is_usable(title)]
     if not usable:
-        raise GatvizError(
-            f"{file} has no column of targets to learn. Add one, or name it with `label`. Its other"
-            f" columns are: {some(table, 12) or 'none'}."
-        )
+        raise refusal("no_targets", file, items=some(table, 12) or Message("none"))
     named = [title for title in usable if names.words(title) & set(names.TARGET_WORDS)]
     if len(usable) == 1 or len(named) == 1:
         return named or usable

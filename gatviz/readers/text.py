@@ -2,7 +2,7 @@
 
 from charset_normalizer import from_bytes
 
-from gatviz.errors import GatvizError
+from gatviz.errors import refusal
 from gatviz.messages import Note
 
 # What editors and spreadsheets save. With every encoding to choose from, short files are misread.
@@ -19,9 +19,8 @@ def decode(data: bytes, name: str, encoding: str | None, notes: list[Note]) -> s
     )
     match = min(readings, key=lambda each: each.encoding != "utf_8", default=None)
     if match is None or "\0" in str(match):
-        raise GatvizError(
-            f"{name} is not text in {encoding or 'UTF-8, UTF-16, Shift-JIS or Windows-1252'}. Save"
-            " it as UTF-8, or name its encoding."
+        raise refusal(
+            "not_text", name, encodings=encoding or "UTF-8, UTF-16, Shift-JIS, Windows-1252"
         )
     if not encoding and not match.encoding.startswith("utf") and not data.isascii():
         notes.append(Note("encoding", file=name, encoding=match.encoding))

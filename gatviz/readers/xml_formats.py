@@ -12,7 +12,7 @@ import numpy as np
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
-from gatviz.errors import GatvizError
+from gatviz.errors import refusal
 from gatviz.limits import check_limit
 from gatviz.messages import Note
 from gatviz.readers.raw import RawGraph, from_records
@@ -27,7 +27,7 @@ def read_xml(data: bytes, name: str) -> RawGraph:
     root = _parse(decode(data, name, declared[1].decode(), []) if declared else data, name)
     graph = root.find("graph")
     if root.tag not in ("graphml", "gexf") or graph is None:
-        raise GatvizError(f"{name} is XML, but holds no GraphML or GEXF graph.")
+        raise refusal("other_xml", name)
     raw = (_graphml if root.tag == "graphml" else _gexf)(root, graph, name)
     if len(root.findall("graph")) > 1:
         raw.notes.append(Note("first_graph", file=name))
@@ -47,7 +47,7 @@ def _parse(data: bytes | str, name: str) -> Element:
             if event == "end":
                 element.tag = element.tag.rpartition("}")[2]
     except DefusedXmlException as error:
-        raise GatvizError(f"{name} declares XML entities, which gatviz does not expand.") from error
+        raise refusal("entities", name) from error
     return events.root
 
 

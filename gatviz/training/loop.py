@@ -12,6 +12,7 @@ from torch import Tensor
 from gatviz.datasets.catalogue import default_recipe
 from gatviz.errors import GatvizError, blaming, require_choice
 from gatviz.graph import TRAIN, VALIDATION, Array, Graph
+from gatviz.messages import Message
 from gatviz.model.network import forward, initial_weights
 from gatviz.model.receptive_field import Field, receptive_field
 from gatviz.model.recipe import PRESETS, Recipe
@@ -55,7 +56,7 @@ def recipe_for(graph: Graph, preset: str | None = None, **settings: Any) -> Reci
     if settings.get("epochs") is not None and settings.get("patience") is None:
         settings["patience"] = 0
     if settings.get("edge_features") and not graph.num_edge_features:
-        raise GatvizError(f"{graph.name} has no edge features to use.")
+        raise GatvizError("{graph} has no edge features to use.", graph=graph.name)
     return base_recipe(default_recipe(graph), preset).changed(**settings)
 
 
@@ -68,7 +69,7 @@ class Trainer:
     """A model and the examples that it learns from. It never reads a test label."""
 
     def __init__(self, graph: Graph, recipe: Recipe, device: str = "cpu") -> None:
-        with blaming(f"Cannot use the device {device!r}"):
+        with blaming("Cannot use the device {device!r}", device=device):
             target = torch.zeros(1, device=device).device
             self.noise = torch.Generator(target).manual_seed(int(recipe.seed))
         # Until asked, a new thread ignores set_num_threads, which would change the rounding.
@@ -170,8 +171,10 @@ def was_stopped(run: Run) -> bool:
 def check_trainable(graph: Graph) -> None:
     if (graph.task == "classes" and graph.num_classes < 2) or not len(graph.examples_in(TRAIN)):
         raise GatvizError(
-            f"{graph.name} needs at least two classes, or a numeric target, and a training"
-            f" {graph.example_noun} that has one. Choose another target column or split."
+            "{graph} needs at least two classes, or a numeric target, and a training"
+            " {example_noun} that has one. Choose another target column or split.",
+            graph=graph.name,
+            example_noun=Message(graph.example_noun),
         )
 
 
@@ -195,13 +198,16 @@ class Training:
             row = self.trainer.epoch()
             if epoch == 1 and not self.graph.is_set and not row[0] < DIVERGED_LOSS:
                 raise GatvizError(
-                    "Scale the features, or set normalize to row: they are so large that the loss"
+                    "Scale the features, or set Normalise features (`normalize`) to row: they are"
+                    " so large that the loss"
                     " is out of range before the first step."
                 )
             if not (row[0] < DIVERGED_LOSS and row[2] < DIVERGED_LOSS):
                 raise GatvizError(
-                    f"Training diverged at epoch {epoch}: the loss grew without bound. "
-                    f"Lower the learning rate (now {recipe.learning_rate:g}) or scale the features."
+                    "Training diverged at epoch {epoch}: the loss grew without bound. Lower the"
+                    " learning rate (now {learning_rate:g}) or scale the features.",
+                    epoch=epoch,
+                    learning_rate=recipe.learning_rate,
                 )
             self.history.append(row)
             if stopping.is_best(row[2], self.trainer.task.sign * np.nan_to_num(row[3])):

@@ -47,6 +47,9 @@ def check_memory(graph: Graph, spec: ModelSpec, training: bool = True, share: fl
     needed, allowed = (estimate_bytes(graph, spec, training), free_memory() * share)
     if needed > allowed:
         raise GatvizError(
-            f"This model needs about {needed / 1e9:.1f} GB of memory on {graph.name}, and "
-            f"{allowed / 1e9:.1f} GB can be spared. Use fewer heads, layers or features per head."
+            "This model needs about {needed:.1f} GB of memory on {graph}, and {allowed:.1f} GB can"
+            " be spared. Use fewer heads, layers or features per head.",
+            needed=needed / 1000000000.0,
+            graph=graph.name,
+            allowed=allowed / 1000000000.0,
         )

@@ -12,7 +12,7 @@ from gatviz.figures.lit_step import lit_step
 from gatviz.graph import Graph
 from gatviz.lessons.steps import build_step, input_row, number, shown_rows, step_keys, written_out
 from gatviz.lessons.text import load_text
-from gatviz.messages import LANGUAGES, catalogue
+from gatviz.messages import catalogue, language, tr
 from gatviz.probing.worked import Worked, work_out
 from gatviz.ui import selection, state, widgets
 from gatviz.ui.model import Model
@@ -28,50 +28,37 @@ def _show(make: Callable[[], Any], key: str) -> None:
 
 def explore_calculation(model: Model) -> None:
     if not model.run:
-        return widgets.needs_weights("The worked calculation")
+        return widgets.needs_weights(tr("The worked calculation"))
     view, graph = state.view(), model.run.graph
     layer = min(view["layer"], len(model.attention.layers) - 1)
     node, head = graph.find(view["node"]), selection.shown_head(model.attention)
     head = head if isinstance(head, int) else 0
-    with st.container(horizontal=True, vertical_alignment="center"):
-        widgets.text(
-            load_text("calculation", view["lang"])("where", layer=layer, head=head),
-            lead=graph.names[node],
-        )
-        widgets.picker(
-            "Language",
-            LANGUAGES,
-            view["lang"],
-            lambda code: state.change_view({"lang": code}),
-            "language",
-            label_visibility="collapsed",
-            width=130,
-        )
+    where = load_text("calculation", language.get())("where", layer=layer, head=head)
+    widgets.text(where, lead=graph.shown.nodes[node])
 
     def pick(names: dict[str, str]) -> str:
         chosen = st.segmented_control(
-            "Step",
+            tr("Step"),
             list(names),
             default="input",
             required=True,
             format_func=lambda key: names[key],
-            key=f"step {list(names)}",
+            key=f"step {names}",
             label_visibility="collapsed",
         )
         return chosen or "input"
 
-    calculation(work_out(model.run, node, layer, head), graph, view["lang"], pick)
+    calculation(work_out(model.run, node, layer, head), graph, pick)
 
 
 def calculation(
     worked: Worked,
     graph: Graph,
-    language: str,
     pick: StepPicker,
     show: Callable[[Callable[[], Any], str], None] = _show,
     is_large: bool = False,
 ) -> None:
-    say, spec = load_text("calculation", language), worked.spec
+    say, spec = load_text("calculation", language.get()), worked.spec
     key = pick({key: say.sections[key].split("\n")[0].lstrip("# ") for key in step_keys(worked)})
     step = build_step(worked, key, graph, say)
     facts = {
@@ -92,7 +79,7 @@ def calculation(
         st.markdown(say(key, facts).partition("\n")[2], unsafe_allow_html=True)
         widgets.table(step.header, step.rows, step.lit)
         if example := written_out(worked, key):
-            widgets.text(example[1], lead=f"{graph.names[example[0]]}:")
+            widgets.text(example[1], lead=f"{graph.shown.nodes[example[0]]}:")
         if key == step_keys(worked)[-1]:
             widgets.text(
                 say("check", error=f"{abs(worked.output - worked.model_output).max():.0e}"),
@@ -120,7 +107,7 @@ def calculation(
 
 def _whole_vectors(worked: Worked, graph: Graph) -> None:
     rows = shown_rows(worked)
-    senders = [graph.names[each] for each in worked.senders[rows]]
+    senders = [graph.shown.nodes[each] for each in worked.senders[rows]]
     tables = {
         SYMBOLS.get(name, name): pd.DataFrame(np.atleast_2d(each))
         for name, each in worked.weights.items()

@@ -3,15 +3,16 @@
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.datasets.setups import DEFAULT_MODEL, Setup
 from gatviz.errors import GatvizError
+from gatviz.messages import Message, tr
 from gatviz.ui import progress, shared_training, state
 from gatviz.ui.model import Model
 from gatviz.ui.workspace import SHARED, describe
 
-NOT_HERE = (
-    "This link names a private run, which is not yours on this server. If it is someone else's, ask"
-    " them to make a link with Share."
+NOT_HERE = Message(
+    "This link names a private run, which is not yours on this server. If it is someone else's,"
+    " ask them to make a link with Share."
 )
-WITHDRAWN = "This shared link has been withdrawn, or belongs to another server."
+WITHDRAWN = Message("This shared link has been withdrawn, or belongs to another server.")
 
 
 def titles_on(graph_key: str) -> dict[str, str]:
@@ -19,7 +20,7 @@ def titles_on(graph_key: str) -> dict[str, str]:
     workspace = state.workspace()
     titles = {}
     if shared_training.is_quick(graph_key):
-        titles[DEFAULT_MODEL] = "Default settings"
+        titles[DEFAULT_MODEL] = tr("Default settings")
     if workspace.opening and workspace.opening.graph_key == graph_key:
         titles[workspace.opening.key] = workspace.opening.title
     return titles | {
@@ -46,8 +47,14 @@ def find(graph_key: str, key: str | None) -> Model | Setup | None:
     if opening and opening.graph_key == graph_key and key in (opening.key, "1"):
         return opening
     if setup and key == DEFAULT_MODEL and shared_training.is_quick(graph_key):
-        (run,) = progress.wait_for([shared_training.quick_ticket(setup)], "Training the model")
-        return Model(DEFAULT_MODEL, graph_key, run, f"Default: {describe(run)['about']}", setup)
+        (run,) = progress.wait_for([shared_training.quick_ticket(setup)], tr("Training the model"))
+        return Model(
+            DEFAULT_MODEL,
+            graph_key,
+            run,
+            tr("Default: {about}", about=describe(run)["about"]),
+            setup,
+        )
     if setup or key is None:
         return setup
     raise GatvizError(NOT_HERE)

@@ -9,7 +9,7 @@ import streamlit as st
 from gatviz.attention import Attention
 from gatviz.caching import remembered
 from gatviz.figures.overview import centre_for
-from gatviz.messages import say
+from gatviz.messages import say, tr
 from gatviz.ui import state, widgets
 from gatviz.ui.routes import PLOTLY_URL, Published
 from gatviz.viewer import drawing_data
@@ -28,12 +28,12 @@ def _component() -> Callable[..., Any]:
 
 
 # The bulk data goes by its own route, once, so that a click sends only the selection.
-@remembered(8)
+@remembered(8, has_words=True)
 def _overview(attention: Attention, with_epochs: bool, centre: int | None) -> Published:
     return Published(drawing_data.overview_pack(attention, with_epochs, centre))
 
 
-@remembered(64)
+@remembered(64, has_words=True)
 def _detail(attention: Attention, node: int, hops: int, way: str, with_epochs: bool) -> Published:
     return Published(drawing_data.focus_pack(attention, node, hops, [way], with_epochs))
 
@@ -73,6 +73,7 @@ def viewer(
         "detail": detail,
         "view": view,
         "options": options,
+        "unloaded": tr("The drawing could not be loaded. Reload the page."),
         "answers": answered["number"],
     }
     _component()(key=key, data=data, on_report_change=on_report)

@@ -10,20 +10,21 @@ from gatviz.attention import Attention
 from gatviz.caching import remembered
 from gatviz.errors import GatvizError
 from gatviz.graph import Array
+from gatviz.messages import Message, tr
 from gatviz.task import task_of
 from gatviz.ui import state, widgets
 from gatviz.ui.component import viewer
 from gatviz.ui.model import Model
 from gatviz.viewer.drawing_data import is_whole
-from gatviz.words import count, shorten
+from gatviz.words import shorten
 
 PAGE_SIZE = 12
 SORTS = {
-    "file": "In the file's order",
-    "name": "By name",
-    "prediction": "By prediction",
-    "error": "Largest error first",
-    "disagreement": "Heads disagree most",
+    "file": Message("In the file's order"),
+    "name": Message("By name"),
+    "prediction": Message("By prediction"),
+    "error": Message("Largest error first"),
+    "disagreement": Message("Heads disagree most"),
 }
 _opening_item = remembered()(most_telling_graph)
 
@@ -36,22 +37,22 @@ def chosen_part(model: Model) -> tuple[Model, str]:
         try:
             item = graph.find_graph(int(asked) if asked.isdecimal() else asked)
         except GatvizError as error:
-            notice = f"{error} This is {graph.graph_names[item]}."
+            notice = tr("{error} This is {name}.", error=error, name=graph.shown.graphs[item])
     view["item"] = str(item)
     if view["smiles"]:
         try:
             return model.part(0, view["smiles"]), ""
         except GatvizError as error:
-            notice = f"{error} This is {graph.graph_names[item]}."
+            notice = tr("{error} This is {name}.", error=error, name=graph.shown.graphs[item])
     return model.part(item), notice
 
 
-@remembered(len(SORTS))
+@remembered(len(SORTS), has_words=True)
 def _order(attention: Attention, sort: str) -> Array:
     graph, outputs = attention.graph, attention.outputs
     keys: Any = np.arange(graph.num_graphs)
     if sort == "name":
-        keys = [name.casefold() for name in graph.graph_names]
+        keys = [name.casefold() for name in graph.shown.graphs]
     elif sort == "disagreement":
         keys = -disagreement_by_graph(attention)
     elif outputs is not None and sort == "error":
@@ -68,25 +69,25 @@ def _order(attention: Attention, sort: str) -> Array:
 def item_bar(part: Model, whole: Model, notice: str) -> None:
     view, graph = state.view(), whole.saved.graph
     order = _order(whole.attention, view["sort"])
+    noun = tr(graph.example_noun)
     place = int(np.flatnonzero(order == int(view["item"]))[0])
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        for label, step, about in (("‹", -1, "Previous"), ("›", 1, "Next")):
+        for label, step, about in (
+            ("‹", -1, tr("Previous {noun}", noun=noun)),
+            ("›", 1, tr("Next {noun}", noun=noun)),
+        ):
             item = {"item": int(order[(place + step) % len(order)])}
-            st.button(
-                label,
-                help=f"{about} {graph.example_noun}",
-                on_click=state.select_item,
-                args=(item,),
-            )
+            st.button(label, help=about, on_click=state.select_item, args=(item,))
         widgets.text(
-            part.attention.verdict_on(0), lead=shorten(part.saved.graph.graph_names[0], 48) + "."
+            part.attention.verdict_on(0),
+            lead=tr("{words}.", words=shorten(part.saved.graph.shown.graphs[0], 48)),
         )
         if whole.run and graph.bonds is not None:
             state.set_widget("smiles", view["smiles"] or "")
             st.text_input(
                 "SMILES",
                 key="smiles",
-                placeholder="Type a SMILES, such as CC(=O)O",
+                placeholder=tr("Type a SMILES, such as CC(=O)O"),
                 label_visibility="collapsed",
                 width=330,
                 on_change=lambda: state.select_item(
@@ -112,7 +113,7 @@ def gallery(whole: Model) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         sort = view["sort"] if view["sort"] in sorts else "file"
         widgets.picker(
-            "Order",
+            tr("Order"),
             sorts,
             sort,
             lambda new: state.change_view({"sort": new}),
@@ -121,20 +122,20 @@ def gallery(whole: Model) -> None:
             width=210,
         )
         wanted = st.text_input(
-            "Name",
+            tr("Name"),
             key="named",
-            placeholder="Filter by name",
+            placeholder=tr("Filter by name"),
             label_visibility="collapsed",
             width=210,
         )
         order = [
             at
             for at in _order(attention, sort).tolist()
-            if wanted.strip().casefold() in graph.graph_names[at].casefold()
+            if wanted.strip().casefold() in graph.shown.graphs[at].casefold()
         ]
         pages = max(1, -(-len(order) // PAGE_SIZE))
         page = st.number_input(
-            "Page",
+            tr("Page"),
             1,
             pages,
             key=f"page {whole.graph_key} {sort} {wanted}",
@@ -142,17 +143,25 @@ def gallery(whole: Model) -> None:
             width=150,
         )
         widgets.text(
-            f"Page {page:,} of {pages:,}: {count(len(order), graph.example_noun)}. Click one to"
-            " open it."
+            tr(
+                "Page {page:,} of {pages:,}: {examples}. Click one to open it.",
+                page=page,
+                pages=pages,
+                examples=graph.count_examples(len(order)),
+            )
         )
     items = tuple(order[(page - 1) * PAGE_SIZE : page * PAGE_SIZE])
     if not items:
         return
     shown = _page(attention, items)
     if not is_whole(shown):  # too large for thumbnails
-        titles = {item: graph.graph_names[item] for item in items}
+        titles = {item: graph.shown.graphs[item] for item in items}
         return widgets.picker(
-            "Open", titles, items[0], lambda item: state.select_item({"item": item}), "large item"
+            tr("Open"),
+            titles,
+            items[0],
+            lambda item: state.select_item({"item": item}),
+            "large item",
         )
     layer = len(shown.layers) if shown.readout else view["layer"]
     head = view["head"] if view["head"] in range(shown.layer(layer).heads) else "mean"
@@ -163,8 +172,8 @@ def gallery(whole: Model) -> None:
             "head": head,
             "item": item,
             "nodes": starts[at : at + 2],
-            "title": graph.graph_names[item],
-            "hint": f"{graph.graph_names[item]}. {attention.verdict_on(item)}",
+            "title": graph.shown.graphs[item],
+            "hint": f"{graph.shown.graphs[item]}. {attention.verdict_on(item)}",
             "caption": _caption(attention, item),
         }
         for at, item in enumerate(items)
@@ -193,4 +202,4 @@ def _caption(attention: Attention, item: int) -> str:
     if graph.task == "classes":
         is_right = attention.predictions[item] == graph.labels[item]
         return said if graph.labels[item] < 0 else f"{'✓' if is_right else '✗'} {said}"
-    return f"{said}; true {task.say_truth(item)}"
+    return tr("{predicted}; true {target}", predicted=said, target=task.say_truth(item))

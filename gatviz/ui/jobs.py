@@ -10,6 +10,7 @@ from typing import Any
 
 from gatviz.errors import GatvizError
 from gatviz.graph import Graph
+from gatviz.messages import Message
 from gatviz.model.recipe import Recipe
 from gatviz.task import task_of
 from gatviz.training.loop import HistoryRow
@@ -55,7 +56,7 @@ class Job:
     ) -> None:
         self.queue, self.work, self.key = queue, work, key
         self.tickets: list[Ticket] = []
-        self.status = "Starting"
+        self.status = Message("Starting")
         self.fraction = 0.0
         self.history: list[HistoryRow] = []
         self.score_name = ""
@@ -75,8 +76,12 @@ class Job:
                     self.queue.release_leavers(self, run)
                 rows, is_over = worker.ask("advance", recipe.epochs if stop is None else stop)
                 self.history += rows
-                most = f"{'at most ' * bool(recipe.patience)}{recipe.epochs:,}"
-                self.status = f"Epoch {len(self.history):,} of {most}"
+                facts = {"epoch": len(self.history), "last": recipe.epochs}
+                self.status = (
+                    Message("Epoch {epoch:,} of at most {last:,}", **facts)
+                    if recipe.patience
+                    else Message("Epoch {epoch:,} of {last:,}", **facts)
+                )
                 self.fraction = len(self.history) / max(1, recipe.epochs)
             return run()
 
@@ -151,10 +156,13 @@ class JobQueue:
         except _AllLeftError:
             pass
         except GatvizError as mistake:
-            error = str(mistake)
+            error = mistake.message
         except Exception as failure:
             logging.getLogger(__name__).exception("A job failed")
-            error = f"The job failed ({type(failure).__name__}); the server's log has the details."
+            error = Message(
+                "The job failed ({kind}); the server's log has the details.",
+                kind=type(failure).__name__,
+            )
         with self._lock:
             if job.key is not None and result is not None:
                 self._results[job.key] = result

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from gatviz.attention import Attention, attention_of
 from gatviz.caching import remembered
 from gatviz.datasets.setups import Setup
+from gatviz.messages import Message
 from gatviz.readers.molecules import one_molecule
 from gatviz.saved import Saved, graph_of, run_of
 from gatviz.training.run import Run
@@ -21,7 +22,9 @@ def _at(saved: Saved, epoch: int) -> Saved:
 def _part(saved: Saved, item: int, smiles: str | None) -> Saved:
     if smiles is None:
         return graph_of(saved, item)
-    run = run_of(saved, "A new molecule needs the model's weights, which captured attention lacks.")
+    run = run_of(
+        saved, Message("A new molecule needs the model's weights, which captured attention lacks.")
+    )
     return run.on(one_molecule(smiles, run.graph))
 
 

@@ -6,12 +6,15 @@ from importlib.resources import files
 
 import streamlit as st
 
+from gatviz.messages import Message
+from gatviz.ui import language
+
 PAGES = {
-    "explore": "Explore",
-    "compare": "Compare",
-    "learn": "Learn",
-    "train": "Train",
-    "open": "Open",
+    "explore": Message("Explore"),
+    "compare": Message("Compare"),
+    "learn": Message("Learn"),
+    "train": Message("Train"),
+    "open": Message("Open"),
 }
 _HERE = files("gatviz.ui")
 _LOGO, _ICON, _STYLE = (
@@ -20,7 +23,9 @@ _LOGO, _ICON, _STYLE = (
 
 
 def _page(name: str) -> st.Page:
-    return st.Page(_renderer(name), title=PAGES[name], url_path=name, default=name == "explore")
+    return st.Page(
+        _renderer(name), title=str(PAGES[name]), url_path=name, default=name == "explore"
+    )
 
 
 def _renderer(name: str) -> Callable[[], None]:
@@ -36,5 +41,6 @@ def main() -> None:
     st.set_page_config(page_title="gatviz", page_icon=_ICON, layout="wide")
     st.logo(_LOGO)
     st.html(f"<style>{_STYLE}</style>")
+    language.switch()
     st.session_state.pages = {name: _page(name) for name in PAGES}
     st.navigation(list(st.session_state.pages.values()), position="top").run()

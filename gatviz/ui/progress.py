@@ -11,14 +11,15 @@ from gatviz.datasets.setups import DEFAULT_MODEL, Setup
 from gatviz.errors import GatvizError
 from gatviz.figures.charts import training_curves
 from gatviz.graph import Graph
+from gatviz.messages import Message, tr
 from gatviz.model.recipe import Recipe
-from gatviz.ui import shared_training, space, state, widgets
+from gatviz.ui import language, shared_training, space, state, widgets
 from gatviz.ui.jobs import Ticket
 from gatviz.ui.store import Item
 from gatviz.ui.workspace import Pending
 
 POLL_SECONDS, WATCHED_SECONDS = 0.5, 3
-CURVES_HELP = "Lower loss is better. The training curves include dropout."
+CURVES_HELP = Message("Lower loss is better. The training curves include dropout.")
 
 
 def wait_for(tickets: list[Ticket], label: str) -> list[Any]:
@@ -50,7 +51,7 @@ def start(graph_key: str, what: Setup | tuple[Graph, Recipe], is_twin: bool = Fa
     try:
         workspace.begin(graph_key, what, lambda: shared_training.ticket_for(what), is_twin)
     except GatvizError as error:
-        workspace.failure = graph_key, str(error)
+        workspace.failure = graph_key, error.message
 
 
 def _put_on_view(item: Item, is_twin: bool) -> None:
@@ -81,7 +82,7 @@ def collect() -> None:
                     not pending.is_twin
                     and time.monotonic() > pending.ticket.last_seen + WATCHED_SECONDS
                 ):
-                    st.toast(f"Run {item.number} has ended, and is now on view.")
+                    st.toast(tr("Run {number} has ended, and is now on view.", number=item.number))
 
 
 def under_way(graph_key: str | None = None) -> list[Pending]:
@@ -101,20 +102,24 @@ def show_failure(graph_key: str) -> bool:
 
 @st.fragment(run_every=POLL_SECONDS)
 def live_training(pending: Pending, with_curves: bool = True) -> None:
+    language.resume()
     if pending.filed.is_set():
         st.rerun()
     workspace, ticket, job = state.workspace(), pending.ticket, pending.ticket.job
     place, number = ticket.place(), pending.item.number
     title = workspace.graph_titles().get(pending.item.facts["graph"], "")
-    widgets.text(title, lead=f"Training run {number} on")
+    widgets.text(title, lead=tr("Training run {number} on", number=number))
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(job.fraction, f"Waiting: number {place} in the queue" if place else job.status)
+        st.progress(
+            job.fraction,
+            tr("Waiting: number {place} in the queue", place=place) if place else str(job.status),
+        )
         st.button(
-            "Cancel" if place else "Stop",
+            tr("Cancel") if place else tr("Stop"),
             key=f"stop {number}",
             on_click=ticket.stop,
             disabled=ticket.wants_stop,
-            help="Stopping keeps the best weights so far.",
+            help=tr("Stopping keeps the best weights so far."),
         )
     if with_curves and job.history:
         curves = training_curves(np.array(job.history[:]), job.score_name)

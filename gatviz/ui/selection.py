@@ -1,7 +1,9 @@
 """The bar above Explore and Compare: which graph and model are on view."""
 
 import re
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -14,12 +16,23 @@ from gatviz.datasets.catalogue import CATALOGUE, default_recipe
 from gatviz.datasets.setups import DEFAULT_MODEL, Setup
 from gatviz.errors import GatvizError
 from gatviz.graph import Graph
-from gatviz.ui import choosing, graph_set, progress, shared_training, sharing, state, widgets
+from gatviz.messages import listed, tr
+from gatviz.ui import (
+    choosing,
+    graph_set,
+    language,
+    progress,
+    shared_training,
+    sharing,
+    state,
+    widgets,
+)
 from gatviz.ui.model import Model
-from gatviz.ui.workspace import SHARED
+from gatviz.ui.workspace import SHARED, changed_settings
 from gatviz.viewer.drawing_data import frame_epochs
+from gatviz.words import sentence
 
-verdict_of = remembered()(model_verdict)
+verdict_of = remembered(2, has_words=True)(model_verdict)
 
 
 @remembered(4)
@@ -35,17 +48,17 @@ def graph_picker(with_shared: bool = False, **options: object) -> str:
     titles = workspace.graph_titles()
     if view["graph"].startswith(SHARED):
         if with_shared:
-            titles = {view["graph"]: "Shared with you"} | titles
+            titles = {view["graph"]: tr("Shared with you")} | titles
         else:
             state.select(shared_training.OPENING_GRAPH)
     if view["graph"] == "own-1" and "own-1" not in titles and workspace.opening:
         view["graph"] = workspace.opening.graph_key  # as released links to `gatviz FILE` have it
     if view["graph"] not in titles:
         state.notice(
-            "That link names a graph that is private or not here, so this is the opening one."
+            tr("That link names a graph that is private or not here, so this is the opening one.")
         )
         state.select(shared_training.OPENING_GRAPH)
-    widgets.picker("Graph", titles, view["graph"], state.select, "graph", **options)
+    widgets.picker(tr("Graph"), titles, view["graph"], state.select, "graph", **options)
     return str(view["graph"])
 
 
@@ -55,7 +68,7 @@ def _model_picker(graph_key: str, key: str, title: str) -> None:
         state.change_view({"run": chosen})
 
     titles = choosing.titles_on(graph_key) | {key: title}
-    widgets.picker("Model", titles, key, pick, "model", label_visibility="collapsed", width=300)
+    widgets.picker(tr("Model"), titles, key, pick, "model", label_visibility="collapsed", width=300)
 
 
 def model_bar(with_epoch: bool = False) -> Model | None:
@@ -75,12 +88,12 @@ def model_bar(with_epoch: bool = False) -> Model | None:
         )
         if choosing.titles_on(graph_key):
             with bar:
-                _model_picker(graph_key, "", "Choose a model")
+                _model_picker(graph_key, "", tr("Choose a model"))
         if refusal:
             widgets.text(refusal, style="error")
             if view["run"] and not graph_key.startswith(SHARED):
                 st.button(
-                    "Show this graph without that run",
+                    tr("Show this graph without that run"),
                     on_click=state.change_view,
                     args=({"run": None},),
                 )
@@ -97,29 +110,34 @@ def model_bar(with_epoch: bool = False) -> Model | None:
     shown = whole.at(epoch)
     with bar:
         _model_picker(graph_key, model.key, model.title)
-        score, measured = shown.run.describe_score() if shown.run else "", shown.attention.measured
-        score = score if measured.score is None else f"{measured.metric}: {measured.score:.4g}"
-        widgets.text(
-            score[:1].upper() + score[1:], lead="" if epoch is None else f"At epoch {epoch}:"
+        score, measured = (
+            str(shown.run.describe_score()) if shown.run else "",
+            shown.attention.measured,
         )
-        if (about := st.popover("About this graph", key="about", on_change="rerun")).open:
+        score = score if measured.score is None else f"{tr(measured.metric)}: {measured.score:.4g}"
+        widgets.text(
+            score[:1].upper() + score[1:],
+            lead="" if epoch is None else tr("At epoch {epoch}:", epoch=epoch),
+        )
+        if (about := st.popover(tr("About this graph"), key="about", on_change="rerun")).open:
             with about:
                 graph_card(graph_key, whole.saved.graph)
                 if model.run and model.run.assumptions:
-                    widgets.text("", lead="Assumed on import")
+                    widgets.text("", lead=tr("Assumed on import"))
                     widgets.bullets(model.run.assumptions)
-        if (menu := st.popover("Share", key="share", on_change="rerun")).open:
+        if (menu := st.popover(tr("Share"), key="share", on_change="rerun")).open:
             with menu:
                 sharing.menu(whole)
-        if (menu := st.popover("Export", key="export", on_change="rerun")).open:
+        if (menu := st.popover(tr("Export"), key="export", on_change="rerun")).open:
             with menu:
                 _export_menu(model, epoch)
     if state.workspace().unsaved:
         widgets.text(
-            "The disk was full, so a run is in memory only. Download it on Train.", style="error"
+            tr("The disk was full, so a run is in memory only. Download it on Train."),
+            style="error",
         )
     if skipped := whole.attention.skipped:
-        widgets.text(f"{'; '.join(skipped)}.", lead="Left out of the capture:", style="quiet")
+        widgets.text(f"{'; '.join(skipped)}.", lead=tr("Left out of the capture:"), style="quiet")
     if model.whole:
         graph_set.item_bar(model.at(epoch), whole, notice)
     return model
@@ -135,10 +153,15 @@ def _fit_view_to(attention: Attention) -> None:
             if isinstance(each, int)
         ]
         if view["layer"] >= len(layers):
-            state.notice(f"This model has no layer {view['layer']}, so this is its last.")
+            state.notice(
+                tr("This model has no layer {layer}, so this is its last.", layer=view["layer"])
+            )
         if max(heads, default=0) >= max(each.heads for each in layers):
             state.notice(
-                f"This model has no head {max(heads)}, so that part of the link is left out."
+                tr(
+                    "This model has no head {heads}, so that part of the link is left out.",
+                    heads=max(heads),
+                )
             )
     view["layer"] = min(view["layer"], len(attention.softmaxes) - 1)
     view["scope"] = view["scope"] or ("graph" if attention.graph.is_set else "node")
@@ -147,7 +170,10 @@ def _fit_view_to(attention: Attention) -> None:
     epochs = frame_epochs(attention)
     if view["epoch"] is not None and view["epoch"] not in epochs:
         state.notice(
-            f"This model has no snapshot of epoch {view['epoch']}, so this is the kept one."
+            tr(
+                "This model has no snapshot of epoch {epoch}, so this is the kept one.",
+                epoch=view["epoch"],
+            )
         )
     if view["epoch"] not in epochs or view["epoch"] == getattr(attention.timeline, "kept", None):
         view["epoch"] = None
@@ -156,7 +182,7 @@ def _fit_view_to(attention: Attention) -> None:
         is_name = graph.names.count(node) == 1
         if node is not None and not is_name:
             state.notice(
-                "The link's node is not here, or its name fits several, so this is another."
+                tr("The link's node is not here, or its name fits several, so this is another.")
             )
         view["node"] = (
             graph.ids[graph.find(node)] if is_name else _opening_node(attention, view["layer"])
@@ -182,8 +208,8 @@ def _offer_training(graph_key: str, setup: Setup | None) -> None:
         graph_card(graph_key, graph)
     with action:
         if setup and setup.key != DEFAULT_MODEL:
-            words = f"{setup.key.replace(':', ' ').replace(',', ', ')}."
-            widgets.text(words, lead="The link's model differs from the default in:")
+            words = tr("{words}.", words=changed_settings(setup.changes))
+            widgets.text(words, lead=tr("The link's model differs from the default in:"))
         is_ready = entry is None or entry.is_at_hand()
         if not progress.show_failure(graph_key) and entry and is_ready and not entry.is_slow:
             progress.start(graph_key, what)
@@ -192,19 +218,22 @@ def _offer_training(graph_key: str, setup: Setup | None) -> None:
         if under_way := progress.under_way(graph_key):
             progress.live_training(under_way[-1])
         else:
-            widgets.text("This model has not been trained yet. The Train page has more settings.")
-            label = "Train" if is_ready else "Download and train"
+            widgets.text(
+                tr("This model has not been trained yet. The Train page has more settings.")
+            )
+            label = tr("Train") if is_ready else tr("Download and train")
             st.button(label, type="primary", on_click=progress.start, args=(graph_key, what))
 
 
 def graph_card(graph_key: str, graph: Graph | None = None) -> None:
     if graph:
-        widgets.text(graph.describe() + (", directed." if graph.directed else "."))
+        widgets.text(sentence(listed([graph.describe(), *[tr("directed")] * graph.directed])))
     if graph_key in CATALOGUE:
         card = CATALOGUE[graph_key].card
-        for part in ("nodes", "edges", "classes", "look_for"):
-            lead = "Target" if part == "classes" else part.replace("_", " ").capitalize()
-            widgets.text(getattr(card, part), lead=f"{lead}:")
+        widgets.text(card.nodes, lead=tr("Nodes:"))
+        widgets.text(card.edges, lead=tr("Edges:"))
+        widgets.text(card.classes, lead=tr("Target:"))
+        widgets.text(card.look_for, lead=tr("Look for:"))
         widgets.text(card.credit, style="quiet")
     if graph and graph.notes:
         widgets.bullets(graph.notes)
@@ -216,10 +245,15 @@ def file_stem(graph: str, title: str) -> str:
     )
 
 
-def run_download(model: Model, key: str, label: str = "Download run") -> None:
+def run_download(model: Model, key: str, label: str = "") -> None:
     name = f"{file_stem(model.saved.graph.name, model.title)}.gatviz"
     st.download_button(
-        label, model.saved.to_bytes, name, "application/octet-stream", key, on_click="ignore"
+        label or tr("Download run"),
+        model.saved.to_bytes,
+        name,
+        "application/octet-stream",
+        key,
+        on_click="ignore",
     )
 
 
@@ -227,26 +261,30 @@ def _export_menu(model: Model, epoch: int | None) -> None:
     view = {key: value for key, value in state.view().items() if key not in ("graph", "run")}
     whole = model.whole or model
     shown = whole.at(epoch).saved
+    lead = tr("Picture of this view:")
     formats = {"svg": "SVG", "png": "PNG", "pdf": "PDF"}
     buttons = (
         f'<button data-gatviz-picture="{key}">{name}</button>' for key, name in formats.items()
     )
-    st.html(f'<p class="gatviz-pictures">Picture of this view: {"".join(buttons)}</p>')
-    run_download(whole, "export run", "Run file, to open again")
-    page = partial(export.page_html, model.saved, **view | {"epoch": epoch})
-    files = {
-        "Interactive page for handing out (HTML)": (".html", page),
-        "All coefficients (CSV)": ("-attention.csv", partial(export.coefficients_csv, shown)),
-        "Head report (CSV)": ("-heads.csv", partial(export.report_csv, shown)),
-        "Graph with α, for Gephi or Cytoscape (GraphML)": (
+    st.html(f'<p class="gatviz-pictures">{lead} {"".join(buttons)}</p>')
+    run_download(whole, "export run", tr("Run file, to open again"))
+    page = language.later(partial(export.page_html, model.saved, **view | {"epoch": epoch}))
+    files: dict[str, tuple[str, Callable[[], Any]]] = {
+        tr("Interactive page for handing out (HTML)"): (".html", page),
+        tr("All coefficients (CSV)"): ("-attention.csv", partial(export.coefficients_csv, shown)),
+        tr("Head report (CSV)"): ("-heads.csv", partial(export.report_csv, shown)),
+        tr("Graph with α, for Gephi or Cytoscape (GraphML)"): (
             ".graphml",
             partial(export.graphml, shown),
         ),
     }
     if model.attention.readout:
-        files["Read-out coefficients (CSV)"] = "-readout.csv", partial(export.readout_csv, shown)
+        files[tr("Read-out coefficients (CSV)")] = (
+            "-readout.csv",
+            partial(export.readout_csv, shown),
+        )
     if model.run:
-        files["Weights (PyG state_dict)"] = ".pt", partial(export.pyg_checkpoint, shown)
+        files[tr("Weights (PyG state_dict)")] = ".pt", partial(export.pyg_checkpoint, shown)
     stem = file_stem(shown.graph.name, whole.title) + ("" if epoch is None else f"-epoch-{epoch}")
     for label, (ending, make) in files.items():
         st.download_button(label, make, stem + ending, on_click="ignore")

@@ -16,6 +16,7 @@ from gatviz.datasets.setups import DEFAULT_MODEL, Dials, Setup
 from gatviz.errors import GatvizError, require_range
 from gatviz.graph import Graph
 from gatviz.lessons import experiments
+from gatviz.messages import Message
 from gatviz.model.recipe import RANGES, Recipe
 from gatviz.saved import load_run
 from gatviz.training.loop import check_trainable
@@ -48,7 +49,7 @@ class _DownloadBar:
 
     def __init__(self, job: Job, name: str) -> None:
         self.job, self.total, self.received = job, 0, 0
-        job.status = f"Downloading {name}"
+        job.status = Message("Downloading {file}", file=name)
 
     def update(self, size: int) -> None:
         self.received += size

@@ -4,6 +4,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from gatviz.messages import tr
 from gatviz.ui import state, widgets
 from gatviz.ui.model import Model
 from gatviz.ui.workspace import SHARED
@@ -18,19 +19,21 @@ def menu(model: Model) -> None:
     workspace = state.workspace()
     item = workspace.runs_on(model.graph_key).get(model.key)
     if model.setup:
-        widgets.text("This link holds the settings, so any gatviz server can train the same model.")
+        widgets.text(
+            tr("This link holds the settings, so any gatviz server can train the same model.")
+        )
         _show_link()
     elif item is None:
-        widgets.text("Anyone who can reach this server can open this link.")
+        widgets.text(tr("Anyone who can reach this server can open this link."))
         _show_link()
     elif item.share:
-        widgets.text("Anyone with this link can view and download this run and its graph.")
+        widgets.text(tr("Anyone with this link can view and download this run and its graph."))
         _show_link(graph=SHARED + item.share, run=None, other=None)
-        st.button("Withdraw the link", on_click=workspace.store.share, args=(item, False))
+        st.button(tr("Withdraw the link"), on_click=workspace.store.share, args=(item, False))
     else:
-        widgets.text("This run is private: the address works only in this browser.")
+        widgets.text(tr("This run is private: the address works only in this browser."))
         st.button(
-            "Make a read-only link",
+            tr("Make a read-only link"),
             on_click=workspace.store.share,
             args=(item, True),
             disabled=not item.file,

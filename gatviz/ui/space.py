@@ -3,6 +3,7 @@
 import streamlit as st
 
 from gatviz.errors import GatvizError
+from gatviz.messages import tr
 from gatviz.ui import state, widgets
 from gatviz.ui.shared_training import OPENING_GRAPH
 from gatviz.ui.store import IDLE_DAYS, Item
@@ -15,10 +16,14 @@ def megabytes(size: int) -> str:
 
 def summary() -> str:
     workspace = state.workspace()
-    until = f", or have been away for {IDLE_DAYS} days" * workspace.store.is_shared
-    return (
-        f"You use {megabytes(workspace.used())} of {megabytes(quota())}. This server keeps them for"
-        f" this browser until you delete them{until}."
+    sizes = {"used": megabytes(workspace.used()), "quota": megabytes(quota())}
+    until = tr("you delete them")
+    if workspace.store.is_shared:
+        until = tr("you delete them, or have been away for {days} days", days=IDLE_DAYS)
+    return tr(
+        "You use {used} of {quota}. This server keeps them for this browser until {until}.",
+        until=until,
+        **sizes,
     )
 
 
@@ -37,7 +42,7 @@ def delete(*items: Item) -> None:
         workspace.failure = None
         state.remember_selection()
     except GatvizError as error:
-        workspace.failure = view["graph"], str(error)
+        workspace.failure = view["graph"], error.message
 
 
 def chooser(key: str) -> None:
@@ -45,15 +50,22 @@ def chooser(key: str) -> None:
     graphs, items = workspace.graph_titles(), {}
     for item in workspace.items():
         if item.kind == "graph":
-            title = f"{graphs[workspace.key_of(item)]}, with its runs"
+            title = tr("{graph}, with its runs", graph=graphs[workspace.key_of(item)])
         else:
-            title = f"{workspace.name_of(item)} on {graphs.get(item.facts['graph'], 'a file')}"
+            graph = graphs.get(item.facts["graph"], tr("a file's graph"))
+            title = tr("{run} on {graph}", run=workspace.name_of(item), graph=graph)
         items[f"{item.kind} {item.number}"] = item, f"{title}: {megabytes(item.size)}"
     chosen = st.multiselect(
-        "What should go?", list(items), format_func=lambda at: items[at][1], key=key
+        tr("What should go?"),
+        list(items),
+        format_func=lambda at: items[at][1],
+        key=key,
+        placeholder=tr("Choose options"),
     )
     doomed = tuple(items[at][0] for at in chosen)
-    st.button("Delete for good", f"{key} delete", disabled=not chosen, on_click=delete, args=doomed)
+    st.button(
+        tr("Delete for good"), f"{key} delete", disabled=not chosen, on_click=delete, args=doomed
+    )
 
 
 def ask_what_to_delete(key: str = "full") -> None:

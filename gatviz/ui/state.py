@@ -8,7 +8,8 @@ import streamlit as st
 
 from gatviz.datasets.setups import DEFAULT_MODEL
 from gatviz.figures.theme import COLOURINGS
-from gatviz.messages import LANGUAGES
+from gatviz.messages import listed, tr
+from gatviz.ui import language
 from gatviz.ui.model import Model
 from gatviz.ui.routes import VISITOR_COOKIE
 from gatviz.ui.shared_training import OPENING_GRAPH, WORKSPACES
@@ -52,7 +53,6 @@ FIELDS: dict[str, tuple[Any, Callable[[str], Any]]] = {
     "pair": (None, lambda text: [_one_of("uniform", *range(256))(h) for h in text.split(",", 1)]),
     "changes": (None, lambda text: text.split(",")[:200]),
     "other": (None, str),
-    "lang": ("en", _one_of(*LANGUAGES)),
 }
 _ALWAYS_IN_URL = ("graph", "layer", "head", "node")
 
@@ -80,7 +80,12 @@ def read_url() -> None:
         view().update({key: default for key, (default, _) in FIELDS.items()} | kept)
         st.session_state.is_new_link = True
         if invalid := _apply(asked):
-            notice(f"The link's {' and '.join(invalid)} could not be read, so this is the default.")
+            notice(
+                tr(
+                    "The link's {parts} could not be read, so this is the default.",
+                    parts=listed(invalid),
+                )
+            )
     st.session_state.url = asked
 
 
@@ -157,7 +162,7 @@ def write_url(keys: Iterable[str]) -> None:
 
 
 def set_url(values: Mapping[str, Any]) -> None:
-    texts = {key: _to_text(value) for key, value in values.items()}
+    texts = {key: _to_text(value) for key, value in values.items()} | language.in_link()
     if texts != st.query_params.to_dict():
         st.query_params.from_dict(texts)
     st.session_state.url = texts

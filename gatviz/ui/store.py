@@ -24,6 +24,7 @@ from gatviz.archive import unpack, write_atomically
 from gatviz.errors import blaming
 from gatviz.graph import Graph
 from gatviz.graphfile import graph_from, pack_with_graph
+from gatviz.messages import Message, from_json, to_json
 from gatviz.saved import Saved, saved_from_bytes
 
 IDLE_DAYS = 180  # on a shared server only
@@ -99,7 +100,7 @@ class Store:
             if not index.execute("SELECT 1 FROM sqlite_master WHERE name = 'items'").fetchone():
                 return []
             rows = index.execute(f"SELECT * FROM items {where} ORDER BY number", values).fetchall()
-        return [Item(*row[:-1], facts=json.loads(row[-1])) for row in rows]  # type: ignore[misc]
+        return [Item(*row[:-1], facts=from_json(json.loads(row[-1]))) for row in rows]  # type: ignore[misc]
 
     def items(self, owner: str) -> list[Item]:
         return self._select("WHERE owner = ?", owner)
@@ -119,7 +120,7 @@ class Store:
             ((number,),) = index.execute(raised, [owner]).fetchall()
             row = owner, kind, number, file, size, None
             index.execute(
-                "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, json.dumps(facts))
+                "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, json.dumps(to_json(facts)))
             )
         return Item(*row, facts)
 
@@ -127,7 +128,7 @@ class Store:
         written = None if content is None else self._write(content)
         with self._changing() as index:
             patch = f"UPDATE items SET facts = json_patch(facts, ?) {_ONE}"
-            index.execute(patch, (json.dumps(facts), *item.place))
+            index.execute(patch, (json.dumps(to_json(facts)), *item.place))
             if written:
                 index.execute(
                     f"UPDATE items SET file = ?, size = ? {_ONE}", (*written, *item.place)
@@ -157,7 +158,7 @@ class Store:
                     data, ending = content.to_bytes(), "gatviz"
                 path = self.folder / "files" / f"{secrets.token_hex(16)}.{ending}"
                 path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                write_atomically(path, data, "The server could not save this")
+                write_atomically(path, data, Message("The server could not save this"))
                 self._file_of[content] = path
             size = path.stat().st_size
         with self._lock:
@@ -165,7 +166,11 @@ class Store:
         return path.name, size
 
     def read(self, item: Item) -> bytes:
-        with blaming(f"The file of {item.kind} {item.number} cannot be read"):
+        with blaming(
+            "The file of {kind} {number} cannot be read",
+            kind=Message(item.kind),
+            number=item.number,
+        ):
             return (self.folder / "files" / str(item.file)).read_bytes()
 
     def load(self, item: Item) -> Any:

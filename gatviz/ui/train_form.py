@@ -1,5 +1,6 @@
 """The Train page's form. It shows the settings of the run on view, until they are changed."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
@@ -8,7 +9,7 @@ import streamlit as st
 from gatviz.datasets.catalogue import CATALOGUE, default_recipe
 from gatviz.datasets.setups import Setup, default_dials, differences
 from gatviz.errors import GatvizError, require_range
-from gatviz.messages import labels
+from gatviz.messages import Message, labels, tr
 from gatviz.model.recipe import CHOICES, PRESETS, RANGES, Recipe
 from gatviz.model.spec import ATTENTION_KINDS
 from gatviz.training.loop import base_recipe
@@ -17,17 +18,16 @@ from gatviz.ui.model import Model
 from gatviz.ui.shared_training import PAGE_LIMITS
 
 SPLITS = ("random", "scaffold")
-OWN_DEFAULTS, CHANGED = "this graph's defaults", "changed by you"
-SETTINGS = {"Model": labels("settings_model"), "Training": labels("settings_training")}
-ABOUT_PRESETS = (
+OWN_DEFAULTS, CHANGED = Message("this graph's defaults"), Message("changed by you")
+ABOUT_PRESETS = Message(
     "paper follows Veličković et al. 2018; tutorial is its common teaching version; general suits"
     " small graphs, and graphs suits sets of them."
 )
-ABOUT_KINDS = (
+ABOUT_KINDS = Message(
     "GAT ranks senders alike for every receiver; GATv2 need not; uniform is a plain average, the"
     " control."
 )
-ABOUT_SPLITS = "scaffold keeps molecules with one core together, which is the harder test."
+ABOUT_SPLITS = Message("scaffold keeps molecules with one core together, which is the harder test.")
 
 
 @dataclass
@@ -41,6 +41,10 @@ def _bound(values: dict[str, Any], name: str, key: str) -> dict[str, Any]:
     return {"key": key, "on_change": lambda: values.update({name: state.widget_value(key)})}
 
 
+def _titles(choices: Iterable[Any]) -> Callable[[Any], str]:
+    return {choice: tr(choice) for choice in choices}.__getitem__
+
+
 def _number(
     values: dict[str, Any], name: str, key: str, label: str, low: float, high: float, **options: Any
 ) -> list[str]:
@@ -51,7 +55,7 @@ def _number(
         label, value=None, step=step, format=written, **_bound(values, name, key), **options
     )
     if values[name] is None:
-        return [f"{label} is empty."]
+        return [tr("{label} is empty.", label=label)]
     try:
         require_range(label, values[name], low, high)
     except GatvizError as error:
@@ -64,7 +68,13 @@ def _setting(settings: dict[str, Any], name: str, label: str, about: str) -> lis
     if isinstance(settings[name], bool):
         st.checkbox(label, help=about, **_bound(settings, name, key))
     elif name in CHOICES:
-        st.selectbox(label, CHOICES[name], help=about, **_bound(settings, name, key))
+        widgets.select(
+            label,
+            CHOICES[name],
+            format_func=_titles(CHOICES[name]),
+            help=about,
+            **_bound(settings, name, key),
+        )
     else:
         low, high = RANGES[name][0], PAGE_LIMITS.get(name, RANGES[name][1])
         return _number(settings, name, key, label, low, high, help=about)
@@ -91,12 +101,12 @@ def form(graph_key: str, shown: Model | None, beside_picker: Any) -> Recipe | No
     preset = next((name for name in presets if presets[name] == settings), CHANGED)
     with beside_picker:
         widgets.picker(
-            "Preset",
-            {name: name for name in (*presets, preset)},
+            tr("Preset"),
+            {name: tr(name) for name in (*presets, preset)},
             preset,
             lambda name: settings.update(presets.get(name, {})),
             "train preset",
-            help=ABOUT_PRESETS,
+            help=str(ABOUT_PRESETS),
         )
     is_set = own.is_set if own else CATALOGUE[graph_key].is_set
     has_edge_features = own.num_edge_features if own else is_set or CATALOGUE[graph_key].is_weighted
@@ -106,16 +116,16 @@ def form(graph_key: str, shown: Model | None, beside_picker: Any) -> Recipe | No
         horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"
     )
     action.segmented_control(
-        "Attention",
+        tr("Attention"),
         list(ATTENTION_KINDS),
         required=True,
-        format_func=ATTENTION_KINDS.__getitem__,
-        help=ABOUT_KINDS,
+        format_func={kind: tr(title) for kind, title in ATTENTION_KINDS.items()}.__getitem__,
+        help=str(ABOUT_KINDS),
         **_bound(settings, "attention", "train attention"),
     )
     warnings = st.container()
-    *tabs, graph_tab = st.tabs([*SETTINGS, "Graph"])
-    for tab, group in zip(tabs, SETTINGS.values(), strict=True):
+    *tabs, graph_tab = st.tabs([tr("Model"), tr("Training"), tr("Graph")])
+    for tab, group in zip(tabs, map(labels, ("settings_model", "settings_training")), strict=True):
         for at, name in enumerate(each for each in group if each not in unused):
             if at % 3 == 0:
                 cells = tab.columns(3)
@@ -125,18 +135,22 @@ def form(graph_key: str, shown: Model | None, beside_picker: Any) -> Recipe | No
         for name, dial in (entry.dials if entry else {}).items():
             key = f"train {graph_key} {name}"
             if dial.high > 500:
-                problems += _number(dials, name, key, dial.label, dial.low, dial.high)
+                problems += _number(dials, name, key, tr(dial.label), dial.low, dial.high)
             else:
-                st.slider(dial.label, dial.low, dial.high, **_bound(dials, name, key))
+                st.slider(tr(dial.label), dial.low, dial.high, **_bound(dials, name, key))
         if "split" in dials:
-            st.selectbox(
-                "Split", SPLITS, help=ABOUT_SPLITS, **_bound(dials, "split", "train split")
+            widgets.select(
+                tr("Split"),
+                SPLITS,
+                format_func=_titles(SPLITS),
+                help=str(ABOUT_SPLITS),
+                **_bound(dials, "split", "train split"),
             )
         selection.graph_card(graph_key, own)
     with warnings:
         for problem in problems:
             widgets.text(problem, style="error")
-    label = "Train" if entry is None or entry.is_at_hand() else "Download and train"
+    label = tr("Train") if entry is None or entry.is_at_hand() else tr("Download and train")
     recipe = None if problems else Recipe(**settings)
     if action.button(label, type="primary", disabled=recipe is None, width=170) and recipe:
         changed = tuple(differences(dials, standard).items())

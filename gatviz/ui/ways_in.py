@@ -7,24 +7,27 @@ from importlib.resources import files
 
 import streamlit as st
 
-from gatviz.messages import labels
+from gatviz.messages import labels, language
 from gatviz.ui import state
+from gatviz.ui.language import in_link
 from gatviz.ui.shared_training import OPENING_GRAPH
 
 LINKS = {
     "heads": "?graph=two-clues",
     "molecule": "?graph=molecules",
     "flat": "?graph=cora",
-    "own": "open",
+    "own": "open?",
 }
 
 
 @cache
-def _cards() -> str:
+def _cards(code: str, ending: str) -> str:
+    """`code` keeps the languages apart in the cache."""
+
     def card(key: str, title: str, sentence: str) -> str:
         picture = base64.b64encode((files("gatviz.ui") / "pictures" / f"{key}.png").read_bytes())
         return (
-            f'<a href="{LINKS[key]}" target="_self">'
+            f'<a href="{LINKS[key]}{ending}" target="_self">'
             f'<img alt="" src="data:image/png;base64,{picture.decode()}">'
             f"<span><strong>{html.escape(title)}</strong>{html.escape(sentence)}</span></a>"
         )
@@ -35,7 +38,9 @@ def _cards() -> str:
 
 def offer() -> None:
     """To a visitor who came with no link, for as long as they stay on the opening graph."""
-    came_bare = state.kept("came bare", lambda: not st.query_params.to_dict())
+    came_bare = state.kept("came bare", lambda: st.query_params.to_dict().keys() <= {"lang"})
     slot = st.empty()
     if came_bare and state.view()["graph"] == OPENING_GRAPH:
-        slot.html(_cards())
+        slot.html(
+            _cards(language.get(), "".join(f"&amp;lang={code}" for code in in_link().values()))
+        )

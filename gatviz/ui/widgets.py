@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from gatviz.errors import GatvizError
+from gatviz.messages import TABLES, tr
 from gatviz.ui import state
 
 if TYPE_CHECKING:
@@ -20,17 +21,22 @@ CHART_CONFIG = {
 }
 
 
+def _chart_config() -> dict[str, Any]:
+    """Plotly looks its toolbar's words up by their English."""
+    words = {each: tr(each) for each in TABLES["words"]["plotly"]}
+    return CHART_CONFIG | {"locale": "own", "locales": {"own": {"dictionary": words}}}
+
+
 def text(words: str, lead: str = "", style: str = "") -> None:
     """A paragraph, optionally after a bold `lead`. `style` is quiet, info or error."""
     role = ' role="alert"' if style == "error" else ""
-    bold = f"<strong>{html.escape(lead)}</strong> " if lead else ""
-    st.html(f'<p class="gatviz-text gatviz-{style}"{role}>{bold}{html.escape(words)}</p>')
+    bold = f"<strong>{html.escape(str(lead))}</strong> " if lead else ""
+    st.html(f'<p class="gatviz-text gatviz-{style}"{role}>{bold}{html.escape(str(words))}</p>')
 
 
 def bullets(items: Iterable[str]) -> None:
-    st.html(
-        f'<ul class="gatviz-list">{"".join(f"<li>{html.escape(item)}</li>" for item in items)}</ul>'
-    )
+    entries = "".join(f"<li>{html.escape(str(item))}</li>" for item in items)
+    st.html(f'<ul class="gatviz-list">{entries}</ul>')
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]], lit: Collection[int] = ()) -> None:
@@ -69,9 +75,13 @@ def chart(
     return st.plotly_chart(
         figure,
         key=key,
-        config=CHART_CONFIG if has_toolbar else {"displayModeBar": False},
+        config=_chart_config() if has_toolbar else {"displayModeBar": False},
         **options,
     )
+
+
+def select(label: str, options: Iterable[Any], *more: Any, **named: Any) -> Any:
+    return st.selectbox(label, options, *more, placeholder=tr("Choose an option"), **named)
 
 
 def picker(
@@ -84,7 +94,8 @@ def picker(
 ) -> None:
     """A select box that shows `current`, which the caller owns."""
     state.set_widget(key, current)
-    st.selectbox(
+    titles = {option: str(title) for option, title in titles.items()}
+    select(
         label,
         list(titles),
         format_func=lambda option: titles.get(option, ""),
@@ -94,9 +105,13 @@ def picker(
     )
 
 
-def needs_weights(
-    what: str, remedy: str = "Import a checkpoint on the Open page to use it."
-) -> None:
+def needs_weights(what: str, remedy: str = "") -> None:
+    remedy = remedy or tr("Import a checkpoint on the Open page to use it.")
     text(
-        f"{what} needs the model's weights, and captured attention has none. {remedy}", style="info"
+        tr(
+            "{what} needs the model's weights, and captured attention has none. {remedy}",
+            what=what,
+            remedy=remedy,
+        ),
+        style="info",
     )

@@ -17,6 +17,7 @@ from gatviz.datasets.catalogue import CATALOGUE, default_recipe
 from gatviz.datasets.setups import Setup, differences
 from gatviz.errors import GatvizError
 from gatviz.graph import Graph
+from gatviz.messages import Message, listed, tr
 from gatviz.model.recipe import Recipe
 from gatviz.saved import Saved
 from gatviz.training.loop import was_stopped
@@ -32,8 +33,13 @@ def quota() -> int:
     return int(float(os.environ.get("GATVIZ_QUOTA_MB", 2000)) * 1e6)
 
 
-def _changes(values: dict[str, Any]) -> str:
-    return ", ".join(f"{name.replace('_', ' ')} {value}" for name, value in values.items())
+def changed_settings(values: dict[str, Any]) -> str:
+    def shown(name: str, value: Any) -> str:
+        value = ("yes" if value else "no") if isinstance(value, bool) else value
+        value = Message(value) if isinstance(value, str) else value
+        return Message("{setting} {value}", setting=Message(name.replace("_", " ")), value=value)
+
+    return listed(shown(*setting) for setting in values.items())
 
 
 @remembered()
@@ -41,14 +47,19 @@ def describe(saved: Saved) -> dict[str, Any]:
     """What a list says of a run without opening its file."""
     facts: dict[str, Any] = {"process": None}
     if isinstance(saved, Attention):
-        return facts | {"about": saved.about or "captured attention", "state": "captured"}
-    recipe, state = saved.recipe, "imported"
-    about = saved.spec.describe() + (f", seed {recipe.seed}" if recipe else ", imported")
-    if recipe:
-        facts["seed"] = int(recipe.seed)
-        stopped = f"stopped at epoch {saved.epochs:,}" if was_stopped(saved) else "finished"
-        state = stopped if saved.epochs else "untrained"
-    about += f" ({state})" * (state not in ("finished", "imported"))
+        about = saved.about or Message("captured attention")
+        return facts | {"about": about, "state": Message("captured")}
+    state = origin = Message("imported")
+    if saved.recipe:
+        facts["seed"] = int(saved.recipe.seed)
+        origin, state = Message("seed {seed}", seed=facts["seed"]), Message("finished")
+        if not saved.epochs:
+            state = Message("untrained")
+        elif was_stopped(saved):
+            state = Message("stopped at epoch {epoch:,}", epoch=saved.epochs)
+    about = listed([saved.spec.describe(), origin])
+    if state not in ("finished", "imported"):
+        about = Message("{about} ({state})", about=about, state=state)
     return facts | {"about": about, "state": state, "score": saved.describe_score()}
 
 
@@ -83,11 +94,11 @@ class Workspace:
 
     def _current(self, item: Item) -> Item:
         if item.kind == "run" and (saved := self.unsaved.get(item.number)):
-            facts = describe(saved) | {"state": "not saved: download it now", "link": None}
+            facts = describe(saved) | {"state": Message("not saved: download it now"), "link": None}
             return replace(item, facts=item.facts | facts)
         if item.facts.get("process") and not is_running(item.facts["process"]):
             return replace(
-                item, facts=item.facts | {"state": "cut off by a restart", "process": None}
+                item, facts=item.facts | {"state": Message("cut off by a restart"), "process": None}
             )
         return item
 
@@ -111,12 +122,18 @@ class Workspace:
 
     def graph_titles(self) -> dict[str, str]:
         own = {
-            self.key_of(each): f"{each.facts['name']} (your graph {each.number})"
+            self.key_of(each): tr(
+                "{name} (your graph {number})", name=each.facts["name"], number=each.number
+            )
             for each in self.items("graph")
         }
         if self.opening and self.opening.graph_key not in CATALOGUE:
             own = {self.opening.graph_key: self.opening.saved.graph.name} | own
         return own | {name: entry.card.title for name, entry in CATALOGUE.items()}
+
+    def graph_name(self, key: str) -> str:
+        own = (each.facts["name"] for each in self.items("graph") if self.key_of(each) == key)
+        return next(own, key)
 
     def graph(self, key: str) -> Graph | None:
         """One that is not the catalogue's."""
@@ -142,11 +159,11 @@ class Workspace:
                 graph.catalogue_name if graph.catalogue_name in CATALOGUE else self.add_graph(graph)
             )
         changed = differences(asdict(recipe), asdict(default_recipe(graph))) if recipe else {}
-        facts = describe(saved) | {"graph": graph_key, "changes": _changes(changed)}
+        facts = describe(saved) | {"graph": graph_key, "changes": changed_settings(changed)}
         return self.model(self.store.add(self.owner, "run", facts, saved))
 
     def name_of(self, item: Item) -> str:
-        return item.facts.get("name") or f"Run {item.number}"
+        return item.facts.get("name") or tr("Run {number}", number=item.number)
 
     def title_of(self, item: Item) -> str:
         return f"{self.name_of(item)}: {item.facts.get('about', item.facts['state'])}"
@@ -165,7 +182,9 @@ class Workspace:
         item = self.store.shared(key.removeprefix(SHARED)) if key.startswith(SHARED) else None
         if item is None or item.file is None:
             return None
-        return Model(key, key, self.store.load(item), f"Shared: {item.facts['about']}")
+        return Model(
+            key, key, self.store.load(item), tr("Shared: {about}", about=item.facts["about"])
+        )
 
     def delete(self, item: Item) -> None:
         """A graph takes its runs with it."""
@@ -195,7 +214,8 @@ class Workspace:
             return
         if sum(not each.filed.is_set() for each in self.pending) >= MAX_TRAININGS:
             raise GatvizError(
-                f"You have {MAX_TRAININGS} trainings under way. Let one end, or stop it."
+                "You have {max_trainings} trainings under way. Let one end, or stop it.",
+                max_trainings=MAX_TRAININGS,
             )
         self._check_room()
         changed = (
@@ -203,9 +223,13 @@ class Workspace:
             if isinstance(what, Setup)
             else differences(asdict(what[1]), asdict(default_recipe(what[0])))
         )
-        facts = {"graph": graph_key, "link": setup and setup.key, "changes": _changes(changed)}
+        facts = {
+            "graph": graph_key,
+            "link": setup and setup.key,
+            "changes": changed_settings(changed),
+        }
         item = self.store.add(
-            self.owner, "run", facts | {"state": "training", "process": this_process()}
+            self.owner, "run", facts | {"state": Message("in training"), "process": this_process()}
         )
         try:
             pending = Pending(submit(), item, is_twin)
@@ -221,7 +245,10 @@ class Workspace:
         run, graph_key = ticket.result, item.facts["graph"]
         try:
             if run is None:
-                self.failure = graph_key, ticket.error or "Cancelled before training began."
+                self.failure = (
+                    graph_key,
+                    ticket.error or Message("Cancelled before training began."),
+                )
                 self.store.delete(item)
             else:
                 stop = run.epochs if was_stopped(run) else None
@@ -232,7 +259,10 @@ class Workspace:
                 self.unsaved[item.number] = run
                 self.failure = (
                     graph_key,
-                    f"{error} The run is in memory only: download it to keep it.",
+                    Message(
+                        "{error} The run is in memory only: download it to keep it.",
+                        error=error.message,
+                    ),
                 )
         finally:
             pending.filed.set()
@@ -247,7 +277,9 @@ class Workspaces:
     def open_on(self, saved: Saved, file: bytes) -> None:
         key, name = f"file-{hashlib.sha256(file).hexdigest()[:8]}", saved.graph.catalogue_name
         graph_key = name if name and name in CATALOGUE else key
-        self.opening = Model(key, graph_key, saved, f"From the file: {describe(saved)['about']}")
+        self.opening = Model(
+            key, graph_key, saved, Message("From the file: {about}", about=describe(saved)["about"])
+        )
 
     def of(self, visitor: str) -> Workspace:
         with self._lock:

@@ -32,13 +32,14 @@ import { range } from "./dom.js";
  * @property {any[]} frames one for each epoch
  * @property {Record<number, string[]>} [opens] by hops, the nodes whose edges are all here
  * @property {string} name
+ * @property {boolean} hasOwnIds whether the ids say more than the names, in any language
  * @property {boolean} isSet
  * @property {boolean} hasReadout as its last layer
  * @property {number[][] | null} strokes a molecule's bonds: a node, two ends, and whether dashed
  * @property {number[][]} positions
  * @property {Record<string, Look[]>} looks
  * @property {Record<string, any>} style
- * @property {Record<string, Record<string, string>>} words by language
+ * @property {Record<string, string>} words by id, in the reader's language
  * @property {{epochs: number[], kept: number, metric: string, isStored: boolean,
  *   scores: string[], outline: string}} timeline if any
  */

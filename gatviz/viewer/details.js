@@ -38,7 +38,7 @@ export function nodeFacts({ overview, detail, focus, say }) {
     return element("span", { title: text }, element("span.quiet", {}, `${say(label)} `), ...shown);
   };
   const aside = [
-    id !== name && `id ${shorten(id, 20)}`,
+    overview.hasOwnIds && id !== name && say("id", { id: shorten(id, 20) }),
     detail.groups.split?.[focus] && say("in_split", { split: look("split").name }),
   ];
   return [

@@ -61,7 +61,7 @@ export const plain = (text) => text.replace(/[&<>$%]/g, (letter) => ESCAPES[lett
 export const speaker =
   (words) =>
   (/** @type {string} */ key, /** @type {Record<string, any>} */ values = {}) =>
-    words[key].replace(/\{(\w+)(?::(.+?)\|(.+?))?\}/g, (_, name, one, many) =>
+    words[key].replace(/\{(\w+)(?::([^{}|]+)\|([^{}]+)|:,)?\}/g, (_, name, one, many) =>
       one
         ? `${values[name].toLocaleString("en")} ${values[name] === 1 ? one : many}`
         : values[name],

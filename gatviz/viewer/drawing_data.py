@@ -14,7 +14,7 @@ from gatviz.figures import geometry, theme, traces
 from gatviz.figures.network import lift_scale
 from gatviz.figures.overview import overview_of
 from gatviz.graph import Array
-from gatviz.messages import LANGUAGES, catalogue
+from gatviz.messages import catalogue, tr
 from gatviz.task import task_of
 
 Pack = dict[str, Any]
@@ -33,29 +33,32 @@ def _look(look: theme.Look, order: int) -> Pack:
     )
 
 
-_STYLE = {
-    "sizes": geometry.SIZES,
-    "templates": traces.TEMPLATES,
-    "page": traces.PAGE,
-    "halo": traces.HALO,
-    "valueColours": theme.VALUE_COLOURS,
-    "liftColours": theme.LIFT_COLOURS,
-    "differenceColours": theme.DIFFERENCE_COLOURS,
-    "fullLift": theme.FULL_LIFT,
-    "nearlyUniform": NEARLY_UNIFORM,
-    "rest": _look(theme.REST, 10**9),
-    "scales": {
-        "lift": lift_scale(1),
-        "magnified": lift_scale(10),
-        "difference": traces.scale_trace(theme.DIFFERENCE_COLOURS, "", []),
-    },
-}
+def _style() -> Pack:
+    return {
+        "sizes": geometry.SIZES,
+        "templates": traces.TEMPLATES,
+        "page": traces.PAGE,
+        "halo": traces.HALO,
+        "valueColours": theme.VALUE_COLOURS,
+        "liftColours": theme.LIFT_COLOURS,
+        "differenceColours": theme.DIFFERENCE_COLOURS,
+        "fullLift": theme.FULL_LIFT,
+        "nearlyUniform": NEARLY_UNIFORM,
+        "rest": _look(theme.rest(), 10**9),
+        "scales": {
+            "lift": lift_scale(1),
+            "magnified": lift_scale(10),
+            "difference": traces.scale_trace(theme.DIFFERENCE_COLOURS, "", []),
+        },
+    }
 
 
 @remembered()
 def is_whole(attention: Attention) -> bool:
     """Whether the overview holds everything, so that the browser can focus on any node alone."""
-    return not any(overview_of(attention.graph).left_out(layer) for layer in attention.layers)
+    return not any(
+        overview_of(attention.graph).left_out(layer, attention.graph) for layer in attention.layers
+    )
 
 
 def overview_pack(
@@ -68,20 +71,21 @@ def overview_pack(
         entry |= {
             "name": layer.name,
             "title": attention.layer_title(attention.softmaxes.index(layer)),
-            "leftOut": overview.left_out(layer),
+            "leftOut": overview.left_out(layer, graph),
         }
         entry["verdicts"] = None if graph.is_set else head_verdicts(graph, layer)
     looks = {by: theme.colouring(attention, by).looks for by in theme.colourings(attention)}
     epochs = frame_epochs(attention) if with_epochs else []
     return pack | {
-        "name": " · ".join([graph.name, *graph.graph_names[: graph.num_graphs == 1]]),
+        "name": " · ".join([graph.shown.title, *graph.shown.graphs[: graph.num_graphs == 1]]),
+        "hasOwnIds": graph.ids != graph.names,
         "isSet": graph.is_set,
         "hasReadout": attention.readout is not None,
         "strokes": None if graph.bonds is None else geometry.bond_strokes(graph).tolist(),
         "positions": _encode(overview.positions, "f4"),
         "looks": {by: [_look(look, at) for at, look in enumerate(looks[by])] for by in looks},
-        "style": _STYLE | {"overviewWidth": geometry.overview_width(len(overview.nodes))},
-        "words": {language: catalogue("drawing", language) for language in LANGUAGES},
+        "style": _style() | {"overviewWidth": geometry.overview_width(len(overview.nodes))},
+        "words": catalogue("drawing"),
         "timeline": _timeline(attention.timeline, epochs, attention)
         if attention.timeline and epochs
         else None,
@@ -104,7 +108,7 @@ def _timeline(timeline: Timeline, epochs: list[int], attention: Attention) -> Pa
     return {
         "epochs": epochs,
         "kept": timeline.kept,
-        "metric": metric,
+        "metric": tr(metric),
         "isStored": timeline.is_stored,
         "scores": [scores.get(epoch, "") for epoch in epochs],
         "outline": ",".join(f"{x:.1f}% {y:.1f}%" for x, y in points),
@@ -186,7 +190,7 @@ def _pack(attention: Attention, nodes: Array, edges: list[Array], with_epochs: b
 
     return {
         "ids": [graph.ids[node] for node in nodes],
-        "names": [graph.names[node] for node in nodes],
+        "names": [graph.shown.nodes[node] for node in nodes],
         **node_data(attention),
         "layers": layers,
         "frames": list(map(frame, _frames(attention).values())) if with_epochs else [],

@@ -34,12 +34,7 @@ export function keyTraces({ overview, view, say, marked }, panels) {
   });
   const entries = looks
     .slice(0, sizes.legend)
-    .map(({ name, colour, symbol }) =>
-      entry(name === "unlabelled" ? say(name) : plain(shorten(name, 24)), {
-        color: colour,
-        symbol,
-      }),
-    );
+    .map(({ name, colour, symbol }) => entry(plain(shorten(name, 24)), { color: colour, symbol }));
   if (looks.length > sizes.legend)
     entries.push(
       entry(say("more_classes", { count: looks.length - sizes.legend }), { opacity: 0 }),

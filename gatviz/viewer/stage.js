@@ -85,8 +85,8 @@ export class Stage {
       return { layer, head, title: say(head === "mean" ? "mean_of_heads" : "uniform") };
     const title = say("head_n", { head });
     const { verdicts } = context.overview.layers[layer];
-    const hasVerdict = verdicts && context.view.epoch === null && context.options.language !== "ja";
-    return { layer, head, title, hint: hasVerdict ? `${title} ${verdicts[head]}.` : undefined };
+    const verdict = context.view.epoch === null && verdicts?.[head];
+    return { layer, head, title, hint: verdict ? say("verdict", { title, verdict }) : undefined };
   }
 
   /** @returns {PanelSpec[][]} rows, where the view fixes them; otherwise a single one */

@@ -16,6 +16,7 @@ from gatviz.attention import Attention, HasAttention, attention_of
 from gatviz.errors import blaming, require_range
 from gatviz.figures.notebook import framed, plotly_script
 from gatviz.figures.overview import centre_for
+from gatviz.messages import language, tr
 from gatviz.viewer import drawing_data
 from gatviz.viewer.script import asset, script
 
@@ -34,9 +35,10 @@ def standalone_html(attention: Attention, layer: int = 0, node: object = None, *
             detail = drawing_data.complete_pack(attention)
         else:
             detail = drawing_data.focus_pack(attention, focus, 2, ("received", "given"), True)
-            verdict += (
-                " The graph is too large for one page: only the surroundings of"
-                f" {graph.names[focus]} can be opened."
+            verdict += " " + tr(
+                "The graph is too large for one page: only the surroundings of {name} can be"
+                " opened.",
+                name=graph.shown.nodes[focus],
             )
     payload = {
         "overview": drawing_data.overview_pack(attention, True, centre_for(graph, focus)),
@@ -46,8 +48,9 @@ def standalone_html(attention: Attention, layer: int = 0, node: object = None, *
     }
     return Template(asset("standalone.html")).substitute(
         title=html.escape(
-            ": ".join(filter(None, [graph.name, *graph.graph_names, attention.about]))
+            ": ".join(filter(None, [graph.shown.title, *graph.shown.graphs, attention.about]))
         ),
+        language=language.get(),
         verdict=html.escape(verdict),
         style=asset("viewer.css"),
         plotly=plotly_script(),
@@ -79,7 +82,7 @@ def show(
     # A browser packaged as a snap can read neither the temporary folder nor a hidden one.
     folder = Path.home() / "gatviz-pages"
     path = folder / f"attention-{hashlib.sha256(page.encode()).hexdigest()[:12]}.html"
-    with blaming(f"Cannot write to {folder}"):
+    with blaming("Cannot write to {folder}", folder=folder):
         folder.mkdir(mode=0o700, exist_ok=True)
         for old in folder.glob(f"attention-{'[0-9a-f]' * 12}.html"):
             if time.time() - old.stat().st_mtime > KEPT_DAYS * 86_400:

@@ -39,7 +39,6 @@ const DEFAULT_VIEW = {
  * @property {string[]} [marked] ids of nodes to ring
  * @property {number} [height] of the drawings, at least
  * @property {number} [leave] grow until only this many pixels of the window are left beneath
- * @property {string} [language]
  * @property {boolean} [standalone] offer both modes, and pictures
  * @property {boolean} [exports] answer the page's buttons that have `data-gatviz-picture`
  * @property {boolean} [unfocused] do not ring the focus in a whole graph
@@ -49,6 +48,7 @@ const DEFAULT_VIEW = {
  *
  * @typedef {object} Payload
  * @property {string} [plotly] its address, unless the page has it already
+ * @property {string} [unloaded] what to say if the data, which holds the other words, does not come
  * @property {any} overview a pack or its address
  * @property {any} [detail] the same for focus views, where the overview is only part of the graph
  * @property {Partial<View>} view
@@ -141,7 +141,7 @@ export class Viewer {
       if (detail !== before?.detail) this.version.detail++;
       this.plotly = plotly;
       this.given = { overview, detail, options };
-      this.say = speaker(overview.words[options.language ?? "en"]);
+      this.say = speaker(overview.words);
       this.view = {
         ...this.view,
         ...view,
@@ -151,7 +151,7 @@ export class Viewer {
       this.render();
     } catch (error) {
       this.loaded = {};
-      this.note.textContent = "The drawing could not be loaded. Reload the page.";
+      this.note.textContent = sources.unloaded ?? "";
       throw error;
     }
   }

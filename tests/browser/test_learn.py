@@ -64,7 +64,9 @@ def test_page_down_alone_carries_the_course_in_japanese(visit, server):
     visitor = visit(server.url, color_scheme="dark").open("/learn?lang=ja&present=1", READY)
     for lesson in MOVES:
         for answer in ("", "&reveal=1"):
-            expect(visitor.page).to_have_url(re.compile(f"lesson={lesson}&lang=ja{answer}&present"))
+            expect(visitor.page).to_have_url(
+                re.compile(f"lesson={lesson}{answer}&present=1&lang=ja")
+            )
             visitor.settle().sees("予想")
             assert not visitor.page.locator(".gatviz-error, .katex-error").count()
             visitor.page.keyboard.press("PageDown")

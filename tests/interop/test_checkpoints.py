@@ -223,7 +223,7 @@ def test_a_made_up_split_and_guessed_directions_are_pointed_out(imported, write)
 def test_refusals_say_what_to_do(imported, tmp_path):
     state = GATConv(5, 3).state_dict()
     for content, message in [
-        (GATConv(5, 3), r"pickled object.*model\.state_dict\(\)"),
+        (GATConv(5, 3), r"^Save only.*model\.state_dict\(\).*pickled object"),
         (GATConv(9, 3).state_dict(), "expects 9 features for each node, but awkward has 5"),
         (GATConv(5, 4).state_dict(), "gives 4 outputs, but awkward has 3 classes"),
         (GATConv(5, 3, edge_dim=2).state_dict(), r"2 edge features.*gatviz\.capture"),
@@ -261,7 +261,7 @@ def test_other_peoples_checkpoints(datasets, file, graph, normalize, accuracy, t
 
 
 def test_a_graph_regressor_is_refused_with_its_keys():
-    with pytest.raises(GatvizError, match=r"not part of a plain stack.*\.weight.*gatviz\.capture"):
+    with pytest.raises(GatvizError, match=r"gatviz\.capture.*not part of a plain stack.*\.weight"):
         gatviz.import_checkpoint(shared("checkpoints", "pyg_gatv2_esol.pt"), GRAPH)
 
 

@@ -199,7 +199,7 @@ def test_the_split_is_stratified_and_survives_a_class_of_one():
     ("options", "message"),
     [
         ({"label": "colour"}, r"no column 'colour' to use as the target\. Its columns are 'label'"),
-        ({"split": "town"}, r"nodes\.csv: the split column 'town' holds 'rye'"),
+        ({"split": "town"}, r"nodes\.csv, the split column 'town' holds 'rye'"),
         (
             {"nodes": NODES + "a,Al,red,1,Ely,1,1\n"},
             r"nodes\.csv, line 8: the id 'a' appears again",

@@ -9,6 +9,7 @@ from gatviz.analysis.measures import distance_by_node, furthest_pair
 from gatviz.attention import Attention
 from gatviz.caching import remembered
 from gatviz.figures.network import head_title, head_values
+from gatviz.messages import tr
 from gatviz.ui import state, widgets
 from gatviz.ui.component import grid_view, viewer
 from gatviz.ui.model import Model
@@ -38,18 +39,25 @@ def two_heads(model: Model) -> None:
     drawing, ranking = st.columns([3, 1])
     with drawing:
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            for side, label in enumerate(("First", "Second")):
+            for side, label in enumerate((tr("First"), tr("Second"))):
 
                 def choose(head: Any, side: int = side) -> None:
                     state.change_view({"pair": [pair[0], head] if side else [head, pair[1]]})
 
                 titles = {head: head_title(head) for head in heads}
                 widgets.picker(
-                    label, titles, pair[side], choose, f"{label.lower()} head", width=150
+                    label,
+                    titles,
+                    pair[side],
+                    choose,
+                    f"{('first', 'second')[side]} head",
+                    width=150,
                 )
             widgets.text(
-                "In the third panel, magenta edges get more from the first head and teal ones more"
-                " from the second."
+                tr(
+                    "In the third panel, magenta edges get more from the first head and teal ones"
+                    " more from the second."
+                )
             )
         panels = [{"layer": layer, "head": head, "title": head_title(head)} for head in pair]
         title = f"{head_title(first)} − {head_title(second).lower()}"
@@ -67,26 +75,28 @@ def two_heads(model: Model) -> None:
 
     def name(node: int) -> str:
         if whole.members is None:
-            return whole.names[node]
-        return whole.graph_names[whole.members[node]] + f": {whole.names[node]}" * (
+            return whole.shown.nodes[node]
+        return whole.shown.graphs[whole.members[node]] + f": {whole.shown.nodes[node]}" * (
             not attention.layer(layer).is_readout
         )
 
     with ranking:
-        widgets.text("Click one to focus on it.", lead="Where they disagree most.")
+        widgets.text(tr("Click one to focus on it."), lead=tr("Where they disagree most."))
         distance = st.column_config.ProgressColumn(
-            "Distance",
-            help="Jensen–Shannon distance: 0 identical, 1 nothing shared. Bars end at the largest.",
+            tr("Distance"),
+            help=tr(
+                "Jensen–Shannon distance: 0 identical, 1 nothing shared. Bars end at the largest."
+            ),
             min_value=0,
             max_value=ranked[0][1] or 1 if ranked else 1,
             format="%.2g",
         )
         st.dataframe(
             {
-                "Where": [name(node) for node, _ in ranked],
+                "where": [name(node) for node, _ in ranked],
                 "distance": [value for _, value in ranked],
             },
-            column_config={"distance": distance},
+            column_config={"where": tr("Where"), "distance": distance},
             hide_index=True,
             key="ranking",
             on_select=focus,

@@ -10,14 +10,16 @@ import streamlit as st
 
 from gatviz.attention import Attention
 from gatviz.figures.explanation import effect_texts
+from gatviz.figures.network import head_title
 from gatviz.graph import Array
+from gatviz.messages import language, say, tr
 from gatviz.probing.interventions import Intervention, intervene, read_step
 from gatviz.training.run import Run
 from gatviz.ui import selection, state, widgets
 from gatviz.ui.compare.measurements import view_chart
 from gatviz.ui.component import grid_view, viewer
 from gatviz.ui.model import Model
-from gatviz.words import count, some
+from gatviz.words import some
 
 MAX_CUT_CHOICES, MAX_MARKED = 100, 20_000
 
@@ -32,7 +34,10 @@ def interventions(model: Model) -> None:
     steps = {code: step for code in asked if (step := read_step(run, code))}
     if len(steps) < len(set(asked)):
         widgets.text(
-            f"Left out changes that this model does not allow: {some(set(asked) - set(steps))}.",
+            tr(
+                "Left out changes that this model does not allow: {items}.",
+                items=some(set(asked) - set(steps)),
+            ),
             style="info",
         )
     head = _controls(run, layer, node, list(steps))
@@ -45,21 +50,23 @@ def interventions(model: Model) -> None:
 
     after, both = state.kept("outcome", compute, (run, total, layer))
     done = (
-        "; ".join(text for text, _ in steps.values()) + "."
+        tr("{words}.", words="; ".join(text for text, _ in steps.values()))
         if steps
-        else "none yet. The stored run never changes."
+        else tr("none yet. The stored run never changes.")
     )
-    widgets.text(done, lead="Changes:")
+    widgets.text(done, lead=tr("Changes:"))
     numbers, drawing = st.columns([1, 3])
     with numbers:
         flipped = _numbers(model, run, total, after, 0 if graph.is_set else node)
     with drawing:
-        scope, name = ("graph", "Head") if graph.is_set else ("node", f"{graph.names[node]}, head")
+        scope, name = "graph", head_title(head)
+        if not graph.is_set:
+            scope, name = "node", tr("{name}, head {head}", name=graph.shown.nodes[node], head=head)
         panels = [
-            {"layer": side, "head": head, "title": f"{name} {head}: {when}", "scope": scope}
-            for side, when in enumerate(("before", "after"))
+            {"layer": side, "head": head, "title": f"{name}: {when}", "scope": scope}
+            for side, when in enumerate((tr("before"), tr("after")))
         ]
-        whole = {"layer": 1, "head": head, "title": "Whole graph after", "scope": "graph"}
+        whole = {"layer": 1, "head": head, "title": tr("Whole graph after"), "scope": "graph"}
         panels += [] if graph.is_set else [whole]
         marked = [] if graph.is_set else [graph.ids[each] for each in flipped[:MAX_MARKED]]
         viewer(
@@ -78,14 +85,18 @@ def interventions(model: Model) -> None:
 def _stored_changes(model: Model) -> None:
     measured = model.attention.measured
     if measured.score is None or measured.score_if_uniform is None:
-        remedy = (
+        remedy = tr(
             "Capture it with metric=, a function of the model's output, to have every head tested."
         )
-        return widgets.needs_weights("Changing attention", remedy)
+        return widgets.needs_weights(tr("Changing attention"), remedy)
     widgets.text(
-        f"{measured.metric.capitalize()} is {measured.score:.4g}, and"
-        f" {measured.score_if_uniform:.4g} with every head uniform.",
-        lead="Changes:",
+        tr(
+            "{metric} is {score:.4g}, and {uniform:.4g} with every head uniform.",
+            metric=tr(measured.metric).capitalize(),
+            score=measured.score,
+            uniform=measured.score_if_uniform,
+        ),
+        lead=tr("Changes:"),
     )
     view_chart(model.saved, "changes")
 
@@ -111,7 +122,7 @@ def _controls(run: Run, layer: int, node: int, steps: list[str]) -> int:
         head = head if isinstance(head, int) else 0
         titles = {each: str(each) for each in range(attention.layer(layer).heads)}
         widgets.picker(
-            f"Head of {attention.layer_title(layer).lower()}",
+            tr("Head of {layer}", layer=attention.layer_title(layer).lower()),
             titles,
             head,
             lambda new: state.change_view({"head": new}),
@@ -119,28 +130,32 @@ def _controls(run: Run, layer: int, node: int, steps: list[str]) -> int:
             width=120,
         )
         button(
-            "Make uniform", [*steps, f"uniform-{layer}-{head}"], "This head takes a plain average."
+            tr("Make uniform"),
+            [*steps, f"uniform-{layer}-{head}"],
+            tr("This head takes a plain average."),
         )
-        button("Silence", [*steps, f"silence-{layer}-{head}"], "This head sends nothing.")
+        button(tr("Silence"), [*steps, f"silence-{layer}-{head}"], tr("This head sends nothing."))
         button(
-            "Make all uniform",
+            tr("Make all uniform"),
             [*steps, "uniform"],
-            "Every head of every layer takes a plain average.",
+            tr("Every head of every layer takes a plain average."),
         )
-        sender = st.selectbox(
-            "Edge into the focus from",
+        sender = widgets.select(
+            tr("Edge into the focus from"),
             sorted(senders, key=lambda each: each == node),
-            format_func=lambda each: "itself" if each == node else graph.names[each],
-            key=f"cut {node}",
+            format_func={
+                each: say("itself") if each == node else graph.shown.nodes[each] for each in senders
+            }.__getitem__,
+            key=f"cut {node} {language.get()}",
             width=200,
         )
         button(
-            "Cut edge",
+            tr("Cut edge"),
             steps + [f"cut-{sender}-{node}"] * (sender is not None),
-            "The receiver's other senders share its α, in every layer.",
+            tr("The receiver's other senders share its α, in every layer."),
         )
-        button("Undo", steps[:-1])
-        button("Undo all", [])
+        button(tr("Undo"), steps[:-1])
+        button(tr("Undo all"), [])
     return head
 
 
@@ -157,23 +172,39 @@ def _numbers(model: Model, run: Run, total: Intervention, after: Attention, exam
     task, graph, outputs = whole.task, whole.graph, np.asarray(everywhere.outputs)
     if not np.isnan(score := task.score(outputs)):
         change = score - whole.test_score
-        delta = f"{100 * change:+.1f} points" if whole.metric == "accuracy" else f"{change:+.3g}"
+        delta = (
+            tr("{change:+.1f} points", change=100 * change)
+            if whole.metric == "accuracy"
+            else f"{change:+.3g}"
+        )
         colour: Any = "normal" if task.sign > 0 else "inverse"
         st.metric(
-            f"Test {task.score_name}", task.say_score(score), delta if change else None, colour
+            tr("Test {metric}", metric=tr(task.score_name)),
+            task.say_score(score),
+            delta if change else None,
+            colour,
         )
     before = run.attention()
     (lost,) = effect_texts(
         (run.outputs - np.asarray(after.outputs))[[example], run.outputs[example].argmax()]
     )
     widgets.text(
-        f"was predicted {before.say_prediction(example)} and now {after.say_prediction(example)}."
-        f" True: {run.task.say_truth(example)}. {task.effect_name.capitalize()}: {lost}.",
-        lead=(run.graph.graph_names or run.graph.names)[example],
+        tr(
+            "was predicted {before} and now {after}. True: {target}. {effect}: {lost}.",
+            before=before.say_prediction(example),
+            after=after.say_prediction(example),
+            target=run.task.say_truth(example),
+            effect=str(task.effect_name).capitalize(),
+            lost=lost,
+        ),
+        lead=run.graph.shown.examples[example],
     )
     if graph.task == "number":
         widgets.text(
-            f"Predictions moved by {np.abs(outputs - whole.outputs).mean():.3g} on average."
+            tr(
+                "Predictions moved by {change:.3g} on average.",
+                change=np.abs(outputs - whole.outputs).mean(),
+            )
         )
         return np.empty(0, int)
     flipped = np.flatnonzero(
@@ -181,10 +212,10 @@ def _numbers(model: Model, run: Run, total: Intervention, after: Attention, exam
         .reshape(len(outputs), -1)
         .any(axis=1)
     )
-    names = some((graph.graph_names or graph.names)[each] for each in flipped)
+    names = some(graph.shown.examples[each] for each in flipped)
     widgets.text(
-        f"{'' if graph.is_set else 'Ringed: '}{names}" if names else "",
-        lead=f"{count(len(flipped), 'prediction')} changed.",
+        tr("Ringed: {names}", names=names) if names and not graph.is_set else names,
+        lead=tr("{predictions:prediction|predictions} changed.", predictions=len(flipped)),
     )
     return flipped
 
@@ -193,17 +224,23 @@ def why(model: Model) -> None:
     run, attention, node = model.saved, model.attention, state.view()["node"]
     graph = attention.graph
     example = 0 if graph.is_set else graph.find(node)
-    lead = f"{(graph.graph_names or graph.names)[example]}. {attention.verdict_on(example)}"
+    lead = f"{graph.shown.examples[example]}. {attention.verdict_on(example)}"
     lead = lead if attention.is_chain else ""  # nothing below is then about the focus
     widgets.text(
-        "Attention is not by itself an explanation: it says how much of a message is let through,"
-        " not what the message says. Check it against the measured effect.",
+        tr(
+            "Attention is not by itself an explanation: it says how much of a message is let"
+            " through, not what the message says. Check it against the measured effect."
+        ),
         lead,
     )
     if (explained := attention.measured.explained) is not None:
         widgets.text(
-            f"It is the number that explain= picked when the model was captured, {explained:.4g}.",
-            lead="One output was explained, whatever the focus.",
+            tr(
+                "It is the number that explain= picked when the model was captured,"
+                " {explained:.4g}.",
+                explained=explained,
+            ),
+            lead=tr("One output was explained, whatever the focus."),
         )
         for column, name in zip(
             st.columns(2, gap="large"), ("effects", "top_effects"), strict=True
@@ -216,13 +253,15 @@ def why(model: Model) -> None:
             view_chart(run, "attribution", node=node)
         else:
             widgets.text(
-                "This model's layers do not each feed the next, so paths through them would"
-                " mislead.",
+                tr(
+                    "This model's layers do not each feed the next, so paths through them would"
+                    " mislead."
+                ),
                 style="info",
             )
     with right:
         if model.run:
             view_chart(run, "removal", node=node)
         elif explained is None:
-            remedy = "Capture it with explain=, which picks one output, to store the effects."
-            widgets.needs_weights("Measuring each edge's effect", remedy)
+            remedy = tr("Capture it with explain=, which picks one output, to store the effects.")
+            widgets.needs_weights(tr("Measuring each edge's effect"), remedy)

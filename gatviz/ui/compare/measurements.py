@@ -9,18 +9,17 @@ import streamlit as st
 
 from gatviz.caching import remembered
 from gatviz.figures.network import head_title
-from gatviz.messages import fill, labels
+from gatviz.messages import fill, labels, say, tr
 from gatviz.report import head_report, with_changes
 from gatviz.saved import Saved
 from gatviz.training.run import Run
 from gatviz.ui import selection, state, widgets
 from gatviz.ui.model import Model
 from gatviz.views import plot
-from gatviz.words import count
 
 FORMATS = {"unevenness": "%.3g", "entropy": "%.3f"}
 
-_report = remembered()(head_report)
+_report = remembered(2, has_words=True)(head_report)
 _tested: "WeakKeyDictionary[Run, pd.DataFrame]" = WeakKeyDictionary()
 
 
@@ -29,14 +28,14 @@ def _with_changes(run: Run) -> pd.DataFrame:
     return with_changes(_report(run.attention()), run)
 
 
-@remembered(24)
+@remembered(24, has_words=True)
 def _figure(saved: Saved, view: str, options: tuple[tuple[str, Any], ...]) -> go.Figure:
     return plot(saved, view, **dict(options))
 
 
 def view_chart(saved: Saved, view: str, events: Any = None, **options: Any) -> None:
     title, how_to_read = labels("charts")[view]
-    name = saved.graph.names[saved.graph.find(options["node"])] if view == "senders" else ""
+    name = saved.graph.shown.nodes[saved.graph.find(options["node"])] if view == "senders" else ""
     figure, title = (
         _figure(saved, view, tuple(options.items())),
         fill(title, options | {"name": name}),
@@ -47,18 +46,19 @@ def view_chart(saved: Saved, view: str, events: Any = None, **options: Any) -> N
 def report_card(model: Model) -> None:
     model, view = model.whole or model, state.view()
     graph = model.saved.graph
-    with st.spinner("Measuring the heads"):
+    with st.spinner(tr("Measuring the heads")):
         report = _report(model.attention)
     layer = view["layer"]
     widgets.text(
-        "Click a column's name to sort by it, or hover over it for its meaning.",
-        lead="One row for each head.",
+        tr("Click a column's name to sort by it, or hover over it for its meaning."),
+        lead=tr("One row for each head."),
     )
     slot, waiting = st.empty(), st.empty()
 
     def show(rows: pd.DataFrame) -> None:
         table, columns = _presentable(
-            rows, model.run is not None and model.run.metric == "accuracy"
+            rows.assign(verdict=report["verdict"]),
+            model.run is not None and model.run.metric == "accuracy",
         )
         slot.dataframe(
             table, column_config=columns, hide_index=True, height="content", placeholder=""
@@ -70,7 +70,7 @@ def report_card(model: Model) -> None:
         view_chart(model.saved, "preferences")
     if graph.task == "number" and model.attention.outputs is not None:
         _clickable(model, "predictions")
-    widgets.text(_static_sentence(report), lead="Static or dynamic?")
+    widgets.text(_static_sentence(report), lead=tr("Static or dynamic?"))
     left, right = st.columns(2, gap="large")
     with left:
         view_chart(model.saved, "entropy", layer=layer)
@@ -78,7 +78,7 @@ def report_card(model: Model) -> None:
         view_chart(model.saved, "distances", layer=layer)
     # The interventions take longest, so they are filled in last.
     if model.run and not is_tested:
-        with waiting, st.spinner("Testing whether each head matters"):
+        with waiting, st.spinner(tr("Testing whether each head matters")):
             _tested[model.run] = _with_changes(model.run)
         show(_tested[model.run])
 
@@ -87,9 +87,9 @@ def _presentable(report: pd.DataFrame, in_points: bool) -> tuple[pd.DataFrame, d
     described = labels("report")
     # Elements and bonds are too many for the table, and have a chart of their own.
     for name in report.filter(regex="^(?!element_|bond_|type_).*_share$"):
-        label = name.removesuffix("_share").replace("_", " ").capitalize()
+        label = tr(name.removesuffix("_share").replace("_", " ")).capitalize()
         plain = report[f"{name}_uniform"].dropna().round(2).unique()
-        about = "The share of α on these edges; in brackets, a plain average's."
+        about = tr("The share of α on these edges; in brackets, a plain average's.")
         described[name] = label + (f" ({plain[0]:.2f})" if len(plain) == 1 else ""), about
     changes = list(report.filter(regex="^change_if"))
     shown = [name for name in report if name in described and name not in changes]
@@ -97,17 +97,17 @@ def _presentable(report: pd.DataFrame, in_points: bool) -> tuple[pd.DataFrame, d
         ["layer", *report.filter(items=["name"]), "head", *shown, *changes, "verdict"]
     ].copy()
     table[changes] *= 100 if in_points else 1
-    table["layer"] = table["layer"].astype(str).replace("readout", "read-out")
+    table["layer"] = table["layer"].astype(str).replace("readout", say("readout").lower())
     formats = FORMATS | dict.fromkeys(changes, "%+.1f" if in_points else "%+.3g")
     columns = {
         name: st.column_config.NumberColumn(label, format=formats.get(name, "%.2f"), help=about)
         for name, (label, about) in described.items()
     }
     titles = {
-        "layer": st.column_config.TextColumn("Layer", width=80),
-        "name": "Module",
-        "head": "Head",
-        "verdict": "This head…",
+        "layer": st.column_config.TextColumn(tr("Layer"), width=80),
+        "name": tr("Module"),
+        "head": tr("Head"),
+        "verdict": tr("This head…"),
     }
     return table.dropna(axis="columns", how="all"), columns | titles
 
@@ -115,13 +115,17 @@ def _presentable(report: pd.DataFrame, in_points: bool) -> tuple[pd.DataFrame, d
 def _static_sentence(report: pd.DataFrame) -> str:
     agreement = report["rank_agreement"].dropna()
     if agreement.empty:
-        return "It cannot be told: no two receivers tell the same two senders apart."
+        return tr("It cannot be told: no two receivers tell the same two senders apart.")
     dynamic = int((agreement < 1).sum())
     if not dynamic:
-        return "Static: every head ranks senders in the same order for all receivers, as GAT must."
-    return (
-        f"Dynamic in {dynamic} of {count(len(agreement), 'head')}: the order of two senders"
-        " depends on who is listening."
+        return tr(
+            "Static: every head ranks senders in the same order for all receivers, as GAT must."
+        )
+    return tr(
+        "Dynamic in {dynamic} of {heads:head|heads}: the order of two senders depends on who is"
+        " listening.",
+        dynamic=dynamic,
+        heads=len(agreement),
     )
 
 
@@ -129,13 +133,13 @@ def matrices(model: Model) -> None:
     attention, view = model.attention, state.view()
     if not attention.layers:
         return widgets.text(
-            "This model's only attention is its read-out, which has no matrix.", style="info"
+            tr("This model's only attention is its read-out, which has no matrix."), style="info"
         )
     layer = min(view["layer"], len(attention.layers) - 1)
     view_chart(model.saved, "senders", layer=layer, node=view["node"])
     titles = {head: head_title(head) for head in ["mean", *range(attention.layers[layer].heads)]}
     widgets.picker(
-        "The two matrices below show",
+        tr("The two matrices below show"),
         titles,
         head := selection.shown_head(attention),
         lambda head: state.change_view({"head": head}),
@@ -155,7 +159,7 @@ def matrices(model: Model) -> None:
 
 def embeddings(model: Model) -> None:
     if not model.run:
-        return widgets.needs_weights("Drawing the embeddings")
+        return widgets.needs_weights(tr("Drawing the embeddings"))
     _clickable(model.whole or model, "embeddings")
 
 

@@ -6,12 +6,12 @@ import streamlit as st
 
 from gatviz.analysis.measures import match_heads
 from gatviz.attention import Attention
+from gatviz.messages import listed, tr
 from gatviz.model.spec import ATTENTION_KINDS
 from gatviz.ui import choosing, progress, selection, state, widgets
 from gatviz.ui.component import grid_view, viewer
 from gatviz.ui.model import Model
 from gatviz.ui.workspace import SHARED
-from gatviz.words import count
 
 MAX_PAIRS = 8
 
@@ -32,8 +32,8 @@ def two_runs(part: Model) -> None:
         if titles:
             shown = other.key if isinstance(other, Model) else ""
             widgets.picker(
-                "Compare with",
-                titles | {shown: other.title if isinstance(other, Model) else "Choose a run"},
+                tr("Compare with"),
+                titles | {shown: other.title if isinstance(other, Model) else tr("Choose a run")},
                 shown,
                 lambda key: state.change_view({"other": key or None}),
                 "twin",
@@ -49,16 +49,18 @@ def two_runs(part: Model) -> None:
             _side_by_side(part, other)
         else:
             widgets.text(
-                "That run's graph was made with other options, so they cannot be paired.",
+                tr("That run's graph was made with other options, so they cannot be paired."),
                 style="info",
             )
     elif other and not under_way:
-        widgets.text("The link's second model has not been trained here yet.", style="info")
-        st.button("Train it", on_click=progress.start, args=(graph_key, other, True))
+        widgets.text(tr("The link's second model has not been trained here yet."), style="info")
+        st.button(tr("Train it"), on_click=progress.start, args=(graph_key, other, True))
     elif not under_way:
         widgets.text(
-            "Train a twin, which differs from this run in one thing only, to see the two side by"
-            " side.",
+            tr(
+                "Train a twin, which differs from this run in one thing only, to see the two side"
+                " by side."
+            ),
             style="info",
         )
 
@@ -67,24 +69,29 @@ def _twin_buttons(model: Model) -> None:
     run = model.run
     if model.graph_key.startswith(SHARED):
         return widgets.text(
-            "A shared run is read-only. Download it under Export to train its twin."
+            tr("A shared run is read-only. Download it under Export to train its twin.")
         )
     if run is None or run.recipe is None:
         return widgets.text(
-            "This model was not trained here, so it has no twin. Train another on the Train page."
+            tr(
+                "This model was not trained here, so it has no twin. Train another on the Train"
+                " page."
+            )
         )
     used = [
         item.facts.get("seed", 0) for item in state.workspace().runs_on(model.graph_key).values()
     ]
     seed = (max([run.recipe.seed, *used]) + 1) % 2**32
     twins = {
-        f"Train the {'uniform' if kind == 'uniform' else name} twin": run.recipe.changed(
-            attention=kind
-        )
+        tr(
+            "Train the {kind} twin", kind=tr(kind) if kind == "uniform" else name
+        ): run.recipe.changed(attention=kind)
         for kind, name in ATTENTION_KINDS.items()
         if kind != run.recipe.attention
     }
-    for label, recipe in (twins | {"Train another seed": run.recipe.changed(seed=seed)}).items():
+    for label, recipe in (
+        twins | {tr("Train another seed"): run.recipe.changed(seed=seed)}
+    ).items():
         what = (
             replace(model.setup, recipe=recipe, stop=None) if model.setup else (run.graph, recipe)
         )
@@ -98,28 +105,26 @@ def _side_by_side(part: Model, other: Model) -> None:
     view, model = state.view(), part.whole or part
     ours, theirs = model.attention, other.attention
     for letter, each in zip("AB", (model, other), strict=True):
-        score = f"{each.run.describe_score()}. " if each.run else ""
-        when = (
-            ""
-            if view["epoch"] is None
-            else f", epoch {view['epoch']}"
-            if each is model
-            else ", kept epoch"
-        )
-        widgets.text(
-            score + selection.verdict_of(each.attention), lead=f"{letter}. {each.title}{when};"
-        )
+        score = tr("{words}.", words=each.run.describe_score()) + " " if each.run else ""
+        title = each.title
+        if view["epoch"] is not None:
+            when = tr("epoch {epoch}", epoch=view["epoch"]) if each is model else tr("kept epoch")
+            title = listed([title, when])
+        widgets.text(score + selection.verdict_of(each.attention), lead=f"{letter}. {title};")
     if (
         any(each.run and each.run.spec.layers[0].attention == "uniform" for each in (model, other))
         and ours.graph.num_edge_features
     ):
         lacks = (
-            "but each atom's features count its bonds by type"
+            tr("but each atom's features count its bonds by type")
             if "single bonds" in ours.graph.feature_names
-            else "so it never sees them"
+            else tr("so it never sees them")
         )
         widgets.text(
-            f"Edge features enter only the score, which a uniform model does not have, {lacks}.",
+            tr(
+                "Edge features enter only the score, which a uniform model does not have, {lacks}.",
+                lacks=lacks,
+            ),
             style="quiet",
         )
     is_readout = ours.layer(view["layer"]).is_readout and theirs.readout is not None
@@ -144,22 +149,29 @@ def _side_by_side(part: Model, other: Model) -> None:
     )
     rows = [
         [
-            {"layer": 0, "head": head, "title": f"A: head {head}"}
+            {"layer": 0, "head": head, "title": tr("{run}: head {head}", run="A", head=head)}
             for head, _, _ in pairs[:MAX_PAIRS]
         ],
         [
-            {"layer": 1, "head": head, "title": f"B: head {head} ({apart:.2g})"}
+            {
+                "layer": 1,
+                "head": head,
+                "title": tr("{run}: head {head}", run="B", head=head) + f" ({apart:.2g})",
+            }
             for _, head, apart in pairs[:MAX_PAIRS]
         ],
     ]
     note = (
-        f" Showing {count(len(rows[0]), 'pair')}."
+        " " + tr("Showing {count:pair|pairs}.", count=len(rows[0]))
         if max(each.heads for each in layers) > len(rows[0])
         else ""
     )
     widgets.text(
-        "Head numbers mean nothing across runs, so each head of A is paired with its best match in"
-        f" B; in brackets is their distance, from 0 to 1.{note}",
+        tr(
+            "Head numbers mean nothing across runs, so each head of A is paired with its best"
+            " match in B; in brackets is their distance, from 0 to 1.{note}",
+            note=note,
+        ),
         style="quiet",
     )
     panels = (

@@ -41,12 +41,12 @@ def averaging(controls: LessonControls) -> Facts:
     guesses = now.averages.round(9).argmax(axis=1)
     rows = [
         [
-            f"{node}, {say(GRAPH.class_name(GRAPH.labels[at]))}",
+            f"{node}, {say(GRAPH.class_names[GRAPH.labels[at]])}",
             ", ".join(map(number, GRAPH.features[at])),
             ", ".join(number(round(each, 2)) for each in now.averages[at]),
             say("tie")
             if node in now.tied
-            else f"{say(GRAPH.class_name(guesses[at]))} {'✗' if node in now.wrong else '✓'}",
+            else f"{say(GRAPH.class_names[guesses[at]])} {'✗' if node in now.wrong else '✓'}",
         ]
         for at, node in enumerate(GRAPH.ids)
     ]
@@ -113,9 +113,7 @@ def one_coefficient(controls: LessonControls) -> Facts:
         )
 
     with workings:
-        calculation(
-            worked, run.graph, controls.text.language, pick, controls.chart, controls.is_presenting
-        )
+        calculation(worked, run.graph, pick, controls.chart, controls.is_presenting)
     return {"node": node, "senders": len(worked.senders), "equal": number(1 / len(worked.senders))}
 
 

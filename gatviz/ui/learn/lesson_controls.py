@@ -72,7 +72,7 @@ class LessonControls:
         kind(
             label,
             options=list(titles),
-            format_func=lambda option: titles[option],
+            format_func=lambda option: str(titles[option]),
             **bound,
             **options,
         )
@@ -180,7 +180,6 @@ class LessonControls:
             keep,
             controls=list(controls),
             height=height,
-            language=self.text.language,
             large=self.is_presenting,
             **options,
         )

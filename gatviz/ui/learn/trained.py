@@ -12,7 +12,7 @@ from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.figures import charts, explanation, heatmaps
 from gatviz.graph import Array
 from gatviz.lessons import experiments
-from gatviz.messages import catalogue
+from gatviz.messages import catalogue, tr
 from gatviz.model.spec import MERGES
 from gatviz.probing.interventions import removal_effects
 from gatviz.training.run import Run
@@ -221,9 +221,10 @@ def explanations(controls: LessonControls) -> Facts:
         controls.choice(
             "node",
             say("node"),
-            dict(zip(graph.ids, graph.names, strict=True)),
+            dict(zip(graph.ids, graph.shown.nodes, strict=True)),
             "24",
             controls.bar.selectbox,
+            placeholder=tr("Choose an option"),
             width=180,
         )
     )
@@ -256,13 +257,13 @@ def explanations(controls: LessonControls) -> Facts:
     controls.table(
         [say("edge"), *titles],
         [
-            [f"{graph.names[u]} → {graph.names[v]}", f"{value:.3f}", effect]
+            [f"{graph.shown.nodes[u]} → {graph.shown.nodes[v]}", f"{value:.3f}", effect]
             for u, v, value, effect in edges
         ],
     )
     return {
         "layers": layers,
-        "node": graph.names[node],
+        "node": graph.shown.nodes[node],
         "field": experiments.nodes_within(run, node, layers),
         "nodes": graph.num_nodes,
         "top": top,

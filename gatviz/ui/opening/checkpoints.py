@@ -9,22 +9,23 @@ from gatviz.errors import GatvizError
 from gatviz.graph import Graph
 from gatviz.interop.checkpoint import Imported, import_bytes
 from gatviz.interop.rebuild import ASSUMPTION_CHOICES, Assumptions
+from gatviz.messages import Message, tr
 from gatviz.ui import shared_training, state, widgets
 from gatviz.ui.opening.runs import explore
 from gatviz.ui.opening.uploads import kept_uploads
 
 LABELS = {
-    "normalize": "Normalise features",
-    "class_order": "Class of each output",
-    "norm_after": "Layers with a norm",
-    "activation": "Activation",
-    "slope": "LeakyReLU slope",
-    "self_loops": "Self-loops",
-    "identity_residual": "Identity residual",
-    "layer_norm": "LayerNorm over",
-    "layer_type": "Layer type",
-    "negated_scores": "Negated scores",
-    "output_elu": "ELU on the output",
+    "normalize": Message("Normalise features"),
+    "class_order": Message("Class of each output"),
+    "norm_after": Message("Layers with a norm"),
+    "activation": Message("Activation"),
+    "slope": Message("LeakyReLU slope"),
+    "self_loops": Message("Self-loops"),
+    "identity_residual": Message("Identity residual"),
+    "layer_norm": Message("LayerNorm over"),
+    "layer_type": Message("Layer type"),
+    "negated_scores": Message("Negated scores"),
+    "output_elu": Message("ELU on the output"),
 }
 
 
@@ -36,22 +37,26 @@ def checkpoint_importer(previewed: Graph | None) -> None:
     titles, current = workspace.graph_titles(), state.view()["graph"]
     if previewed:
         current = PREVIEWED
-        titles = {PREVIEWED: f"{previewed.name} (under Your graph)"} | titles
+        titles = {PREVIEWED: tr("{name} (under Your graph)", name=previewed.name)} | titles
     form, result = st.columns(2, gap="large")
     with form:
-        graph_key = st.selectbox(
-            "The graph that it was trained on; upload your own under Your graph",
+        graph_key = widgets.select(
+            tr("The graph that it was trained on; upload your own under Your graph"),
             list(titles),
             list(titles).index(current) if current in titles else 0,
             lambda key: titles.get(key, ""),
             key="import graph" + " previewed" * bool(previewed),
         )
-        uploads = kept_uploads("Weights saved by PyG, DGL, pyGAT or pytorch-GAT", key="checkpoint")
+        uploads = kept_uploads(
+            tr("Weights saved by PyG, DGL, pyGAT or pytorch-GAT"), key="checkpoint"
+        )
         if not uploads:
             widgets.text(
-                "Only tensors are read; no code in the file is run. For any other architecture,"
-                " call gatviz.capture in your own code, save the result, and open it under A saved"
-                " run.",
+                tr(
+                    "Only tensors are read; no code in the file is run. For any other"
+                    " architecture, call gatviz.capture in your own code, save the result, and"
+                    " open it under A saved run."
+                ),
                 style="quiet",
             )
             return
@@ -59,7 +64,7 @@ def checkpoint_importer(previewed: Graph | None) -> None:
     edits: dict[str, Any] = state.kept("import edits", dict, (upload.file_id, graph_key), True)
 
     def attempt() -> Imported:
-        with st.spinner("Rebuilding the model"):
+        with st.spinner(tr("Rebuilding the model")):
             graph = own or shared_training.catalogue_graph(graph_key)
             return import_bytes(
                 upload.getvalue(), upload.name, graph, replace(Assumptions(), **edits)
@@ -73,11 +78,11 @@ def checkpoint_importer(previewed: Graph | None) -> None:
         except GatvizError as error:
             widgets.text(str(error), style="error")
             if edits:
-                st.button("Undo my changes", on_click=edits.clear)
+                st.button(tr("Undo my changes"), on_click=edits.clear)
             return
         widgets.text(imported.run.describe_score(), lead=f"{imported.run.spec.describe()};")
         widgets.bullets(imported.run.assumptions)
-        if st.button("Explore this model", type="primary"):
+        if st.button(tr("Explore this model"), type="primary"):
             explore(imported.run, graph_key)
     with form, st.container(horizontal=True):
         for name in imported.editable:
@@ -85,10 +90,10 @@ def checkpoint_importer(previewed: Graph | None) -> None:
 
 
 def _editor(name: str, value: Any, edits: dict[str, Any]) -> None:
-    key, label = f"assume {name}", LABELS[name]
+    key, label = f"assume {name}", str(LABELS[name])
     if name in ASSUMPTION_CHOICES:
         titles = {
-            choice: ("no", "yes")[choice] if isinstance(choice, bool) else str(choice)
+            choice: (tr("no"), tr("yes"))[choice] if isinstance(choice, bool) else tr(str(choice))
             for choice in ASSUMPTION_CHOICES[name]
         }
         widgets.picker(

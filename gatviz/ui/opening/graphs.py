@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
@@ -15,7 +16,7 @@ from gatviz.errors import GatvizError
 from gatviz.export import graph_tables
 from gatviz.graph import Graph
 from gatviz.loading import read_uploads
-from gatviz.messages import labels
+from gatviz.messages import Message, labels, tr
 from gatviz.readers.column_roles import Reading
 from gatviz.readers.files import FORMATS
 from gatviz.readers.raw import Choices
@@ -26,16 +27,21 @@ from gatviz.viewer.drawing_data import is_whole
 
 MAX_LISTED_FEATURES, PREVIEWED = 60, 3
 UNDECIDED = "\0"  # no column has this name
-HEADERS = {UNDECIDED: "decide for me", True: "is a header", False: "is data"}
+OWN_CHOICES = ("none", "random", "scaffold", "communities", "identity", "structural")
+HEADERS = {
+    UNDECIDED: Message("decide for me"),
+    True: Message("is a header"),
+    False: Message("is data"),
+}
 ENCODINGS = {
-    UNDECIDED: "decide for me",
+    UNDECIDED: Message("decide for me"),
     "utf_8": "UTF-8",
     "cp932": "Shift-JIS",
-    "cp1252": "Western",
-    "gb18030": "Chinese (GB)",
-    "cp949": "Korean",
-    "cp1251": "Cyrillic",
-    "cp1250": "Central European",
+    "cp1252": Message("Western"),
+    "gb18030": Message("Chinese (GB)"),
+    "cp949": Message("Korean"),
+    "cp1251": Message("Cyrillic"),
+    "cp1250": Message("Central European"),
 }
 
 
@@ -61,7 +67,7 @@ class Draft:
             )
             self.preview, self.error = _plain_average(shown), ""
         except GatvizError as error:
-            self.error = str(error)
+            self.error = error.message
 
 
 def _plain_average(graph: Graph) -> Attention:
@@ -85,18 +91,21 @@ def graph_opener() -> Graph | None:
     form, preview = st.columns(2, gap="large")
     with form:
         uploads = kept_uploads(
-            "One graph file, or an edge table and a node table",
+            tr("One graph file, or an edge table and a node table"),
             accept_multiple_files=True,
             key="graph files",
             label_visibility="collapsed",
         )
         if not uploads:
             widgets.text(
-                f"These work: {FORMATS}. Nobody else on this server can see your files.",
-                lead="Drop one graph file here, or an edge table and a node table.",
+                tr(
+                    "These work: {formats}. Nobody else on this server can see your files.",
+                    formats=FORMATS,
+                ),
+                lead=tr("Drop one graph file here, or an edge table and a node table."),
             )
             st.download_button(
-                "Download sample tables to use as templates",
+                tr("Download sample tables to use as templates"),
                 _templates,
                 "sample-graphs.zip",
                 on_click="ignore",
@@ -106,7 +115,7 @@ def graph_opener() -> Graph | None:
 
         def first_reading() -> Draft:
             draft = Draft([(upload.name, upload.getvalue()) for upload in uploads], Choices())
-            with st.spinner("Reading"):
+            with st.spinner(tr("Reading")):
                 draft.read()
             return draft
 
@@ -122,6 +131,11 @@ def graph_opener() -> Graph | None:
     return draft.reading.graph if draft.reading and not draft.error else None
 
 
+def _option(role: str, value: str) -> str:
+    """A column keeps its name. The choices that are no column are gatviz's words."""
+    return tr(value) if role == "task" or value in OWN_CHOICES else value
+
+
 def _choices(draft: Draft) -> None:
     made, offered = (
         (draft.reading.made, draft.reading.offered) if draft.reading else (Choices(), {})
@@ -131,7 +145,7 @@ def _choices(draft: Draft) -> None:
         chosen = getattr(draft.choices, role)
         return getattr(made, role) if chosen is None else chosen
 
-    def pick(role: str, label: str, titles: dict[Any, str], about: str | None = None) -> None:
+    def pick(role: str, label: str, titles: Mapping[Any, str], about: str | None = None) -> None:
         widgets.picker(
             label,
             titles,
@@ -152,6 +166,7 @@ def _choices(draft: Draft) -> None:
             label,
             columns,
             key=key,
+            placeholder=tr("Choose options"),
             help=about,
             on_change=lambda: draft.read(**{role: state.widget_value(key) or none}),
         )
@@ -161,18 +176,24 @@ def _choices(draft: Draft) -> None:
             if role == "label" and current("task") == "labels" and offered:
                 several(role, label, offered[role], about)
             elif len(offered.get(role, ())) > 1:
-                pick(role, label, {column: column for column in offered[role]}, about)
+                pick(
+                    role, label, {column: _option(role, column) for column in offered[role]}, about
+                )
         if draft.reading and draft.reading.graph.bonds is None:
-            pick("directed", "Edges run", {False: "both ways", True: "sender to receiver"})
+            pick(
+                "directed",
+                tr("Edges run"),
+                {False: tr("both ways"), True: tr("sender to receiver")},
+            )
         if "sender" in offered or not draft.reading:
-            pick("header", "First row", HEADERS)
+            pick("header", tr("First row"), HEADERS)
         if not all(data.isascii() for _, data in draft.files):
-            pick("encoding", "Encoding", ENCODINGS)
+            pick("encoding", tr("Encoding"), ENCODINGS)
         if draft.error and not draft.reading:
             for role in ("sender", "receiver"):
                 key = f"typed {role}"
                 st.text_input(
-                    f"{role.capitalize()} column",
+                    tr("Sender column") if role == "sender" else tr("Receiver column"),
                     key=key,
                     width=180,
                     on_change=lambda role=role, key=key: draft.read(
@@ -182,7 +203,7 @@ def _choices(draft: Draft) -> None:
         if draft.error and not draft.reading:
             state.set_widget("typed label", draft.choices.label or "")
             st.text_input(
-                "Target column",
+                tr("Target column"),
                 key="typed label",
                 width=180,
                 on_change=lambda: draft.read(label=state.widget_value("typed label") or None),
@@ -190,23 +211,31 @@ def _choices(draft: Draft) -> None:
     if offered.get("edge_features"):
         several(
             "edge_features",
-            "Edge features",
+            tr("Edge features"),
             offered["edge_features"],
-            "These enter the attention score.",
+            tr("These enter the attention score."),
             "none",
         )
     if draft.reading and offered["features"]:
         used = list(made.features or ())
         state.set_widget("choice features", used if len(used) <= MAX_LISTED_FEATURES else [])
         st.multiselect(
-            "Features",
+            tr("Features"),
             offered["features"],
+            format_func={
+                each: _option("features", each) for each in offered["features"]
+            }.__getitem__,
             key="choice features",
             on_change=lambda: draft.read(features=state.widget_value("choice features") or None),
-            placeholder=f"All {draft.reading.graph.num_features:,} that the file has",
+            placeholder=tr(
+                "All {num_features:,} that the file has",
+                num_features=draft.reading.graph.num_features,
+            ),
             help=(
-                "identity gives each node a feature of its own; structural uses degrees and"
-                " PageRank."
+                tr(
+                    "identity gives each node a feature of its own; structural uses degrees and"
+                    " PageRank."
+                )
             ),
         )
 
@@ -214,8 +243,8 @@ def _choices(draft: Draft) -> None:
 def _preview(graph: Graph, preview: Attention, is_usable: bool) -> None:
     widgets.text(graph.describe(), lead=f"{graph.name}:")
     with st.container(horizontal=True):
-        trains = st.button("Train and explore", type="primary", disabled=not is_usable)
-        is_taken = st.button("Choose settings", disabled=not is_usable) or trains
+        trains = st.button(tr("Train and explore"), type="primary", disabled=not is_usable)
+        is_taken = st.button(tr("Choose settings"), disabled=not is_usable) or trains
     if is_taken:
         with widgets.errors_shown():
             state.select(key := state.workspace().add_graph(graph))
@@ -225,11 +254,11 @@ def _preview(graph: Graph, preview: Attention, is_usable: bool) -> None:
     for note in graph.notes:
         if note.is_doubt:
             widgets.text(note, style="info")
-    panel = {"layer": 0, "head": "uniform", "title": "Before training: plain averages"}
+    panel = {"layer": 0, "head": "uniform", "title": tr("Before training: plain averages")}
     starts = preview.graph.starts.tolist()
     members = [
         panel | {"title": name, "item": at, "nodes": starts[at : at + 2]}
-        for at, name in enumerate(preview.graph.graph_names)
+        for at, name in enumerate(preview.graph.shown.graphs)
     ]
     view = {"mode": "grid", "scope": "graph", "node": preview.graph.ids[0]}
     viewer(

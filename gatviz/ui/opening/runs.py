@@ -1,12 +1,13 @@
 """Opening a saved run or captured attention."""
 
+from gatviz.messages import tr
 from gatviz.saved import Saved, saved_from_bytes
 from gatviz.ui import state, widgets
 from gatviz.ui.opening.uploads import kept_uploads
 
 
 def run_uploader() -> None:
-    for upload in kept_uploads("A run or captured attention saved by gatviz", "run file")[:1]:
+    for upload in kept_uploads(tr("A run or captured attention saved by gatviz"), "run file")[:1]:
         del state.workspace().drafts["run file"]
         with widgets.errors_shown():
             explore(saved_from_bytes(upload.getvalue(), upload.name))

@@ -5,10 +5,15 @@ from typing import Any
 
 import streamlit as st
 
+from gatviz.messages import Message, tr
 from gatviz.readers.files import BINARY_READERS, TABLES, TEXT_READERS
 from gatviz.ui import state, widgets
 
-TABS = {"graph files": "Your graph", "checkpoint": "Your model", "run file": "A saved run"}
+TABS = {
+    "graph files": Message("Your graph"),
+    "checkpoint": Message("Your model"),
+    "run file": Message("A saved run"),
+}
 _HOMES = (
     dict.fromkeys((*TABLES, *BINARY_READERS, *TEXT_READERS), "graph files")
     | dict.fromkeys(("pt", "pth", "ckpt"), "checkpoint")
@@ -18,7 +23,7 @@ _HOMES = (
 
 def kept_uploads(label: str, key: str, **options: Any) -> list[Any]:
     """Streamlit forgets an upload when its page is left, so the visitor's workspace holds it."""
-    drafts = state.workspace().drafts
+    drafts, titles = state.workspace().drafts, {tab: str(title) for tab, title in TABS.items()}
 
     def keep() -> None:
         given, sorted_out = state.widget_value(key) or [], dict[str, list[Any]]()
@@ -27,10 +32,10 @@ def kept_uploads(label: str, key: str, **options: Any) -> list[Any]:
             sorted_out.setdefault(home, []).append(file)
         drafts.update(sorted_out or {key: []})
         if sorted_out and key not in sorted_out:
-            state.set_widget("open tab", TABS[next(iter(sorted_out))])
+            state.set_widget("open tab", titles[next(iter(sorted_out))])
 
     if not st.file_uploader(label, key=key, on_change=keep, **options) and drafts.get(key):
         with st.container(horizontal=True, vertical_alignment="center"):
-            widgets.text(", ".join(each.name for each in drafts[key]), lead="Uploaded:")
-            st.button("Discard", f"discard {key}", on_click=drafts.pop, args=(key, None))
+            widgets.text(", ".join(each.name for each in drafts[key]), lead=tr("Uploaded:"))
+            st.button(tr("Discard"), f"discard {key}", on_click=drafts.pop, args=(key, None))
     return list(drafts.get(key, ()))

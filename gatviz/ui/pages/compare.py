@@ -2,19 +2,20 @@
 
 import streamlit as st
 
+from gatviz.messages import Message, tr
 from gatviz.ui import selection, state, widgets
 from gatviz.ui.compare import differences, experiments, measurements, twins
 from gatviz.ui.component import SHARED_VIEW, viewer
 
 VIEW = (*SHARED_VIEW, "layer", "grid", "heads", "uniform", "epoch")
 TABS = {
-    "Report card": measurements.report_card,
-    "Two heads": differences.two_heads,
-    "Matrices": measurements.matrices,
-    "Two runs": twins.two_runs,
-    "Embeddings": measurements.embeddings,
-    "Does it matter?": experiments.interventions,
-    "Why this prediction?": experiments.why,
+    Message("Report card"): measurements.report_card,
+    Message("Two heads"): differences.two_heads,
+    Message("Matrices"): measurements.matrices,
+    Message("Two runs"): twins.two_runs,
+    Message("Embeddings"): measurements.embeddings,
+    Message("Does it matter?"): experiments.interventions,
+    Message("Why this prediction?"): experiments.why,
 }
 
 
@@ -25,17 +26,17 @@ def render() -> None:
     view = state.view()
     shown = model.at(view["epoch"])
     widgets.text(
-        "Click a node to focus, or a panel to enlarge it.",
+        tr("Click a node to focus, or a panel to enlarge it."),
         lead=selection.verdict_of((shown.whole or shown).attention),
     )
     grid = {key: view[key] for key in VIEW} | {"mode": "grid"}
     viewer(
         "grid", model.attention, grid, VIEW, with_epochs=True, height=250, leave=84, exports=True
     )
-    names = dict(zip(TABS, state.TABS, strict=True))
-    state.set_widget("tab", list(TABS)[state.TABS.index(view["tab"])])
+    names = dict(zip(map(str, TABS), state.TABS, strict=True))
+    state.set_widget("tab", list(names)[state.TABS.index(view["tab"])])
     tabs = st.tabs(
-        list(TABS),
+        list(names),
         key="tab",
         on_change=lambda: state.change_view({"tab": names[state.widget_value("tab")]}),
     )

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from gatviz.datasets.catalogue import CATALOGUE
+from gatviz.messages import tr
 from gatviz.ui import graph_set, selection, state, ways_in, widgets
 from gatviz.ui.component import viewer
 
@@ -17,7 +18,8 @@ def render() -> None:
     entry = CATALOGUE.get(model.graph_key)
     verdict = selection.verdict_of((model.whole or model).attention)
     widgets.text(
-        entry.card.look_for if entry else "Click a node to see whom it listens to.", lead=verdict
+        entry.card.look_for if entry else tr("Click a node to see whom it listens to."),
+        lead=verdict,
     )
     view = state.view()
     viewer(
@@ -29,11 +31,11 @@ def render() -> None:
         leave=58,
         exports=True,
     )
-    state.write_url(["graph", "run", "item", "smiles", "sort", *VIEW, "lang"])
+    state.write_url(["graph", "run", "item", "smiles", "sort", *VIEW])
     if model.whole:
         graph_set.gallery(model.whole)
     worked = st.expander(
-        "Work this node's numbers out, step by step", key="worked", on_change="rerun"
+        tr("Work this node's numbers out, step by step"), key="worked", on_change="rerun"
     )
     if worked.open:
         from gatviz.ui.calculation import explore_calculation

@@ -10,7 +10,7 @@ from typing import Any
 import streamlit as st
 
 from gatviz.lessons.text import Text, load_text
-from gatviz.messages import LANGUAGES
+from gatviz.messages import language
 from gatviz.ui import state, widgets
 from gatviz.ui.learn import by_hand, molecule, trained
 from gatviz.ui.learn.lesson_controls import Facts, LessonControls
@@ -75,7 +75,7 @@ class Place:
 
     def follow(self, link: dict[str, str]) -> None:
         self.go({str(lesson): lesson for lesson in LESSONS}.get(link.pop("lesson", ""), 1))
-        state.change_view({"lang": link.pop("lang", "en")})
+        link.pop("lang", None)
         self.is_presenting, self.by_lesson[self.lesson] = link.pop("present", "") == "1", link
 
 
@@ -105,8 +105,7 @@ def render() -> None:
         place.follow(st.query_params.to_dict())
         state.set_url(st.query_params.to_dict())
     _take_turns(place)
-    language = state.view()["lang"]
-    text, say = load_text(str(place.lesson), language), load_text("interface", language)
+    text, say = load_text(str(place.lesson), language.get()), load_text("interface", language.get())
     _top_bar(place, text, say)
     prose, work = st.columns([4, 7] if place.is_presenting else [1, 2], gap="medium")
     with work.container(key="workings", gap="xsmall"):
@@ -115,7 +114,6 @@ def render() -> None:
     with prose.container(key="prose", gap="xsmall"):
         _prose(place, text, say, facts)
     link = {"lesson": place.lesson, **controls.in_use}
-    link |= {"lang": language} if language != "en" else {}
     link |= {"reveal": 1} if place.is_revealed else {}
     state.set_url(link | ({"present": 1} if place.is_presenting else {}))
 
@@ -154,15 +152,6 @@ def _top_bar(place: Place, text: Text, say: Text) -> None:
                 disabled=place.lesson == len(LESSONS),
             )
             st.button(say("reset"), on_click=place.reset)
-            widgets.picker(
-                "Language",
-                LANGUAGES,
-                text.language,
-                lambda code: state.change_view({"lang": code}),
-                "language",
-                label_visibility="collapsed",
-                width=110,
-            )
             if not place.is_presenting:
                 st.button(
                     say("present"), on_click=place.toggle_presenting, help=say("present help")

@@ -12,7 +12,7 @@ from gatviz.ui.opening.uploads import TABS
 def render() -> None:
     state.set_url({})
     space.ask_what_to_delete()
-    graph, model, run = st.tabs(list(TABS.values()), key="open tab", on_change="rerun")
+    graph, model, run = st.tabs(list(map(str, TABS.values())), key="open tab", on_change="rerun")
     with graph:
         previewed = graph_opener()
     with model:

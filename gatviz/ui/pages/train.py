@@ -1,13 +1,16 @@
 """Train: choose settings, watch the curves, and keep the runs."""
 
+from dataclasses import asdict
+
 import streamlit as st
 
 from gatviz.figures.charts import training_curves
+from gatviz.messages import tr
 from gatviz.model.recipe import Recipe
 from gatviz.model.spec import ATTENTION_KINDS
 from gatviz.ui import progress, run_list, selection, state, train_form, widgets
 from gatviz.ui.model import Model
-from gatviz.words import count
+from gatviz.words import sentence
 
 
 def render() -> None:
@@ -28,7 +31,7 @@ def render() -> None:
             _finished(shown)
         elif recipe:
             _planned(graph_key, recipe)
-        st.page_link(st.session_state.pages["open"], label="Open a saved run")
+        st.page_link(st.session_state.pages["open"], label=tr("Open a saved run"))
     run_list.table()
     state.write_url(["graph", "run"])
 
@@ -44,36 +47,45 @@ def _shown(graph_key: str) -> Model | None:
 
 def _planned(graph_key: str, recipe: Recipe) -> None:
     workspace = state.workspace()
-    ending = f", or until {count(recipe.patience, 'epoch')} bring no improvement" * bool(
-        recipe.patience
+    plan = tr(
+        "{kind} attention, with {layers:layer|layers} and {heads:head|heads} of"
+        " {width:feature|features}, on {graph}, for {epochs:epoch|epochs}",
+        kind=tr(ATTENTION_KINDS[recipe.attention]),
+        graph=workspace.graph_titles()[graph_key],
+        **asdict(recipe),
     )
-    widgets.text(
-        f"{ATTENTION_KINDS[recipe.attention]} attention, with {count(recipe.layers, 'layer')} and"
-        f" {count(recipe.heads, 'head')} of {count(recipe.width, 'feature')}, on"
-        f" {workspace.graph_titles()[graph_key]}, for {count(recipe.epochs, 'epoch')}{ending}.",
-        lead="Ready to train:",
-    )
+    if recipe.patience:
+        plan = tr(
+            "{plan}, or until {count:epoch|epochs} bring no improvement",
+            plan=plan,
+            count=recipe.patience,
+        )
+    widgets.text(sentence(plan), lead=tr("Ready to train:"))
     selection.graph_card(graph_key, workspace.graph(graph_key))
     widgets.text(
-        "Press Train. The curves appear here, and you can leave the page while it runs.",
+        tr("Press Train. The curves appear here, and you can leave the page while it runs."),
         style="info",
     )
 
 
 def _finished(model: Model) -> None:
     run = model.run
-    score = f"; {run.describe_score()}" if run else ""
-    widgets.text(f"on {model.saved.graph.name}{score}.", lead=model.title)
+    place = tr("on {graph}", graph=model.saved.graph.shown.title)
+    place = tr("{first}; {second}", first=place, second=run.describe_score()) if run else place
+    widgets.text(tr("{words}.", words=place), lead=model.title)
     widgets.text(selection.verdict_of(model.attention))
     with st.container(horizontal=True):
-        if st.button("Explore this run", type="primary"):
+        if st.button(tr("Explore this run"), type="primary"):
             state.select(model.graph_key, model)
             state.go_to("explore")
         selection.run_download(model, "download shown")
     if run and run.epochs:
-        kept = (
-            f"{count(run.epochs, 'epoch')} in {run.seconds:.1f} s; the weights of epoch"
-            f" {run.best_epoch:,} were kept."
+        kept = tr(
+            "{epochs:epoch|epochs} in {seconds:.1f} s; the weights of epoch {best_epoch:,} were"
+            " kept.",
+            epochs=run.epochs,
+            seconds=run.seconds,
+            best_epoch=run.best_epoch,
         )
         widgets.chart(
             training_curves(run.history, run.task.score_name, run.best_epoch),

@@ -1,0 +1,77 @@
+"""The one language switch. It starts from the link, or else from the browser."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from gatviz.messages import LANGUAGES, language, speaking, tr
+
+
+def _of_browser() -> str:
+    code = (st.context.locale or "").partition("-")[0].casefold()
+    return code if code in LANGUAGES else "en"
+
+
+def resume() -> None:
+    """Every run of a page or a fragment starts in English."""
+    language.set(st.session_state.language)
+
+
+def switch() -> None:
+    session, asked = st.session_state, st.query_params.get("lang")
+    session.setdefault("language", _of_browser())
+    is_new = asked is not None and asked != session.get("language in link")
+    if is_new and asked in LANGUAGES:
+        session.language = asked
+    resume()
+    if is_new and asked not in LANGUAGES:
+        st.toast(tr("The link names a language that gatviz does not have."), duration="infinite")
+    session["language in link"], session["language switch"] = asked, session.language
+    with st.container(key="language"):
+        st.segmented_control(
+            tr("Language"),
+            list(LANGUAGES),
+            format_func=LANGUAGES.__getitem__,
+            required=True,
+            key="language switch",
+            on_change=lambda: session.update(language=session["language switch"]),
+            label_visibility="collapsed",
+        )
+        # Without it, a browser may draw kanji in their Chinese shapes.
+        script = f"<script>document.documentElement.lang = '{session.language}'</script>"
+        st.html(script + _streamlits_own_words(), unsafe_allow_javascript=True)
+
+
+def in_link() -> dict[str, str]:
+    code = language.get()
+    return {} if code == _of_browser() == "en" else {"lang": code}
+
+
+def later(make: Callable[[], Any]) -> Callable[[], Any]:
+    """For a download, which is made in another thread."""
+    code = language.get()
+
+    def made() -> Any:
+        with speaking(code):
+            return make()
+
+    return made
+
+
+def _streamlits_own_words() -> str:
+    """Streamlit has no translations, so a style sheet puts ours in their place."""
+    if language.get() == "en":
+        return ""
+    words = {
+        '[data-testid="stFileUploaderDropzoneInstructions"] span': tr("Up to 500 MB for each file"),
+        '[data-testid="stFileUploaderDropzone"] button p': tr("Upload"),
+        '[data-testid="InputInstructions"] span': tr("Press Enter to apply"),
+        '[data-testid="stSkipToContent"]': tr("Skip to main content"),
+    }
+    rules = (
+        f'{where} {{font-size: 0}} {where}::after {{content: "{text}"; font-size: 0.875rem}}'
+        for where, text in words.items()
+    )
+    tip = f'[data-title="Fullscreen"]:hover::after {{content: "{tr("Fullscreen")}" !important}}'
+    return f"<style>{''.join(rules)}{tip}</style>"

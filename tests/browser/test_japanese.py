@@ -1,0 +1,121 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from gatviz.ui.state import TABS
+
+LESSON = ".st-key-prose [data-testid=stRadio]"
+# Everything that a reader or a screen reader meets, but for code, mathematics and icon fonts.
+WORDS = """() => {
+  const skipped = "style, script, noscript, code, .katex, [data-testid=stIconMaterial]";
+  const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  const found = [];
+  while (walker.nextNode()) {
+    const parent = walker.currentNode.parentElement;
+    if (!parent.closest(skipped) && getComputedStyle(parent).fontSize !== "0px")
+      found.push(walker.currentNode.data);
+  }
+  for (const [where, name] of [["*", "placeholder"], ["*", "data-title"], ["*", "data-tip"],
+                               [".gv-viewer *", "title"], [".gv-viewer *", "aria-label"]])
+    for (const each of document.querySelectorAll(`${where}[${name}]`))
+      found.push(each.getAttribute(name));
+  for (const plot of document.querySelectorAll(".js-plotly-plot"))
+    found.push(...(plot.data ?? []).flatMap((trace) => trace.hovertext ?? []));
+  return found;
+}"""
+# File names, code, and names of programs and people are the same in every language.
+CODE = r"\S*[(=#1]\S*c\S*|\S*c\S*[(=#1]\S*|[\w.*-]*\.[a-z]\w*(\([^)]*\))?|\w+_\w*|'[^']*'|<br>|\w+="
+STREAMLITS = {"Fullscreen", "add icon"}  # a tooltip that is restyled, and an icon's name
+NAMES = {
+    "gatviz", "networkx", "club", "softmax", "exp", "mol", "torch", "pytorch", "node", "link",
+    "pyGAT", "out",
+}  # fmt: skip
+
+
+def english(visitor):
+    """Texts with a lower-case word in them, as every English sentence and most labels have."""
+
+    def has_words(text):
+        words = re.findall(r"(?<![A-Za-z])[a-z][A-Za-z]{2,}", re.sub(CODE, " ", text))
+        return set(words) - NAMES or re.fullmatch(r"[A-Z][a-z]{2,}", text.strip())
+
+    found = set(filter(has_words, visitor.settle().page.evaluate(WORDS)))
+    return found - {"Cora", "Citeseer", "Tolokers", "English"} - STREAMLITS
+
+
+def test_the_switch_starts_from_the_browser_and_follows_the_visitor(visit, server):
+    visitor = visit(server.url, locale="ja-JP").open("/")
+    page = visitor.page
+    visitor.sees("ヘッドの分業")
+    assert english(visitor) == set()
+    expect(page.locator("html")).to_have_attribute("lang", "ja")
+    visitor.search("問い 12")
+    visitor.is_focused_on("question 12")
+
+    # The same model, at the same time, in someone else's language.
+    other = visit(server.url).open("/")
+    other.sees("follows the colour witness")
+    assert "lang" not in other.page.url
+
+    visitor.press("English", "radio").sees("question 12")
+    visitor.is_focused_on("question 12")
+    visitor.press("Compare", "link").sees("Report card")
+    visitor.settle().page.reload()
+    visitor.sees("Report card")
+    visitor.press("日本語", "radio").sees("成績表")
+    expect(page).to_have_url(re.compile("lang=ja"))
+    assert english(visitor) == set()
+
+
+def test_no_page_has_english_in_japanese(visitor, tmp_path):
+    page, found = visitor.page, set()
+
+    def look():
+        found.update(english(visitor))
+
+    visitor.open("/?graph=karate&lang=ja&layer=7")
+    page.get_by_text("この節点の数値を順に計算する").click()
+    for menu in ("このグラフについて", "共有", "書き出し"):
+        page.get_by_role("button", name=menu).first.click()
+        look()
+        page.keyboard.press("Escape")
+    visitor.press("比較", "link").sees("成績表")
+    for at in range(len(TABS)):
+        page.get_by_role("tab").nth(at).click()
+        if TABS[at] == "matter":
+            visitor.press("すべて一様にする").sees("すべてのヘッドを一様に変更")
+        look()
+
+    visitor.press("学習", "link").sees("学習の準備")
+    look()
+    visitor.type_into(page.locator(".st-key-train-heads input"), "99")
+    visitor.sees("ヘッドの数は 1 から 32 までの整数にしてください")
+    visitor.type_into(page.locator(".st-key-train-heads input"), "3")
+    visitor.settle().press("学習").sees("この学習結果を探索")
+    look()
+
+    visitor.press("開く", "link").sees("ここにドロップ")
+    look()
+    for name, text in {
+        "cut.csv": "a,b\nb,c,d,e\n",
+        "ab.csv": "始点,終点,重み\na,b,2\nb,c,1\nc,c,1\n",
+    }.items():
+        (tmp_path / name).write_text(text, "utf-8")
+        visitor.upload("graph files", tmp_path / name)
+        visitor.sees(name)
+        look()
+        page.reload()
+        visitor.press("破棄").settle()
+    assert found == set()
+
+
+@pytest.mark.long
+def test_no_lesson_or_molecule_has_english_in_japanese(visitor):
+    found = set()
+    for lesson in range(1, 10):
+        found |= english(visitor.open(f"/learn?lesson={lesson}&reveal=1&lang=ja", LESSON))
+    found |= english(visitor.open("/?graph=molecules&lang=ja&smiles=C("))
+    for tab in TABS:
+        found |= english(visitor.open(f"/compare?graph=molecules&tab={tab}&lang=ja"))
+    assert found == set()
