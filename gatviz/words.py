@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from itertools import islice
 
-from gatviz.messages import tr
-
 
 def count(number: int, noun: str, plural: str | None = None) -> str:
     """`count(2, "edge")` is "2 edges"."""
@@ -23,8 +21,3 @@ def shorten(text: str, length: int, tail: int = 0) -> str:
     return (
         text if len(text) <= length else f"{text[: length - 1 - tail]}…{text[len(text) - tail :]}"
     )
-
-
-def sentence(words: str) -> str:
-    text = tr("{words}.", words=words)
-    return text[:1].upper() + text[1:]

@@ -1,4 +1,4 @@
-"""Find Chromium for the browser tests. `python -m tests.chromium` installs it if there is none."""
+"""Find the browsers for the tests. `python -m tests.chromium` installs those that are missing."""
 
 import os
 import shutil
@@ -17,15 +17,20 @@ def find_chromium(*preferred):
     return next(filter(None, map(shutil.which, candidates)), None)
 
 
+def find_firefox():
+    return next(filter(None, map(shutil.which, ("firefox-esr", "firefox"))), None)
+
+
 def install():
     has_apt = shutil.which("apt-get") and Path("/etc/debian_version").exists() and os.geteuid() == 0
-    if has_apt and not (find_chromium() and shutil.which(SHELL)):
+    if has_apt and not (find_chromium() and shutil.which(SHELL) and find_firefox()):
         quiet = {"env": os.environ | {"DEBIAN_FRONTEND": "noninteractive"}, "check": False}
         subprocess.run(["apt-get", "update", "-qq"], **quiet)
         packages = [
             "--no-install-recommends",
             "chromium",
             SHELL,
+            "firefox-esr",
             "fonts-liberation",
             "fonts-ipafont-gothic",
         ]

@@ -37,7 +37,10 @@ def test_every_id_in_the_code_has_its_words():
         paths = (path for end in endings for path in (ROOT / "gatviz").rglob(f"*.{end}"))
         return {key for path in paths for key in re.findall(pattern, path.read_text("utf-8"))}
 
-    assert used(r'Note\(\s*"(\w+)"', "py") <= {*catalogue("notes"), *catalogue("doubts")}
+    assert used(r'(?:Note|notes\.add|\.note)\(\s*"(\w+)"', "py") <= {
+        *catalogue("notes"),
+        *catalogue("doubts"),
+    }
     assert used(r'refusal\(\s*"(\w+)"', "py") == set(catalogue("refusals"))
     assert {"search", "kept"} & used(r'say\("(\w+)"', "js")
     assert used(r'say\("(\w+)"', "js") <= set(catalogue("drawing"))

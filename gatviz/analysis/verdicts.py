@@ -7,8 +7,7 @@ import numpy as np
 from gatviz.analysis import measures
 from gatviz.attention import Attention, LayerAttention
 from gatviz.graph import Graph
-from gatviz.messages import listed, tr
-from gatviz.words import sentence
+from gatviz.messages import listed, sentence, tr
 
 UNIFORM, NEARLY_UNIFORM, CLEARLY_UNEVEN = 1e-6, 0.05, 0.15  # the first is rounding
 # A head favours edges when it closes this much of the gap from a plain average's share to all.

@@ -6,12 +6,14 @@ gettext catalogue. `{name}` is an argument, and `{count:edge|edges}` a number wi
 
 import re
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, reduce
 from importlib.resources import files
 from typing import Any, Self
+
+from gatviz.words import some
 
 LANGUAGES = {"en": "English", "ja": "日本語"}
 # The app sets it for each visitor. The library and the command line leave it alone.
@@ -112,6 +114,11 @@ def listed(parts: Iterable[str]) -> str:
     return reduce(both, list(parts) or [""])
 
 
+def sentence(words: str) -> str:
+    text = tr("{words}.", words=words)
+    return text[:1].upper() + text[1:]
+
+
 def to_json(value: Any) -> Any:
     """Messages keep their parts, so that they can be read later in any language."""
     if isinstance(value, Message):
@@ -147,3 +154,12 @@ class Note(Message):
     def is_doubt(self) -> bool:
         """Whether only the user can settle it."""
         return self.id in TABLES["doubts"]
+
+
+class Notes(list[Note]):
+    def add(self, id: str, items: Collection[Any] | None = None, /, **arguments: Any) -> None:
+        """With `items`, it counts and lists them, or says nothing if there are none."""
+        if items is None:
+            self.append(Note(id, **arguments))
+        elif len(items):
+            self.append(Note(id, **{"count": len(items), "items": some(items)} | arguments))

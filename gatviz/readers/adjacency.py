@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from gatviz.errors import refusal
-from gatviz.messages import Note
 from gatviz.readers import column_names as names
 from gatviz.readers.columns import numbers
 from gatviz.readers.grids import Grid
@@ -47,9 +46,8 @@ def read_adjacency(grid: Grid) -> RawGraph:
     raw.directed = is_one_way(raw.edges, len(raw.ids))
     if (weights[senders, receivers] != 1).any():
         raw.edge_columns = pd.DataFrame({"weight": weights[senders, receivers]})
-    raw.notes.append(Note("adjacency", file=grid.name))
-    if strays:
-        raw.notes.append(Note("not_nodes", items=some(strays)))
+    raw.notes.add("adjacency", file=grid.name)
+    raw.notes.add("not_nodes", strays)
     return raw
 
 

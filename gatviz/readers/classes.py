@@ -5,58 +5,42 @@ import pandas as pd
 from scipy import sparse
 
 from gatviz.graph import UNLABELLED, Array
-from gatviz.messages import Message, Note
+from gatviz.messages import Message, Notes
 from gatviz.readers import column_names as names
-from gatviz.readers.columns import categories, numbers
+from gatviz.readers.columns import categories, is_whole, numbers
 from gatviz.readers.targets import is_quantity
-from gatviz.words import some
 
 MAX_GUESSED_CLASSES, MAX_COMMUNITIES, MAX_LOUVAIN_LINKS = 40, 12, 60_000
 MAX_COLUMNS_TRIED = 60
 
 
-def guess_class_column(table: pd.DataFrame, notes: list[Note]) -> str | None:
+def guess_class_column(table: pd.DataFrame, notes: Notes) -> str | None:
     """A column named like a target or, failing that, a text column with few distinct values."""
     size = len(table)
     for title in names.all_of(table, names.CLASSES):
         if len(categories(table[title])[1]) > 1:
             return title
     for title in names.all_of(table, ("target", "y", "label")):
-        is_id = (
-            names.key(title) == "label" and not (np.nan_to_num(numbers(table[title])[0]) % 1).any()
-        )
+        is_id = names.key(title) == "label" and is_whole(table[title])
         if is_quantity(table[title]) and not is_id:
             return title
     ranked, is_label_file = [], list(table) == ["column 2"]  # an id and a class, with no header
-    tried = [
-        *table.columns[:MAX_COLUMNS_TRIED],
-        *table.columns[-1:],
-        *names.all_of(table, names.LIKELY_CLASSES),
-    ]
-    for title in dict.fromkeys(tried):
+    likely = names.all_of(table, names.LIKELY_CLASSES)
+    for title in dict.fromkeys([*table.columns[:MAX_COLUMNS_TRIED], *table.columns[-1:], *likely]):
         if not 2 <= table[title].nunique() <= MAX_GUESSED_CLASSES + 5:
             continue
-        codes, levels, _ = categories(table[title])
-        values, unreadable = numbers(table[title])
-        is_text, filled = bool(unreadable.any()), int((codes >= 0).sum())
-        is_named = (
-            bool(names.words(title) & {*names.CLASSES, *names.LIKELY_CLASSES}) or is_label_file
-        )
-        is_whole = is_text or (np.nan_to_num(values) % 1 == 0).all()
-        room = (
-            filled / 4
-            if names.key(title) == "value"
-            else filled * 2 / 3
-            if is_named
-            else filled / 2
-        )
-        is_style = bool(names.words(title) & {"color", "colour", "fill", "shape"})
+        (codes, levels, _), words = categories(table[title]), names.words(title)
+        is_text, filled = bool(numbers(table[title])[1].any()), int((codes >= 0).sum())
+        is_named = is_label_file or bool(words & {*names.CLASSES, *names.LIKELY_CLASSES})
+        room = filled * (1 / 4 if names.key(title) == "value" else 2 / 3 if is_named else 1 / 2)
+        is_style = bool(words & {"color", "colour", "fill", "shape"})
         is_plausible = is_named or (is_text and filled >= size / 2 and not is_style)
-        if is_plausible and is_whole and 2 <= len(levels) <= min(MAX_GUESSED_CLASSES, room):
+        is_few = 2 <= len(levels) <= min(MAX_GUESSED_CLASSES, room)
+        if is_plausible and is_few and (is_text or is_whole(table[title])):
             ranked.append(((not is_named, not is_text, len(levels)), title))
     titles = [title for _, title in sorted(ranked, key=lambda entry: entry[0])]
     if len(titles) > 1 or (titles and is_label_file):
-        notes.append(Note("guessed_target", column=repr(titles[0]), items=some(titles)))
+        notes.add("guessed_target", titles, column=repr(titles[0]))
     return next(iter(titles), None)
 
 
@@ -66,18 +50,14 @@ def communities(adjacency: sparse.csr_array, node_names: list[str]) -> tuple[Arr
     if adjacency.nnz <= 2 * MAX_LOUVAIN_LINKS:
         import networkx as nx
 
-        linked = nx.Graph(
-            zip(*(ends.tolist() for ends in sparse.triu(adjacency).nonzero()), strict=True)
-        )
+        linked = nx.Graph(np.transpose(sparse.triu(adjacency).nonzero()).tolist())
         found = nx.community.louvain_communities(linked, seed=0) if linked else []
         groups, method = [np.array(sorted(group)) for group in found], Message("the Louvain method")
     else:
         groups, method = _around_hubs(adjacency, degree), Message("diffusion from the largest hubs")
     groups = sorted(groups, key=lambda group: (-len(group), group[0]))[:MAX_COMMUNITIES]
-    titled = sorted(
-        (f"around {node_names[group[degree[group].argmax()]]}", at)
-        for at, group in enumerate(groups)
-    )
+    hubs = (node_names[group[degree[group].argmax()]] for group in groups)
+    titled = sorted((f"around {hub}", at) for at, hub in enumerate(hubs))
     labels = np.full(len(degree), UNLABELLED)
     for label, (_, at) in enumerate(titled):
         labels[groups[at]] = label

@@ -1,5 +1,6 @@
 """Give a raw graph's columns their meaning, and say what was decided."""
 
+import re
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
@@ -19,17 +20,16 @@ from gatviz.graph import (
     stratified_split,
 )
 from gatviz.limits import check_limit
-from gatviz.messages import Message, Note
+from gatviz.messages import Message, Note, Notes
 from gatviz.readers import column_names as names
 from gatviz.readers.classes import communities, guess_class_column
 from gatviz.readers.column_table import RANDOM, SCAFFOLD, ColumnTable
-from gatviz.readers.columns import numbers
+from gatviz.readers.columns import is_whole, numbers
 from gatviz.readers.features import encode_columns, side_by_side, substitute_features
 from gatviz.readers.molecules import as_molecules, with_scaffold_split
 from gatviz.readers.raw import NONE, Choices, RawGraph
 from gatviz.readers.targets import chosen_columns, guess_graph_targets, read_targets
 from gatviz.task import TASKS
-from gatviz.words import some
 
 COMMUNITIES = "communities"
 SUBSTITUTES = ("identity", "structural")
@@ -53,7 +53,7 @@ class _Interpreter:
 
     def __init__(self, raw: RawGraph, choices: Choices) -> None:
         self.raw, self.choices, self.file = raw, choices, raw.node_file or raw.name
-        self.notes, self.made = list(raw.notes), dict(raw.made)
+        self.notes, self.made = Notes(raw.notes), dict(raw.made)
         self.is_set = raw.members is not None
 
         def table(columns: pd.DataFrame, rows: int) -> ColumnTable:
@@ -75,17 +75,12 @@ class _Interpreter:
         examples.drop([*targets, *raw.target_columns * is_chosen])
         split, parts = examples.split(), dict(raw.ready)
         parts.setdefault("positions", self.nodes.positions())
+        smiles = names.smiles_column(titles) if self.is_set else None
         if self.is_set:
-            unnamed = list(raw.ready.get("smiles", ())) or [
-                f"graph {at}" for at in range(len(examples.columns))
-            ]
-            smiles = names.smiles_column(titles)
             examples.drop([smiles] if smiles else [])
-            parts["graph_names"] = tuple(
-                examples.names(
-                    list(examples.columns[smiles]) if smiles else unnamed, names.GRAPH_NAMES
-                )
-            )
+            unnamed = list(examples.columns[smiles] if smiles else raw.ready.get("smiles", ()))
+            unnamed = unnamed or [f"graph {at}" for at in range(len(examples.columns))]
+            parts["graph_names"] = tuple(examples.names(unnamed, names.GRAPH_NAMES))
         if wanted is None:
             targets = self.guess_targets()
         node_names = raw.ids if self.is_set else self.nodes.names(raw.ids)
@@ -93,13 +88,15 @@ class _Interpreter:
         features, feature_names = self.features(parts["labels"])
         parts.setdefault("feature_names", tuple(feature_names))
         if split is None:
-            split = self.made_split(parts)
+            self.notes.add("random_split" if self.is_set else "made_split")
+            strata = -1 * _is_blank(parts) if "values" in parts else parts["labels"]
+            split = random_split(len(strata)) if self.is_set else stratified_split(strata)
         edges = self.edges(parts)
         graph = build_graph(
             _title(raw.name), raw.ids, edges, names=node_names, features=features, split=split,
             members=raw.members, notes=self.notes, **parts,
         )  # fmt: skip
-        if self.is_set and smiles:
+        if smiles:
             graph = as_molecules(graph, list(examples.columns[smiles]))
         if self.choices.split == SCAFFOLD and SCAFFOLD not in titles:
             graph, self.made["split"] = with_scaffold_split(graph), SCAFFOLD
@@ -114,21 +111,9 @@ class _Interpreter:
         }
         return Reading(graph, Choices(**self.made), raw.offered | offered)
 
-    def made_split(self, parts: dict[str, Any]) -> Array:
-        self.notes.append(Note("random_split" if self.is_set else "made_split"))
-        if self.is_set:
-            return random_split(len(parts["labels"]))
-        values = parts.get("values")
-        return stratified_split(
-            parts["labels"] if values is None else -1 * np.isnan(values).all(axis=1)
-        )
-
     def adjacency(self) -> sparse.csr_array:
-        senders, receivers = self.raw.edges[self.raw.edges[:, 0] != self.raw.edges[:, 1]].T
-        size = len(self.raw.ids)
-        one_way = sparse.csr_array(
-            (np.ones(len(senders)), (senders, receivers)), shape=(size, size)
-        )
+        ends, size = self.raw.edges[self.raw.edges[:, 0] != self.raw.edges[:, 1]], len(self.raw.ids)
+        one_way = sparse.csr_array((np.ones(len(ends)), tuple(ends.T)), shape=(size, size))
         return ((one_way + one_way.T) > 0).astype(float)
 
     def guess_targets(self) -> list[str]:
@@ -148,93 +133,65 @@ class _Interpreter:
             if task not in (None, "classes"):
                 raise refusal("which_target", self.file)
             labels, class_names, method = communities(self.adjacency(), node_names)
-            self.notes.append(
-                Note("communities" if self.choices.label else "no_classes", method=method)
-            )
+            self.notes.add("communities" if self.choices.label else "no_classes", method=method)
             parts: dict[str, Any] = {
                 "task": "classes",
                 "labels": labels,
                 "class_names": class_names,
             }
         else:
-            table = self.examples.columns[columns]
-            is_whole = not (np.nan_to_num(numbers(table.iloc[:, 0])[0]) % 1).any()
-            if len(columns) == 1 and is_whole and names.key(columns[0]) in names.CLASSES:
-                task = task or "classes"
+            table, stated = self.examples.columns[columns], self.raw.class_names
+            if len(columns) == 1 and names.key(columns[0]) in names.CLASSES:
+                task = task or ("classes" if is_whole(table.iloc[:, 0]) else None)
             parts = read_targets(table, task, self.file, self.notes)
-            if self.raw.class_names is not None and columns == ["class"]:
-                parts["class_names"] = [
-                    self.raw.class_names[int(at)] for at in parts["class_names"]
-                ]
+            if stated is not None and columns == ["class"]:
+                parts["class_names"] = [stated[int(at)] for at in parts["class_names"]]
         self.made["label"] = columns if len(columns) > 1 else next(iter(columns), COMMUNITIES)
-        self.made["task"], values = parts["task"], parts.get("values")
-        is_blank = (
-            np.asarray(parts["labels"]) == UNLABELLED
-            if values is None
-            else np.isnan(values).all(axis=1)
+        self.made["task"] = parts["task"]
+        self.notes.add(
+            "no_target" if self.is_set else "unlabelled", np.flatnonzero(_is_blank(parts))
         )
-        if is_blank.any():
-            self.notes.append(
-                Note("no_target" if self.is_set else "unlabelled", count=int(is_blank.sum()))
-            )
         return parts
 
     def features(self, labels: Array) -> tuple[Features, list[str]]:
-        wanted, raw = self.choices.features, self.raw
+        wanted, raw, columns = self.choices.features, self.raw, self.nodes.columns
         wanted = [wanted] if isinstance(wanted, str) else wanted
-        substitute = next(
-            (
-                kind
-                for kind in SUBSTITUTES
-                if kind in (wanted or ()) and kind not in self.nodes.columns
-            ),
-            None,
-        )
-        style = names.drawing_style(self.nodes.table)
-        table = self.nodes.table.drop(columns=style)
-        labels = np.full(len(table), UNLABELLED) if self.is_set else labels
-        if "bonds" in raw.ready and wanted is not None:
+        asked = (kind for kind in SUBSTITUTES if kind in (wanted or ()) and kind not in columns)
+        substitute, is_forced = next(asked, None), wanted is not None
+        if wanted is None:
+            self.notes.add("left_style", style := names.drawing_style(self.nodes.table))
+            self.nodes.drop(style)
+            table = self.nodes.table
+        elif "bonds" in raw.ready:
             raise refusal("atom_features", raw.name)
-        if style and wanted is None:
-            self.notes.append(Note("left_style", items=some(style)))
-        if wanted is not None:
-            chosen = [
-                names.named(list(self.nodes.columns), each, "feature", self.file)
-                for each in wanted
-                if each != substitute
-            ]
-            table = self.nodes.columns[list(dict.fromkeys(chosen))]
-        matrix, feature_names, used = encode_columns(
-            table, labels, wanted is not None, self.file, self.notes
-        )
-        blocks = [] if matrix is None else [(matrix, feature_names)]
+        else:
+            rest = [each for each in wanted if each != substitute]
+            table = columns[chosen_columns(list(columns), rest, self.file, "feature")]
+        labels = np.full(len(table), UNLABELLED) if self.is_set else labels
+        matrix, titles, used = encode_columns(table, labels, is_forced, self.file, self.notes)
+        blocks = [] if matrix is None else [matrix]
         if raw.features is not None and not substitute:
-            blocks.insert(0, (self.ready_features(), []))
+            blocks, titles = [self.ready_features(), *blocks], []
         if substitute or not blocks:
-            matrix, feature_names, substitute = substitute_features(
+            matrix, more, kind = substitute_features(
                 substitute, self.adjacency(), self.notes, self.is_set
             )
-            blocks.append((matrix, feature_names))
-            used.append(substitute)
+            blocks, titles, used = [*blocks, matrix], more and titles + more, [*used, kind]
         self.made["features"] = used
-        all_named = all(titles for _, titles in blocks)
-        return side_by_side([block for block, _ in blocks]), (
-            [t for _, titles in blocks for t in titles] if all_named else []
-        )
+        return side_by_side(blocks), titles
 
     def ready_features(self) -> Features:
         features: Any = self.raw.features
-        if features.ndim != 2 or features.shape[0] != len(self.raw.ids) or not features.shape[1]:
-            raise refusal(
-                "feature_shape", self.raw.name, shape=features.shape, count=len(self.raw.ids)
-            )
-        check_limit("features", features.shape[1], self.raw.name)
-        check_limit("feature values", features.size, self.raw.name)
+        size, name = len(self.raw.ids), self.raw.name
+        if features.ndim != 2 or features.shape[0] != size or not features.shape[1]:
+            raise refusal("feature_shape", name, shape=features.shape, count=size)
+        check_limit("features", features.shape[1], name)
+        check_limit("feature values", features.size, name)
         with np.errstate(over="ignore"):
             features = features.astype(np.float32)
         values = features.data if sparse.issparse(features) else features
         if unusable := int((~np.isfinite(values)).sum()):
-            self.notes.append(Note("zeroed", count=unusable))
+            self.notes.add("zeroed", count=unusable)
             values[~np.isfinite(values)] = 0
         return features
 
@@ -242,27 +199,23 @@ class _Interpreter:
         """The pairs of ends. What goes with them is added to `parts`."""
         raw, wanted = self.raw, self.choices.weight
         edges, column = raw.edges, names.first_of(raw.edge_columns, names.WEIGHTS)
-        unused = [column] if wanted == NONE else []
+        self.edge_features(parts, unused=[column] if wanted == NONE else [])
         if wanted is not None:
             column = (
                 None
                 if wanted == NONE
-                else names.named(list(raw.edge_columns), wanted, "weight", raw.name)
+                else names.named(raw.edge_columns, wanted, "weight", raw.name)
             )
         self.made["weight"] = NONE
-        if (
-            column is not None
-            and not np.isnan(values := numbers(raw.edge_columns[column])[0]).all()
-        ):
+        if column and not np.isnan(values := numbers(raw.edge_columns[column])[0]).all():
             parts["edge_weights"], self.made["weight"] = values, column
-            self.notes.append(Note("weights", column=repr(column)))
-        elif column is not None and wanted is not None:
+            self.notes.add("weights", column=repr(column))
+        elif column and wanted:
             raise refusal("weight_text", raw.name, column=column)
-        self.edge_features(parts, unused)
         directed = bool(raw.directed) if self.choices.directed is None else self.choices.directed
         parts["directed"] = self.made["directed"] = directed
         if raw.directed is None and self.choices.directed is None:
-            self.notes.append(Note("both_ways"))
+            self.notes.add("both_ways")
         if raw.directed and directed and raw.two_way is not None:
             edges = np.vstack([edges, edges[raw.two_way, ::-1]])
             for key in {"edge_weights", "edge_features"} & set(parts):
@@ -276,14 +229,12 @@ class _Interpreter:
             parts.pop("edge_features", None), parts.pop("edge_feature_names", None)
             return
         if wanted is None:
-            table = table.drop(
-                columns=[
-                    title for title in table if title in unused or names.is_edge_style(table[title])
-                ]
-            )
+            table = table[
+                [t for t in table if t not in unused and not names.is_edge_style(table[t])]
+            ]
         else:
             table = table[chosen_columns(list(table), wanted, self.raw.name, "edge feature")]
-        unlabelled, notes = np.full(len(table), UNLABELLED), list[Note]()
+        unlabelled, notes = np.full(len(table), UNLABELLED), Notes()
         matrix, titles, self.made["edge_features"] = encode_columns(
             table, unlabelled, wanted is not None, self.raw.name, notes
         )
@@ -293,15 +244,15 @@ class _Interpreter:
             parts["edge_features"] = np.hstack([*ready, sparse.csr_array(matrix).toarray()])
             parts["edge_feature_names"] = (*parts.get("edge_feature_names", ()), *titles)
         self.notes += [Note("of_edges", note=note) for note in notes]
-        if parts.get("edge_feature_names"):
-            self.notes.append(Note("edge_features", items=some(parts["edge_feature_names"], 8)))
+        self.notes.add("edge_features", parts.get("edge_feature_names", ()))
+
+
+def _is_blank(parts: dict[str, Any]) -> Array:
+    if "values" in parts:
+        return np.isnan(parts["values"]).all(axis=1)
+    return np.asarray(parts["labels"]) == UNLABELLED
 
 
 def _title(file: str) -> str:
     stem = PurePath(file.split(", sheet ")[0].removesuffix(".gz")).stem
-    shorter = (
-        stem[: -len(end)].rstrip("-_ .")
-        for end in ("edges", "edgelist", "links")
-        if stem.casefold().endswith(end)
-    )
-    return next(shorter, "") or stem or "graph"
+    return re.sub(r"(?i)[-_ .]*(edges|edgelist|links)$", "", stem) or stem or "graph"

@@ -1,6 +1,7 @@
 """A table of nodes or of graphs, from which each role takes its columns."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pandas as pd
 
 from gatviz.errors import refusal
 from gatviz.graph import TEST, TRAIN, UNUSED, VALIDATION, Array
-from gatviz.messages import Note
+from gatviz.messages import Notes
 from gatviz.readers import column_names as names
 from gatviz.readers.columns import numbers
 from gatviz.readers.raw import NONE, Choices
@@ -22,44 +23,35 @@ SPLIT_WORDS = {
     **dict.fromkeys(("test", "testing", "テスト"), TEST),
     **dict.fromkeys(("", "none", "unused", "na", "unlabelled", "unlabeled"), UNUSED),
 }
-MASKS = {
-    "trainmask": TRAIN,
-    "valmask": VALIDATION,
-    "validmask": VALIDATION,
-    "validationmask": VALIDATION,
-    "testmask": TEST,
-}
+MASKS = {f"{word}mask": part for word, part in SPLIT_WORDS.items() if part != UNUSED}
 
 
+@dataclass
 class ColumnTable:
     """`table` is what no role has taken yet. `made` and `notes` record the decisions."""
 
-    def __init__(
-        self,
-        columns: pd.DataFrame,
-        file: str,
-        choices: Choices,
-        made: dict[str, Any],
-        notes: list[Note],
-    ) -> None:
-        self.columns = self.table = columns
-        self.file, self.choices, self.made, self.notes = file, choices, made, notes
+    columns: pd.DataFrame
+    file: str
+    choices: Choices
+    made: dict[str, Any]
+    notes: Notes
+
+    def __post_init__(self) -> None:
+        self.table = self.columns
 
     def take(self, role: str, guess: str | None = None) -> str | None:
         """The column for a role: the user's choice, else the guess."""
         wanted = getattr(self.choices, role)
         if wanted in (NONE, RANDOM, SCAFFOLD) and wanted not in self.columns:
             return None
-        column = guess
-        if wanted is not None:
-            column = names.named(list(self.columns), wanted, role, self.file)
+        column = guess if wanted is None else names.named(self.columns, wanted, role, self.file)
         if column is not None:
             self.made[role] = column
             self.drop([column])
         return column
 
     def drop(self, columns: list[str]) -> None:
-        self.table = self.table.drop(columns=columns, errors="ignore")
+        self.table = self.table.drop(columns=columns, errors="ignore") if columns else self.table
 
     def split(self) -> Array | None:
         def words(column: str) -> pd.Series:
@@ -67,23 +59,13 @@ class ColumnTable:
 
         masks = names.all_of(self.table, MASKS)
         self.drop(masks)
-        guesses = (
-            c
-            for c in names.all_of(self.table, names.SPLITS)
-            if (words(c).map(SPLIT_WORDS) == TRAIN).any()
-        )
-        guess = next(guesses, None)
-        self.drop([guess] if guess else [])
-        column = self.take("split", guess)
-        if column is not None:
+        named = names.all_of(self.table, names.SPLITS)
+        guesses = [each for each in named if (words(each).map(SPLIT_WORDS) == TRAIN).any()][:1]
+        self.drop(guesses)
+        if (column := self.take("split", *guesses)) is not None:
             split = words(column).map(SPLIT_WORDS)
-            if split.isna().any():
-                raise refusal(
-                    "split_words",
-                    self.file,
-                    column=column,
-                    items=some(words(column)[split.isna()].unique()),
-                )
+            if len(odd := words(column)[split.isna()].unique()):
+                raise refusal("split_words", self.file, column=column, items=some(odd))
             return split.to_numpy()
         if masks and self.choices.split is None:
             chosen = [numbers(self.columns[mask])[0] == 1 for mask in masks]
@@ -99,39 +81,22 @@ class ColumnTable:
                 if placed.mean() < 0.5 or np.ptp(places[placed], axis=0).max() == 0:
                     continue
                 self.drop(axes)
-                self.notes.append(
-                    Note(
-                        "positions" if placed.all() else "some_positions",
-                        items=some(axes),
-                        count=int((~placed).sum()),
-                    )
-                )
+                how = "positions" if placed.all() else "some_positions"
+                self.notes.add(how, axes, count=int((~placed).sum()))
                 return np.where(placed[:, None], places, places[placed].mean(axis=0))
         return None
 
     def names(self, ids: list[str], titles: Sequence[str] = ()) -> list[str]:
         def is_distinct_text(column: str) -> bool:
             cells = self.table[column]
-            return (
-                pd.api.types.is_string_dtype(cells)
-                and cells.nunique() > 0.8 * (cells != "").sum() > 0
-            )
+            return cells.dtype == "str" and cells.nunique() > 0.8 * (cells != "").sum() > 0
 
-        guesses = [
-            column
-            for column in names.all_of(self.table, (*names.DISPLAY_NAMES, *titles))
-            if is_distinct_text(column)
-        ]
-        guesses += [
-            c
-            for c in self.table.columns[:1]
-            if is_distinct_text(c) and self.table[c].str.contains(r"^[^\W\d]").all()
-        ]
-        column = self.take("name", next(iter(guesses), None))
+        named = names.all_of(self.table, (*names.DISPLAY_NAMES, *titles))
+        first = filter(is_distinct_text, self.table.columns[:1])
+        worded = [each for each in first if self.table[each].str.contains(r"^[^\W\d]").all()]
+        column = self.take("name", *[*filter(is_distinct_text, named), *worded][:1])
         if column is None:
             self.made["name"] = NONE
             return ids
-        return [
-            name or node
-            for name, node in zip(self.columns[column].astype("str").tolist(), ids, strict=True)
-        ]
+        given = self.columns[column].astype("str").tolist()
+        return [name or node for name, node in zip(given, ids, strict=True)]

@@ -5,6 +5,8 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from gatviz.graph import Array
 from gatviz.readers.raw import as_text
@@ -17,7 +19,7 @@ _GROUPED = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?"
 def numbers(column: pd.Series) -> tuple[Array, Array]:
     """The values, NaN where there is none, and which cells hold something other than a number."""
     with contextlib.suppress(ValueError):
-        values = column.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
+        values = pa.array(column).cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
         return np.where(np.isfinite(values), values, np.nan), np.zeros(len(column), bool)
     text = column.str.normalize("NFKC").str.casefold().str.strip()
     is_missing = text.isin(MISSING).to_numpy()
@@ -26,37 +28,32 @@ def numbers(column: pd.Series) -> tuple[Array, Array]:
     text = text.str.replace(r"^([\d.,]+)-$", r"-\1", regex=True)
     with_comma = text[text.str.contains(",", regex=False)]
     if not with_comma.str.fullmatch(_GROUPED).all():  # then the comma is the decimal mark
-        text = text.where(
-            ~text.index.isin(with_comma.index), text.str.replace(".", "").str.replace(",", ".")
-        )
-    values = pd.to_numeric(text.str.replace(",", ""), errors="coerce").to_numpy(
-        float, na_value=np.nan
-    )
+        text[with_comma.index] = with_comma.str.replace(".", "").str.replace(",", ".")
+    parsed = pd.to_numeric(text.str.replace(",", ""), errors="coerce")
+    values = parsed.to_numpy(float, na_value=np.nan)
     return np.where(np.isfinite(values), values, np.nan), np.isnan(values) & ~is_missing
+
+
+def is_whole(column: pd.Series) -> bool:
+    return not (np.nan_to_num(numbers(column)[0]) % 1).any()
 
 
 def ambiguous_number(column: pd.Series) -> str | None:
     """A value such as "1,234" in a column that leaves open whether its comma is a decimal mark."""
-    if not pd.api.types.is_string_dtype(column):
+    if column.dtype != "str" or not pc.any(pc.match_substring(pa.array(column), ",")).as_py():
         return None
     with_comma = column[column.str.contains(",", regex=False)]
     # If every value has the comma, both readings are the same once the column is scaled.
-    is_open = (
-        0 < len(with_comma) < (column != "").sum()
-        and with_comma.str.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}").all()
-    )
-    return (
-        with_comma.iloc[0] if is_open and not column.str.contains(".", regex=False).any() else None
-    )
+    is_mixed = len(with_comma) < (column != "").sum() and not column.str.contains(r"\.").any()
+    is_open = is_mixed and with_comma.str.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}").all()
+    return with_comma.iloc[0] if is_open else None
 
 
 def categories(column: pd.Series) -> tuple[Array, list[str], list[str]]:
     """Each cell's category or −1, the sorted categories, and the spellings that were merged."""
     codes, uniques = pd.factorize(column)
     spellings = [re.sub(r"^(-?\d+)\.0+$", r"\1", as_text(value).strip()) for value in uniques]
-    is_numeric = all(
-        re.fullmatch(r"-?[\d.]+", text) or text.casefold() in MISSING for text in spellings
-    )
+    is_numeric = all(re.fullmatch(r"-?[\d.]+", s) or s.casefold() in MISSING for s in spellings)
     # Among words, "None" may be a category in its own right; "?" and "" never are.
     absent = MISSING if is_numeric else ("", "?", "n/a", "#n/a", "nan", "null")
     if not any(re.fullmatch("[A-Z]{2}", text) for text in set(spellings) - {"NA"}):

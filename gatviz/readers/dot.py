@@ -8,13 +8,15 @@ from typing import Any
 from gatviz.errors import refusal
 from gatviz.limits import check_limit
 from gatviz.readers.raw import RawGraph, from_records
+from gatviz.words import some
 
+_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"', re.DOTALL)
 _KEPT = ("label", "weight", "class", "group")  # the rest say how to draw
 
 
 def _plain(text: Any) -> str:
     """Without its quotes, or its port."""
-    if (quoted := re.match(r'"((?:[^"\\]|\\.)*)"', text := str(text), re.DOTALL)) is not None:
+    if (quoted := _QUOTED.match(text := str(text))) is not None:
         return quoted[1].replace('\\"', '"')
     return text if text.startswith("<") else text.partition(":")[0]
 
@@ -28,6 +30,8 @@ def read_dot(text: str, name: str) -> RawGraph:
     if not graphs:
         raise refusal("not_dot", name, cause=problem.getvalue().strip().splitlines()[-1])
     nodes, edges, parts = dict[str, dict[str, str]](), [], list[Any](graphs[:1])
+
+    bare = set(re.findall(r"<[^<>]*>", re.sub(_QUOTED, "", text)))
 
     def kept(element: Any) -> dict[str, str]:
         return {
@@ -45,4 +49,6 @@ def read_dot(text: str, name: str) -> RawGraph:
                 raise refusal("dot_group", name)
             nodes |= {end: {} for end in map(_plain, ends) if end not in nodes}
             edges.append((*map(_plain, ends), kept(edge)))
+    if markup := [node for node in nodes if node in bare]:
+        raise refusal("dot_markup", name, items=some(markup))
     return from_records(name, nodes.items(), edges, directed=graphs[0].get_type() == "digraph")  # type: ignore[arg-type]

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from gatviz.messages import Notes
 from gatviz.readers import column_names as names
 from gatviz.readers.grids import Grid
 
@@ -17,7 +18,7 @@ def unpacked(grid: Grid) -> list[Grid]:
         parts = (rows.index[is_edge], slice(at, None)), (rows.index[~is_edge], slice(at))
         top = grid.cells.index[:1]
         return [
-            replace(grid, cells=grid.cells.loc[top.union(lines)].iloc[:, span], notes=[])
+            replace(grid, cells=grid.cells.loc[top.union(lines)].iloc[:, span], notes=Notes())
             for lines, span in parts
         ]
     if {"name", "interaction"} <= column.keys() and not names.edge_ends(header):  # Cytoscape

@@ -7,26 +7,23 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from gatviz.archive import open_zip
 from gatviz.errors import blaming, refusal
 from gatviz.limits import LIMITS, check_limit
-from gatviz.messages import Note
-from gatviz.readers import column_names as names
+from gatviz.messages import Note, Notes
 from gatviz.readers.delimited import read_delimited
 from gatviz.readers.dot import read_dot
 from gatviz.readers.edge_tables import read_grids, read_linqs
 from gatviz.readers.exports import unpacked
 from gatviz.readers.gml import read_gml
-from gatviz.readers.graph_sets import TU_FILE, read_tu
-from gatviz.readers.grids import MAX_TITLE_ROWS, Grid, read_workbook, split_header
+from gatviz.readers.graph_sets import read_tu
+from gatviz.readers.grids import Grid, read_workbook
 from gatviz.readers.line_formats import read_adjacency_list, read_pajek, read_sif
 from gatviz.readers.matrices import read_matrix_market, read_npz
-from gatviz.readers.molecules import read_molecules, read_sdf
+from gatviz.readers.molecules import molecule_table, read_sdf
 from gatviz.readers.node_link import read_json
 from gatviz.readers.raw import Choices, RawGraph
 from gatviz.readers.text import decode
 from gatviz.readers.xml_formats import read_xml
-from gatviz.words import some
 
 File = tuple[str, bytes]
 
@@ -36,17 +33,11 @@ TABLES = (
 )  # fmt: skip
 BINARY_READERS = {"graphml": read_xml, "gexf": read_xml, "xml": read_xml, "npz": read_npz}
 TEXT_READERS = {
-    "gml": read_gml,
-    "json": read_json,
-    "cyjs": read_json,
-    "mtx": read_matrix_market,
-    "sdf": read_sdf,
-    "net": read_pajek,
-    "sif": read_sif,
-    "adjlist": read_adjacency_list,
-    "dot": read_dot,
-    "gv": read_dot,
-}
+    "gml": read_gml, "json": read_json, "cyjs": read_json, "mtx": read_matrix_market,
+    "sdf": read_sdf, "net": read_pajek, "sif": read_sif, "adjlist": read_adjacency_list,
+    "dot": read_dot, "gv": read_dot,
+}  # fmt: skip
+KNOWN = (*TABLES, *BINARY_READERS, *TEXT_READERS)
 FORMATS = Note("formats")
 # How a format begins, what it is called, and the extensions that read it.
 SIGNATURES = (
@@ -54,6 +45,7 @@ SIGNATURES = (
     (rb'\{\s*"', "JSON", ("json", "cyjs")),
     (rb"%%MatrixMarket", "Matrix Market", ("mtx",)),
     (rb"\*(vertices|network)\b", "Pajek", ("net",)),
+    (rb"#.*\s# GMT ", "networkx adjlist", ("adjlist",)),
     (rb"graph\s*\[", "GML", ("gml",)),
     (rb"(strict\s+)?(di)?graph\b[^\n,]*\{", "DOT", ("dot", "gv")),
 )
@@ -61,18 +53,15 @@ SIGNATURES = (
 
 def read_files(files: Sequence[File], choices: Choices) -> RawGraph:
     name, data = files[0]
-    if _extension(name) == "zip" or any(
-        name.casefold().endswith("_graph_indicator.txt") for name, _ in files
-    ):
+    is_tu = any(each.casefold().endswith("_graph_indicator.txt") for each, _ in files)
+    if is_tu or _extension(name) == "zip":
         with blaming("Cannot read {file}", file=name):
-            return read_tu(*_tu_files(files))
+            return read_tu(files)
     files = [_unpacked(name, data) for name, data in files]
     listed = " + ".join(name for name, _ in files)
-    if len(files) > 2 or (
-        len(files) == 2 and any(_extension(name) not in TABLES for name, _ in files)
-    ):
+    if len(files) > (2 if all(_extension(name) in TABLES for name, _ in files) else 1):
         raise refusal("too_many", listed)
-    notes: list[Note] = []
+    notes = Notes()
     with blaming("Cannot read {file}", file=listed):
         name, data = files[0]
         if (extension := _extension(name)) in BINARY_READERS:
@@ -85,20 +74,9 @@ def read_files(files: Sequence[File], choices: Choices) -> RawGraph:
     return raw
 
 
-def _tu_files(files: Sequence[File]) -> tuple[Sequence[File], str]:
-    name, data = files[0]
-    if _extension(name) != "zip":
-        return files, next(found[1] for each, _ in files if (found := TU_FILE.fullmatch(each)))
-    check_limit("bytes", len(data), name)
-    with open_zip(data, name) as archive:
-        return [
-            (each, archive.read(each)) for each in archive.namelist() if TU_FILE.fullmatch(each)
-        ], name
-
-
 def _extension(name: str) -> str:
     extension = PurePath(name).suffix.casefold().removeprefix(".")
-    is_known = extension in (*TABLES, *BINARY_READERS, *TEXT_READERS, "gz", "zip")
+    is_known = extension in (*KNOWN, "gz", "zip")
     return "konect" if PurePath(name).name.startswith("out.") and not is_known else extension
 
 
@@ -116,14 +94,14 @@ def _unpacked(name: str, data: bytes) -> File:
             raise refusal("rename", name, extension=extensions[0], format=title)
     if _extension(name) in ("gatviz", "pt", "pth"):
         raise refusal("no_graph_file", name)
-    if _extension(name) not in (*TABLES, *BINARY_READERS, *TEXT_READERS):
+    if _extension(name) not in KNOWN:
         raise refusal("unknown_kind", name, formats=FORMATS)
     if not data.strip():
         raise refusal("empty", name)
     return name, data
 
 
-def _read_tables(files: Sequence[File], choices: Choices, notes: list[Note]) -> RawGraph:
+def _read_tables(files: Sequence[File], choices: Choices, notes: Notes) -> RawGraph:
     grids: list[Grid] = []
     for name, data in files:
         with blaming("Cannot read {file}", file=name):
@@ -131,13 +109,17 @@ def _read_tables(files: Sequence[File], choices: Choices, notes: list[Note]) -> 
                 found = read_workbook(data, name)
             else:
                 text = decode(data, name, choices.encoding, notes)
-                if text.lstrip()[:14].casefold().startswith(("<!doctype", "<html", "%pdf")):
+                if (
+                    text.lstrip()[:14]
+                    .casefold()
+                    .startswith(("<!doctype", "<html", "%pdf", "╟", "╙"))
+                ):
                     raise refusal("not_a_table", name, formats=FORMATS)
                 found = [read_delimited(text, name)]
         if not found or found[0].cells.empty:
             raise refusal("no_rows", name)
         grids += [part for grid in found for part in unpacked(grid)]
-    if len(files) == 1 and (molecules := _molecule_table(grids, choices)):
+    if len(files) == 1 and (molecules := molecule_table(grids, choices)):
         return molecules
     by_extension = {_extension(grid.name): grid for grid in grids}
     if "cites" in by_extension and (len(grids) == 1 or "content" in by_extension):
@@ -145,38 +127,3 @@ def _read_tables(files: Sequence[File], choices: Choices, notes: list[Note]) -> 
     if "content" in by_extension:
         raise refusal("only_nodes", by_extension["content"].name)
     return read_grids(grids, choices)
-
-
-def _molecule_table(grids: list[Grid], choices: Choices) -> RawGraph | None:
-    """A table whose header names a SMILES column, and not the two ends of an edge."""
-    for grid in grids:
-        for at, row in enumerate(grid.cells.head(MAX_TITLE_ROWS).to_numpy().tolist()):
-            titles = [cell for cell in row if len(cell.split()) < 4]
-            column = (
-                names.first_of(row, [names.key(choices.smiles)])
-                if choices.smiles
-                else names.smiles_column(titles)
-            )
-            if not choices.smiles and (choices.sender or names.edge_ends(row)):
-                break
-            if column and (len(row) == 1 or sum(map(bool, row)) > 1):
-                if at:
-                    above = some(
-                        " ".join(filter(None, each)) for each in grid.cells.to_numpy()[:at]
-                    )
-                    grid.notes.append(Note("skipped_titles", count=at, file=grid.name, items=above))
-                rest = grid.cells.iloc[at:]
-                grid.cells = rest.loc[:, (rest != "").any(axis=0)]
-                table = split_header(grid, True)
-                raw = read_molecules(grid.name, table[column], table.drop(columns=column))
-                raw.notes[:0] = grid.notes + [
-                    Note("ignored", file=each.name) for each in grids if each is not grid
-                ]
-                raw.made, raw.offered = (
-                    {"smiles": column},
-                    {"smiles": [c for c in table if "smi" in names.key(c)]},
-                )
-                return raw
-    if choices.smiles or _extension(grids[0].name) == "smi":
-        raise refusal("no_smiles", grids[0].name, column=choices.smiles or "smiles")
-    return None

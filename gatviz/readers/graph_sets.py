@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from gatviz.archive import open_zip
 from gatviz.errors import GatvizError, refusal
 from gatviz.graph import Array
 from gatviz.limits import check_limit
@@ -50,7 +51,17 @@ def tu_parts(files: Sequence[tuple[str, bytes]], name: str) -> dict[str, Array]:
     return parts
 
 
-def read_tu(files: Sequence[tuple[str, bytes]], name: str) -> RawGraph:
+def read_tu(files: Sequence[tuple[str, bytes]]) -> RawGraph:
+    """From the dataset's files, or from a zip of them."""
+    name, data = files[0]
+    if name.casefold().endswith(".zip"):
+        check_limit("bytes", len(data), name)
+        with open_zip(data, name) as archive:
+            files = [
+                (each, archive.read(each)) for each in filter(TU_FILE.fullmatch, archive.namelist())
+            ]
+    else:
+        name = next(found[1] for each, _ in files if (found := TU_FILE.fullmatch(each)))
     parts = tu_parts(files, name)
     members = np.unique(parts["graph_indicator"][:, 0], return_inverse=True)[1]
     raw = numbered(name, len(members), parts["a"] - 1)

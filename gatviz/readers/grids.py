@@ -2,20 +2,25 @@
 
 import io
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, field
+from statistics import multimode
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from gatviz.archive import open_zip
 from gatviz.errors import refusal
 from gatviz.limits import check_limit
-from gatviz.messages import Note
+from gatviz.messages import Notes
 from gatviz.readers import column_names as names
 from gatviz.readers.raw import as_text
-from gatviz.words import some
 
 SAMPLE_LINES, MAX_TITLE_ROWS = 200, 30
+ROWS = pa.large_list(pa.large_string())
 _NUMBER_OR_DATE = r"[-+]?[\d.,]+(e[-+]?\d+)?|\d+[-/:]\d[-+/:.\d TZ]*|"
 _CELL = re.compile(rb'<(?:\w+:)?c\s[^>]*?r=["\']([A-Z]+)(\d+)["\'][^>]*(?<!/)>')
 
@@ -29,7 +34,32 @@ class Grid:
     comments: list[str] = field(default_factory=list)
     is_cut_short: bool = False  # the last line has no end and too few fields
     is_sheet: bool = False
-    notes: list[Note] = field(default_factory=list)
+    is_spaced: bool = False  # by white space alone, so no cell can be empty on purpose
+    notes: Notes = field(default_factory=Notes)
+
+    def note(self, id: str, items: Collection[Any] | None = None, **arguments: Any) -> None:
+        self.notes.add(id, items, file=self.name, **arguments)
+
+    def top(self, rows: int) -> list[list[str]]:
+        return self.cells.head(rows).to_numpy().tolist()
+
+    def skip_titles(self, rows: int) -> None:
+        if rows:
+            self.note("skipped_titles", [" ".join(filter(None, row)) for row in self.top(rows)])
+            rest = self.cells.iloc[rows:]
+            self.cells = rest.loc[:, (rest != "").any(axis=0)]
+
+
+def as_cells(rows: Any) -> pd.DataFrame:
+    """A Grid's cells, from an Arrow array of lists of text, which may differ in length."""
+    flat = pc.utf8_trim(pc.list_flatten(rows), " \t\n\xa0\u3000\u200b\ufeff")
+    lengths = pc.list_value_length(rows).to_numpy()
+    starts, filled = np.cumsum(lengths) - lengths, np.flatnonzero(pc.binary_length(flat).to_numpy())
+    row_of = pc.list_parent_indices(rows).to_numpy()[filled]
+    kept, columns = (np.flatnonzero(np.bincount(at)) for at in (row_of, filled - starts[row_of]))
+    starts, lengths = starts[kept], lengths[kept]
+    taken = (flat.take(pa.array(starts + at, mask=lengths <= at)).fill_null("") for at in columns)
+    return pd.DataFrame(dict(enumerate(pd.array(each, "str") for each in taken)), kept + 1)
 
 
 def read_workbook(data: bytes, name: str) -> list[Grid]:
@@ -37,109 +67,69 @@ def read_workbook(data: bytes, name: str) -> list[Grid]:
         for member in archive.namelist():
             if re.search(r"worksheets/[^/]+$", member):
                 _check_extent(archive.read(member), name)
-    sheets = pd.read_excel(
-        io.BytesIO(data),
-        sheet_name=None,
-        header=None,
-        engine="calamine",
-        dtype=object,
-        na_filter=False,
-    )
-    grids = [
-        tidy(
-            Grid(
-                f"{name}, sheet {title}" if len(sheets) > 1 else name,
-                sheet.map(as_text).astype("str"),
-                is_sheet=True,
-            )
-        )
-        for title, sheet in sheets.items()
-    ]
-    return [grid for grid in grids if not grid.cells.empty]
+    options: dict[str, Any] = {"header": None, "dtype": object, "na_filter": False}
+    sheets, grids = pd.read_excel(io.BytesIO(data), None, engine="calamine", **options), []
+    for title, sheet in sheets.items():
+        cells = as_cells(pa.array(sheet.map(as_text).to_numpy().tolist(), ROWS))
+        place = f"{name}, sheet {title}" if len(sheets) > 1 else name
+        grids += [] if cells.empty else [Grid(place, cells, is_sheet=True)]
+    return grids
 
 
 def _check_extent(sheet: bytes, name: str) -> None:
     """One far-off cell would make the reader allocate the whole rectangle up to it."""
     letters, rows = b"", 0
     for cell in _CELL.finditer(sheet):
-        letters, rows = (
-            max(letters, cell[1], key=lambda each: (len(each), each)),
-            max(rows, int(cell[2])),
-        )
+        letters = max(letters, cell[1], key=lambda each: (len(each), each))
+        rows = max(rows, int(cell[2]))
     columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
     check_limit("spreadsheet cells", rows * columns, name)
 
 
-def tidy(grid: Grid) -> Grid:
-    cells = grid.cells.fillna("").apply(
-        lambda column: column.str.strip(" \t\n\xa0\u3000\u200b\ufeff")
-    )
-    cells.index += 1
-    filled = cells != ""
-    grid.cells = cells.loc[filled.any(axis=1), filled.any(axis=0)]
-    return grid
-
-
 def drop_titles(grid: Grid) -> None:
     """Skip rows above the table: before a known header, or with one cell where rows have more."""
-    top = grid.cells.head(MAX_TITLE_ROWS).to_numpy().tolist()
-    filled = [sum(map(bool, row)) for row in top]
-    usual = int((grid.cells.head(SAMPLE_LINES) != "").sum(axis=1).mode().max())
+    sample = grid.top(SAMPLE_LINES)
+    top, filled = sample[:MAX_TITLE_ROWS], [sum(map(bool, row)) for row in sample]
+    usual = max(multimode(filled))
 
     def is_title(at: int) -> bool:
-        is_remark = top[at][0][:1] in ("#", "%") and filled[at] != usual
-        return is_remark or (
-            filled[at] == 1 < usual and names.key("".join(top[at])) not in names.IDS
-        )
+        is_lone = filled[at] == 1 < usual and names.key("".join(top[at])) not in names.IDS
+        return is_lone or (top[at][0][:1] in ("#", "%") and filled[at] != usual)
 
-    headers = (
-        at for at, row in enumerate(top) if is_known_header(row) and filled[at] >= min(usual, 2)
-    )
-    start = next(headers, None)
-    if start is None or (
-        not names.edge_ends(top[start]) and filled[:start].count(usual) > (usual == 2)
-    ):
+    full = (at for at in range(len(top)) if filled[at] >= min(usual, 2))
+    start = next((at for at in full if is_known_header(top[at])), None)
+    has_rows_above = filled[: start or 0].count(usual) > (usual == 2)
+    if start is None or (has_rows_above and not names.edge_ends(top[start])):
         start = next((at for at in range(len(top)) if not is_title(at)), 0)
-    if start:
-        titles = some(" ".join(filter(None, row)) for row in top[:start])
-        grid.notes.append(Note("skipped_titles", count=start, file=grid.name, items=titles))
-        rest = grid.cells.iloc[start:]
-        grid.cells = rest.loc[:, (rest != "").any(axis=0)]
+    grid.skip_titles(start)
 
 
 def is_known_header(row: list[str]) -> bool:
     keys = {names.key(cell) for cell in row}
-    return (
-        bool(names.edge_ends(row)) or "id" in keys or len(keys & {*names.IDS, *names.CLASSES}) > 1
+    return bool(
+        "id" in keys or len(keys & {*names.IDS, *names.CLASSES}) > 1 or names.edge_ends(row)
     )
 
 
-def split_header(
-    grid: Grid, header: bool | None, known_ids: set[str] | None = None
-) -> pd.DataFrame:
+def split_header(grid: Grid, header: bool | None, known: set[str] | None = None) -> pd.DataFrame:
     """The rows under named columns. A table with no header has "column 1", "column 2", …"""
     cells = grid.cells
     first = cells.iloc[0].tolist()
     if header is None:
-        header = is_known_header(first) or _looks_like_header(grid, known_ids)
+        header = is_known_header(first) or _looks_like_header(grid, known)
     titles = [""] * len(first)
     if header:
         titles, cells = [re.sub(r"^[#%]\s*", "", cell) for cell in first], cells.iloc[1:]
-        repeats = (
-            (cells == first).all(axis=1)
-            if (cells.iloc[:, 0] == first[0]).any()
-            else np.zeros(len(cells), bool)
-        )
-        if repeats.any():
-            grid.notes.append(Note("skipped_headers", count=int(repeats.sum()), file=grid.name))
-            cells = cells[~repeats]
+        suspects = cells[cells.iloc[:, 0] == first[0]]
+        if len(repeats := suspects.index[(suspects.to_numpy() == first).all(axis=1)]):
+            grid.note("skipped_headers", repeats)
+            cells = cells.drop(repeats)
         titles = _aligned(grid, titles, cells)
     else:
         # SNAP keeps its header in the last comment.
         remarks = [re.split(r"[\s,;]+", comment.lstrip("#% ").strip()) for comment in grid.comments]
-        titles = next(
-            (row for row in remarks if len(row) == len(first) and names.edge_ends(row)), titles
-        )
+        fitting = (row for row in remarks if len(row) == len(first) and names.edge_ends(row))
+        titles = next(fitting, titles)
     unique: dict[str, None] = {}
     for at, title in enumerate(titles, 1):
         unique[f"{title or 'column'} {at}" if not title or title in unique else title] = None
@@ -166,7 +156,7 @@ def _is_numbering(cells: pd.Series, start: int) -> bool:
     return leading == [str(start + at) for at in range(len(leading))]
 
 
-def _looks_like_header(grid: Grid, known_ids: set[str] | None) -> bool:
+def _looks_like_header(grid: Grid, known: set[str] | None) -> bool:
     """Whether an unfamiliar first row differs in kind from the rows below it."""
     first, below = grid.cells.iloc[0], grid.cells.iloc[1:]
     below = below[(below.iloc[:, :2] != first.iloc[:2]).any(axis=1)]  # a header may come again
@@ -182,8 +172,8 @@ def _looks_like_header(grid: Grid, known_ids: set[str] | None) -> bool:
         is_header = True
     elif _is_numbering(first, 0) and not below.iloc[:, :2].isin(["0", "1", "2"]).any(axis=None):
         is_header = True  # pandas' own column names
-    elif known_ids is not None and not recurs:
-        is_header = not known_ids.intersection(leading)
+    elif known is not None and not recurs:
+        is_header = not known.intersection(leading)
     elif recurs or is_number.iloc[0][numeric].any():
         is_header = not recurs and not is_number.iloc[0][numeric].all()
     elif numeric.any():
@@ -191,7 +181,7 @@ def _looks_like_header(grid: Grid, known_ids: set[str] | None) -> bool:
     else:
         is_header = names.key(leading[0]) in names.IDS or _is_odd_pair(leading, below.iloc[:, :2])
     if is_header:
-        grid.notes.append(Note("took_header", file=grid.name, items=some(first)))
+        grid.note("took_header", first)
     return bool(is_header)
 
 
@@ -201,14 +191,11 @@ def _is_odd_pair(pair: list[str], below: pd.DataFrame) -> bool:
     shapes = values.head(2 * SAMPLE_LINES).str.replace(r"\d+", "0", regex=True)
     if any((shapes == re.sub(r"\d+", "0", word)).any() for word in pair) or len(pair) < 2:
         return False
-    stems = [
-        re.fullmatch(rf"(.+?)[\W_]*[{ends}]", word, re.IGNORECASE)
-        for word, ends in zip(pair, ("1ax", "2by"), strict=True)
-    ]
+    numbered = zip(pair, ("1ax", "2by"), strict=True)
+    stems = [re.fullmatch(rf"(?i)(.+?)[\W_]*[{ends}]", word) for word, ends in numbered]
     if stems[0] and stems[1] and stems[0][1] == stems[1][1]:  # person1, person2
         return True
     is_lone = (values.map(values.value_counts()) == 1).to_numpy().reshape(-1, 2)
-    is_styled_alike = all(word[:1].isupper() for word in pair) == bool(
-        values.str[:1].str.isupper().all()
-    )
+    are_capitals = values.str[:1].str.isupper().all()
+    is_styled_alike = all(word[:1].isupper() for word in pair) == are_capitals
     return not is_lone.all(axis=1).any() and (len(below) >= 20 or not is_styled_alike)

@@ -12,7 +12,7 @@ from gatviz.readers.objects import read_networkx
 from gatviz.readers.raw import RawGraph, from_records
 
 Edge = tuple[str, str, dict[str, str]]
-_FIELD = re.compile(r'"([^"]*)"|(\S+)')
+_FIELD = re.compile(r'"(.*?)"(?!\S)|(\S+)')
 _PAJEK_EDGES = ("*edges", "*arcs", "*edgeslist", "*arcslist")
 
 
@@ -58,11 +58,10 @@ def read_sif(text: str, name: str) -> RawGraph:
 
 def read_adjacency_list(text: str, name: str) -> RawGraph:
     check_limit("nodes", text.count("\n"), name)
-    # A comment is a whole line, so that "#tag" can be a node.
-    lines = (
-        line
-        for line in text.splitlines()
-        if line.strip() and not re.match(r"#(\s|$|.*\.py|/)", line)
-    )
-    graph = nx.parse_adjlist(lines, comments="\0", create_using=nx.DiGraph)
+    # A comment is a whole line, so that "#tag" can be a node. networkx begins with its command.
+    lines = re.sub(r"\A#.*\n(?=# GMT )", "", text).splitlines()
+    lines = [line for line in lines if line.strip() and not re.match(r"#(\s|$)", line)]
+    is_multiline = any(re.search(r"\s\{('.*)?\}$", line) for line in lines)
+    parse = nx.parse_multiline_adjlist if is_multiline else nx.parse_adjlist
+    graph = parse(iter(lines), comments="\0", create_using=nx.DiGraph)
     return replace(read_networkx(graph, name), directed=None)

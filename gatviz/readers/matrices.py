@@ -25,9 +25,7 @@ _COMPANIONS = re.compile(
 def read_matrix_market(text: str, name: str) -> RawGraph:
     """Rows send to columns, and ids start at 1 as they do in the file."""
     banner = re.match(
-        r"\s*%+\s*MatrixMarket\s+matrix\s+(coordinate|array)\s+(\w+)\s+([\w-]+)",
-        text,
-        re.IGNORECASE,
+        r"(?i)\s*%+\s*MatrixMarket\s+matrix\s+(coordinate|array)\s+(\w+)\s+(\S+)", text
     )
     size_line = re.search(r"(?m)^[ \t]*(\d+)[ \t]+(\d+)(?:[ \t]+(\d+))?[ \t]*$", text)
     if not banner or not size_line:
@@ -37,26 +35,21 @@ def read_matrix_market(text: str, name: str) -> RawGraph:
     check_limit("edges", entries, name)
     body, is_symmetric = text[size_line.end() :], banner[3].casefold() != "general"
     # SciPy's reader is not used: it can abort the whole process on a damaged file.
-    rows = (
-        np.loadtxt(io.StringIO(body), comments="%", ndmin=2) if body.strip() else np.empty((0, 2))
-    )
+    rows = np.loadtxt(io.StringIO(body), comments="%", ndmin=2) if body.strip() else np.ones((0, 2))
     if banner[1].casefold() == "array":
         is_skew = int(banner[3].casefold() == "skew-symmetric")  # its diagonal is not stored
         entries = size * (size + 1) // 2 - size * is_skew if is_symmetric else size * size
     if len(rows) != entries:
         raise refusal("mtx_count", name, declared=entries, count=len(rows))
     if banner[1].casefold() == "array":
-        places = (
-            np.triu_indices(size, is_skew) if is_symmetric else np.divmod(np.arange(entries), size)
-        )
+        places = np.triu_indices(size, is_skew) if is_symmetric else np.divmod(range(entries), size)
         rows = np.column_stack([places[1] + 1, places[0] + 1, rows[:, 0]])
     rows = rows[rows[:, 2] != 0] if rows.shape[1] > 2 else rows
     if (wrong := ~((rows[:, :2] >= 1) & (rows[:, :2] <= size) & (rows[:, :2] % 1 == 0))).any():
         raise refusal("mtx_node", name, node=rows[:, :2][wrong][0], count=size)
     edges = rows[:, :2].astype(np.int64) - 1
-    raw = numbered(
-        name, size, edges, first_id=1, directed=not is_symmetric and is_one_way(edges, size)
-    )
+    raw = numbered(name, size, edges, first_id=1)
+    raw.directed = not is_symmetric and is_one_way(edges, size)
     if rows.shape[1] > 2 and (rows[:, 2] != 1).any():
         raw.edge_columns = pd.DataFrame({"weight": rows[:, 2]})
     return raw
@@ -70,14 +63,9 @@ def _check_square(shape: tuple[int, ...], name: str) -> None:
 
 def read_npz(data: bytes, name: str) -> RawGraph:
     with open_zip(data, name) as archive:
-        stored = {
-            member.removesuffix(".npy"): read_array(archive, member)
-            for member in archive.namelist()
-            if member.endswith(".npy")
-        }
-    arrays = {
-        key.replace("_matrix.", "_"): array for key, array in stored.items() if array is not None
-    }
+        members = [each for each in archive.namelist() if each.endswith(".npy")]
+        stored = {each.removesuffix(".npy"): read_array(archive, each) for each in members}
+    arrays = {key.replace("_matrix.", "_"): a for key, a in stored.items() if a is not None}
     pickled = [key for key, array in stored.items() if array is None]
 
     unused = [key for key in arrays if not _COMPANIONS.fullmatch(key)]
@@ -87,16 +75,13 @@ def read_npz(data: bytes, name: str) -> RawGraph:
         unused[:] = [each for each in unused if each != key]
         return arrays.get(key)
 
-    features, labels = (
-        first("node_features", "node_feat", "attr_matrix", "features", "x"),
-        first("node_labels", "node_label", "labels", "y"),
-    )
+    features = first("node_features", "node_feat", "attr_matrix", "features", "x")
+    labels = first("node_labels", "node_label", "labels", "y")
     if "attr_indptr" in arrays:
         check_limit("features", int(arrays["attr_shape"][1]), name)
         features = _compressed(arrays, "attr_")
-    if (
-        prefix := next((each for each in ("adj_", "") if f"{each}indptr" in arrays), None)
-    ) is not None:
+    prefix = "adj_" if "adj_indptr" in arrays else ""
+    if f"{prefix}indptr" in arrays:
         _check_square(tuple(arrays[f"{prefix}shape"].tolist()), name)
         matrix = _compressed(arrays, prefix)
         size, edges = matrix.shape[0], np.column_stack(matrix.nonzero())
@@ -106,10 +91,8 @@ def read_npz(data: bytes, name: str) -> RawGraph:
         size, edges = int(arrays["shape"][0]), np.transpose(ends)[arrays["data"] != 0]
     elif (edges := first("edges", "edge_index")) is not None:
         edges = edges.T if "edges" not in arrays or edges.shape[-1] != 2 else edges
-        size = (
-            next((each.shape[0] for each in (features, labels) if each is not None), None)
-            or int(edges.max()) + 1
-        )
+        sizes = [each.shape[0] for each in (features, labels) if each is not None]
+        size = sizes[0] if sizes else int(edges.max()) + 1
     else:
         hint = Note("pickled_arrays", items=some(pickled)) if pickled else ""
         raise refusal("npz_parts", name, items=some(stored) or Message("no arrays"), hint=hint)
@@ -132,20 +115,15 @@ def read_npz(data: bytes, name: str) -> RawGraph:
             raw.ids = ids
         else:
             raw.nodes["name"] = pd.Series(ids, dtype="str").reindex(range(size), fill_value="")
-    if unused:
-        raw.notes.append(Note("unused_arrays", items=some(unused)))
-    if pickled:
-        raw.notes.append(Note("pickled_arrays", items=some(pickled)))
+    raw.notes.add("unused_arrays", unused)
+    raw.notes.add("pickled_arrays", pickled)
     return raw
 
 
 def _compressed(arrays: dict[str, Array], prefix: str) -> Any:
     parts = tuple(arrays[prefix + part] for part in ("data", "indices", "indptr"))
-    layout = (
-        sparse.csc_array
-        if arrays.get("format", np.array(b"")).tobytes() == b"csc"
-        else sparse.csr_array
-    )
+    is_csc = arrays.get("format", np.array(b"")).tobytes() == b"csc"
+    layout = sparse.csc_array if is_csc else sparse.csr_array
     matrix = layout(parts, shape=tuple(arrays[f"{prefix}shape"].tolist()))
     matrix.check_format(full_check=True)
     return matrix

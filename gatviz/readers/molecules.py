@@ -24,7 +24,9 @@ from gatviz.graph import (
 )
 from gatviz.limits import LIMITS, check_limit
 from gatviz.messages import Message, Note
-from gatviz.readers.raw import RawGraph
+from gatviz.readers import column_names as names
+from gatviz.readers.grids import MAX_TITLE_ROWS, Grid, split_header
+from gatviz.readers.raw import Choices, RawGraph
 from gatviz.words import shorten, some
 
 MAX_LETTERS_PER_ATOM, MAX_NAMED_LINES = 10, 30
@@ -148,12 +150,33 @@ def read_molecules(
         raise refusal("no_molecules", name, first=first)
     raw = combine(name, list(molecules.values()))
     raw.graph_table = table.loc[list(molecules)].reset_index(drop=True)
-    if failures:
-        lines = some(failures, MAX_NAMED_LINES).replace("'", "")
-        raw.notes.append(
-            Note("skipped_molecules", count=len(failures), file=name, lines=lines, first=first)
-        )
+    lines = some(failures, MAX_NAMED_LINES).replace("'", "")
+    raw.notes.add("skipped_molecules", failures, file=name, lines=lines, first=first)
     return raw
+
+
+def molecule_table(grids: list[Grid], choices: Choices) -> RawGraph | None:
+    """A table whose header names a SMILES column, and not the two ends of an edge."""
+    for grid in grids:
+        for at, row in enumerate(grid.top(MAX_TITLE_ROWS)):
+            if not choices.smiles and (choices.sender or names.edge_ends(row)):
+                break
+            titles = [cell for cell in row if len(cell.split()) < 4]
+            column = (
+                names.find(row, choices.smiles) if choices.smiles else names.smiles_column(titles)
+            )
+            if column and (len(row) == 1 or sum(map(bool, row)) > 1):
+                grid.skip_titles(at)
+                table = split_header(grid, True)
+                raw = read_molecules(grid.name, table[column], table.drop(columns=column))
+                ignored = (Note("ignored", file=each.name) for each in grids if each is not grid)
+                raw.notes[:0] = [*grid.notes, *ignored]
+                raw.made["smiles"] = column
+                raw.offered["smiles"] = [title for title in table if "smi" in names.key(title)]
+                return raw
+    if choices.smiles or grids[0].name.casefold().endswith(".smi"):
+        raise refusal("no_smiles", grids[0].name, column=choices.smiles or "smiles")
+    return None
 
 
 def read_sdf(text: str, name: str) -> RawGraph:
@@ -263,42 +286,28 @@ def with_scaffold_split(graph: Graph) -> Graph:
 
 def as_molecules(graph: Graph, smiles: Sequence[str]) -> Graph:
     """A set with its own features, drawn as these molecules if their atoms and bonds agree."""
+
+    def unchanged(why: str) -> Graph:
+        return replace(graph, notes=(*graph.notes, Note("not_molecules", why=why)))
+
     try:
-        mols = [parse(str(text).strip()) for text in smiles]
-        sizes = np.diff(graph.starts)
-        mols = [
-            m if m.GetNumAtoms() == n else chemistry().AddHs(m)
-            for m, n in zip(mols, sizes, strict=True)
-        ]
-    except GatvizError as error:
-        return replace(graph, notes=(*graph.notes, Note("not_molecules", why=error.message)))
-    raw = combine(graph.name, [describe(mol, text) for mol, text in zip(mols, smiles, strict=True)])
-    drawn = build_graph(
-        graph.name,
-        raw.ids,
-        raw.edges,
-        features=raw.features,
-        labels=[],
-        members=raw.members,
-        class_names=(),
-        **raw.ready,
-    )
-    if not all(
-        np.array_equal(vars(drawn)[key], vars(graph)[key])
-        for key in ("members", "senders", "receivers")
-    ):
-        return replace(
-            graph,
-            notes=(
-                *graph.notes,
-                Note(
-                    "not_molecules",
-                    why=Message("their atoms and bonds are not the graphs' nodes and edges"),
-                ),
-            ),
+        sized = zip(
+            [parse(str(text).strip()) for text in smiles], np.diff(graph.starts), strict=True
         )
-    parts = {
-        key: getattr(drawn, key)
-        for key in ("bonds", "kinds", "kind_names", "positions", "smiles", "names")
+    except GatvizError as error:
+        return unchanged(error.message)
+    mols = [mol if mol.GetNumAtoms() == size else chemistry().AddHs(mol) for mol, size in sized]
+    raw = combine(graph.name, list(map(describe, mols, smiles)))
+    empty: dict[str, Any] = {
+        "labels": [],
+        "class_names": (),
+        "features": raw.features,
+        "members": raw.members,
     }
+    drawn = vars(build_graph(graph.name, raw.ids, raw.edges, **empty, **raw.ready))
+    if not all(
+        np.array_equal(drawn[k], vars(graph)[k]) for k in ("members", "senders", "receivers")
+    ):
+        return unchanged(Message("their atoms and bonds are not the graphs' nodes and edges"))
+    parts = {k: drawn[k] for k in ("bonds", "kinds", "kind_names", "positions", "smiles", "names")}
     return replace(graph, ids=numbered_ids(raw.ids, graph.members), **parts)

@@ -1,6 +1,7 @@
 """JSON graphs as networkx, d3, Cytoscape, vis.js and graphology write them."""
 
 import json
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -16,22 +17,12 @@ def read_json(text: str, name: str) -> RawGraph:
     document = _lowered(json.loads(text))
     nodes, edges = _lists(document, name)
     nodes = [_record(node) for node in nodes]
+    parts = ("source", "target", "weight")
     edges = [
-        (
-            dict(zip(("source", "target", "weight"), edge, strict=False))
-            if isinstance(edge, list)
-            else _record(edge)
-        )
-        for edge in edges
+        dict(zip(parts, e, strict=False)) if isinstance(e, list) else _record(e) for e in edges
     ]
-    id_key = next(
-        (
-            key
-            for key in ("id", "key", "name", "label")
-            if nodes and all(key in node for node in nodes)
-        ),
-        None,
-    )
+    keys = ("id", "key", "name", "label") if nodes else ()
+    id_key = next((key for key in keys if all(key in node for node in nodes)), None)
     ids = [as_text(node[id_key]) if id_key else str(at) for at, node in enumerate(nodes)]
     ends = [_ends(edge, at, id_key, name) for at, edge in enumerate(edges)]
     flat = [end for pair in ends for end in pair]
@@ -49,49 +40,27 @@ def read_json(text: str, name: str) -> RawGraph:
     stated = document.get("directed", _lowered(document.get("graph")).get("directed"))
     if kind := _lowered(document.get("options")).get("type"):  # graphology
         stated = kind != "undirected"
-    two_way = np.array(
-        [
-            edge.pop("undirected", None) is True or edge.pop("directed", None) is False
-            for edge in edges
-        ],
-        bool,
-    )
-    return from_records(
-        name,
-        zip(ids, nodes, strict=True),
-        [(*pair, edge) for pair, edge in zip(ends, edges, strict=True)],
-        directed=stated if isinstance(stated, bool) else None,
-        two_way=two_way,
-    )
+    mutual = [e.pop("undirected", None) is True or e.pop("directed", None) is False for e in edges]
+    links = [(pair[0], pair[1], edge) for pair, edge in zip(ends, edges, strict=True)]
+    raw = from_records(name, zip(ids, nodes, strict=True), links, two_way=np.array(mutual, bool))
+    raw.directed = stated if isinstance(stated, bool) else None
+    return raw
 
 
 def _lowered(document: Any) -> Record:
-    if isinstance(document, list):
-        return {"elements": document}
-    return (
-        {key.casefold(): value for key, value in document.items()}
-        if isinstance(document, dict)
-        else {}
-    )
+    if isinstance(document, dict):
+        return {key.casefold(): value for key, value in document.items()}
+    return {"elements": document} if isinstance(document, list) else {}
 
 
 def _lists(document: Record, name: str) -> tuple[list[Any], list[Any]]:
-    body = document.get(
-        "elements", document if "nodes" in document else document.get("graph", document)
-    )
-    if isinstance(body, list):  # Cytoscape's flat form, or a bare list of edges
-        is_edge = [
-            isinstance(item, list) or not {"source", "from"}.isdisjoint(_record(item))
-            for item in body
-        ]
-        body = (
-            {
-                key: [item for item, edge in zip(body, is_edge, strict=True) if edge == wanted]
-                for key, wanted in (("nodes", False), ("edges", True))
-            }
-            if any(is_edge)
-            else {}
-        )
+    inner = document if "nodes" in document else document.get("graph", document)
+    if isinstance(body := document.get("elements", inner), list):  # Cytoscape's, or edges alone
+        items, body = body, {}
+        for item in items:
+            is_edge = isinstance(item, list) or not {"source", "from"}.isdisjoint(_record(item))
+            body.setdefault("edges" if is_edge else "nodes", []).append(item)
+        body = body if "edges" in body else {}
     body = _lowered(body)
     nodes, edges = body.get("nodes") or [], body.get("links", body.get("edges"))
     if isinstance(nodes, dict):
@@ -113,32 +82,17 @@ def _record(item: Any) -> Record:
     """One flat dictionary, with the keys that give structure in lower case."""
     if not isinstance(item, dict):
         return {"id": item}
-    inner: Record = next(
-        (
-            item[key]
-            for key in ("data", "attributes", "metadata")
-            if isinstance(item.get(key), dict)
-        ),
-        {},
-    )
+    nested = (item.get(key) for key in ("data", "attributes", "metadata"))
+    inner: Record = next((each for each in nested if isinstance(each, dict)), {})
     merged = {key: value for key, value in item.items() if value is not inner} | inner
     if "data" in item and merged.get("group") in ("nodes", "edges"):
         del merged["group"]
     structural = ("id", "source", "target", "from", "to")
-    return {
-        key.casefold() if key.casefold() in structural else key: value
-        for key, value in merged.items()
-    }
+    return {k.casefold() if k.casefold() in structural else k: v for k, v in merged.items()}
 
 
-def _ends(edge: Record, at: int, id_key: str | None, name: str) -> tuple[Any, Any]:
-    ends = [
-        edge.pop(usual, edge.pop(other, None))
-        for usual, other in (("source", "from"), ("target", "to"))
-    ]
+def _ends(edge: Record, at: int, id_key: str | None, name: str) -> Sequence[Any]:
+    ends = edge.pop("source", edge.pop("from", None)), edge.pop("target", edge.pop("to", None))
     if None in ends:
         raise refusal("link_ends", name, number=at + 1)
-    sender, receiver = (
-        end.get(id_key, end.get("index")) if isinstance(end, dict) else end for end in ends
-    )
-    return sender, receiver
+    return [end.get(id_key, end.get("index")) if isinstance(end, dict) else end for end in ends]

@@ -9,7 +9,6 @@ from scipy import sparse
 
 from gatviz.errors import GatvizError
 from gatviz.graph import Array
-from gatviz.messages import Note
 from gatviz.readers.raw import RawGraph, as_text, from_records, is_one_way, numbered
 from gatviz.readers.targets import is_quantity
 
@@ -108,11 +107,11 @@ def label_columns(
     if labels is not None and (labels.size == size or labels.shape[:1] == (size,)):
         table = label_table(labels.reshape(size, -1), raw)
     elif labels is not None:
-        raw.notes.append(Note("unusable_labels"))
+        raw.notes.add("unusable_labels")
     for key, mask in masks.items():
         if mask is not None:
             if mask.ndim == 2 and key == "train_mask":
-                raw.notes.append(Note("first_split"))
+                raw.notes.add("first_split")
             table[key] = (
                 mask if mask.ndim == 1 else mask[0] if mask.shape[1] == size else mask[:, 0]
             ).astype(float)

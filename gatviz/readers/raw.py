@@ -11,7 +11,7 @@ import pandas as pd
 from gatviz.errors import refusal
 from gatviz.graph import Array, Features
 from gatviz.limits import check_limit
-from gatviz.messages import Note
+from gatviz.messages import Notes
 from gatviz.readers.spelling import match_ids
 from gatviz.words import some
 
@@ -56,7 +56,7 @@ class RawGraph:
     members: Array | None = None  # in a set, each node's graph; ids are then those within it
     graph_table: pd.DataFrame = field(default_factory=pd.DataFrame)  # a row for each graph
     ready: dict[str, Any] = field(default_factory=dict)  # fields of the Graph that need no reading
-    notes: list[Note] = field(default_factory=list)
+    notes: Notes = field(default_factory=Notes)
     made: dict[str, Any] = field(default_factory=dict)  # the Choices that reading has settled
     offered: dict[str, list[str]] = field(default_factory=dict)  # and their alternatives
 
@@ -76,15 +76,12 @@ def link(name: str, ids: list[str], senders: Any, receivers: Any, **rest: Any) -
     known = pd.Index(ids, dtype="str")
     if known.has_duplicates:
         raise refusal("ids_repeat", name, items=some(known[known.duplicated()].unique()))
-    ends = pd.concat(
-        [pd.Series(side, dtype="str") for side in (senders, receivers)], ignore_index=True
-    )
+    ends = pd.concat([pd.Series(side, dtype="str") for side in (senders, receivers)])
     codes, named = pd.factorize(ends.take(np.arange(len(ends)).reshape(2, -1).T.ravel()))
-    notes = list(rest.pop("notes", []))
-    position, new = match_ids(known, named, notes)
+    check_limit("nodes", len(named), name)
+    position, new = match_ids(known, named, notes := Notes())
     check_limit("nodes", len(ids) + len(new), name)
-    if ids and new:
-        notes.append(Note("unknown_nodes", count=len(new), items=some(new)))
+    notes.add("unknown_nodes", new if ids else ())
     return RawGraph(name, ids + new, position[codes].reshape(-1, 2), notes=notes, **rest)
 
 
@@ -97,13 +94,8 @@ def from_records(
     """Nodes and edges that each carry a dictionary of attributes."""
     nodes, edges = list(nodes), list(edges)
     check_limit("nodes", len(nodes), name)
-    raw = link(
-        name,
-        [as_text(node) for node, _ in nodes],
-        [as_text(e[0]) for e in edges],
-        [as_text(e[1]) for e in edges],
-        **rest,
-    )
+    ends = ([as_text(edge[side]) for edge in edges] for side in (0, 1))
+    raw = link(name, [as_text(node) for node, _ in nodes], *ends, **rest)
     if "" in raw.ids:
         raise refusal("no_id", name)
     raw.nodes = _attribute_table(name, [attributes for _, attributes in nodes])
@@ -127,13 +119,10 @@ def _flatten(record: Mapping[Any, Any]) -> dict[str, str]:
         if key in ("viz", "graphics", "position") and isinstance(value, Mapping):
             place = value.get("position", value)
             flat |= {axis: as_text(place[axis]) for axis in "xy" if axis in place}
-        elif isinstance(value, list | tuple) and all(
-            isinstance(entry, int | float) for entry in value
-        ):
-            names = (
-                "xy" if key in ("pos", "position") else (f"{key}[{at}]" for at in range(len(value)))
-            )
-            flat |= {name: as_text(entry) for name, entry in zip(names, value, strict=False)}
+        elif isinstance(value, list | tuple) and all(isinstance(v, int | float) for v in value):
+            is_place = key in ("pos", "position")
+            names = "xy" if is_place else (f"{key}[{at}]" for at in range(len(value)))
+            flat |= dict(zip(names, map(as_text, value), strict=False))
         else:
             flat[as_text(key)] = as_text(value)
     return flat
@@ -148,17 +137,14 @@ def numbered(name: str, size: int, edges: Array, first_id: int = 0, **rest: Any)
         raise refusal(
             "node_outside", name, node=edges[(edges < 0) | (edges >= size)][0], count=size
         )
-    return RawGraph(
-        name, [str(first_id + at) for at in range(size)], edges.astype(np.int64), **rest
-    )
+    ids = [str(first_id + at) for at in range(size)]
+    return RawGraph(name, ids, edges.astype(np.int64), **rest)
 
 
 def check_nesting(text: str, name: str) -> None:
     """Of JSON's and GML's brackets."""
-    codes = np.frombuffer(
-        re.sub(r'"(?:[^"\\]++|\\.)*+"|[^"\[\]{}]+|"', "", text).encode(), np.uint8
-    )
-    depths = np.where(np.isin(codes, list(b"[{")), 1, -1).cumsum()
+    brackets = re.sub(r'"(?:[^"\\]++|\\.)*+"|[^"\[\]{}]+|"', "", text).encode()
+    depths = np.where(np.isin(np.frombuffer(brackets, np.uint8), list(b"[{")), 1, -1).cumsum()
     check_limit("levels of nesting", int(depths.max(initial=0)), name)
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 from gatviz.errors import refusal, require_choice
 from gatviz.graph import UNLABELLED, Array
 from gatviz.limits import check_limit
-from gatviz.messages import Message, Note
+from gatviz.messages import Message, Notes
 from gatviz.readers import column_names as names
 from gatviz.readers.columns import ambiguous_number, categories, numbers
 from gatviz.task import TASKS
@@ -41,16 +41,14 @@ def chosen_columns(
 ) -> list[str]:
     """One column or several. A command line gives several as "a,b"."""
     if isinstance(wanted, str):
-        is_one = wanted in columns or names.first_of(columns, [names.key(wanted)]) == wanted
+        is_one = wanted in columns
         parts = [part.strip() for part in wanted.split(",")]
-        is_list = not is_one and all(names.first_of(columns, [names.key(part)]) for part in parts)
+        is_list = not is_one and all(names.find(columns, part) for part in parts)
         wanted = parts if is_list else [wanted]
     return list(dict.fromkeys(names.named(columns, each, role, file) for each in wanted))
 
 
-def read_targets(
-    table: pd.DataFrame, task: str | None, file: str, notes: list[Note]
-) -> dict[str, Any]:
+def read_targets(table: pd.DataFrame, task: str | None, file: str, notes: Notes) -> dict[str, Any]:
     """The Graph's fields for the targets in these columns."""
     titles, column = list(table), table.iloc[:, 0]
     task = task or ("labels" if len(titles) > 1 else "number" if is_quantity(column) else "classes")
@@ -64,11 +62,11 @@ def read_targets(
             len(class_names),
             Message("The class column {column!r} of {file}", column=titles[0], file=file),
         )
-        notes.append(Note("class_column", column=repr(titles[0])))
+        notes.add("class_column", column=repr(titles[0]))
         if len(class_names) > max(2, 0.8 * (labels >= 0).sum()):
-            notes.append(Note("lone_classes", column=repr(titles[0])))
-        notes += [Note("minus_one")] * (class_names[:2] == ["-1", "0"])
-        notes += [Note("merged_classes", items=some(merged))] * bool(merged)
+            notes.add("lone_classes", column=repr(titles[0]))
+        notes.add("minus_one", ["-1"] * (class_names[:2] == ["-1", "0"]))
+        notes.add("merged_classes", merged)
         return {"task": task, "labels": labels, "class_names": class_names}
     if task == "labels":
         check_limit("classes", len(titles), file)
@@ -76,33 +74,20 @@ def read_targets(
         if odd := [title for title, each in zip(titles, columns, strict=True) if each is None]:
             raise refusal("not_flags", file, items=some(odd))
         values = np.column_stack(columns)  # type: ignore[arg-type]
-        notes.append(Note("label_columns", items=some(titles), count=int(np.isnan(values).sum())))
+        notes.add("label_columns", items=some(titles), count=int(np.isnan(values).sum()))
     else:
         values, unreadable = (each[:, None] for each in numbers(column))
         if np.isnan(values).all():
             raise refusal("target_text", file, column=titles[0])
         if unclear := ambiguous_number(column):
             raise refusal("unclear_target", file, value=unclear, column=titles[0])
-        notes.append(Note("number_column", column=repr(titles[0])))
-        if unreadable.any():
-            notes.append(
-                Note(
-                    "not_targets",
-                    items=some(column[unreadable[:, 0]].unique()),
-                    column=repr(titles[0]),
-                )
-            )
-    blank = np.full(len(table), UNLABELLED)
-    return {
-        "task": task,
-        "labels": blank,
-        "class_names": (),
-        "values": values,
-        "target_names": tuple(titles),
-    }
+        notes.add("number_column", column=repr(titles[0]))
+        notes.add("not_targets", column[unreadable[:, 0]].unique(), column=repr(titles[0]))
+    no_classes: dict[str, Any] = {"labels": np.full(len(table), UNLABELLED), "class_names": ()}
+    return no_classes | {"task": task, "values": values, "target_names": tuple(titles)}
 
 
-def guess_graph_targets(table: pd.DataFrame, file: str, notes: list[Note]) -> list[str]:
+def guess_graph_targets(table: pd.DataFrame, file: str, notes: Notes) -> list[str]:
     """The only usable column, one named as a target, or all if all are yes/no."""
 
     def is_usable(title: str) -> bool:
@@ -110,9 +95,8 @@ def guess_graph_targets(table: pd.DataFrame, file: str, notes: list[Note]) -> li
         is_numbering = len(values) > 2 and values[0] in (0, 1) and (np.diff(values) == 1).all()
         is_class = column.nunique() <= min(MAX_WHOLE_CLASSES, max(2, len(column) / 2))
         is_id = names.key(title) in ("num", "no", "number") or (names.is_id(title) and not is_class)
-        is_readable = (
-            is_class or not unreadable.any() or is_quantity(column) or flags(column) is not None
-        )
+        is_readable = is_class or not unreadable.any() or is_quantity(column)
+        is_readable = is_readable or flags(column) is not None
         return column.nunique() > 1 and is_readable and not (is_id or is_numbering)
 
     usable = [title for title in table if is_usable(title)]
@@ -124,5 +108,5 @@ def guess_graph_targets(table: pd.DataFrame, file: str, notes: list[Note]) -> li
     if all(flags(table[title]) is not None for title in usable):
         return usable
     chosen = (named or usable)[-1]
-    notes.append(Note("guessed_target", column=repr(chosen), items=some(usable, 8)))
+    notes.add("guessed_target", column=repr(chosen), items=some(usable, 8))
     return [chosen]

@@ -1,27 +1,29 @@
 """Bytes as text."""
 
-from charset_normalizer import from_bytes
+import io
+
+import chardet
 
 from gatviz.errors import refusal
-from gatviz.messages import Note
+from gatviz.messages import Notes
 
 # What editors and spreadsheets save. With every encoding to choose from, short files are misread.
-ENCODINGS = ["utf_8", "utf_16", "cp932", "cp1252"]
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", "cp1252")
 
 
-def decode(data: bytes, name: str, encoding: str | None, notes: list[Note]) -> str:
+def decode(data: bytes, name: str, chosen: str | None, notes: Notes) -> str:
     """The text, with every kind of line ending as a newline."""
-    readings = from_bytes(
-        data,
-        cp_isolation=[encoding] if encoding else ENCODINGS,
-        threshold=10,
-        preemptive_behaviour=False,
+    found = (
+        chosen or chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS)["encoding"]
     )
-    match = min(readings, key=lambda each: each.encoding != "utf_8", default=None)
-    if match is None or "\0" in str(match):
+    try:
+        text = io.TextIOWrapper(io.BytesIO(data), found).read() if found else "\0"
+    except (UnicodeError, LookupError):
+        text = "\0"
+    if "\0" in text:
         raise refusal(
-            "not_text", name, encodings=encoding or "UTF-8, UTF-16, Shift-JIS, Windows-1252"
+            "not_text", name, encodings=chosen or "UTF-8, UTF-16, Shift-JIS, Windows-1252"
         )
-    if not encoding and not match.encoding.startswith("utf") and not data.isascii():
-        notes.append(Note("encoding", file=name, encoding=match.encoding))
-    return str(match).removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    if not (chosen or str(found).casefold().startswith("utf") or data.isascii()):
+        notes.add("encoding", file=name, encoding=found)
+    return text.removeprefix("\ufeff")

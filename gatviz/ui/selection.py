@@ -16,7 +16,7 @@ from gatviz.datasets.catalogue import CATALOGUE, default_recipe
 from gatviz.datasets.setups import DEFAULT_MODEL, Setup
 from gatviz.errors import GatvizError
 from gatviz.graph import Graph
-from gatviz.messages import listed, tr
+from gatviz.messages import listed, sentence, tr
 from gatviz.ui import (
     choosing,
     graph_set,
@@ -30,7 +30,6 @@ from gatviz.ui import (
 from gatviz.ui.model import Model
 from gatviz.ui.workspace import SHARED, changed_settings
 from gatviz.viewer.drawing_data import frame_epochs
-from gatviz.words import sentence
 
 verdict_of = remembered(2, has_words=True)(model_verdict)
 

@@ -22,6 +22,13 @@ ARGUMENTS = [
     "--disable-gpu",
 ]
 VIEWER = ".gv-viewer[data-ready]"
+PLACE_OF_NODE = """{
+  const cells = viewer.stage.figures.flatMap(f => f.sheet.cells.map(cell => [f, cell]));
+  const [figure, cell] = cells[argument.panel];
+  const box = figure.root.getBoundingClientRect();
+  const [x, y] = figure.placeOf(cell, cell.panel.scene.ids.indexOf(argument.node));
+  return [box.x + x, box.y + y];
+}"""
 WAIT_MS = int(os.environ.get("WAIT_MS", 60_000))
 expect.set_options(timeout=WAIT_MS)
 
@@ -141,17 +148,7 @@ class Visitor:
 
     def point_at(self, node, panel=0, viewer=0):
         """Move the mouse to where a panel has a node."""
-        x, y = self.inside(
-            """{
-              const cells = viewer.stage.figures.flatMap(f => f.sheet.cells.map(cell => [f, cell]));
-              const [figure, cell] = cells[argument.panel];
-              const box = figure.root.getBoundingClientRect();
-              const [x, y] = figure.placeOf(cell, cell.panel.scene.ids.indexOf(argument.node));
-              return [box.x + x, box.y + y];
-            }""",
-            {"node": node, "panel": panel},
-            viewer,
-        )
+        x, y = self.inside(PLACE_OF_NODE, {"node": node, "panel": panel}, viewer)
         self.page.mouse.move(x, y)
         return x, y
 

@@ -15,6 +15,7 @@ from torch_geometric.transforms import ToSparseTensor
 
 import gatviz
 from gatviz import GatvizError
+from gatviz.limits import LIMITS
 from tests.readers.test_round_trips import PLAIN_IDS, graphs
 from tests.support import close, shared
 
@@ -62,6 +63,26 @@ def test_the_reported_files():
         ("g.gv", 'digraph {a -> "b":n -> c; subgraph s {c -> a [color=red]}}', "ab bc ca"),
         ("g.adjlist", "# made by hand\na b c\nb\n", "ab ba ac ca"),
         ("out.g", "% asym positive\n1 2 5\n2 3 1\n", "12 23"),
+        ("g.edgelist", "x y\ny a,b\n", "xy yx ya,b a,by"),
+        ("g.adjlist", "#-c\n# GMT Mon\n# \na 1\nb {}\nb 0\n", "ab ba"),
+        (  # Cytoscape's edge table
+            "g.csv",
+            "SUID,interaction,name,selected\n7,pp,a (pp) b,false\n8,pd,b (pd) c,false\n",
+            "ab ba bc cb",
+        ),
+        (  # Neo4j's apoc.export.csv.all
+            "g.csv",
+            "_id,_labels,name,_start,_end,_type\n4,:P,a,,,\n6,:P,b,,,\n9,:P,c,,,\n"
+            ",,,4,6,KNOWS\n,,,9,6,KNOWS\n",
+            "ab ba bc cb",
+        ),
+        (  # BioGRID's tab3
+            "g.txt",
+            "#BioGRID Interaction ID\tEntrez Gene Interactor A\tEntrez Gene Interactor B"
+            "\tOfficial Symbol Interactor A\tOfficial Symbol Interactor B\n"
+            "1\t10\t20\ta\tb\n2\t20\t30\tb\tc\n",
+            "ab ba bc cb",
+        ),
         ("g.txt", "a|b\nb|c\n", "ab ba bc cb"),
         ("g.csv", "from,to\n1,5E+00\n5,2.0\n", "15 51 52 25"),
         (
@@ -85,6 +106,11 @@ def test_a_format_gives_its_edges_and_their_direction(write, name, text, edges):
     [
         ("g.txt", "a b c d\nb c\nc a d\n", "differ in length"),
         ("g.csv", "from,to\na,b;c\nb,c\nc,a;b\n", "lists several nodes"),
+        ("g.txt", "New York 7\n7 8\n8 9\n", "differ in length"),
+        ("g.edgelist", "a,b c\na,b d\n", "spaces could separate them too"),
+        ("g.txt", "#-c\n# GMT Mon\n# \na b\nc\n", r"end in \.adjlist"),
+        ("g.dot", "graph {a -- <b>x</b>}", "HTML in place of a node"),
+        ("g.csv", 'from,to\na,b\n"c,d\ne,f\n', "line 3: a quotation mark is never closed"),
         ("g.txt", "digraph {a -> b}", r"end in \.dot"),
         ("g.dot", "graph {a -- {b c}}", "group in braces"),
         ("g.net", "*Vertices 2\n*Edges\n1 3", "line 3"),
@@ -148,3 +174,25 @@ def test_links_by_position_and_a_label_file_with_no_header(write):
     assert edges_of(graph) == {"ab", "ba", "bc", "cb", "db", "bd"}
     graph = gatviz.load_graph(links, write("labels.txt", "0 7\n1 7\n2 9\n3 9\n"))
     assert (graph.class_names, graph.labels.tolist()) == (("7", "9"), [0, 0, 1, 1])
+
+
+def test_a_node_table_of_seven_thousand_full_precision_columns(write):
+    values = np.random.default_rng(0).standard_normal((4, 7000))
+    rows = [
+        ",".join([node, *map(repr, row)]) for node, row in zip("abcd", values.tolist(), strict=True)
+    ]
+    assert len(rows[0]) > 131_072  # the csv module's limit for a field
+    header = ",".join(['"id"', *(f"f{at}" for at in range(7000))])
+    graph = gatviz.load_graph(
+        write("e.csv", "from,to\na,b\nc,d\n"), write("n.csv", "\n".join([header, *rows]))
+    )
+    close(graph.features, (values - values.mean(axis=0)) / values.std(axis=0))
+
+
+@pytest.mark.parametrize(("what", "limit"), [("edges", 3), ("nodes", 4)])
+def test_a_table_at_a_limit_is_read_and_one_past_it_is_not(write, monkeypatch, what, limit):
+    monkeypatch.setitem(LIMITS, what, limit)
+    text = "# a comment\nfrom,to\n\na,b\nb,c\nc,d\n"
+    assert gatviz.load_graph(write("g.csv", text)).num_links == 3
+    with pytest.raises(GatvizError, match=f"has {limit + 1} {what}; the limit is {limit}"):
+        gatviz.load_graph(write("g.csv", text + "d,e\n"))

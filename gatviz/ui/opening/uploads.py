@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from gatviz.messages import Message, tr
-from gatviz.readers.files import BINARY_READERS, TABLES, TEXT_READERS
+from gatviz.readers.files import KNOWN
 from gatviz.ui import state, widgets
 
 TABS = {
@@ -15,7 +15,7 @@ TABS = {
     "run file": Message("A saved run"),
 }
 _HOMES = (
-    dict.fromkeys((*TABLES, *BINARY_READERS, *TEXT_READERS), "graph files")
+    dict.fromkeys(KNOWN, "graph files")
     | dict.fromkeys(("pt", "pth", "ckpt"), "checkpoint")
     | {"gatviz": "run file"}
 )

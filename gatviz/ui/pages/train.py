@@ -5,12 +5,11 @@ from dataclasses import asdict
 import streamlit as st
 
 from gatviz.figures.charts import training_curves
-from gatviz.messages import tr
+from gatviz.messages import sentence, tr
 from gatviz.model.recipe import Recipe
 from gatviz.model.spec import ATTENTION_KINDS
 from gatviz.ui import progress, run_list, selection, state, train_form, widgets
 from gatviz.ui.model import Model
-from gatviz.words import sentence
 
 
 def render() -> None:
