@@ -136,12 +136,16 @@ def _exit_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def count_workers(graph: Graph, recipes: list[Recipe], asked: int | None) -> int:
+    each = 400e6 + max(estimate_bytes(graph, recipe.spec(graph)) for recipe in recipes)
+    workers = asked or min(joblib.cpu_count(), max(1, int(free_memory() / each)))
+    return min(workers, len(recipes), 61 if sys.platform == "win32" else workers)  # Windows' limit
+
+
 def _locally(
     graph: Graph, recipes: list[Recipe], workers: int | None
 ) -> Iterator[tuple[Recipe, Result]]:
-    each = 400e6 + max(estimate_bytes(graph, recipe.spec(graph)) for recipe in recipes)
-    fitting = max(1, int(free_memory() / each))
-    workers = min(workers or min(joblib.cpu_count(), fitting), len(recipes))
+    workers = count_workers(graph, recipes, workers)
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _exit_with_parent)
     try:
         for future in as_completed([pool.submit(train_one, graph, recipe) for recipe in recipes]):
@@ -163,7 +167,10 @@ def _on_dask(graph: Graph, recipes: list[Recipe], address: str) -> Iterator[tupl
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     with (
         client,
-        blaming("The cluster failed (every worker needs gatviz); run the sweep again to resume"),
+        blaming(
+            "The cluster failed (its scheduler and workers need gatviz); run the sweep again to"
+            " resume"
+        ),
     ):
         # As a task's result, unlike scattered data, the graph outlives the loss of a worker.
         shared = client.submit(_same, graph, key=f"graph-{graph.fingerprint}")

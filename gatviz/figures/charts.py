@@ -40,10 +40,10 @@ def training_curves(history: Array, score_name: str, best_epoch: int | None = No
     ]
     layout = theme.chart_layout(
         300,
-        xaxis={"domain": [0, 0.41], "title": tr("epoch")},
-        xaxis2={"domain": [0.59, 1], "title": tr("epoch"), "anchor": "y2"},
+        xaxis={"domain": [0, 0.47], "title": tr("epoch")},
+        xaxis2={"domain": [0.53, 1], "title": tr("epoch"), "anchor": "y2"},
         yaxis={"title": tr("loss"), "rangemode": "tozero"},
-        yaxis2={"title": tr(score_name), "anchor": "x2", "rangemode": "tozero"}
+        yaxis2={"title": tr(score_name), "anchor": "x2", "side": "right", "rangemode": "tozero"}
         | (PERCENT if score_name == "accuracy" else {}),
     )
     if best_epoch:

@@ -118,7 +118,7 @@ def attribution_against_effect(
         for u, v in zip(attribution.senders[:top], attribution.receivers[:top], strict=True)
     ]
     rows = {"tickvals": list(range(top)), "range": [top - 0.5, -0.5], "automargin": True}
-    wrapped = ["<br>".join(textwrap.wrap(title, 12)) for title in titles]
+    wrapped = ["<br>".join(textwrap.wrap(title, 12, break_long_words=False)) for title in titles]
     # The effects' numbers stand in a column of their own, where no sign can be clipped.
     numbers, reach = effect_texts(effects), theme.round_up(np.abs(effects).max(initial=MIN_REACH))
     layout = theme.chart_layout(

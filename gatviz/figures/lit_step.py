@@ -45,17 +45,17 @@ def lit_step(
     if alpha is not None:
         widths, tones = alpha, theme.lift_tone(alpha * degree)
     panel = Panel(scene, "", widths, tones, texts=on_edges or [""] * len(senders))
-    figure = network_figure([panel], width=340, height=400, font_size=font_size)
+    figure = network_figure([panel], width=20 * font_size + 60, height=400, font_size=font_size)
     box = 0, 0, figure.layout.xaxis.range[1], figure.layout.yaxis.range[1] - 1.6 * font_size
     x, y = Frame(scene, box, font_size).points[0]
     label = f"<b>v = {theme.plain(graph.shown.nodes[node], 22)}</b>"
     label += f"<br>{on_nodes[node]}" if on_nodes.get(node) else ""
-    # Above the self-loop, in the sector that is kept for it.
+    # Beside the self-loop's number if there is room, or else above it.
     figure.add_annotation(
         x=x,
         y=y,
         text=label,
-        ax=0,
+        ax=-5 * font_size if len(nodes) < 5 else 0,
         ay=-62,
         yanchor="bottom",
         arrowwidth=1,

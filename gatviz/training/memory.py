@@ -12,7 +12,9 @@ from gatviz.model.spec import ModelSpec
 
 # Bytes at the peak of training; `benchmarks/scale.py` prints the estimate beside the real peak.
 PER_EDGE, PER_EDGE_AND_HEAD, PER_NODE_AND_FEATURE, PER_WEIGHT = 90, 50, 40, 44
-CGROUPS = Path("/sys/fs/cgroup")
+CGROUPS, OWN_CGROUPS = Path("/sys/fs/cgroup"), Path("/proc/self/cgroup")
+# By controller, for control groups of version 2 and 1: the limit's file, and what counts as in use.
+ACCOUNTS = {"": ("memory.max", "anon"), "memory": ("memory.limit_in_bytes", "total_rss")}
 
 
 def estimate_bytes(graph: Graph, spec: ModelSpec, training: bool = True) -> int:
@@ -33,12 +35,16 @@ def estimate_bytes(graph: Graph, spec: ModelSpec, training: bool = True) -> int:
 def free_memory() -> int:
     """The host's, or less under a control group's limit, as in Docker and Slurm."""
     free = [psutil.virtual_memory().available]
-    with suppress(OSError):
-        own = Path(Path("/proc/self/cgroup").read_text().rpartition("::")[2].strip().lstrip("/"))
-        for group in (own, *own.parents):
-            with suppress(OSError, ValueError):  # "max" is no limit
-                limit = int((CGROUPS / group / "memory.max").read_text())
-                free.append(limit - int((CGROUPS / group / "memory.stat").read_text().split()[1]))
+    lines = OWN_CGROUPS.read_text().splitlines() if OWN_CGROUPS.exists() else []
+    for _, controller, own in (line.split(":", 2) for line in lines):
+        for group in (Path(own), *Path(own).parents):
+            with suppress(OSError, ValueError, KeyError):  # "max" is no limit
+                (limit, used), folder = (
+                    ACCOUNTS[controller],
+                    CGROUPS / controller / group.relative_to("/"),
+                )
+                counts = dict(map(str.split, (folder / "memory.stat").read_text().splitlines()))
+                free.append(int((folder / limit).read_text()) - int(counts[used]))
     return max(0, min(free))
 
 
@@ -49,7 +55,7 @@ def check_memory(graph: Graph, spec: ModelSpec, training: bool = True, share: fl
         raise GatvizError(
             "This model needs about {needed:.1f} GB of memory on {graph}, and {allowed:.1f} GB can"
             " be spared. Use fewer heads, layers or features per head.",
-            needed=needed / 1000000000.0,
+            needed=needed / 1e9,
             graph=graph.name,
-            allowed=allowed / 1000000000.0,
+            allowed=allowed / 1e9,
         )

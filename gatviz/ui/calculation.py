@@ -71,7 +71,8 @@ def calculation(
         "total": number(worked.exps.sum()),
         "activation": spec.activation.upper().replace("_", ""),
     }
-    numbers, drawing = st.columns([3, 2])
+    is_narrow = max(sum(map(len, row)) for row in step.rows) < 30
+    numbers, drawing = st.columns(2 if is_large and is_narrow else [3, 2])
     with numbers:
         formulas = catalogue("formulas") | (catalogue("edge_formulas") if spec.edge_inputs else {})
         if formula := formulas.get(key):
@@ -100,9 +101,8 @@ def calculation(
             18 if is_large else 14,
         )
         show(figure, "lit step")
-    if (whole := numbers.expander(say("whole"), key="whole vectors", on_change="rerun")).open:
-        with whole:
-            _whole_vectors(worked, graph)
+    if drawing.toggle(say("whole"), key="whole vectors"):
+        _whole_vectors(worked, graph)
 
 
 def _whole_vectors(worked: Worked, graph: Graph) -> None:

@@ -83,7 +83,9 @@ def test_it_is_the_same_graph_or_refused(name, data):
         event("refused")
         assert name not in ALWAYS_READ
         return
-    assume("float_ids" not in [note.id for note in back.notes])  # 1.0 among whole numbers: queried
+    # Two readings that the user is told of: 1.0 among whole numbers, and a first line as a remark.
+    told = {note.id for note in back.notes}
+    assume("float_ids" not in told and not ("skipped_titles" in told and content[:1] in b"#%"))
     names = back.names if name == "g.net" else back.ids
     found = {(names[u], names[v]) for u, v in zip(back.senders, back.receivers, strict=True)}
     assert (set(names), found) == (set(graph), arcs(graph)), content.decode()
