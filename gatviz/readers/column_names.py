@@ -83,11 +83,13 @@ def drawing_style(columns: Collection[str]) -> list[str]:
 
 
 def is_edge_style(column: Any) -> bool:
-    """How an edge is drawn or which way it runs, or the α of an earlier export."""
+    """How an edge is drawn, which way it runs, other ids of its ends, or an earlier export's α."""
     title = key(column.name)
     if title in DIRECTIONS and column.astype("str").str.casefold().isin(DIRECTION_WORDS).all():
         return True
-    return bool(re.fullmatch(r"colou?r|viz|graphics|selected|key|alphal\d+h\d+", title))
+    return bool(
+        re.fullmatch(r"colou?r|viz|graphics|selected|key|.*interactor[ab]|alphal\d+h\d+", title)
+    )
 
 
 def all_of(columns: Iterable[str], wanted: Iterable[str]) -> list[str]:
@@ -103,7 +105,7 @@ def first_of(columns: Iterable[str], wanted: Iterable[str]) -> str | None:
 def edge_ends(columns: Collection[str]) -> tuple[str, str] | None:
     """The sender and receiver columns, also under names such as FromNodeId and source_id."""
     stems = {re.sub(r"(node)?(id|name)?$", "", key(each)): each for each in list(columns)[::-1]}
-    stems |= {key(column): column for column in columns}
+    stems |= {key(each): each for each in list(columns)[::-1]}
     return next(((stems[a], stems[b]) for a, b in ENDS if a in stems and b in stems), None)
 
 

@@ -6,32 +6,56 @@ import pandas as pd
 
 from gatviz.messages import Notes
 from gatviz.readers import column_names as names
-from gatviz.readers.grids import Grid
+from gatviz.readers.grids import MAX_TITLE_ROWS, Grid
+
+NEO4J = ("_id", "_labels", "_start", "_end")
 
 
 def unpacked(grid: Grid) -> list[Grid]:
     """A plain table of edges, and of nodes if it has them."""
-    header, rows = grid.cells.iloc[0].tolist(), grid.cells.iloc[1:]
-    column = dict(zip(header, grid.cells.columns, strict=True))
-    if {"_id", "_start", "_end"} <= column.keys():  # Neo4j: node rows, then edge rows
-        at, is_edge = header.index("_start"), rows[column["_start"]] != ""
-        parts = (rows.index[is_edge], slice(at, None)), (rows.index[~is_edge], slice(at))
-        top = grid.cells.index[:1]
-        return [
-            replace(grid, cells=grid.cells.loc[top.union(lines)].iloc[:, span], notes=Notes())
-            for lines, span in parts
-        ]
-    if {"name", "interaction"} <= column.keys() and not names.edge_ends(header):  # Cytoscape
-        pairs = zip(rows[column["name"]], rows[column["interaction"]], strict=True)
-        ends = [title.split(f" ({kind}) ") for title, kind in pairs]
-        if all(len(each) == 2 for each in ends):
-            table = pd.DataFrame([["source", "target"], *ends], grid.cells.index, dtype="str")
-            rest = [
-                at
-                for title, at in column.items()
-                if title not in ("name", "shared name", "shared interaction")
-            ]
-            return [
-                replace(grid, cells=pd.concat([table, grid.cells[rest]], axis=1, ignore_index=True))
-            ]
+    for at, row in enumerate(grid.top(MAX_TITLE_ROWS)):
+        if all(names.find(row, title) for title in NEO4J):
+            unpack = _neo4j
+        elif names.edge_ends(row):
+            break
+        elif names.find(row, "interaction") and names.first_of(row, ("name", "sharedname")):
+            unpack = _cytoscape
+        else:
+            continue
+        grid.skip_titles(at)
+        return unpack(grid, grid.top(1)[0])
     return [grid]
+
+
+def _neo4j(grid: Grid, header: list[str]) -> list[Grid]:
+    """Node rows and edge rows share one table, and each kind leaves the other's columns blank."""
+    ids, _, *ends = (grid.cells.columns[header.index(names.find(header, t) or t)] for t in NEO4J)
+    rows = grid.cells.iloc[1:]
+    edges, nodes = rows[rows[ids] == ""], rows[rows[ids] != ""]
+    if edges.empty:
+        return [grid]
+
+    def filled(part: pd.DataFrame) -> pd.DataFrame:
+        return pd.concat([grid.cells.iloc[:1], part]).loc[:, (part != "").any()]
+
+    rest = filled(edges).drop(columns=ends, errors="ignore")
+    listed = [] if nodes.empty else [replace(grid, cells=filled(nodes), notes=Notes())]
+    return [_edge_grid(grid, edges[ends].to_numpy().tolist(), rest), *listed]
+
+
+def _cytoscape(grid: Grid, header: list[str]) -> list[Grid]:
+    """An edge's ends are only in its name, as in "oak (pp) elm"."""
+    titles = names.all_of(header, ("name", "sharedname"))
+    rows = grid.cells.iloc[1:].set_axis(header, axis=1).loc[:, ~pd.Index(header).duplicated()]
+    pairs = zip(rows[titles[0]], rows[names.find(header, "interaction")], strict=True)
+    ends = [title.split(f" ({kind}) ") for title, kind in pairs]
+    if not any(len(each) == 2 for each in ends):
+        return [grid]
+    repeats = [*titles, names.find(header, "shared interaction")]
+    rest = grid.cells.loc[:, [title not in repeats for title in header]]
+    return [_edge_grid(grid, [each if len(each) == 2 else ["", ""] for each in ends], rest)]
+
+
+def _edge_grid(grid: Grid, ends: list[list[str]], rest: pd.DataFrame) -> Grid:
+    table = pd.DataFrame([["source", "target"], *ends], rest.index, dtype="str")
+    return replace(grid, cells=pd.concat([table, rest], axis=1, ignore_index=True))

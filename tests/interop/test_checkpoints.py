@@ -226,7 +226,7 @@ def test_refusals_say_what_to_do(imported, tmp_path):
         (GATConv(5, 3), r"^Save only.*model\.state_dict\(\).*pickled object"),
         (GATConv(9, 3).state_dict(), "expects 9 features for each node, but awkward has 5"),
         (GATConv(5, 4).state_dict(), "gives 4 outputs, but awkward has 3 classes"),
-        (GATConv(5, 3, edge_dim=2).state_dict(), r"2 edge features.*gatviz\.capture"),
+        (GATConv(5, 3, edge_dim=2).state_dict(), r"gatviz\.capture.*2 edge features"),
         (state | {"temperature": torch.ones(1)}, "'temperature'"),
         (state | {"loss.weight": torch.ones(3)}, "'loss.weight'"),
         (torch.nn.Linear(5, 3).state_dict(), "no attention layer"),

@@ -76,6 +76,7 @@ def test_the_reported_files():
             ",,,4,6,KNOWS\n,,,9,6,KNOWS\n",
             "ab ba bc cb",
         ),
+        ("g.csv", "_id,_labels,_start,_end,_type\n,,4,6,KNOWS\n", "46 64"),
         (  # BioGRID's tab3
             "g.txt",
             "#BioGRID Interaction ID\tEntrez Gene Interactor A\tEntrez Gene Interactor B"
@@ -99,6 +100,39 @@ def test_the_reported_files():
 )
 def test_a_format_gives_its_edges_and_their_direction(write, name, text, edges):
     assert edges_of(gatviz.load_graph(write(name, text))) == set(edges.split())
+
+
+EXPORTS = {
+    "neo4j": "_id,_labels,name,_start,_end,_type,source\n4,:P,a,,,,\n6,:P,b,,,,\n9,:Q,c,,,,\n"
+    ",,,4,6,KNOWS,web\n,,,9,6,KNOWS,book",
+    "cytoscape": "interaction,name,shared interaction\npp,a (pp) b,pp\npd,b (pd) c,pd",
+}
+
+
+@pytest.mark.parametrize("program", EXPORTS)
+@pytest.mark.parametrize("change", ["title", "capitals", "reversed"])
+def test_an_export_that_was_edited_gives_the_same_graph(write, program, change):
+    header, *rows = EXPORTS[program].splitlines()
+    lines = {
+        "title": ["Trees of the park", "", header, *rows],
+        "capitals": [header.upper(), *rows],
+        "reversed": [",".join(line.split(",")[::-1]) for line in (header, *rows)],
+    }[change]
+    assert edges_of(gatviz.load_graph(write("g.csv", "\n".join(lines)))) == {"ab", "ba", "bc", "cb"}
+
+
+def test_a_renamed_cytoscape_edge_is_skipped_by_its_line(write):
+    graph = gatviz.load_graph(write("g.csv", EXPORTS["cytoscape"] + "\npp,my favourite,pp\n"))
+    assert edges_of(graph) == {"ab", "ba", "bc", "cb"}
+    assert any("missing sender or receiver: line 4" in str(note) for note in graph.notes)
+
+
+def test_biogrids_gene_numbers_are_no_edge_features(write):
+    ends = [
+        f"{kind} Interactor {end}" for kind in ("Entrez Gene", "Official Symbol") for end in "AB"
+    ]
+    text = "\t".join([*ends, "Score"]) + "\n10\t20\ta\tb\t0.5\n20\t30\tb\tc\t0.7\n"
+    assert gatviz.load_graph(write("g.txt", text)).edge_feature_names == ("Score",)
 
 
 @pytest.mark.parametrize(
