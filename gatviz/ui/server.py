@@ -54,7 +54,9 @@ async def _warm_up(_app: object) -> AsyncIterator[None]:
     threading.Thread(target=_load_torch_and_train, daemon=True).start()
     host, port = st.get_option("server.address"), st.get_option("server.port")
     hosts = ["localhost", *_own_addresses()] if host in EVERYWHERE else [host]
-    print("gatviz is at", *(f"http://{each}:{port}" for each in hosts), flush=True)
+    hosts = [f"[{each}]" if ":" in each else each for each in hosts]
+    prefix = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
+    print("gatviz is at", *(f"http://{each}:{port}{prefix}" for each in hosts), flush=True)
     yield
 
 

@@ -1,4 +1,9 @@
+import os
+import re
+import socket
+import subprocess
 import sys
+import urllib.request
 
 import numpy as np
 import psutil
@@ -40,6 +45,33 @@ def test_streamlit_run_works_too_and_under_a_path_prefix(visit):
         visitor.open("/class/a/").click_node("question 1")
         assert all("/class/a/gatviz/" in url for url in asked if "/gatviz/" in url)
         assert listening_on(server) == {"127.0.0.1"}
+
+
+def test_the_printed_address_is_the_one_that_answers(tmp_path):
+    (tmp_path / ".streamlit").mkdir()
+    (tmp_path / ".streamlit" / "config.toml").write_text('server.baseUrlPath = "class"')
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        # A port that was asked for is never given up, so the taken one is made the default.
+        start = (
+            "from streamlit import config; from gatviz.cli import main;"
+            f"config._config_options_template['server.port'].set_value({port}, '<default>');"
+            "main()"
+        )
+        with subprocess.Popen(
+            [sys.executable, "-c", start, "--no-browser"],
+            cwd=tmp_path,
+            env=os.environ | {"GATVIZ_HOME": str(tmp_path)},
+            stdout=subprocess.PIPE,
+            text=True,
+        ) as app:
+            try:
+                address = app.stdout.readline().split()[-1]
+                assert port < int(re.fullmatch(r"http://127\.0\.0\.1:(\d+)/class", address)[1])
+                direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+                assert direct.open(f"{address}/_stcore/health", timeout=30).status == 200
+            finally:
+                app.kill()
 
 
 @pytest.mark.long
