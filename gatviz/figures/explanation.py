@@ -57,7 +57,7 @@ def attribution_network(
         SIZES["focusWidth"],
         paired=len(attention.layers) > 1,
         ring=around.ring,
-        named=list(dict.fromkeys(pairs[:NAMED_EDGES].ravel().tolist())),
+        named=list(dict.fromkeys([0, *pairs[:NAMED_EDGES].ravel().tolist()])),
     )
     title = f"{title} → {theme.plain(graph.shown.nodes[attribution.node], 30)}"
     if len(pairs) < len(attribution.values):

@@ -114,7 +114,7 @@ class Placer:
             for edge in [each for each in edges if not scene.is_rest(each)][: not is_crowded]:
                 self.number(edge)
             return self
-        named = {0} if not is_whole else set()
+        named = {0} if not is_whole and scene.named is None else set()  # the title names a focus
         for edge in edges:
             row = int(scene.pairs[edge].sum())
             if not is_whole and row:

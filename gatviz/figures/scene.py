@@ -78,7 +78,7 @@ class Frame:
         extent = [] if is_whole else [scene.positions[0] + SIZES["focusExtent"]]
         places = np.vstack([scene.positions, *extent])
         low, high = places.min(axis=0), places.max(axis=0)
-        lines = 2 if scene.captions else 1
+        lines = 2 if any(scene.captions or ()) else 1
         is_named = self.has_names and (not is_whole or nodes <= 12)
         margin = max(
             side * 0.065 + 1.3 * self.font * lines if is_named else 8,
