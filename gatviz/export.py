@@ -101,7 +101,7 @@ def _coefficient_chunks(saved: Saved) -> Iterator[bytes]:
         raise GatvizError("This model's only attention is its read-out: use readout_frame().")
     ids = [_defused(each) for each in attention.graph.bare_ids]
     heads = sum(layer.heads for layer in attention.layers)
-    options = pyarrow.csv.WriteOptions(include_header=False, eol="\r\n")
+    options = pyarrow.csv.WriteOptions(include_header=False)
     frames = tqdm(
         attention.frames(ids), total=heads, unit="head", leave=False, disable=None, delay=1
     )
@@ -117,7 +117,7 @@ def _coefficient_chunks(saved: Saved) -> Iterator[bytes]:
                 names[layer.receivers],
             )
         if not at:
-            yield f"{','.join(frame)}\r\n".encode(
+            yield f"{','.join(frame)}\n".encode(
                 "utf-8" if "".join(ids + shown).isascii() else "utf-8-sig"
             )
         pyarrow.csv.write_csv(pyarrow.table(frame), buffer := io.BytesIO(), options)
