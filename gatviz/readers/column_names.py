@@ -16,6 +16,7 @@ ENDS = (
     ("src", "tgt"), ("src", "trg"), ("source", "destination"), ("origin", "destination"),
     ("sender", "recipient"), ("citing", "cited"), ("start", "end"), ("parent", "child"),
     ("officialsymbolinteractora", "officialsymbolinteractorb"),
+    ("idinteractora", "idinteractorb"), ("idsinteractora", "idsinteractorb"),
     ("ego", "alter"), ("head", "tail"), ("始点", "終点"),
     ("送信元", "送信先"), ("ソース", "ターゲット"), ("送り手", "受け手"),
 )

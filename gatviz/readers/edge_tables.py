@@ -11,6 +11,7 @@ from gatviz.limits import check_limit
 from gatviz.messages import Note
 from gatviz.readers import column_names as names
 from gatviz.readers.adjacency import is_adjacency, read_adjacency
+from gatviz.readers.edge_rows import check_rows
 from gatviz.readers.grids import Grid, drop_titles, split_header
 from gatviz.readers.raw import Choices, RawGraph, link
 from gatviz.readers.spelling import among, loosely
@@ -68,7 +69,7 @@ def _edge_list(grid: Grid, choices: Choices, known_ids: set[str] | None) -> RawG
     is_whole = (table[sender] != "") & (table[receiver] != "")
     raw = link(grid.name, [], table[sender][is_whole], table[receiver][is_whole])
     if not (choices.sender and choices.receiver):
-        _check_one_edge_a_row(table, sender, receiver, grid)
+        check_rows(table, [sender, receiver], raw, grid)
     if is_whole.mean() < 0.5:
         raise refusal("no_ends", grid.name, line=is_whole.idxmin())
     skipped, table = table.index[~is_whole], table[is_whole]
@@ -81,30 +82,14 @@ def _edge_list(grid: Grid, choices: Choices, known_ids: set[str] | None) -> RawG
     if stated := re.search(r"\b(un)?directed\b", comments, re.IGNORECASE):
         raw.directed = not stated[1]
     raw.directed = konect[1] == "asym" if konect else raw.directed
+    if "column 2" in raw.edge_columns and table["column 2"].str.fullmatch("[-=]+>|→").all():
+        raw.directed, raw.edge_columns = True, raw.edge_columns.drop(columns="column 2")
     for column in names.all_of(raw.edge_columns, names.DIRECTIONS):
         kinds = raw.edge_columns[column].str.casefold()
         if kinds.isin(names.DIRECTION_WORDS).all() and (kinds != "").any():
             raw.two_way = (kinds != "directed").to_numpy()
             raw.directed = not raw.two_way.all()
     return raw
-
-
-def _check_one_edge_a_row(table: pd.DataFrame, sender: str, receiver: str, grid: Grid) -> None:
-    """Rows that hold more would give some other graph, with nothing to show for it."""
-    ends = pd.concat([table[sender], table[receiver]]).drop_duplicates()
-    lengths = (table != "").sum(axis=1)
-    is_short = lengths.between(2, len(table.columns) - 1)
-    is_ragged = grid.is_spaced and is_short.any() and not names.edge_ends(list(table))
-    if sender == "column 1" and is_short.any():
-        extra = table.drop(columns=[sender, receiver]).stack().loc[lambda cells: cells != ""]
-        is_ragged |= among(extra, ends).any() or pd.to_numeric(extra, errors="coerce").isna().any()
-    if is_ragged and (lengths[lengths > 1].nunique() > 1 or grid.is_spaced):
-        raise refusal("ragged", grid.name, line=(lengths != lengths.iloc[0]).idxmax())
-    parts = ends[ends.str.contains("[,;|]")].head(1000).str.split(r"\s*[,;|]\s*", regex=True)
-    known = set(ends) if len(parts) else set()
-    lists = parts[np.array([len(known.intersection(each)) > 1 for each in parts], bool)]
-    if len(lists) > len(parts) / 2:
-        raise refusal("list_cell", grid.name, line=lists.index[0], items=some(lists.iloc[0]))
 
 
 def _end_columns(table: pd.DataFrame, file: str, choices: Choices) -> tuple[str, str]:
@@ -140,7 +125,11 @@ def _unnamed_ends(table: pd.DataFrame, file: str) -> tuple[str, str]:
     if are_distinct and names.first_of(columns[:1], names.IDS) and not overlap:
         raise refusal("node_table", file, items=some(columns))
     is_flag = table[second].isin(["0", "1"]).all()  # as in a matrix without its labels
-    if len(columns) > 3 and (is_flag or (table[first].is_unique and not overlap)):
+    is_sideways = len(table) == 2 and columns[0] == "column 1" and table.iloc[0].str.isdigit().all()
+    is_odd = is_flag or is_sideways or (table[first].is_unique and not overlap)
+    if (len(columns) > 3 and is_odd) or (
+        table.shape == (3, 3) and table.isin([*"01"]).all(axis=None)
+    ):
         raise refusal("not_edges", file, line=table.index[0])
     return first, second
 

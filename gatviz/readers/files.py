@@ -44,10 +44,10 @@ SIGNATURES = (
     (rb"<\?xml|<graphml|<gexf", "XML (GraphML, GEXF)", ("graphml", "gexf", "xml")),
     (rb'\{\s*"', "JSON", ("json", "cyjs")),
     (rb"%%MatrixMarket", "Matrix Market", ("mtx",)),
-    (rb"\*(vertices|network)\b", "Pajek", ("net",)),
+    (rb"(%.*\s+)*+\*(vertices|network)\b", "Pajek", ("net",)),
     (rb"#.*\s# GMT ", "networkx adjlist", ("adjlist",)),
     (rb"graph\s*\[", "GML", ("gml",)),
-    (rb"(strict\s+)?(di)?graph\b[^\n,]*\{", "DOT", ("dot", "gv")),
+    (rb"((//|#).*\s+|/\*[^*]*\*/\s*)*+(strict\s+)?(di)?graph\b[^\n,]*\{", "DOT", ("dot", "gv")),
 )
 
 

@@ -61,6 +61,11 @@ def read_adjacency_list(text: str, name: str) -> RawGraph:
     # A comment is a whole line, so that "#tag" can be a node. networkx begins with its command.
     lines = re.sub(r"\A#.*\n(?=# GMT )", "", text).splitlines()
     lines = [line for line in lines if line.strip() and not re.match(r"#(\s|$)", line)]
+    if all(re.match(r"\S+:(\s|$)", line) for line in lines):  # "a: b, c"
+        lines = [re.sub(r"[:,](?=\s|$)", "", line) for line in lines]
+    with_commas = sum(bool(re.match(r"\S*[,;]", line)) for line in lines)
+    if with_commas > len(lines) / 2 and "\n# GMT " not in text:
+        raise refusal("list_commas", name)
     is_multiline = any(re.search(r"\s\{('.*)?\}$", line) for line in lines)
     parse = nx.parse_multiline_adjlist if is_multiline else nx.parse_adjlist
     graph = parse(iter(lines), comments="\0", create_using=nx.DiGraph)

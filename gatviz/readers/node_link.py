@@ -15,6 +15,8 @@ Record = dict[str, Any]
 def read_json(text: str, name: str) -> RawGraph:
     check_nesting(text, name)
     document = _lowered(json.loads(text))
+    if isinstance(graphs := document.get("graphs"), list) and len(graphs) == 1:  # JSON Graph Format
+        document = {"graph": graphs[0]}
     nodes, edges = _lists(document, name)
     nodes = [_record(node) for node in nodes]
     parts = ("source", "target", "weight")

@@ -210,3 +210,8 @@ def test_the_layout_keeps_communities_and_components_apart():
 def test_small_effects_get_the_decimals_that_they_need():
     assert effect_texts(np.array([0.25, -0.0001])) == ["+0.250", "+0.000"]
     assert effect_texts(np.array([0.00042, -0.00001])) == ["+0.00042", "−0.00001"]
+
+
+def test_an_attribution_names_the_node_that_it_is_about(karate_run):
+    (names,) = traces(gatviz.plot(karate_run, "attribution", node=24), "names")
+    assert "member 24" in names.text

@@ -84,6 +84,15 @@ def test_the_reported_files():
             "1\t10\t20\ta\tb\n2\t20\t30\tb\tc\n",
             "ab ba bc cb",
         ),
+        ("g.txt", "#ID Interactor A\tID Interactor B\na\tb\n", "ab ba"),  # PSI-MITAB
+        ("g.txt", "a -> b\nb -> c\nc -> a\n", "ab bc ca"),
+        ("g.json", '{"graphs": [{"directed": true, "edges": [["a", "b"]]}]}', "ab"),
+        # Near misses of the rules that refuse a second table and lists in a cell.
+        ("g.csv", "a,x\nb,y\na,b\n", "ax xa by yb ab ba"),
+        ("g.csv", "source,target\nfrom,to\nto,u\n", "fromto tofrom tou uto"),
+        ("g.csv", "p1,p2,met by\na,b,c\na,c,b\nb,c,a\n", "ab ba ac ca bc cb"),
+        ("g.adjlist", "a: b, c\nb:\n", "ab ba ac ca"),
+        ("g.csv", "from,to\na,a b\na,b\n", "aa_b a_ba ab ba"),
         ("g.txt", "a|b\nb|c\n", "ab ba bc cb"),
         ("g.csv", "from,to\n1,5E+00\n5,2.0\n", "15 51 52 25"),
         (
@@ -99,7 +108,15 @@ def test_the_reported_files():
     ],
 )
 def test_a_format_gives_its_edges_and_their_direction(write, name, text, edges):
-    assert edges_of(gatviz.load_graph(write(name, text))) == set(edges.split())
+    assert edges_of(gatviz.load_graph(write(name, text))) == {
+        each.replace("_", " ") for each in edges.split()
+    }
+
+
+def test_a_first_row_of_counts_is_flagged(write):
+    path = write("g.txt", "4 3\n0 1\n1 2\n2 3\n")
+    assert [note.id for note in gatviz.load_graph(path).notes if note.is_doubt] == ["counts_row"]
+    assert gatviz.load_graph(path, header=True).num_links == 3
 
 
 EXPORTS = {
@@ -140,6 +157,21 @@ def test_biogrids_gene_numbers_are_no_edge_features(write):
     [
         ("g.txt", "a b c d\nb c\nc a d\n", "differ in length"),
         ("g.csv", "from,to\na,b;c\nb,c\nc,a;b\n", "lists several nodes"),
+        ("g.txt", "a b c\nb c d\nc d a\nd a b\n", "names nodes in 'column 3' too"),
+        ("g.txt", "a: b c\nb: c d\nc: d a\nd: a b\n", "names nodes in 'column 1' too"),
+        ("g.csv", "node,knows\na,b c\nb,c d\nc,d\nd,a b\n", "line 2: a cell lists several"),
+        ("g.csv", 'from,to\n1,[3]\n2,"[1, 3]"\n3,"[1, 2]"\n', "line 3: a cell lists several"),
+        ("g.adjlist", "a,b,c\nb,c\n", "by spaces"),
+        ("g.txt", "(1, 2)\n(2, 3)\n", "Remove the brackets"),
+        ("g.txt", "1 oak\n2 elm\n3 ash\n#\n1 2\n2 3\n", "line 5: a second table"),
+        ("g.csv", "[nodes]\na,red\nb,blue\nc,red\n[edges]\na,b\nb,c\n", "line 6: a second table"),
+        ("g.csv", "id,class\na,red\nb,blue\nsource,target\na,b\n", "line 4: a second table"),
+        ("g.csv", "from,to\na,b\nb,c\n\nid,class\na,red\nb,red\n", "line 5: a second table"),
+        ("g.csv", "nodedef>name,x\na,Oak\nb,Elm\nedgedef>node1,y\na,b\n", "line 5: a second table"),
+        ("g.txt", "% trees\n*Vertices 2\n1 a\n2 b\n*Edges\n1 2\n", r"end in \.net"),
+        ("g.txt", "// trees\ndigraph {\na -> b\n}", r"end in \.dot"),
+        ("g.txt", "0 1 0\n1 0 1\n0 1 0\n", "does not look like a table of edges"),
+        ("g.csv", "0,1,2,3,4\n1,2,3,4,0\n", "does not look like a table of edges"),
         ("g.txt", "New York 7\n7 8\n8 9\n", "differ in length"),
         ("g.edgelist", "a,b c\na,b d\n", "spaces could separate them too"),
         ("g.txt", "#-c\n# GMT Mon\n# \na b\nc\n", r"end in \.adjlist"),
