@@ -25,7 +25,9 @@ _PREFERRED = ("state_dict", "model_state_dict", "model", "state", "model_state",
 
 # What training scripts save beside the weights. None of it is needed, so none is built.
 _HARMLESS = (
-    "argparse.Namespace", "numpy.dtype", "numpy.ndarray", "pathlib.PosixPath",
+    "argparse.Namespace", "types.SimpleNamespace", "datetime.datetime", "datetime.timedelta",
+    "numpy.dtype", "numpy.ndarray", "pathlib.PosixPath", "pathlib.WindowsPath",
+    "pathlib._local.PosixPath", "pathlib._local.WindowsPath",  # as Python 3.13 names them
     "numpy.core.multiarray.scalar", "numpy.core.multiarray._reconstruct",
     "numpy._core.multiarray.scalar", "numpy._core.multiarray._reconstruct",
 )  # fmt: skip

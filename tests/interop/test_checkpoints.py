@@ -1,6 +1,8 @@
 """Imports against PyG itself, and against other libraries' documented arithmetic."""
 
 import argparse
+import datetime
+import types
 from dataclasses import replace
 
 import numpy as np
@@ -269,6 +271,7 @@ def test_old_pyg_and_the_dgl_tutorial_beside_a_scripts_own_objects(imported):
     conv = shaken(GATConv(5, 3, heads=2, concat=False, bias=False))
     joined = {"weight": conv.lin.weight.T, "att": torch.cat([conv.att_dst, conv.att_src], -1)}
     extras = {"best": np.float64(0.8), "args": argparse.Namespace(lr=0.1), "curve": np.ones(3)}
+    extras |= {"when": datetime.datetime(2020, 1, 2), "options": types.SimpleNamespace(seed=1)}
     assert_same(imported({"state_dict": joined, **extras}), conv)
     state, conv.negative_slope = {}, 0.01
     for head, matrix in enumerate(conv.lin.weight.chunk(2)):
