@@ -22,7 +22,7 @@ LOWEST ?= .venv/lowest
 test-lowest: chromium
 	$(BIN)/pip install --quiet uv
 	$(BIN)/uv venv --quiet --allow-existing --python $(BIN)/python $(LOWEST)
-	$(BIN)/uv pip install --python $(LOWEST) --resolution lowest-direct \
+	$(BIN)/uv pip install --python $(LOWEST) --resolution lowest-direct --upgrade \
 		-e '.[images,molecules,pyg,dask]' \
 		$$(grep -Ev '^(-r|distributed|kaleido|torch|mypy|ruff|import-linter)' requirements-dev.txt)
 	$(LOWEST)/bin/pytest -n 2 --dist worksteal -m "not long" $(ARGS)
