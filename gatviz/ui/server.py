@@ -28,6 +28,8 @@ OPTIONS = {
     "client.showErrorDetails": "type",
     "client.showErrorLinks": False,
     "runner.postScriptGC": False,  # a full collection after each rerun stalls every visitor
+    # A browser can drop a cached element that a rerun under way counts on, which ends the session.
+    "global.minCachedMessageSize": 1e12,
     "theme.light.primaryColor": "#2f6fd0",
     "theme.dark.primaryColor": "#3f83e8",
 }

@@ -3,6 +3,7 @@ import re
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 import gatviz
 from gatviz.lessons import experiments
@@ -74,6 +75,8 @@ def test_page_down_alone_carries_the_course_in_japanese(visit, server):
 
 
 def test_no_quick_press_is_lost_and_a_lesson_is_found_as_it_was_left(visitor):
+    frames = []
+    visitor.page.on("websocket", lambda ws: ws.on("framereceived", lambda f: frames.append(f)))
     visitor.open("/learn?lesson=1&weight=2&present=1", READY).sees("a tie")
     for key, times, place in (
         ("PageDown", 7, "lesson=4&reveal=1"),
@@ -82,6 +85,8 @@ def test_no_quick_press_is_lost_and_a_lesson_is_found_as_it_was_left(visitor):
         for _ in range(times):
             visitor.page.keyboard.press(key, delay=60)
         expect(visitor.page).to_have_url(re.compile(place))
+    # Quick presses race with the expiry of the browser's cache, so nothing may rely on it.
+    assert {ForwardMsg.FromString(frame).metadata.cacheable for frame in frames} == {False}
 
 
 @pytest.mark.long
