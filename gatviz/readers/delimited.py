@@ -21,7 +21,7 @@ SEPARATORS = ("\t", ";", "|", ",")  # a comma last, since it may be a decimal ma
 # "#tag" is an id. A comment has a space after its mark, or nothing but more marks.
 _COMMENT = re.compile(r"^(?:[#%]+ .*|[#%]+|##.*|%%.*|// .*|```\w*)$", re.MULTILINE)
 # A line, or several where a quoted cell holds line breaks.
-_ROW = re.compile(r'(?:(?:^|[,;\t|])"(?:[^"]++|"")*+"|[^\n])++', re.MULTILINE)
+_ROW = re.compile(r'(?:(?:^|[,;\t|])"(?:[^"]++|"")*+"|[^\n,;\t|]++|[^\n])++', re.MULTILINE)
 BATCH, _END = 100_000, "\0"  # no text holds a NUL
 _NUMPY_NUMBER = re.compile(r"-?\d\.\d{18}e[-+]\d\d")
 _NETWORKX_DATA = re.compile(r"(?<=[ ,\t])\{(?:'.*)?\}$", re.MULTILINE)
@@ -141,7 +141,7 @@ def _separator(sample: list[str], name: str) -> str | None:
     if is_headed or not reach[best]:
         return best if is_headed else None
     # A mark that only some lines have, where spaces split them all alike, is part of a name.
-    spaced = {len(re.sub(r"\s*([,;|])\s*", r"\1", line).split()) for line in sample}
+    spaced = {len(re.sub(r"\s*+[,;|]\s*", ",", line).split()) for line in sample}
     is_edgelist = name.casefold().endswith(".edgelist")  # any other may have titles at its top
     marked = [len(row) > 1 for row in rows[best]]
     if (

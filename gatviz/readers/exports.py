@@ -6,7 +6,7 @@ import pandas as pd
 
 from gatviz.messages import Notes
 from gatviz.readers import column_names as names
-from gatviz.readers.grids import MAX_TITLE_ROWS, Grid
+from gatviz.readers.grids import MAX_TITLE_ROWS, Grid, is_known_header
 
 NEO4J = ("_id", "_labels", "_start", "_end")
 
@@ -20,6 +20,8 @@ def unpacked(grid: Grid) -> list[Grid]:
             break
         elif names.find(row, "interaction") and names.first_of(row, ("name", "sharedname")):
             unpack = _cytoscape
+        elif is_known_header(row):
+            break
         else:
             continue
         grid.skip_titles(at)
