@@ -21,7 +21,6 @@ class Session:
 
     def __init__(self, server: Server, socket: ClientConnection, tally: "Tally") -> None:
         self.server, self.socket, self.tally = server, socket, tally
-        self.cached: dict[str, ForwardMsg] = {}
         self.fetched: set[str] = set()
         self.widgets: dict[str, str] = {}  # ids by label
         self.polled = ""
@@ -42,16 +41,13 @@ class Session:
         request = message.rerun_script
         request.page_name, request.fragment_id = page, self.polled
         request.query_string = "&".join(f"{key}={value}" for key, value in query.items())
-        request.cached_message_hashes.extend(self.cached)
         for state in states:
             request.widget_states.widgets.add(**state)
         await self.socket.send(message.SerializeToString())
         polled = ""
         async for data in self.socket:
             reply = ForwardMsg.FromString(data)
-            if reply.metadata.cacheable and not reply.ref_hash:
-                self.cached = dict([*self.cached.items(), (reply.hash, reply)][-20:])
-            kind = (reply := self.cached.get(reply.ref_hash, reply)).WhichOneof("type")
+            kind = reply.WhichOneof("type")
             if kind == "auto_rerun":
                 polled = reply.auto_rerun.fragment_id
             elif kind == "delta" and reply.delta.HasField("new_element"):
