@@ -31,6 +31,8 @@ def check_rows(table: pd.DataFrame, ends: list[str], raw: RawGraph, grid: Grid) 
             is_numeric = pd.to_numeric(cells, errors="coerce").notna().all()  # a weight, then
             if not is_numeric and among(cells.str.rstrip(":"), ids).mean() > 0.7:
                 raise refusal("third_end", grid.name, column=column)
+            if column == "column 3" and cells.nunique() > 1 and among(cells, ids).all():
+                grid.note("weights_or_nodes")
     nodes, edges = whole[ends].iloc[0]
     could_count = ends[0] == "column 1" and nodes.isdecimal() and edges == str(len(whole) - 1)
     if could_count and 2 < len(np.unique(raw.edges[1:])) <= int(nodes):

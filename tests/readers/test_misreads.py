@@ -262,3 +262,17 @@ def test_a_table_at_a_limit_is_read_and_one_past_it_is_not(write, monkeypatch, w
     assert gatviz.load_graph(write("g.csv", text)).num_links == 3
     with pytest.raises(GatvizError, match=f"has {limit + 1} {what}; the limit is {limit}"):
         gatviz.load_graph(write("g.csv", text + "d,e\n"))
+
+
+@pytest.mark.parametrize(
+    ("text", "is_flagged"),
+    [
+        ("1 2 3\n2 3 4\n3 4 1\n4 1 2\n", True),
+        ("1 2 3\n2 3 9\n3 4 1\n4 1 2\n", False),
+        ("1 2 1\n2 3 1\n3 4 1\n4 1 1\n", False),
+        ("source target weight\n1 2 3\n2 3 4\n3 4 1\n4 1 2\n", False),
+    ],
+)
+def test_weights_that_could_be_neighbours_are_flagged(tmp_path, text, is_flagged):
+    (path := tmp_path / "ring.txt").write_text(text)
+    assert any(".adjlist" in str(note) for note in gatviz.load_graph(path).notes) == is_flagged
