@@ -74,6 +74,27 @@ def test_page_down_alone_carries_the_course_in_japanese(visit, server):
     expect(visitor.page.get_by_role("link", name="Explore")).to_be_hidden()
 
 
+def test_a_remote_works_after_present_is_clicked_and_after_the_controls_were_opened(visitor):
+    def page_down_to(*places):
+        for place in places:
+            visitor.settle().page.keyboard.press("PageDown")
+            expect(visitor.page).to_have_url(re.compile(f"lesson={place}&present=1"))
+
+    visitor.open("/learn", READY).press("Present").sees("Leave")
+    page_down_to("1&reveal=1", "2", "2&reveal=1", "3")
+    controls = visitor.page.get_by_role("button", name="Controls")
+    controls.click()
+    expect(visitor.page.locator(".st-key-lesson-en input")).to_have_value(re.compile("^3. "))
+    visitor.settle().page.keyboard.press("Escape")
+    page_down_to("3&reveal=1", "4", "4&reveal=1", "5")
+    controls.click()
+    visitor.choose("lesson en", "2. ")
+    expect(visitor.page).to_have_url(re.compile("lesson=2&reveal=1&present=1"))
+    page_down_to("3&reveal=1")  # with the menu still open
+    visitor.press("Leave")
+    expect(visitor.page).to_have_url(re.compile("lesson=3&reveal=1$"))
+
+
 def test_no_quick_press_is_lost_and_a_lesson_is_found_as_it_was_left(visitor):
     frames = []
     visitor.page.on("websocket", lambda ws: ws.on("framereceived", lambda f: frames.append(f)))

@@ -121,43 +121,39 @@ def render() -> None:
 def _top_bar(place: Place, text: Text, say: Text) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(f"{place.lesson}. {text.title}", anchor=False)
-        with (
-            st.popover(say("controls"))
-            if place.is_presenting
-            else st.container(horizontal=True, width="content")
-        ):
-            titles = {
-                lesson: f"{lesson}. {load_text(str(lesson), text.language).title}"
-                for lesson in LESSONS
-            }
-            st.button(
-                say("previous"),
-                on_click=place.go,
-                args=(place.lesson - 1,),
-                disabled=place.lesson == 1,
-            )
-            widgets.picker(
-                say("lesson"),
-                titles,
-                place.lesson,
-                place.go,
-                f"lesson {text.language}",
-                label_visibility="collapsed",
-                width=270,
-            )
-            st.button(
-                say("next"),
-                on_click=place.go,
-                args=(place.lesson + 1,),
-                disabled=place.lesson == len(LESSONS),
-            )
-            st.button(say("reset"), on_click=place.reset)
-            if not place.is_presenting:
+        if not place.is_presenting:
+            with st.container(horizontal=True, width="content"):
+                _lesson_buttons(place, text, say)
                 st.button(
                     say("present"), on_click=place.toggle_presenting, help=say("present help")
                 )
-        if place.is_presenting:
-            st.button(say("leave"), on_click=place.toggle_presenting)
+            return
+        # A picker in a closed menu is not told of new values, and keeps sending its old one back.
+        menu = st.popover(say("controls"), key="controls", on_change="rerun")
+        if menu.open:
+            with menu:
+                _lesson_buttons(place, text, say)
+        st.button(say("leave"), on_click=place.toggle_presenting)
+
+
+def _lesson_buttons(place: Place, text: Text, say: Text) -> None:
+    titles = {
+        lesson: f"{lesson}. {load_text(str(lesson), text.language).title}" for lesson in LESSONS
+    }
+    is_first = place.lesson == 1
+    is_last = place.lesson == len(LESSONS)
+    st.button(say("previous"), on_click=place.go, args=(place.lesson - 1,), disabled=is_first)
+    widgets.picker(
+        say("lesson"),
+        titles,
+        place.lesson,
+        place.go,
+        f"lesson {text.language}",
+        label_visibility="collapsed",
+        width=270,
+    )
+    st.button(say("next"), on_click=place.go, args=(place.lesson + 1,), disabled=is_last)
+    st.button(say("reset"), on_click=place.reset)
 
 
 def _prose(place: Place, text: Text, say: Text, facts: Facts) -> None:
