@@ -85,7 +85,7 @@ class PyGSetNetwork(torch.nn.Module):
     def __init__(self, spec: ModelSpec) -> None:
         super().__init__()
         self.spec, self.convs, self.norms = spec, torch.nn.ModuleList(), torch.nn.ModuleList()
-        inputs = spec.features
+        inputs = spec.features + spec.edge_means
         for layer in spec.layers:
             kind = GATv2Conv if layer.attention == "gatv2" else GATConv
             options = {"edge_dim": layer.edge_inputs or None, "residual": layer.residual}

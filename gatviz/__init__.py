@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from gatviz.viewer.standalone import show as show
     from gatviz.views import plot as plot
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Loaded on first use, so that importing gatviz does not import torch.
 _HOMES = {

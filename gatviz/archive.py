@@ -5,6 +5,7 @@ import json
 import math
 import os
 import secrets
+import struct
 import tempfile
 import time
 import zipfile
@@ -22,8 +23,11 @@ from gatviz.graph import Array
 from gatviz.limits import check_limit
 from gatviz.messages import Message
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST = "gatviz.json"
+# A member's own header, up to the lengths of the name and the extra field that follow it.
+_MEMBER_HEADER = struct.Struct("<26xHH")
+_MOST_AFTER_A_MEMBER = 24  # bytes of a data descriptor, which some zip programs write
 ABANDONED_SECONDS = 600  # a partial file this old was left by a process that was killed
 
 
@@ -97,18 +101,22 @@ def read_array(archive: zipfile.ZipFile, member: str) -> Array | None:
         if math.prod(shape) * max(dtype.itemsize, 1) > archive.getinfo(member).file_size:
             raise ValueError(f"{member} declares the shape {shape} but holds less")
         file.seek(0)
-        return formats.read_array(file, allow_pickle=False)
+        array = formats.read_array(file, allow_pickle=False)
+        # The checksum is tested only at a member's end, which a damaged header could stop short of.
+        if file.read(1):
+            raise ValueError(f"{member} declares the shape {shape} but holds more")
+        return array
 
 
 def pack(manifest: Mapping[str, Any], arrays: Mapping[str, Array | None]) -> bytes:
+    members = {f"{key}.npy": array for key, array in arrays.items() if array is not None}
+    document = {"format_version": FORMAT_VERSION, "members": list(members), **manifest}
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-        document = {"format_version": FORMAT_VERSION, **manifest}
         archive.writestr(MANIFEST, json.dumps(document, default=lambda number: number.item()))
-        for key, array in arrays.items():
-            if array is not None:
-                with archive.open(f"{key}.npy", "w") as file:
-                    np.save(file, array, allow_pickle=False)
+        for member, array in members.items():
+            with archive.open(member, "w") as file:
+                np.save(file, array, allow_pickle=False)
     return buffer.getvalue()
 
 
@@ -128,10 +136,29 @@ def unpack(data: bytes, name: str, kinds: tuple[str, ...] = ("run", "attention")
             )
         expect(manifest["kind"] in kinds, "its kind")
         members = [member for member in archive.namelist() if member.endswith(".npy")]
+        if manifest["format_version"] >= 3:
+            expect(sorted(members) == sorted(manifest["members"]), "the list of its members")
+        else:
+            _check_directory(archive, data)
         arrays = {member.removesuffix(".npy"): read_array(archive, member) for member in members}
         numeric = {k: a for k, a in arrays.items() if a is not None and a.dtype.kind in "iuf"}
         expect(len(numeric) == len(arrays), "the type of an array")
         return Archive(name, manifest, numeric)
+
+
+def _check_directory(archive: zipfile.ZipFile, data: bytes) -> None:
+    """Older files do not list their members, so the zip's directory must account for every byte.
+
+    The directory has no checksum, and a member that it has lost would pass for an optional one.
+    """
+    end = 0
+    for member in sorted(archive.infolist(), key=lambda each: each.header_offset):
+        expect(0 <= member.header_offset - end <= _MOST_AFTER_A_MEMBER, "the list of its members")
+        archive.open(member).close()  # which compares its name with that in its own header
+        name_size, extra_size = _MEMBER_HEADER.unpack_from(data, member.header_offset)
+        header_size = _MEMBER_HEADER.size + name_size + extra_size
+        end = member.header_offset + header_size + member.compress_size
+    expect(0 <= archive.start_dir - end <= _MOST_AFTER_A_MEMBER, "the list of its members")
 
 
 def expect(condition: object, what: str) -> None:

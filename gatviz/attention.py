@@ -16,7 +16,7 @@ from gatviz.errors import GatvizError, require_range
 from gatviz.graph import SPLITS, Array, Graph, edges_into
 from gatviz.graphfile import pack_with_graph
 from gatviz.messages import say, tr
-from gatviz.task import task_of
+from gatviz.task import Task, task_of
 from gatviz.words import shorten
 
 if TYPE_CHECKING:
@@ -112,7 +112,12 @@ class Timeline:
     kept: int
     at: Callable[..., Attention]  # given an epoch and, of a set, optionally some `graphs`
     curve: Array  # rows of epoch, validation loss and validation score
-    is_stored: bool = False  # made of captures, not recomputed from a run's weights
+    scored_by: Task | None = None  # None where the scores are `capture`'s metric
+
+    @property
+    def is_stored(self) -> bool:
+        """Whether it is made of captures, and not recomputed from a run's weights."""
+        return self.scored_by is None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -129,6 +134,7 @@ class Attention:
     measured: Measured = Measured()
     is_chain: bool = True  # each layer feeds the next, so that paths run through them in turn
     skipped: tuple[str, ...] = ()  # what `capture` saw and left out, and why
+    name: str = ""  # the one that its owner gave it in the app
 
     def __repr__(self) -> str:
         heads = " + ".join(str(layer.heads) for layer in self.softmaxes)
@@ -229,7 +235,8 @@ class Attention:
     def to_frame(self) -> pd.DataFrame:
         """One row per coefficient: layer, head, sender, receiver (node ids) and alpha.
 
-        In a set, a `graph` column holds the graph's position, and ids are those within it.
+        In a set, `graph` is the graph's position, beside its `graph_name` and any `smiles`, and
+        ids are those within it.
         After `capture(explain=...)` there is an `effect` column.
         """
         import pandas as pd
@@ -238,32 +245,37 @@ class Attention:
             raise GatvizError("This model's only attention is its read-out: use readout_frame().")
         return pd.concat(self.frames(), ignore_index=True)
 
-    def frames(self, names: Sequence[str] | None = None) -> Iterator[pd.DataFrame]:
-        """`to_frame`, one head at a time."""
+    def frames(self, written: Callable[[str], str] = str) -> Iterator[pd.DataFrame]:
+        """`to_frame`, one head at a time. `written` is applied to each of the user's texts."""
         import pandas as pd
 
-        ids, members = pd.array(names or self.graph.bare_ids, dtype="str"), self.graph.members
+        graph = self.graph
+        ids = pd.array(list(map(written, graph.bare_ids)), dtype="str")
         for index, layer in enumerate(self.layers):
             ends = {"sender": ids[layer.senders], "receiver": ids[layer.receivers]}
-            if members is not None:
-                ends = {"graph": members[layer.receivers]} | ends
+            named = {}
+            if graph.members is not None:
+                members = graph.members[layer.receivers]
+                ends = {"graph": members} | ends
+                named = _graph_columns(graph, members, written)
             for head in range(layer.heads):
-                yield pd.DataFrame({"layer": index, "head": head, **ends, **layer.columns(head)})
+                alpha = layer.columns(head)
+                yield pd.DataFrame({"layer": index, "head": head, **ends, **alpha, **named})
 
     def readout_frame(self) -> pd.DataFrame:
-        """The read-out's coefficients: graph (its position), head, node (its id) and alpha."""
+        """The read-out's coefficients: graph, head, node, alpha, graph_name and any smiles."""
         import pandas as pd
 
         if self.readout is None:
             raise GatvizError("This model has no attention read-out: only a set of graphs has one.")
         graph = self.graph
-        nodes = {"node": pd.array(graph.bare_ids, dtype="str")}
-        frames = (
-            pd.DataFrame(
-                {"graph": graph.members, "head": head, **nodes, **self.readout.columns(head)}
-            )
-            for head in range(self.readout.heads)
-        )
+        assert graph.members is not None
+        nodes = pd.array(graph.bare_ids, dtype="str")
+        named = _graph_columns(graph, graph.members, str)
+        frames = []
+        for head in range(self.readout.heads):
+            place = {"graph": graph.members, "head": head, "node": nodes}
+            frames.append(pd.DataFrame(place | self.readout.columns(head) | named))
         return pd.concat(frames).sort_values(["graph", "head"], kind="stable", ignore_index=True)
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -283,7 +295,9 @@ class Attention:
                     for key, each in more.items()
                     if not key.endswith(("senders", "receivers"))
                 }
-        return pack_with_graph(self.graph, manifest | {"kind": "attention"}, arrays)
+        return pack_with_graph(
+            self.graph, manifest | {"kind": "attention", "name": self.name}, arrays
+        )
 
     def _stored(self, folder: str) -> tuple[dict[str, Any], dict[str, Any]]:
         arrays = {
@@ -298,6 +312,18 @@ class Attention:
         return {"layers": layers, "measured": asdict(self.measured), **facts}, arrays
 
 
+def _graph_columns(graph: Graph, members: Array, written: Callable[[str], str]) -> dict[str, Any]:
+    """Each row's graph by name and SMILES. As objects, so that rows share one copy of a text."""
+    import pandas as pd
+
+    texts = {"graph_name": graph.graph_names, "smiles": graph.smiles}
+    return {
+        title: pd.Series(np.array(list(map(written, values)), object)[members], dtype=object)
+        for title, values in texts.items()
+        if values
+    }
+
+
 def stored_timeline(frames: dict[int, Attention]) -> Attention:
     """The last frame, with all of them as its timeline."""
 
@@ -307,9 +333,7 @@ def stored_timeline(frames: dict[int, Attention]) -> Attention:
     curve = np.array(
         [(epoch, np.nan, each.measured.score) for epoch, each in frames.items()], float
     )
-    return replace(
-        frames[max(frames)], timeline=Timeline(tuple(frames), max(frames), at, curve, True)
-    )
+    return replace(frames[max(frames)], timeline=Timeline(tuple(frames), max(frames), at, curve))
 
 
 class Graphs(Sequence[Attention]):

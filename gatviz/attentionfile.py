@@ -1,5 +1,6 @@
 """Reading an Attention back from its archive, with every array checked."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -23,9 +24,10 @@ def attention_from(archive: Archive) -> Attention:
             len({tuple(layer.heads for layer in each.softmaxes) for each in frames.values()}) < 2,
             "an epoch",
         )
-        return (
+        last = (
             stored_timeline(frames) if frames else _frame_from(archive, graph, archive.manifest, "")
         )
+        return replace(last, name=str(archive.manifest.get("name", "")))
 
 
 def _frame_from(archive: Archive, graph: Graph, manifest: dict[str, Any], folder: str) -> Attention:

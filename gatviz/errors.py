@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from gatviz.messages import TABLES, Message
+from gatviz.words import some
 
 
 class GatvizError(Exception):
@@ -22,6 +23,18 @@ class GatvizError(Exception):
 
 class DatasetMissingError(GatvizError):
     """A dataset is not on this computer and could not be downloaded."""
+
+
+class TargetNeededError(GatvizError):
+    """Several columns are equally good targets. The app offers them; a program must name one."""
+
+    def __init__(self, file: str, columns: list[str]) -> None:
+        super().__init__(refusal("equal_targets", file, items=some(columns, 12)).message)
+        self.file = file
+        self.columns = columns
+
+    def __reduce__(self) -> tuple[type, tuple[str, list[str]]]:
+        return type(self), (self.file, self.columns)
 
 
 def as_message(words: str, /, **arguments: Any) -> Message:

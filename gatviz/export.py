@@ -15,6 +15,7 @@ from scipy import sparse
 from tqdm import tqdm
 
 from gatviz.analysis.measures import one_graph
+from gatviz.analysis.predictions import prediction_frame
 from gatviz.archive import write_atomically
 from gatviz.attention import attention_of
 from gatviz.errors import GatvizError, blaming, require_choice
@@ -23,6 +24,7 @@ from gatviz.graph import SPLITS, UNLABELLED, Graph
 from gatviz.readers.xml_formats import FEATURES, MUTUAL
 from gatviz.report import head_report
 from gatviz.saved import Saved, run_of
+from gatviz.splits import strata_of
 from gatviz.task import task_of
 from gatviz.viewer.standalone import standalone_html
 
@@ -38,6 +40,7 @@ def export_file(
     path: str | PathLike[str],
     *,
     report: bool = False,
+    predictions: bool = False,
     layer: int = 0,
     heads: Any = None,
     node: object = None,
@@ -48,8 +51,9 @@ def export_file(
 ) -> None:
     """Write a Run or an Attention as .csv, .html, .graphml, .pt, .svg, .png or .pdf.
 
-    `report` writes the head report as CSV instead of the coefficients. `layer`, `heads`, `node`
-    and `graph` choose what a picture shows, as in `draw`, and where an HTML page opens.
+    As CSV, `report` writes the head report and `predictions` every example's prediction, instead
+    of the coefficients. `layer`, `heads`, `node` and `graph` choose what a picture shows, as in
+    `draw`, and where an HTML page opens.
     `width`, `height` and `font_size` are a picture's, in pixels.
     """
     extension = Path(path).suffix.lower().removeprefix(".")
@@ -58,7 +62,7 @@ def export_file(
         raise GatvizError("width, height and font_size are for pictures: .svg, .png or .pdf.")
     shown = partial(one_graph, attention_of(source), graph, node)
     writers: dict[str, Callable[[], bytes | Iterator[bytes]]] = {
-        "csv": lambda: report_csv(source) if report else _coefficient_chunks(source),
+        "csv": lambda: _coefficient_chunks(source),
         "html": lambda: page_html(shown()[0], layer=layer, node=shown()[1]),
         "graphml": lambda: graphml(source),
         "pt": lambda: pyg_checkpoint(source),
@@ -66,11 +70,12 @@ def export_file(
             IMAGE_FORMATS, lambda: _image(shown()[0], extension, layer, heads, shown()[1], sizes)
         ),
     }
-    require_choice(
-        "extension for a report" if report else "extension",
-        extension,
-        ["csv"] if report else writers,
-    )
+    if report and predictions:
+        raise GatvizError("Choose report or predictions: a file holds one table.")
+    if report or predictions:
+        require_choice("extension for a table", extension, ["csv"])
+        writers["csv"] = partial(report_csv if report else predictions_csv, source)
+    require_choice("extension", extension, writers)
     write_atomically(path, writers[extension]())
 
 
@@ -83,7 +88,7 @@ def spreadsheet_csv(table: pd.DataFrame) -> bytes:
     safe = table.copy()
     for column in table.select_dtypes(exclude=["number", "bool"]):
         safe[column] = table[column].map(
-            {text: _defused(text) for text in table[column].dropna().unique()}
+            {text: _defused(str(text)) for text in table[column].dropna().unique()}
         )
     text = safe.rename(columns=_defused).to_csv(index=False, lineterminator="\r\n")
     # Excel reads UTF-8 only after a byte-order mark, which plain ASCII can do without.
@@ -99,29 +104,33 @@ def _coefficient_chunks(saved: Saved) -> Iterator[bytes]:
     attention = attention_of(saved)
     if not attention.layers:
         raise GatvizError("This model's only attention is its read-out: use readout_frame().")
-    ids = [_defused(each) for each in attention.graph.bare_ids]
-    heads = sum(layer.heads for layer in attention.layers)
-    options = pyarrow.csv.WriteOptions(include_header=False)
+    graph = attention.graph
+    layer_of_frame = [layer for layer in attention.layers for _ in range(layer.heads)]
     frames = tqdm(
-        attention.frames(ids), total=heads, unit="head", leave=False, disable=None, delay=1
+        attention.frames(_defused),
+        total=len(layer_of_frame),
+        unit="head",
+        leave=False,
+        disable=None,
+        delay=1,
     )
-    shown = [_defused(each) for each in attention.graph.names]
-    names, layers = (
-        pd.array(shown, dtype="str"),
-        [each for each in attention.layers for _ in range(each.heads)],
-    )
-    for at, (frame, layer) in enumerate(zip(frames, layers, strict=True)):
-        if shown != ids:
-            frame["sender_name"], frame["receiver_name"] = (
-                names[layer.senders],
-                names[layer.receivers],
-            )
-        if not at:
-            yield f"{','.join(frame)}\n".encode(
-                "utf-8" if "".join(ids + shown).isascii() else "utf-8-sig"
-            )
-        pyarrow.csv.write_csv(pyarrow.table(frame), buffer := io.BytesIO(), options)
+    has_names = list(graph.names) != list(graph.bare_ids)
+    names = pd.array([_defused(name) for name in graph.names], dtype="str")
+    is_ascii = "".join([*graph.ids, *graph.names, *graph.graph_names]).isascii()
+    options = pyarrow.csv.WriteOptions(include_header=False)
+    for at, (frame, layer) in enumerate(zip(frames, layer_of_frame, strict=True)):
+        if has_names:
+            frame["sender_name"] = names[layer.senders]
+            frame["receiver_name"] = names[layer.receivers]
+        if at == 0:
+            yield f"{','.join(frame)}\n".encode("utf-8" if is_ascii else "utf-8-sig")
+        buffer = io.BytesIO()
+        pyarrow.csv.write_csv(pyarrow.table(frame), buffer, options)
         yield buffer.getvalue()
+
+
+def predictions_csv(saved: Saved) -> bytes:
+    return spreadsheet_csv(prediction_frame(attention_of(saved)))
 
 
 def readout_csv(saved: Saved) -> bytes:
@@ -144,17 +153,21 @@ def graphml(saved: Saved) -> bytes:
     graph, result, task = attention.graph, nx.DiGraph(), task_of(attention.graph)
     ids = [_ILLEGAL_IN_XML.sub(lambda found: repr(found[0])[1:-1], node) for node in graph.ids]
     features = sparse.csr_array(graph.features)
+    has_target = strata_of(graph.task, graph.labels, graph.values) != UNLABELLED
+    is_predicted: Any = np.full(len(has_target), attention.predictions is not None)
+    if attention.outputs is not None:
+        is_predicted = np.isfinite(attention.outputs).all(axis=1)
     result.graph |= {} if graph.directed else {MUTUAL: True}
     for index, node in enumerate(ids):
         example = index if graph.members is None else graph.members[index]
         texts = {"label": graph.names[index], "split": SPLITS[graph.split[example]]}
         if graph.is_set:
             texts["graph"] = graph.graph_names[example]
-        if graph.values is not None:
-            texts["target"] = task.say_truth(example)
-        elif graph.labels[example] != UNLABELLED:
-            texts["class"] = task.say_truth(example)
-        if attention.predictions is not None:
+        if graph.smiles:
+            texts["smiles"] = graph.smiles[example]
+        if has_target[example]:
+            texts["class" if graph.values is None else "target"] = task.say_truth(example)
+        if is_predicted[example]:
             texts["predicted"] = attention.say_prediction(example, with_confidence=False)
         shares = [] if attention.readout is None else attention.readout.alpha[index].tolist()
         if graph.num_nodes * graph.num_features <= MAX_GRAPHML_VALUES:
@@ -178,7 +191,8 @@ def graphml(saved: Saved) -> bytes:
         for sender, receiver, weight in zip(
             graph.senders, graph.receivers, graph.edge_weights.tolist(), strict=True
         ):
-            result.add_edge(ids[sender], ids[receiver], weight=weight)
+            if np.isfinite(weight):
+                result.add_edge(ids[sender], ids[receiver], weight=weight)
     buffer = io.BytesIO()
     nx.write_graphml(result, buffer, named_key_ids=True)
     return buffer.getvalue()

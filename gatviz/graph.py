@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import operator
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
+from gatviz.edge_merging import merge_edges
 from gatviz.errors import GatvizError, require_range
 from gatviz.limits import check_limit
 from gatviz.messages import Message, Note, listed, tr
@@ -30,12 +31,14 @@ UNUSED, TRAIN, VALIDATION, TEST = range(4)
 UNLABELLED = -1
 BONDS = ("single", "double", "triple", "aromatic")
 SPARSE_BELOW_DENSITY = 0.1
-_BY_EDGE = {
-    "edge_weights": float,
-    "right_edges": np.int8,
-    "edge_features": np.float32,
-    "bonds": np.int8,
-}
+# How molecules are encoded: which atoms are nodes, and whether rings are marked aromatic.
+HEAVY_ATOMS = "heavy atoms"
+ALL_ATOMS = "all atoms"
+KEKULE = "all atoms, Kekulé bonds"  # Mutagenicity in run files of format 2
+SPLIT_KINDS = ("random", "scaffold", "published", "given")
+# What repeated edges have in common is the mean of these amounts, and the highest of these codes.
+_EDGE_AMOUNTS = {"edge_weights": float, "edge_features": np.float32}
+_EDGE_CODES = ("right_edges", "bonds")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -77,8 +80,15 @@ class Graph:
     kind_names: tuple[str, ...] = ()
     bonds: Array | None = None  # of molecules, each edge's index into BONDS
     smiles: tuple[str, ...] = ()
-    right_nodes: Array | None = None  # 1 on the nodes that are known to decide a graph's target
-    right_node_name: str = ""
+    atom_encoding: str = ""  # empty unless gatviz made the features from molecules
+    # Groups of nodes that are known to decide a graph's target: 1 on the first, and so on.
+    right_nodes: Array | None = None
+    right_node_names: tuple[str, ...] = ()
+    split_kind: str = "given"  # one of SPLIT_KINDS
+    options: tuple[tuple[str, Any], ...] = ()  # a catalogue graph's, where not its defaults
+    # [feature, (mean, deviation)] of a table's columns, which loading has standardised.
+    feature_scaling: Array | None = None
+    edge_scaling: Array | None = None
 
     def __repr__(self) -> str:
         return f"<Graph {self.name!r}: {self.describe()}>"
@@ -137,15 +147,20 @@ class Graph:
         return keys % size, keys // size
 
     @cached_property
-    def looped_edge_features(self) -> Array:
-        """A self-loop has the mean of its node's incoming edges' features, as in PyG."""
+    def mean_edge_features(self) -> Array:
+        """[node, feature]: the mean over each node's incoming edges; 0 where it has none."""
         assert self.edge_features is not None
-        senders, receivers = self.looped_edges
         sums = np.zeros((self.num_nodes, self.num_edge_features))
         np.add.at(sums, self.receivers, self.edge_features)
         degree = np.bincount(self.receivers, minlength=self.num_nodes)
+        return (sums / np.maximum(degree, 1)[:, None]).astype(np.float32)
+
+    @cached_property
+    def looped_edge_features(self) -> Array:
+        """A self-loop has the mean of its node's incoming edges' features, as in PyG."""
+        senders, receivers = self.looped_edges
         result = np.empty((len(senders), self.num_edge_features), np.float32)
-        result[senders == receivers] = sums / np.maximum(degree, 1)[:, None]
+        result[senders == receivers] = self.mean_edge_features
         result[senders != receivers] = self.edge_features
         return result
 
@@ -166,6 +181,14 @@ class Graph:
             digest.update(np.ascontiguousarray(array).tobytes())
         return digest.hexdigest()[:32]
 
+    def is_same_as(self, other: Graph) -> bool:
+        """Whether everything but the notes is equal, down to weights, positions and names."""
+        return self.fingerprint == other.fingerprint and all(
+            _are_equal(getattr(self, field.name), getattr(other, field.name))
+            for field in fields(self)
+            if field.name not in ("features", "notes")  # the fingerprint covers the features
+        )
+
     @cached_property
     def index_of(self) -> dict[str, int]:
         return {node: index for index, node in enumerate(self.ids)}
@@ -176,6 +199,18 @@ class Graph:
             self.labels != UNLABELLED if self.values is None else ~np.isnan(self.values).all(1)
         )
         return np.flatnonzero((self.split == split) & is_known)
+
+    @cached_property
+    def known_class_sizes(self) -> Array:
+        """Among training and validation examples, since no choice may depend on a test label."""
+        known = np.concatenate([self.examples_in(TRAIN), self.examples_in(VALIDATION)])
+        return np.bincount(self.labels[known], minlength=self.num_classes)
+
+    def with_one_label(self, label: int) -> Graph:
+        assert self.values is not None
+        return replace(
+            self, values=self.values[:, [label]], target_names=(self.target_names[label],)
+        )
 
     def find(self, node: object) -> int:
         """The position of a node, given its id or else its display name."""
@@ -337,6 +372,12 @@ class Graph:
         return result
 
 
+def _are_equal(first: object, second: object) -> bool:
+    if isinstance(first, np.ndarray) and isinstance(second, np.ndarray):
+        return np.array_equal(first, second, equal_nan=True)
+    return type(first) is type(second) and first == second
+
+
 def build_graph(
     name: str,
     ids: Sequence[str],
@@ -345,9 +386,9 @@ def build_graph(
     features: Features,
     labels: ArrayLike,
     class_names: Sequence[str],
+    split: ArrayLike,
     directed: bool = False,
     names: Sequence[str] | None = None,
-    split: ArrayLike | None = None,
     notes: Sequence[Note] = (),
     **details: Any,
 ) -> Graph:
@@ -359,22 +400,34 @@ def build_graph(
     check_limit("edges", len(pairs), name)
     check_limit("features", features.shape[1], name)
     check_limit("classes", len(class_names), name)
-    senders, receivers, origin, edge_notes = _tidy_edges(pairs, size, directed)
-    for field, dtype in _BY_EDGE.items():
+    merged = merge_edges(pairs, size, directed)
+    amounts = [field for field in _EDGE_AMOUNTS if details.get(field) is not None]
+    for field in amounts:
+        details[field] = merged.mean(np.asarray(details[field], _EDGE_AMOUNTS[field]))
+    for field in _EDGE_CODES:
         if details.get(field) is not None:
-            details[field] = np.asarray(details[field], dtype)[origin]
-    label_array = np.asarray(labels, dtype=np.int64)
+            details[field] = merged.highest(np.asarray(details[field], np.int8))
+    ends = np.concatenate([merged.senders, merged.receivers])
+    counts = {
+        "merged_edges": merged.repeats,
+        "merged_reverses": merged.reverses,
+        "self_loops": len(pairs) - len(merged.rows),
+        "isolated": int((np.bincount(ends, minlength=size) == 0).sum()),
+    }
+    edge_notes = [Note(id, count=count) for id, count in counts.items() if count]
+    if amounts and (merged.repeats or merged.reverses):
+        edge_notes.append(Note("merged_values"))
     return Graph(
         name=name,
         ids=numbered_ids(ids, details.get("members")),
         names=tuple(ids if names is None else names),
-        senders=senders,
-        receivers=receivers,
+        senders=merged.senders,
+        receivers=merged.receivers,
         directed=directed,
         features=compact(features),
-        labels=label_array,
+        labels=np.asarray(labels, dtype=np.int64),
         class_names=tuple(class_names),
-        split=stratified_split(label_array) if split is None else np.asarray(split, np.int8),
+        split=np.asarray(split, np.int8),
         notes=(*notes, *edge_notes),
         **details,
     )
@@ -409,51 +462,6 @@ def compact(features: Features) -> Features:
     result.sum_duplicates()
     result.eliminate_zeros()
     return result
-
-
-def stratified_split(labels: Array, seed: int = 0, train: float = 0.5) -> Array:
-    """Per class, `train` of the nodes for training and the rest 2:3 for validation and test.
-
-    A class of one node goes to training, and a class of two to training and test.
-    """
-    rng = np.random.default_rng(seed)
-    split = np.full(len(labels), UNUSED, np.int8)
-    for label in np.unique(labels[labels != UNLABELLED]):
-        members = rng.permutation(np.flatnonzero(labels == label))
-        training = max(1, int(len(members) * train))
-        validation = round((len(members) - training) * 0.4)
-        split[members] = TEST
-        split[members[: training + validation]] = VALIDATION
-        split[members[:training]] = TRAIN
-    return split
-
-
-def random_split(size: int, seed: int = 0) -> Array:
-    """80% for training and 10% each for validation and test, as is usual for molecules."""
-    held = round(size / 10) or int(size > 2)
-    split = np.repeat([TRAIN, VALIDATION, TEST], [size - 2 * held, held, held])
-    return np.random.default_rng(seed).permutation(split).astype(np.int8)
-
-
-def _tidy_edges(pairs: Array, size: int, directed: bool) -> tuple[Array, Array, Array, list[Note]]:
-    """Sorted distinct edges, the row of `pairs` that each came from, and notes."""
-    rows = np.flatnonzero(pairs[:, 0] != pairs[:, 1])
-    loops = len(pairs) - len(rows)
-    keys, first = np.unique(pairs[rows, 1] * size + pairs[rows, 0], return_index=True)
-    repeats = len(rows) - len(keys)
-    origin = rows[first]
-    if not directed:
-        listed = len(keys)
-        mirrored = keys % size * size + keys // size
-        keys, first = np.unique(np.concatenate([keys, mirrored]), return_index=True)
-        origin = np.tile(origin, 2)[first]
-        # A list that gives every link in both directions is not repeating itself.
-        repeats += 0 if len(keys) == listed else listed - len(keys) // 2
-    senders, receivers = keys % size, keys // size
-    isolated = int((np.bincount(np.concatenate([senders, receivers]), minlength=size) == 0).sum())
-    found = {"merged_edges": repeats, "self_loops": loops, "isolated": isolated}
-    notes = [Note(what, count=number) for what, number in found.items() if number]
-    return senders, receivers, origin, notes
 
 
 def _count_pairs(senders: Array, receivers: Array, size: int) -> int:

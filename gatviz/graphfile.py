@@ -7,15 +7,15 @@ import numpy as np
 from scipy import sparse
 
 from gatviz.archive import Archive, check_indices, expect, pack
-from gatviz.graph import BONDS, SPLITS, UNLABELLED, Array, Graph
+from gatviz.graph import BONDS, HEAVY_ATOMS, KEKULE, SPLIT_KINDS, SPLITS, UNLABELLED, Array, Graph
 from gatviz.limits import check_limit
 from gatviz.messages import Note, from_json, to_json
 from gatviz.task import TASKS, task_of
 
-_TEXTS = ("name", "task", "right_node_name")
+_TEXTS = ("name", "task", "split_kind", "atom_encoding")
 _TEXT_LISTS = (
     "ids", "names", "class_names", "feature_names", "right_edge_names", "target_names",
-    "edge_feature_names", "graph_names", "kind_names", "smiles",
+    "edge_feature_names", "graph_names", "kind_names", "smiles", "right_node_names",
 )  # fmt: skip
 # Format 1 kept only the text of a note. These are the ones that code looks for.
 _FORMAT_1_NOTES = {
@@ -24,8 +24,11 @@ _FORMAT_1_NOTES = {
 }
 _ARRAYS = (
     "senders", "receivers", "labels", "split", "positions", "edge_weights", "right_edges",
-    "values", "edge_features", "members", "kinds", "bonds", "right_nodes",
+    "values", "edge_features", "members", "kinds", "bonds", "right_nodes", "feature_scaling",
+    "edge_scaling",
 )  # fmt: skip
+_PUBLISHED_SPLITS = ("cora", "citeseer", "wisconsin", "minesweeper", "tolokers")
+_FIXED_SPLITS = (None, "five-nodes", "dictionary-lookup")
 _CSR_PARTS = ("data", "indices", "indptr")
 
 
@@ -37,6 +40,7 @@ def pack_with_graph(
         "catalogue_name": graph.catalogue_name,
         "num_features": graph.num_features,
         "notes": stored_notes(graph.notes),
+        "options": dict(graph.options),
         **{field: getattr(graph, field) for field in (*_TEXTS, *_TEXT_LISTS)},
     }
     stored = {f"graph/{field}": getattr(graph, field) for field in _ARRAYS}
@@ -64,6 +68,8 @@ def note_from(stored: str | dict[str, Any]) -> Note:
 
 def graph_from(archive: Archive) -> Graph:
     described, arrays = archive.manifest["graph"], archive.under("graph/")
+    if archive.manifest["format_version"] < 3:
+        described = described | _added_in_format_3(described)
     size, width = len(described["ids"]), int(described["num_features"])
     check_limit("nodes", size, archive.name)
     check_limit("features", width, archive.name)
@@ -81,10 +87,37 @@ def graph_from(archive: Archive) -> Graph:
         catalogue_name=described["catalogue_name"] and str(described["catalogue_name"]),
         features=features,
         notes=tuple(map(note_from, described["notes"])),
+        options=tuple(described["options"].items()),
         **fields,
     )
     _check_graph(graph)
     return graph
+
+
+def _added_in_format_3(described: dict[str, Any]) -> dict[str, Any]:
+    """What an older file says only through its notes and names."""
+    notes = {
+        note_from(note).id if isinstance(note, str) else note["id"] for note in described["notes"]
+    }
+    if "scaffold_split" in notes:
+        split_kind = "scaffold"
+    elif described["catalogue_name"] in _PUBLISHED_SPLITS:
+        split_kind = "published"
+    elif notes & {"made_split", "random_split"} or described["catalogue_name"] not in _FIXED_SPLITS:
+        split_kind = "random"
+    else:
+        split_kind = "given"
+    features = described.get("feature_names", ())
+    atom_encoding = ""
+    if "single bonds" in features:
+        atom_encoding = HEAVY_ATOMS if "hydrogens" in features else KEKULE
+    right_node_name = described.get("right_node_name")
+    return {
+        "split_kind": split_kind,
+        "atom_encoding": atom_encoding,
+        "right_node_names": [right_node_name] if right_node_name else [],
+        "options": {"split": split_kind} if atom_encoding and described["catalogue_name"] else {},
+    }
 
 
 def _check_graph(graph: Graph) -> None:
@@ -98,6 +131,13 @@ def _check_graph(graph: Graph) -> None:
     examples = graph.num_graphs if graph.is_set else size
     check_indices(graph.labels, examples, UNLABELLED, graph.num_classes, "a label")
     check_indices(graph.split, examples, 0, len(SPLITS), "the split")
+    expect(graph.split_kind in SPLIT_KINDS, "the split")
+    expect(all(isinstance(value, int | float | str) for _, value in graph.options), "an option")
+    for scaling, width in (
+        (graph.feature_scaling, graph.num_features),
+        (graph.edge_scaling, graph.num_edge_features),
+    ):
+        expect(scaling is None or scaling.shape == (width, 2), "a feature")
     expect(graph.task in TASKS and (graph.values is None) == (graph.task == "classes"), "the task")
     expect(
         graph.values is None or graph.values.shape == (examples, task_of(graph).width), "a target"
@@ -114,7 +154,7 @@ def _check_graph(graph: Graph) -> None:
         (graph.members, size, len(graph.graph_names), "a graph number"),
         (graph.kinds, size, len(graph.kind_names), "a node's kind"),
         (graph.bonds, edges, len(BONDS), "a bond"),
-        (graph.right_nodes, size, 2, "a right node"),
+        (graph.right_nodes, size, len(graph.right_node_names) + 1, "a right node"),
     ):
         if array is not None:
             check_indices(array, length, 0, end, what)

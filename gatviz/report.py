@@ -59,13 +59,18 @@ def _measures(graph: Graph, layer: LayerAttention) -> dict[str, Any]:
     shares = {} if layer.is_readout else {"self": measures.self_share(layer)}
     if graph.task == "classes" and not graph.is_set:
         shares["same_class"] = measures.same_class_share(graph, layer)
+    if graph.right_node_names:
+        shares["known_group"] = measures.known_group_share(graph, layer)
     for (kind, name), pair in measures.preferences(graph, layer).items():
-        shares["known_group" if kind == "known" else f"{kind}_{name}"] = pair
+        if kind != "known":
+            shares[f"{kind}_{name}"] = pair
+        elif len(graph.right_node_names) > 1:
+            shares[name.replace(" ", "_")] = pair
     for name, pair in measures.right_edge_shares(graph, layer).items():
         shares[name.replace(" ", "_")] = pair
     for name, (heads, plain) in shares.items():
         columns |= {f"{name}_share": heads, f"{name}_share_uniform": plain}
-    if graph.right_edge_names or graph.right_node_name:
+    if graph.right_edge_names or graph.right_node_names:
         favoured = verdicts.favoured_right_edges(graph, layer)
         columns["follows"] = [kind[0] if kind else "" for kind in favoured]
     return columns | {"rank_agreement": measures.rank_agreement(layer)}

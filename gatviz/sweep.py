@@ -4,6 +4,7 @@ import hashlib
 import io
 import multiprocessing
 import os
+import signal
 import sys
 import threading
 from collections.abc import Iterator, Sequence
@@ -11,6 +12,7 @@ from concurrent.futures import ProcessPoolExecutor, as_completed
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import combinations, islice, product
+from multiprocessing.connection import Connection, wait
 from pathlib import Path
 from typing import Any
 
@@ -88,6 +90,8 @@ def run_sweep(
         "graph": graph.name,
         "seeds": seeds,
         "metric": task_of(graph).metric,
+        "split_kind": graph.split_kind,
+        "baseline_score": task_of(graph).baseline(),
         "resumed": resumed,
         "folder": str(home),
         "results": rows,
@@ -126,13 +130,14 @@ def train_one(graph: Graph, recipe: Recipe) -> tuple[Recipe, Result]:
     return recipe, Result(run.test_score, run.test_roc_auc, alpha)
 
 
-def _exit_with_parent() -> None:
-    """A killed sweep must not leave its workers training."""
+def _exit_with(lifeline: Connection) -> None:
+    """A worker ends, even in mid-run, as soon as the sweep closes its end of the pipe or dies."""
 
     def watch() -> None:
-        multiprocessing.parent_process().join()  # type: ignore[union-attr]
+        wait([lifeline])
         os._exit(1)
 
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=watch, daemon=True).start()
 
 
@@ -146,13 +151,16 @@ def _locally(
     graph: Graph, recipes: list[Recipe], workers: int | None
 ) -> Iterator[tuple[Recipe, Result]]:
     workers = count_workers(graph, recipes, workers)
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _exit_with_parent)
+    context = multiprocessing.get_context("spawn")
+    lifeline, own_end = context.Pipe(duplex=False)
+    pool = ProcessPoolExecutor(workers, context, _exit_with, (lifeline,))
     try:
         for future in as_completed([pool.submit(train_one, graph, recipe) for recipe in recipes]):
             with blaming("A worker failed; run the sweep again to resume"):
                 finished = future.result()
             yield finished
     finally:
+        own_end.close()
         pool.shutdown(cancel_futures=True)
 
 
@@ -213,9 +221,14 @@ def _summarise(graph: Graph, recipe: Recipe, results: list[Result]) -> dict[str,
     }
 
 
+def _say_baseline(summary: dict[str, Any]) -> str:
+    return format(summary["baseline_score"], ".1%" if summary["metric"] == "accuracy" else ".3g")
+
+
 def describe_sweep(summary: dict[str, Any]) -> str:
     lines = [
-        f"{summary['graph']}, {count(summary['seeds'], 'seed')}",
+        f"{summary['graph']}, {count(summary['seeds'], 'seed')}, {summary['split_kind']} split;"
+        f" guessing gives {_say_baseline(summary)}",
         f"attention  heads  {'test ' + summary['metric']:>13}  ROC AUC  to match  to uniform",
     ]
     for row in summary["results"]:

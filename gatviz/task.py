@@ -1,15 +1,26 @@
 """What is predicted: its targets, loss, score and wording. An example is a node, or a graph."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import expit, softmax
 
 from gatviz.graph import TEST, TRAIN, UNLABELLED, Array, Graph
-from gatviz.messages import Message, listed, tr
+from gatviz.messages import Message, tr
+from gatviz.words import some
 
 if TYPE_CHECKING:
     from torch import Tensor
+
+# Two classes are lopsided when one has more than twice the other's examples, among enough to tell.
+LOPSIDED_RATIO = 2
+MIN_LOPSIDED_EXAMPLES = 10
+SPLIT_NAMES = {
+    "random": Message("random split"),
+    "scaffold": Message("scaffold split"),
+    "published": Message("published split"),
+    "given": Message("given split"),
+}
 
 
 def roc_auc(scores: Array, is_positive: Array) -> float:
@@ -67,12 +78,37 @@ class Task:
         examples = self.graph.examples_in(split)
         return self.compare(outputs[examples], self.targets[examples]) if len(examples) else np.nan
 
+    def guess(self) -> Array:
+        """The output of a model that knows only the training examples' targets."""
+        raise NotImplementedError
+
+    def baseline(self) -> float:
+        """The test score of always giving `guess`."""
+        if not len(self.graph.examples_in(TRAIN)):
+            return np.nan
+        return self.score(np.broadcast_to(self.guess(), (len(self.targets), self.width)))
+
     def describe(self, outputs: Array) -> str:
+        """The test score, with the split that it is on and what guessing would score."""
         metric = Message(self.score_name)
-        if np.isnan(score := self.score(outputs)):
+        if not len(self.graph.examples_in(TEST)):
             noun = Message(self.graph.example_noun)
             return Message("no test {metric}, for lack of test {noun}s", metric=metric, noun=noun)
-        return Message("test {metric} {score}", metric=metric, score=self.say_score(score))
+        split = SPLIT_NAMES[self.graph.split_kind]
+        if np.isnan(score := self.score(outputs)):
+            return Message(
+                "no test {metric}, which needs a yes and a no in the test set ({split})",
+                metric=metric,
+                split=split,
+            )
+        facts = {"metric": metric, "score": self.say_score(score), "split": split}
+        if np.isnan(baseline := self.baseline()):
+            return Message("test {metric} {score} ({split})", **facts)
+        return Message(
+            "test {metric} {score} ({split}; guessing gives {baseline})",
+            baseline=self.say_score(baseline),
+            **facts,
+        )
 
 
 class Classes(Task):
@@ -116,9 +152,32 @@ class Classes(Task):
     def say_score(self, score: float) -> str:
         return f"{score:.1%}"
 
+    def guess(self) -> Array:
+        counts = np.bincount(self.targets[self.graph.examples_in(TRAIN)], minlength=self.width)
+        return counts / counts.sum()
+
+
+class LopsidedClasses(Classes):
+    """Two classes of which one is rare, so that accuracy would reward always guessing the other."""
+
+    metric, score_name = "roc_auc", "ROC AUC"
+
+    def compare(self, outputs: Array, targets: Array) -> float:
+        return roc_auc(outputs[:, 1], targets == 1)
+
+    def say_score(self, score: float) -> str:
+        return f"{score:.3f}"
+
     def describe(self, outputs: Array) -> str:
-        area = self.test_roc_auc(outputs)
-        return listed([super().describe(outputs), *[f"ROC AUC {area:.2f}"] * (not np.isnan(area))])
+        by_accuracy = Classes(self.graph)
+        if np.isnan(baseline := by_accuracy.baseline()):
+            return super().describe(outputs)
+        return Message(
+            "{first}, accuracy {score:.1%} (guessing gives {baseline:.1%})",
+            first=super().describe(outputs),
+            score=by_accuracy.score(outputs),
+            baseline=baseline,
+        )
 
 
 class Number(Task):
@@ -131,6 +190,9 @@ class Number(Task):
     def scaling(self) -> tuple[float, float]:
         known = self.targets[self.graph.examples_in(TRAIN)]
         return (float(known.mean()), float(known.std()) or 1.0) if len(known) else (0.0, 1.0)
+
+    def guess(self) -> Array:
+        return np.array([self.scaling()[0]])
 
     def predictions(self, outputs: Array) -> Array:
         return outputs[:, 0]
@@ -171,29 +233,74 @@ class Labels(Task):
 
     def compare(self, outputs: Array, targets: Array) -> float:
         """The mean over the labels that have both a yes and a no."""
+        areas = self._areas(outputs, targets)
+        return np.nan if np.isnan(areas).all() else float(np.nanmean(areas))
+
+    @staticmethod
+    def _areas(outputs: Array, targets: Array) -> Array:
         columns = zip(outputs.T, targets.T, ~np.isnan(targets.T), strict=True)
-        areas = np.array(
+        return np.array(
             [roc_auc(scores[known], truth[known] == 1) for scores, truth, known in columns]
         )
-        return float(areas[~np.isnan(areas)].mean()) if not np.isnan(areas).all() else np.nan
+
+    def label_scores(self, outputs: Array) -> Array:
+        """Each label's test ROC AUC; NaN for one whose test examples lack a yes or a no."""
+        examples = self.graph.examples_in(TEST)
+        return self._areas(outputs[examples], self.targets[examples])
+
+    def guess(self) -> Array:
+        return np.full(self.width, 0.5)
+
+    def say_score(self, score: float) -> str:
+        return f"{score:.3f}"
+
+    def describe(self, outputs: Array) -> str:
+        is_unscored = np.isnan(self.label_scores(outputs))
+        if is_unscored.all() or not is_unscored.any():
+            return super().describe(outputs)
+        return Message(
+            "{first}, over {scored} of {all} labels: the test set lacks a yes or a no for {items}",
+            first=super().describe(outputs),
+            scored=int((~is_unscored).sum()),
+            all=self.width,
+            items=some(np.array(self.graph.target_names)[is_unscored]),
+        )
 
     def say_truth(self, example: int) -> str:
         row = self.targets[example]
-        yes = [
-            name for name, value in zip(self.graph.shown.targets, row, strict=True) if value == 1
-        ]
-        blanks = " " + tr("({count} blank)", count=gaps) if (gaps := np.isnan(row).sum()) else ""
-        return tr("unknown") if np.isnan(row).all() else (", ".join(yes) or tr("none")) + blanks
+        if np.isnan(row).all():
+            return tr("unknown")
+        if self.width == 1:
+            return tr("yes") if row[0] == 1 else tr("no")
+        named = zip(self.graph.shown.targets, row, strict=True)
+        said = ", ".join(name for name, value in named if value == 1) or tr("no to all")
+        if blanks := np.isnan(row).sum():
+            return f"{said} {tr('({count} blank)', count=blanks)}"
+        return said
 
     def say_output(self, output: Array) -> str:
-        named = zip(self.graph.shown.targets, output, strict=True)
-        return ", ".join(f"{name} ({share:.0%})" for name, share in named if share > 0.5) or tr(
-            "none"
-        )
+        names = self.graph.shown.targets
+        if self.width == 1:
+            answer = tr("yes") if output[0] > 0.5 else tr("no")
+            return tr(
+                "{answer} ({name}: {share:.0%})", answer=answer, name=names[0], share=output[0]
+            )
+        if output.max() <= 0.5:
+            likeliest = {"name": names[output.argmax()], "share": output.max()}
+            return tr("no to all (nearest is {name}, {share:.0%})", **likeliest)
+        named = zip(names, output, strict=True)
+        return ", ".join(f"{name} ({share:.0%})" for name, share in named if share > 0.5)
 
 
-TASKS: dict[str, Any] = {"classes": Classes, "number": Number, "labels": Labels}
+TASKS: dict[str, type[Task]] = {"classes": Classes, "number": Number, "labels": Labels}
 
 
 def task_of(graph: Graph) -> Task:
-    return TASKS[graph.task](graph)
+    return LopsidedClasses(graph) if _is_lopsided(graph) else TASKS[graph.task](graph)
+
+
+def _is_lopsided(graph: Graph) -> bool:
+    if graph.task != "classes" or graph.num_classes != 2:
+        return False
+    fewer, more = sorted(graph.known_class_sizes)
+    return fewer + more >= MIN_LOPSIDED_EXAMPLES and more > LOPSIDED_RATIO * fewer

@@ -60,7 +60,7 @@ def _predictions(attention: Attention, node: object = None, graph: object = None
 
 
 def _training(run: "Run") -> go.Figure:
-    return charts.training_curves(run.history, run.task.score_name, run.best_epoch)
+    return charts.training_curves(run.history, run.history_task.score_name, run.best_epoch)
 
 
 # Of a set, these take all its graphs; the others take one.

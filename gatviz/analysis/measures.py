@@ -60,14 +60,23 @@ def right_edge_shares(graph: Graph, layer: LayerAttention) -> dict[str, tuple[Ar
     }
 
 
+def known_group_share(graph: Graph, layer: LayerAttention) -> tuple[Array, float]:
+    """Of all known groups together, among the receivers that have a sender in one."""
+    is_known = np.asarray(graph.right_nodes)[layer.senders] > 0
+    return share(layer, is_known, layer.sum_by_receiver(is_known) > 0)
+
+
 def preferences(graph: Graph, layer: LayerAttention) -> dict[tuple[str, str], tuple[Array, float]]:
-    """The shares of the known group, each element or type, and each kind of bond.
+    """The shares of each known group, each element or type, and each kind of bond.
 
     Each is among the receivers that have such a sender; those that few have are left out.
     """
     chosen: dict[tuple[str, str], Array] = {}
     if graph.right_nodes is not None:
-        chosen["known", graph.right_node_name] = graph.right_nodes[layer.senders] == 1
+        groups = graph.right_nodes[layer.senders]
+        chosen |= {
+            ("known", name): groups == at for at, name in enumerate(graph.right_node_names, 1)
+        }
     if graph.kinds is not None:
         noun, kinds = "type" if graph.bonds is None else "element", graph.kinds[layer.senders]
         chosen |= {(noun, name): kinds == at for at, name in enumerate(graph.kind_names)}

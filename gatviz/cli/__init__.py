@@ -81,6 +81,7 @@ def info(sources: tuple[str, ...], as_json: bool, **choices: Any) -> None:
         "class_names": graph.class_names,
         "class_sizes": [int((graph.labels == at).sum()) for at in range(graph.num_classes)],
         "split": {name: len(graph.examples_in(at)) for at, name in enumerate(SPLITS) if at},
+        "split_kind": graph.split_kind,
         "notes": graph.notes,
     }
     lines = [f"{graph.name}: {graph.describe()}; {'directed' if graph.directed else 'undirected'}"]
@@ -212,6 +213,7 @@ def heads(run: str, as_json: bool) -> None:
     help=".csv .html .graphml .pt .svg .png or .pdf",
 )
 @click.option("--report", is_flag=True, help="Write the head report instead of the coefficients.")
+@click.option("--predictions", is_flag=True, help="Write each example's split and prediction.")
 @click.option("--layer", type=int, default=0, help="The layer that a picture shows.")
 @click.option(
     "--heads", metavar="0,1", callback=comma_separated(int), help="The heads that a picture shows."

@@ -18,12 +18,19 @@ def report_run(
     scores = {
         "graph": run.graph.name,
         "metric": run.metric,
+        "split_kind": run.graph.split_kind,
         "test_score": run.test_score,
+        "baseline_score": run.baseline_score,
+        "label_scores": run.label_scores,
         "test_accuracy": run.test_accuracy,
         "test_roc_auc": run.test_roc_auc,
     }
     lines = [
         f"{run.graph.name}: {run.spec.describe()}; {run.describe_score()}",
+        *(
+            f"  {label}: {score:.3f}".replace(": nan", ": -")
+            for label, score in run.label_scores.items()
+        ),
         *(f"- {note}" for note in notes),
     ]
     print_result(scores | facts, as_json, "\n".join(lines + [f"Saved {output}"] * bool(output)))

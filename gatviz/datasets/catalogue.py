@@ -35,6 +35,7 @@ class Dial:
     high: float
 
 
+MADE_SPLITS = ("random", "scaffold")
 _HERE = files("gatviz.datasets")
 CARDS = tomllib.loads((_HERE / "cards.toml").read_text("utf-8"))
 _SOURCES = json.loads((_HERE / "sources.json").read_text("utf-8"))
@@ -49,7 +50,7 @@ class Entry:
     is_slow: bool = False  # the app asks before training it
     is_set: bool = False
     is_weighted: bool = False
-    has_smiles: bool = False
+    split: str | None = None  # of molecules: the one that their publishers recommend
 
     @property
     def card(self) -> Card:
@@ -62,36 +63,46 @@ class Entry:
     def is_at_hand(self) -> bool:
         return self.source is None or self.source.is_at_hand()
 
-    def load(self, progress: ProgressBars | None = None, /, **dials: Any) -> Graph:
-        split = dials.pop("split", None)
-        for key, value in dials.items():
-            if not self.dials:
-                raise GatvizError(
-                    "{name} is a fixed graph, so it has no option {key!r}.", name=self.name, key=key
-                )
+    @property
+    def default_options(self) -> dict[str, Any]:
+        options: dict[str, Any] = {key: dial.default for key, dial in self.dials.items()}
+        if self.split:
+            options["split"] = self.split
+        return options
+
+    def load(self, progress: ProgressBars | None = None, /, **options: Any) -> Graph:
+        for key, value in options.items():
+            self._check_option(key, value)
+        defaults = self.default_options
+        if self.source:
+            graph = self.build(self.name, self.source.read(progress), **defaults | options)
+        else:
+            graph = self.build(**defaults | options)
+        changed = tuple(differences(options, defaults).items())
+        return replace(graph, catalogue_name=self.name, options=changed)
+
+    def _check_option(self, key: str, value: object) -> None:
+        if key == "split":
+            if not self.split:
+                raise GatvizError("{name} has a fixed split.", name=self.name)
+            require_choice(Message("split of {graph}", graph=self.name), value, MADE_SPLITS)
+        elif not self.dials:
+            raise GatvizError(
+                "{name} is a fixed graph, so it has no option {key!r}.", name=self.name, key=key
+            )
+        else:
             require_choice(Message("option of {graph}", graph=self.name), key, self.dials)
             require_range(key, value, self.dials[key].low, self.dials[key].high)
-        if self.source:
-            graph = self.build(self.name, self.source.read(progress))
-        else:
-            graph = self.build(**{key: dial.default for key, dial in self.dials.items()} | dials)
-        if split is not None and not graph.is_set:
-            raise GatvizError("{name} has a fixed split.", name=self.name)
-        if split is not None:
-            from gatviz.readers.molecules import with_scaffold_split
 
-            require_choice(
-                Message("split of {graph}", graph=self.name), split, ("random", "scaffold")
-            )
-            graph = with_scaffold_split(graph) if split == "scaffold" else graph
-        return replace(graph, catalogue_name=self.name)
+
+def differences(values: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
+    return {key: values[key] for key in defaults if values.get(key, defaults[key]) != defaults[key]}
 
 
 _SEED = {"seed": Dial("Graph seed", 0, 0, 9999)}
 _ONE_LAYER = Recipe(layers=1, readout=True, learning_rate=0.02, patience=0, init="quiet")
 _SOCIAL = Recipe(dropout=0.3, learning_rate=0.02, epochs=150, patience=0, edge_features=False)
 _GRAPHS = PRESETS["graphs"]
-_SMILES: dict[str, Any] = {"is_set": True, "has_smiles": True}
 _BINARY = Recipe(learning_rate=0.02, weight_decay=0.0, residual=True, readout=True, patience=50)
 
 CATALOGUE = {
@@ -111,7 +122,8 @@ CATALOGUE = {
             "molecules",
             molecules.acids,
             replace(_GRAPHS, layers=2, epochs=30, batch_size=32, learning_rate=0.01, dropout=0.3),
-            **_SMILES,
+            is_set=True,
+            split="random",
         ),
         Entry("five-nodes", samples.five_nodes, replace(_ONE_LAYER, heads=2, width=2, epochs=100)),
         Entry("karate", samples.karate, _SOCIAL, is_weighted=True),
@@ -151,9 +163,10 @@ CATALOGUE = {
             replace(_GRAPHS, epochs=25, dropout=0.0),
             is_slow=True,
             is_set=True,
+            split="random",
         ),
-        Entry("esol", molecules.esol, replace(_GRAPHS, epochs=150), **_SMILES),
-        Entry("bbbp", molecules.bbbp, replace(_GRAPHS, epochs=40), **_SMILES),
+        Entry("esol", molecules.esol, replace(_GRAPHS, epochs=150), is_set=True, split="random"),
+        Entry("bbbp", molecules.bbbp, replace(_GRAPHS, epochs=40), is_set=True, split="scaffold"),
     ]
 }
 # The small graphs that sample_graphs/ holds as CSV.

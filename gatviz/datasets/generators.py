@@ -4,17 +4,8 @@ from itertools import product
 
 import numpy as np
 
-from gatviz.graph import (
-    TEST,
-    TRAIN,
-    UNLABELLED,
-    UNUSED,
-    VALIDATION,
-    Array,
-    Graph,
-    build_graph,
-    stratified_split,
-)
+from gatviz.graph import TEST, TRAIN, UNLABELLED, UNUSED, VALIDATION, Array, Graph, build_graph
+from gatviz.splits import stratified_split
 
 COLOURS, SHAPES = ("green", "purple"), ("circle", "square")
 ROLES = ("colour witness", "shape witness", "decoy")
@@ -50,6 +41,7 @@ def two_clues(questions: int, decoys: int, seed: int) -> Graph:
         labels=np.concatenate([looks, answers]),
         class_names=[" ".join(look) for look in product(COLOURS, SHAPES)],
         split=np.concatenate([np.full(witnesses, UNUSED), stratified_split(answers, seed)]),
+        split_kind="random",
         right_edges=right,
         right_edge_names=ROLES[:2],
         positions=_two_clues_positions(answers),
@@ -133,6 +125,7 @@ def noisy_communities(
         labels=labels,
         class_names=names,
         split=stratified_split(labels, seed),
+        split_kind="random",
         right_edges=np.where(labels[edges[:, 0]] == labels[edges[:, 1]], 0, -1),
         right_edge_names=("same community",),
         positions=np.column_stack([places.real, places.imag]),

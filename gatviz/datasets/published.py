@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from gatviz.graph import TEST, TRAIN, UNLABELLED, UNUSED, VALIDATION, Graph, build_graph
+from gatviz.splits import stratified_split
 
 CLASS_NAMES = {
     "cora": (
@@ -58,6 +59,7 @@ def planetoid(name: str, files: dict[str, bytes]) -> Graph:
         labels=labels,
         class_names=classes,
         split=split,
+        split_kind="published",
     )
 
 
@@ -74,6 +76,7 @@ def heterophilous(name: str, files: dict[str, bytes]) -> Graph:
         labels=data["node_labels"],
         class_names=CLASS_NAMES[name],
         split=np.select(masks, [TRAIN, VALIDATION, TEST], UNUSED),
+        split_kind="published",
         positions=np.column_stack(divmod(cells, 100)) * 1.0 if name == "minesweeper" else None,
     )
 
@@ -82,12 +85,15 @@ def football(name: str, files: dict[str, bytes]) -> Graph:
     import networkx as nx
 
     season = nx.parse_gml(files["football.gml"].decode())
+    conferences = np.array([conference for _, conference in season.nodes(data="value")])
     return build_graph(
         name,
         list(season),
         list(nx.convert_node_labels_to_integers(season).edges()),
         features=sparse.eye_array(len(season)),
-        labels=[conference for _, conference in season.nodes(data="value")],
+        labels=conferences,
+        split=stratified_split(conferences),
+        split_kind="random",
         class_names=CLASS_NAMES[name],
     )
 

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from gatviz.graph import TEST, TRAIN, Graph, build_graph, stratified_split
+from gatviz.graph import TEST, TRAIN, Graph, build_graph
+from gatviz.splits import stratified_split
 
 
 def five_nodes() -> Graph:
@@ -44,6 +45,7 @@ def karate() -> Graph:
         labels=labels,
         class_names=classes,
         split=stratified_split(labels, train=0.3),
+        split_kind="random",
         **_weights(club),
     )
 
@@ -66,5 +68,7 @@ def les_miserables() -> Graph:
         features=sparse.eye_array(len(names)),
         labels=labels,
         class_names=classes,
+        split=stratified_split(labels),
+        split_kind="random",
         **_weights(numbered),
     )

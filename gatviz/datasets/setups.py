@@ -3,23 +3,13 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from gatviz.datasets.catalogue import CATALOGUE
+from gatviz.datasets.catalogue import CATALOGUE, differences
 from gatviz.errors import blaming
 from gatviz.messages import Message
 from gatviz.model.recipe import Recipe
 
 Dials = tuple[tuple[str, Any], ...]
 DEFAULT_MODEL = "default"
-
-
-def default_dials(name: str) -> dict[str, Any]:
-    entry = CATALOGUE[name]
-    split = {"split": "random"} if entry.has_smiles else {}
-    return {key: dial.default for key, dial in entry.dials.items()} | split
-
-
-def differences(values: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
-    return {key: values[key] for key in defaults if values.get(key, defaults[key]) != defaults[key]}
 
 
 @dataclass(frozen=True)
@@ -31,7 +21,7 @@ class Setup:
 
     @property
     def changes(self) -> dict[str, Any]:
-        dials = differences(dict(self.dials), default_dials(self.graph))
+        dials = differences(dict(self.dials), CATALOGUE[self.graph].default_options)
         return (
             differences(asdict(self.recipe), asdict(CATALOGUE[self.graph].recipe))
             | {f"graph.{key}": value for key, value in dials.items()}
@@ -46,7 +36,7 @@ class Setup:
 
     @classmethod
     def read(cls, graph: str, key: str) -> "Setup":
-        dials = default_dials(graph)
+        dials = CATALOGUE[graph].default_options
         kinds = asdict(Recipe()) | {f"graph.{name}": dials[name] for name in dials} | {"stop": 0}
         values: dict[str, Any] = {}
         with blaming("The link's settings cannot be read"):

@@ -187,15 +187,15 @@ def example_colouring(attention: Attention, by: str) -> Colouring:
 def _by_value(attention: Attention, values: Array, by: str) -> Colouring:
     """Several labels are shown by how many are yes. True and predicted share one scale."""
     graph = attention.graph
-    name = graph.shown.targets[0] if graph.task == "number" else tr("labels that are yes")
+    name = graph.shown.targets[0] if len(graph.target_names) == 1 else tr("labels that are yes")
     true = np.where(np.isnan(values).all(axis=1), np.nan, np.nansum(values, axis=1))
     if attention.outputs is None:
         return _by_number(name, true)
     if by == "error":
         return _by_number(tr("size of the error"), task_of(graph).errors(attention.outputs))
-    predicted = (
-        np.reshape(np.asarray(attention.predictions), values.shape).sum(axis=1).astype(float)
-    )
+    # One number, or one label's probability, is shown as it is.
+    shown = attention.outputs if len(graph.target_names) == 1 else attention.predictions
+    predicted = np.asarray(shown).sum(axis=1).astype(float)
     return (
         _by_number(name, true, predicted)
         if by == "class"

@@ -76,6 +76,7 @@ def paper_run(
         features=np.reshape(features, (-1, 2)),
         labels=GRAPH.labels,
         class_names=GRAPH.class_names,
+        split=GRAPH.split,
         positions=GRAPH.positions,
         catalogue_name=GRAPH.catalogue_name,
     )

@@ -58,7 +58,7 @@ def receptive_field(
         graphs = np.arange(graph.num_graphs) if targets is None or not graph.is_set else targets
         nodes = graph.nodes_of(graphs)
         whole = {loops: _whole_graphs(nodes, *lists[loops], device) for loops in lists}
-        inputs = _rows(normalized(graph.features[nodes], spec.normalize), device)
+        inputs = _rows(model_inputs(graph, spec, nodes), device)
         blocks = [whole[layer.self_loops] for layer in spec.layers]
         if not graph.is_set:
             return Field(
@@ -73,7 +73,7 @@ def receptive_field(
     for layer in reversed(spec.layers):
         block, nodes = _block_into(nodes, *lists[layer.self_loops], size, device)
         blocks.insert(0, block)
-    return Field(_rows(normalized(graph.features[nodes], spec.normalize), device), tuple(blocks))
+    return Field(_rows(model_inputs(graph, spec, nodes), device), tuple(blocks))
 
 
 def _edge_list(graph: Graph, layer: LayerSpec) -> tuple[Array, Array, Array | None]:
@@ -112,6 +112,17 @@ def _block_into(
     ends, own = (senders[chosen], receivers[chosen]), None if features is None else features[chosen]
     edges = Edges(row_of[ends[0]], row_of[ends[1]], (len(nodes), len(read)), device, own)
     return Block(edges, *ends), read
+
+
+def model_inputs(graph: Graph, spec: ModelSpec, nodes: Array) -> Features:
+    """What the first layer is given for these nodes."""
+    features = normalized(graph.features[nodes], spec.normalize)
+    if not spec.edge_means:
+        return features
+    means = graph.mean_edge_features[nodes]
+    if sparse.issparse(features):
+        return sparse.hstack([features, sparse.csr_array(means)], format="csr")
+    return np.hstack([features, means])
 
 
 def normalized(features: Features, how: str) -> Features:

@@ -80,6 +80,9 @@ class Recipe:
         return replace(self, **{key: value for key, value in settings.items() if value is not None})
 
     def spec(self, graph: Graph) -> ModelSpec:
+        edge_features = graph.num_edge_features if self.edge_features else 0
+        # A uniform model has no score for edge features to enter, so its nodes get their means.
+        is_uniform = self.attention == "uniform"
         hidden = LayerSpec(
             self.attention,
             self.heads,
@@ -91,25 +94,29 @@ class Recipe:
             attention_dropout=self.attention_dropout,
             message_dropout=self.message_dropout,
             norm=self.norm,
-            edge_inputs=graph.num_edge_features
-            * (self.edge_features and self.attention != "uniform"),
+            edge_inputs=0 if is_uniform else edge_features,
         )
-        task, has_readout = task_of(graph), self.readout or graph.is_set
+        task = task_of(graph)
+        has_readout = self.readout or graph.is_set
         layers = [hidden] * self.layers
         if not has_readout:
             heads = self.heads if self.layers == 1 else self.output_heads
             layers[-1] = replace(
                 hidden, heads=heads, width=task.width, merge="mean", activation="none", norm="none"
             )
-        pooling = (
-            "none"
-            if not graph.is_set
-            else "uniform"
-            if self.attention == "uniform"
-            else "attention"
+        pooling = "uniform" if is_uniform else "attention"
+        target_mean, target_scale = task.scaling()
+        return ModelSpec(
+            graph.num_features,
+            task.width,
+            tuple(layers),
+            readout=has_readout,
+            normalize=self.normalize,
+            pooling=pooling if graph.is_set else "none",
+            target_mean=target_mean,
+            target_scale=target_scale,
+            edge_means=edge_features if is_uniform else 0,
         )
-        parts = tuple(layers), has_readout, self.normalize, pooling
-        return ModelSpec(graph.num_features, task.width, *parts, *task.scaling())
 
 
 _CITATION = Recipe(

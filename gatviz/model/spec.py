@@ -78,6 +78,7 @@ class ModelSpec:
     pooling: str = "none"  # for a set of graphs: "attention", or "uniform" for a plain mean
     target_mean: float = 0.0  # a numeric target is learned in units of its deviation
     target_scale: float = 1.0
+    edge_means: int = 0  # edge features whose mean over a node's edges follows its own features
 
     def __post_init__(self) -> None:
         require_choice("feature normalisation", self.normalize, NORMALIZATIONS)
@@ -91,7 +92,7 @@ class ModelSpec:
     def shapes(self) -> dict[str, Shape]:
         """Every weight, named after its layer's number, "pool", "hidden" or "readout"."""
         shapes: dict[str, Shape] = {}
-        inputs = self.features
+        inputs = self.features + self.edge_means
         for index, layer in enumerate(self.layers):
             shapes |= {f"{index}.{name}": shape for name, shape in layer.shapes(inputs).items()}
             inputs = layer.outputs

@@ -11,7 +11,7 @@ from gatviz.errors import require_range
 from gatviz.graph import Array, Features
 from gatviz.model.layer import ACTIVATION_FUNCTIONS, NORM_EPSILON
 from gatviz.model.network import layer_weights
-from gatviz.model.receptive_field import normalized
+from gatviz.model.receptive_field import model_inputs
 from gatviz.model.spec import LayerSpec
 from gatviz.training.run import Run
 
@@ -56,11 +56,7 @@ def work_out(run: Run, node: int, layer: int, head: int) -> Worked:
     weights = {name: w.astype(float) for name, w in layer_weights(run.weights, layer).items()}
     senders = source.senders[source.received(node)]
     rows = np.append(senders, node)  # the receiver comes last
-    h = (
-        _layer_outputs(run)[layer - 1][rows]
-        if layer
-        else normalized(run.graph.features[rows], run.spec.normalize)
-    )
+    h = _layer_outputs(run)[layer - 1][rows] if layer else model_inputs(run.graph, run.spec, rows)
 
     def project(name: str) -> Array:
         return (h @ weights[name] + weights.get(f"{name}_bias", 0)).reshape(

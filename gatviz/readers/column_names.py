@@ -27,24 +27,36 @@ IDS = (
 DISPLAY_NAMES = (
     "label", "name", "displayname", "fullname", "title", "名前", "氏名", "名称", "ラベル",
 )
-CLASSES = (
-    "class", "classlabel", "classname", "classes", "category", "groundtruth", "gt", "community",
-    "modularityclass", "club", "faction", "group", "cluster", "クラス", "カテゴリ", "分類",
+CLASSES = ("class", "classlabel", "classname", "classes", "groundtruth", "gt", "クラス", "分類")
+GROUPS = (
+    "category", "community", "modularityclass", "club", "faction", "group", "cluster", "カテゴリ",
     "グループ",
 )
-# These name the class only when they hold few distinct values.
-LIKELY_CLASSES = (
-    "label", "labels", "y", "target", "type", "value", "party", "gender", "sex", "ラベル",
+# In a longer header, these suggest a class.
+CLASS_WORDS = {
+    *CLASSES, *GROUPS, "label", "labels", "y", "target", "type", "value", "party", "gender", "sex",
+    "ラベル",
+}
+_STYLE_WORDS = {"color", "colour", "fill", "shape", "hidden", "fixed"}
+_NETWORK_MEASURES = (
+    "degree", "indegree", "outdegree", "size", "eccentricity", "triangles", "issinglenode",
+    "selfloops", "partnerofmultiedgednodepairs", "numberofdirectededges", "numberofundirectededges",
 )
-TARGET_WORDS = (
-    "class", "label", "labels", "target", "y", "measured", "exp", "expt", "experimental",
-    "activity",
-)
+# In a table of molecules or other graphs.
+ANSWERS = (*CLASSES, "label", "labels", "y", "activity", "ラベル")
+MEASURED = {"measured", "exp", "expt", "experimental"}
+ASSAY_RESULTS = ("pchemblvalue", "standardvalue")
+DESCRIPTORS = ("mw", "molwt", "molweight", "molecularweight", "mass", "tpsa", "psa")
+UNITS = {"unit", "units", "uom"}
+RELATIONS = {"relation", "qualifier", "operator", "modifier"}
+ABOUT_A_MEASUREMENT = {*UNITS, *RELATIONS, "source", "assay", "year", "confidence", "comment"}
+COUNTERS = ("num", "no", "number")
 GRAPH_NAMES = (
     "compoundname", "moleculename", "iupac", "compound", "molecule", "drug", "compoundid", "molid",
     "id",
 )
 SPLITS = ("split", "set", "subset", "partition", "fold", "mask", "分割")
+FOLDS = ("fold", "kfold", "cvfold", "foldid", "split", "partition")
 WEIGHTS = ("weight", "weights", "value", "count", "strength", "重み")
 DIRECTIONS = ("type", "direction", "edgetype")
 DIRECTION_WORDS = ("directed", "undirected", "mutual", "")
@@ -53,7 +65,7 @@ POSITIONS = (
 )
 TOTALS = ("total", "totals", "grandtotal", "sum", "合計", "総計", "計")
 # fmt: on
-_ID_WORDS = {"id", "ids", "suid", "uuid", "guid", "idx"}
+_ID_WORDS = {"id", "ids", "suid", "uuid", "guid", "idx", "cid", "sid", "pmid", "molregno"}
 
 
 @lru_cache(200_000)  # a wide table's names are looked through for each role
@@ -68,6 +80,11 @@ def words(column: str) -> set[str]:
 
 def is_id(column: str) -> bool:
     return bool(words(column) & _ID_WORDS) or key(column) in ("index", "nodeindex", "rowindex")
+
+
+def is_left_by_a_program(column: str) -> bool:
+    """How Gephi or Cytoscape drew a node, or what they measured of it. It is never the class."""
+    return bool(words(column) & _STYLE_WORDS) or key(column) in _NETWORK_MEASURES
 
 
 def smiles_column(columns: Collection[str]) -> str | None:

@@ -1,7 +1,7 @@
 """Give a raw graph's columns their meaning, and say what was decided."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any
 
@@ -10,26 +10,27 @@ import pandas as pd
 from scipy import sparse
 
 from gatviz.errors import refusal
-from gatviz.graph import (
-    UNLABELLED,
-    Array,
-    Features,
-    Graph,
-    build_graph,
-    random_split,
-    stratified_split,
-)
+from gatviz.graph import UNLABELLED, Array, Features, Graph, build_graph
 from gatviz.limits import check_limit
 from gatviz.messages import Message, Note, Notes
 from gatviz.readers import column_names as names
-from gatviz.readers.classes import communities, guess_class_column
 from gatviz.readers.column_table import RANDOM, SCAFFOLD, ColumnTable
-from gatviz.readers.columns import is_whole, numbers
-from gatviz.readers.features import encode_columns, side_by_side, substitute_features
-from gatviz.readers.molecules import as_molecules, with_scaffold_split
+from gatviz.readers.columns import numbers
+from gatviz.readers.communities import communities
+from gatviz.readers.features import (
+    MAX_EDGE_CATEGORIES,
+    MAX_NODE_CATEGORIES,
+    Encoded,
+    encode_columns,
+    substitute_features,
+)
+from gatviz.readers.molecules import as_molecules
 from gatviz.readers.raw import NONE, Choices, RawGraph
-from gatviz.readers.targets import chosen_columns, guess_graph_targets, read_targets
+from gatviz.readers.splitting import with_given_split, with_made_split
+from gatviz.readers.target_rules import among_known_targets, find_targets
+from gatviz.readers.targets import Targets, chosen_columns, note_qualifiers, read_targets
 from gatviz.task import TASKS
+from gatviz.words import some
 
 COMMUNITIES = "communities"
 SUBSTITUTES = ("identity", "structural")
@@ -52,133 +53,171 @@ class _Interpreter:
     """Each role takes its columns; what is left of the nodes' becomes the features."""
 
     def __init__(self, raw: RawGraph, choices: Choices) -> None:
-        self.raw, self.choices, self.file = raw, choices, raw.node_file or raw.name
-        self.notes, self.made = Notes(raw.notes), dict(raw.made)
+        self.raw = raw
+        self.choices = choices
+        self.file = raw.node_file or raw.name
+        self.notes = Notes(raw.notes)
+        self.made = dict(raw.made)
+        self.parts = dict(raw.ready)  # of the Graph
         self.is_set = raw.members is not None
-
-        def table(columns: pd.DataFrame, rows: int) -> ColumnTable:
-            whole = columns.reindex(range(rows), fill_value="")
-            return ColumnTable(whole, self.file, choices, self.made, self.notes)
-
-        self.nodes = self.examples = table(raw.nodes, len(raw.ids))
+        self.nodes = self.examples = self._table(raw.nodes, len(raw.ids))
         if raw.members is not None:
-            self.examples = table(raw.graph_table, raw.members[-1] + 1)
+            self.examples = self._table(raw.graph_table, raw.members[-1] + 1)
+
+    def _table(self, columns: pd.DataFrame, rows: int) -> ColumnTable:
+        whole = columns.reindex(range(rows), fill_value="")
+        return ColumnTable(whole, self.file, self.choices, self.made, self.notes)
 
     def read(self) -> Reading:
-        raw, examples, titles = self.raw, self.examples, list(self.examples.columns)
+        raw = self.raw
         for role in ("sender", "receiver", "id", "smiles"):
             if getattr(self.choices, role) and role not in raw.made:
                 raise refusal("no_table", raw.name, role=Message(role))
-        wanted = self.choices.label
-        is_chosen = wanted is not None and (wanted != COMMUNITIES or self.is_set)
-        targets = chosen_columns(titles, wanted, self.file) if wanted and is_chosen else []
-        examples.drop([*targets, *raw.target_columns * is_chosen])
-        split, parts = examples.split(), dict(raw.ready)
-        parts.setdefault("positions", self.nodes.positions())
-        smiles = names.smiles_column(titles) if self.is_set else None
-        if self.is_set:
-            examples.drop([smiles] if smiles else [])
-            unnamed = list(examples.columns[smiles] if smiles else raw.ready.get("smiles", ()))
-            unnamed = unnamed or [f"graph {at}" for at in range(len(examples.columns))]
-            parts["graph_names"] = tuple(examples.names(unnamed, names.GRAPH_NAMES))
-        if wanted is None:
-            targets = self.guess_targets()
+        target_columns = self.chosen_targets()
+        given_split = self.examples.split()
+        self.parts.setdefault("positions", self.nodes.positions())
+        smiles = self.name_graphs() if self.is_set else []
+        if target_columns is None:
+            target_columns = self.found_targets()
         node_names = raw.ids if self.is_set else self.nodes.names(raw.ids)
-        parts |= self.targets(targets, node_names)
-        features, feature_names = self.features(parts["labels"])
-        parts.setdefault("feature_names", tuple(feature_names))
-        if split is None:
-            self.notes.add("random_split" if self.is_set else "made_split")
-            strata = -1 * _is_blank(parts) if "values" in parts else parts["labels"]
-            split = random_split(len(strata)) if self.is_set else stratified_split(strata)
-        edges = self.edges(parts)
+        targets = self.targets(target_columns, node_names)
+        features = self.features(targets.labels)
+        edges = self.edges()
         graph = build_graph(
-            _title(raw.name), raw.ids, edges, names=node_names, features=features, split=split,
-            members=raw.members, notes=self.notes, **parts,
-        )  # fmt: skip
-        if smiles:
-            graph = as_molecules(graph, list(examples.columns[smiles]))
-        if self.choices.split == SCAFFOLD and SCAFFOLD not in titles:
-            graph, self.made["split"] = with_scaffold_split(graph), SCAFFOLD
-        offered = {
-            "label": titles + [COMMUNITIES] * (not self.is_set),
+            _title(raw.name),
+            raw.ids,
+            edges,
+            names=node_names,
+            features=features,
+            split=np.zeros(len(targets.labels)),
+            members=raw.members,
+            notes=self.notes,
+            **vars(targets),
+            **self.parts,
+        )
+        if smiles and graph.bonds is None:
+            graph = as_molecules(graph, smiles)
+        if given_split:
+            graph = with_given_split(graph, given_split)
+        else:
+            graph = with_made_split(graph, self.made["split"])
+        return Reading(graph, Choices(**self.made), self.offered(graph))
+
+    def offered(self, graph: Graph) -> dict[str, list[str]]:
+        titles = list(self.examples.columns)
+        edge_titles = list(self.raw.edge_columns)
+        return self.raw.offered | {
+            "label": titles if self.is_set else [*titles, COMMUNITIES],
             "task": list(TASKS),
             "name": [*titles, NONE],
-            "split": [*titles, RANDOM] + [SCAFFOLD] * bool(graph.smiles),
-            "features": [] if "bonds" in raw.ready else [*self.nodes.columns, *SUBSTITUTES],
-            "weight": [*raw.edge_columns, NONE],
-            "edge_features": list(raw.edge_columns),
+            "split": [*titles, RANDOM, SCAFFOLD] if graph.smiles else [*titles, RANDOM],
+            "features": [] if "bonds" in self.raw.ready else [*self.nodes.columns, *SUBSTITUTES],
+            "weight": [*edge_titles, NONE],
+            "edge_features": edge_titles,
         }
-        return Reading(graph, Choices(**self.made), raw.offered | offered)
+
+    def name_graphs(self) -> list[str]:
+        """Returns the SMILES that the graphs' own table has, if any."""
+        examples = self.examples
+        column = names.smiles_column(list(examples.columns))
+        smiles = list(examples.columns[column]) if column else []
+        examples.drop([column] if column else [])
+        numbered = [f"graph {at}" for at in range(len(examples.columns))]
+        fallback = list(self.raw.ready.get("smiles", ())) or smiles or numbered
+        self.parts["graph_names"] = tuple(examples.names(fallback, names.GRAPH_NAMES))
+        return smiles
 
     def adjacency(self) -> sparse.csr_array:
-        ends, size = self.raw.edges[self.raw.edges[:, 0] != self.raw.edges[:, 1]], len(self.raw.ids)
+        ends = self.raw.edges[self.raw.edges[:, 0] != self.raw.edges[:, 1]]
+        size = len(self.raw.ids)
         one_way = sparse.csr_array((np.ones(len(ends)), tuple(ends.T)), shape=(size, size))
         return ((one_way + one_way.T) > 0).astype(float)
 
-    def guess_targets(self) -> list[str]:
-        known, table = self.raw.target_columns, self.examples.table
-        if len(known) == 1:
-            targets = known
-        elif known or self.is_set:
-            targets = guess_graph_targets(table[known] if known else table, self.file, self.notes)
-        else:
-            targets = list(filter(None, [guess_class_column(table, self.notes)]))
-        self.examples.drop([*targets, *known])
-        return targets
+    def chosen_targets(self) -> list[str] | None:
+        """The user's columns, none for communities, or None if the choice is left to the rules."""
+        wanted = self.choices.label
+        if not wanted:
+            return None
+        if wanted == COMMUNITIES and not self.is_set:
+            return []
+        columns = chosen_columns(list(self.examples.columns), wanted, self.file)
+        self.examples.drop([*columns, *self.raw.target_columns])
+        return columns
 
-    def targets(self, columns: list[str], node_names: list[str]) -> dict[str, Any]:
-        task = self.choices.task
-        if not columns:
-            if task not in (None, "classes"):
-                raise refusal("which_target", self.file)
+    def found_targets(self) -> list[str]:
+        known = self.raw.target_columns
+        table = self.examples.table
+        if len(known) == 1:
+            columns = known
+        elif known:
+            columns = among_known_targets(table[known], self.file)
+        else:
+            table = table.drop(columns=names.drawing_style(table))
+            columns = find_targets(table, self.is_set, self.file)
+        if self.is_set and not columns:
+            raise refusal("no_targets", self.file, items=some(table, 12) or Message("none"))
+        self.examples.drop([*columns, *known])
+        return columns
+
+    def targets(self, columns: list[str], node_names: list[str]) -> Targets:
+        if columns:
+            is_array = set(columns) <= set(self.raw.target_columns)
+            table = self.examples.columns[columns]
+            targets = read_targets(table, self.choices.task, is_array, self.file, self.notes)
+            note_qualifiers(self.examples.table, targets, self.notes)
+            if is_array and self.raw.class_names is not None:
+                stated = [self.raw.class_names[int(at)] for at in targets.class_names]
+                targets = replace(targets, class_names=stated)
+        elif self.choices.task in (None, "classes"):
             labels, class_names, method = communities(self.adjacency(), node_names)
             self.notes.add("communities" if self.choices.label else "no_classes", method=method)
-            parts: dict[str, Any] = {
-                "task": "classes",
-                "labels": labels,
-                "class_names": class_names,
-            }
+            targets = Targets("classes", labels, class_names)
         else:
-            table, stated = self.examples.columns[columns], self.raw.class_names
-            if len(columns) == 1 and names.key(columns[0]) in names.CLASSES:
-                task = task or ("classes" if is_whole(table.iloc[:, 0]) else None)
-            parts = read_targets(table, task, self.file, self.notes)
-            if stated is not None and columns == ["class"]:
-                parts["class_names"] = [stated[int(at)] for at in parts["class_names"]]
+            raise refusal("which_target", self.file)
         self.made["label"] = columns if len(columns) > 1 else next(iter(columns), COMMUNITIES)
-        self.made["task"] = parts["task"]
-        self.notes.add(
-            "no_target" if self.is_set else "unlabelled", np.flatnonzero(_is_blank(parts))
-        )
-        return parts
+        self.made["task"] = targets.task
+        blanks = np.flatnonzero(targets.strata == UNLABELLED)
+        self.notes.add("no_target" if self.is_set else "unlabelled", blanks)
+        return targets
 
-    def features(self, labels: Array) -> tuple[Features, list[str]]:
-        wanted, raw, columns = self.choices.features, self.raw, self.nodes.columns
-        wanted = [wanted] if isinstance(wanted, str) else wanted
-        asked = (kind for kind in SUBSTITUTES if kind in (wanted or ()) and kind not in columns)
-        substitute, is_forced = next(asked, None), wanted is not None
-        if wanted is None:
-            self.notes.add("left_style", style := names.drawing_style(self.nodes.table))
-            self.nodes.drop(style)
-            table = self.nodes.table
-        elif "bonds" in raw.ready:
-            raise refusal("atom_features", raw.name)
-        else:
-            rest = [each for each in wanted if each != substitute]
-            table = columns[chosen_columns(list(columns), rest, self.file, "feature")]
-        labels = np.full(len(table), UNLABELLED) if self.is_set else labels
-        matrix, titles, used = encode_columns(table, labels, is_forced, self.file, self.notes)
-        blocks = [] if matrix is None else [matrix]
-        if raw.features is not None and not substitute:
-            blocks, titles = [self.ready_features(), *blocks], []
-        if substitute or not blocks:
-            matrix, more, kind = substitute_features(
+    def features(self, labels: Array) -> Features:
+        table, substitute = self.feature_columns()
+        encoded = Encoded()
+        if self.raw.features is not None and not substitute:
+            encoded.add(self.ready_features(), [])
+        forced = self.raw.type_columns if self.choices.features is None else list(table)
+        node_labels = np.full(len(table), UNLABELLED) if self.is_set else labels
+        encode_columns(
+            encoded, table, node_labels, forced, MAX_NODE_CATEGORIES, self.file, self.notes
+        )
+        if substitute or not encoded.blocks:
+            matrix, titles, kind = substitute_features(
                 substitute, self.adjacency(), self.notes, self.is_set
             )
-            blocks, titles, used = [*blocks, matrix], more and titles + more, [*used, kind]
-        self.made["features"] = used
-        return side_by_side(blocks), titles
+            encoded.add(matrix, titles)
+            encoded.columns.append(kind)
+        self.made["features"] = encoded.columns
+        are_all_named = len(encoded.names) == len(encoded.scaling)
+        self.parts.setdefault("feature_names", tuple(encoded.names) if are_all_named else ())
+        self.parts["feature_scaling"] = encoded.scaling_array()
+        return encoded.matrix()
+
+    def feature_columns(self) -> tuple[pd.DataFrame, str | None]:
+        """The columns to encode, and the substitute that the user asked for beside them."""
+        wanted = self.choices.features
+        if wanted is None:
+            style = names.drawing_style(self.nodes.table)
+            self.notes.add("left_style", style)
+            self.nodes.drop(style)
+            return self.nodes.table, None
+        if "bonds" in self.raw.ready:
+            raise refusal("atom_features", self.raw.name)
+        wanted = [wanted] if isinstance(wanted, str) else wanted
+        columns = self.nodes.columns
+        asked = (kind for kind in SUBSTITUTES if kind in wanted and kind not in columns)
+        substitute = next(asked, None)
+        rest = [each for each in wanted if each != substitute]
+        return columns[chosen_columns(list(columns), rest, self.file, "feature")], substitute
 
     def ready_features(self) -> Features:
         features: Any = self.raw.features
@@ -195,62 +234,70 @@ class _Interpreter:
             values[~np.isfinite(values)] = 0
         return features
 
-    def edges(self, parts: dict[str, Any]) -> Array:
+    def edges(self) -> Array:
         """The pairs of ends. What goes with them is added to `parts`."""
-        raw, wanted = self.raw, self.choices.weight
-        edges, column = raw.edges, names.first_of(raw.edge_columns, names.WEIGHTS)
-        self.edge_features(parts, unused=[column] if wanted == NONE else [])
-        if wanted is not None:
-            column = (
-                None
-                if wanted == NONE
-                else names.named(raw.edge_columns, wanted, "weight", raw.name)
-            )
-        self.made["weight"] = NONE
-        if column and not np.isnan(values := numbers(raw.edge_columns[column])[0]).all():
-            parts["edge_weights"], self.made["weight"] = values, column
-            self.notes.add("weights", column=repr(column))
-        elif column and wanted:
-            raise refusal("weight_text", raw.name, column=column)
+        raw = self.raw
+        self.edge_features()
+        self.edge_weights()
         directed = bool(raw.directed) if self.choices.directed is None else self.choices.directed
-        parts["directed"] = self.made["directed"] = directed
+        self.parts["directed"] = self.made["directed"] = directed
         if raw.directed is None and self.choices.directed is None:
             self.notes.add("both_ways")
-        if raw.directed and directed and raw.two_way is not None:
-            edges = np.vstack([edges, edges[raw.two_way, ::-1]])
-            for key in {"edge_weights", "edge_features"} & set(parts):
-                parts[key] = np.concatenate([parts[key], parts[key][raw.two_way]])
-        return edges
+        if not (raw.directed and directed and raw.two_way is not None):
+            return raw.edges
+        for key in {"edge_weights", "edge_features"} & set(self.parts):
+            self.parts[key] = np.concatenate([self.parts[key], self.parts[key][raw.two_way]])
+        return np.vstack([raw.edges, raw.edges[raw.two_way, ::-1]])
 
-    def edge_features(self, parts: dict[str, Any], unused: list[Any]) -> None:
-        wanted, table = self.choices.edge_features, self.raw.edge_columns
+    def edge_weights(self) -> None:
+        table = self.raw.edge_columns
+        wanted = self.choices.weight
+        self.made["weight"] = NONE
+        if wanted is None:
+            column = names.first_of(table, names.WEIGHTS)
+        else:
+            column = None if wanted == NONE else names.named(table, wanted, "weight", self.raw.name)
+        if column is None:
+            return
+        values, _ = numbers(table[column])
+        if not np.isnan(values).all():
+            self.parts["edge_weights"] = values
+            self.made["weight"] = column
+            self.notes.add("weights", column=repr(column))
+        elif wanted:
+            raise refusal("weight_text", self.raw.name, column=column)
+
+    def edge_features(self) -> None:
+        wanted = self.choices.edge_features
+        table = self.raw.edge_columns
+        ready = self.parts.pop("edge_features", None)
+        ready_names = self.parts.pop("edge_feature_names", ())
         self.made["edge_features"] = []
         if wanted is False or wanted in (NONE, [NONE], []):
-            parts.pop("edge_features", None), parts.pop("edge_feature_names", None)
             return
         if wanted is None:
-            table = table[
-                [t for t in table if t not in unused and not names.is_edge_style(table[t])]
-            ]
+            refused = names.first_of(table, names.WEIGHTS) if self.choices.weight == NONE else None
+            titles = [t for t in table if t != refused and not names.is_edge_style(table[t])]
+            forced = self.raw.type_columns
         else:
-            table = table[chosen_columns(list(table), wanted, self.raw.name, "edge feature")]
-        unlabelled, notes = np.full(len(table), UNLABELLED), Notes()
-        matrix, titles, self.made["edge_features"] = encode_columns(
-            table, unlabelled, wanted is not None, self.raw.name, notes
+            titles = forced = chosen_columns(list(table), wanted, self.raw.name, "edge feature")
+        encoded = Encoded()
+        if ready is not None:
+            encoded.add(ready, ready_names)
+        notes = Notes()
+        unlabelled = np.full(len(table), UNLABELLED)
+        encode_columns(
+            encoded, table[titles], unlabelled, forced, MAX_EDGE_CATEGORIES, self.raw.name, notes
         )
-        if matrix is not None:
-            check_limit("feature values", len(titles) * len(table), self.raw.name)
-            ready = [parts["edge_features"]] if "edge_features" in parts else []
-            parts["edge_features"] = np.hstack([*ready, sparse.csr_array(matrix).toarray()])
-            parts["edge_feature_names"] = (*parts.get("edge_feature_names", ()), *titles)
-        self.notes += [Note("of_edges", note=note) for note in notes]
-        self.notes.add("edge_features", parts.get("edge_feature_names", ()))
-
-
-def _is_blank(parts: dict[str, Any]) -> Array:
-    if "values" in parts:
-        return np.isnan(parts["values"]).all(axis=1)
-    return np.asarray(parts["labels"]) == UNLABELLED
+        self.made["edge_features"] = encoded.columns
+        if encoded.blocks:
+            check_limit("feature values", len(encoded.names) * len(table), self.raw.name)
+            matrix = encoded.matrix()
+            self.parts["edge_features"] = matrix.toarray() if sparse.issparse(matrix) else matrix
+            self.parts["edge_feature_names"] = tuple(encoded.names)
+            self.parts["edge_scaling"] = encoded.scaling_array()
+        self.notes += [note if note.is_doubt else Note("of_edges", note=note) for note in notes]
+        self.notes.add("edge_features", encoded.names)
 
 
 def _title(file: str) -> str:

@@ -7,23 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gatviz.errors import refusal
-from gatviz.graph import TEST, TRAIN, UNUSED, VALIDATION, Array
+from gatviz.graph import Array
 from gatviz.messages import Notes
 from gatviz.readers import column_names as names
 from gatviz.readers.columns import numbers
+from gatviz.readers.given_split import GivenSplit, find_split, mark_columns, read_split
 from gatviz.readers.raw import NONE, Choices
-from gatviz.readers.spelling import loosely
-from gatviz.words import some
 
 RANDOM, SCAFFOLD = "random", "scaffold"
-SPLIT_WORDS = {
-    **dict.fromkeys(("train", "training", "訓練", "学習"), TRAIN),
-    **dict.fromkeys(("val", "valid", "validation", "dev", "検証"), VALIDATION),
-    **dict.fromkeys(("test", "testing", "テスト"), TEST),
-    **dict.fromkeys(("", "none", "unused", "na", "unlabelled", "unlabeled"), UNUSED),
-}
-MASKS = {f"{word}mask": part for word, part in SPLIT_WORDS.items() if part != UNUSED}
 
 
 @dataclass
@@ -53,25 +44,18 @@ class ColumnTable:
     def drop(self, columns: list[str]) -> None:
         self.table = self.table.drop(columns=columns, errors="ignore") if columns else self.table
 
-    def split(self) -> Array | None:
-        def words(column: str) -> pd.Series:
-            return loosely(pd.Index(self.columns[column], dtype="str")).to_series()
-
-        masks = names.all_of(self.table, MASKS)
-        self.drop(masks)
-        named = names.all_of(self.table, names.SPLITS)
-        guesses = [each for each in named if (words(each).map(SPLIT_WORDS) == TRAIN).any()][:1]
-        self.drop(guesses)
-        if (column := self.take("split", *guesses)) is not None:
-            split = words(column).map(SPLIT_WORDS)
-            if len(odd := words(column)[split.isna()].unique()):
-                raise refusal("split_words", self.file, column=column, items=some(odd))
-            return split.to_numpy()
-        if masks and self.choices.split is None:
-            chosen = [numbers(self.columns[mask])[0] == 1 for mask in masks]
-            return np.select(chosen, [MASKS[names.key(mask)] for mask in masks], UNUSED)
-        self.made["split"] = RANDOM
-        return None
+    def split(self) -> GivenSplit | None:
+        """The file's own split, unless the user asks for another. Its columns are not learned."""
+        if chosen := self.take("split"):
+            given: GivenSplit | None = read_split(self.columns, chosen, self.file)
+        else:
+            given = find_split(self.table, self.file)
+        self.drop([*mark_columns(self.table), *(given.columns if given else ())])
+        if given is None or (self.choices.split and not chosen):
+            self.made["split"] = self.choices.split or RANDOM
+            return None
+        self.made["split"] = given.columns[0]
+        return given
 
     def positions(self) -> Array | None:
         for pair in names.POSITIONS:

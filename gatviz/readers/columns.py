@@ -12,17 +12,26 @@ from gatviz.graph import Array
 from gatviz.readers.raw import as_text
 from gatviz.readers.spelling import loosely
 
-MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "–", "—")
+MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "–", "—", "nd", "n.d.")
+YES = ("yes", "y", "active", "positive", "pos")
+NO = ("no", "n", "inactive", "not active", "negative", "neg")
+UNDECIDED = ("inconclusive", "unspecified", "unknown", "not tested", "nt")
 _GROUPED = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?"
+_BOUND = r"^\s*(?:[<>＜＞]=?|[≤≥≦≧])"
 
 
 def numbers(column: pd.Series) -> tuple[Array, Array]:
-    """The values, NaN where there is none, and which cells hold something other than a number."""
+    """The values, NaN where there is none, and which cells hold something other than a number.
+
+    Among plain numbers, a censored one such as ">100" stands at its bound.
+    """
     with contextlib.suppress(ValueError):
         values = pa.array(column).cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
         return np.where(np.isfinite(values), values, np.nan), np.zeros(len(column), bool)
     text = column.str.normalize("NFKC").str.casefold().str.strip()
     is_missing = text.isin(MISSING).to_numpy()
+    is_bound = text.str.contains(_BOUND).to_numpy()
+    text = text.str.replace(_BOUND, "", regex=True)
     text = text.str.replace("−", "-").str.replace(r"[\s'’%$€£¥]", "", regex=True)
     text = text.replace({"true": "1", "false": "0"}).str.replace(r"^\((.*)\)$", r"-\1", regex=True)
     text = text.str.replace(r"^([\d.,]+)-$", r"-\1", regex=True)
@@ -31,7 +40,27 @@ def numbers(column: pd.Series) -> tuple[Array, Array]:
         text[with_comma.index] = with_comma.str.replace(".", "").str.replace(",", ".")
     parsed = pd.to_numeric(text.str.replace(",", ""), errors="coerce")
     values = parsed.to_numpy(float, na_value=np.nan)
+    if np.isnan(values[~is_bound]).all():  # "<=50" and ">50" alone are two classes
+        values = np.full(len(values), np.nan)
     return np.where(np.isfinite(values), values, np.nan), np.isnan(values) & ~is_missing
+
+
+def censored(column: pd.Series, values: Array) -> pd.Series:
+    """The cells whose `values` are only a bound."""
+    if column.dtype != "str":
+        return column.iloc[:0]
+    return column[column.str.contains(_BOUND).to_numpy() & ~np.isnan(values)]
+
+
+def flags(column: pd.Series) -> Array | None:
+    """1, 0 and NaN, if the column holds nothing but yes, no and blanks."""
+    meanings = dict.fromkeys(YES, "1") | dict.fromkeys(NO, "0") | dict.fromkeys(UNDECIDED, "")
+    codes, spellings = pd.factorize(column.astype("str").fillna(""))
+    words = pd.Series(loosely(spellings)).replace(meanings)
+    values, unreadable = numbers(words)
+    known = values[~np.isnan(values)]
+    is_yes_or_no = len(known) and not unreadable.any() and np.isin(known, (0, 1)).all()
+    return values[codes] if is_yes_or_no else None
 
 
 def is_whole(column: pd.Series) -> bool:

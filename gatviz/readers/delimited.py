@@ -24,6 +24,7 @@ _COMMENT = re.compile(r"^(?:[#%]+ .*|[#%]+|##.*|%%.*|// .*|```\w*)$", re.MULTILI
 _ROW = re.compile(r'(?:(?:^|[,;\t|])"(?:[^"]++|"")*+"|[^\n,;\t|]++|[^\n])++', re.MULTILINE)
 BATCH, _END = 100_000, "\0"  # no text holds a NUL
 _NUMPY_NUMBER = re.compile(r"-?\d\.\d{18}e[-+]\d\d")
+_CXSMILES = re.compile(r'^[^\s",;|]+ \|(?:[&^\w]+:|\$|\(|r\b)[^|"\n]*\|(?=[\s,;]|$)', re.MULTILINE)
 _NETWORKX_DATA = re.compile(r"(?<=[ ,\t])\{(?:'.*)?\}$", re.MULTILINE)
 
 
@@ -90,11 +91,16 @@ def _sample(text: str) -> list[str]:
 
 
 def _plain_values(text: str, first_row: str) -> str:
-    """Undo how numpy.savetxt spells numbers, and how networkx spells an edge's weight."""
+    """Undo how numpy.savetxt spells numbers, and how networkx spells an edge's weight.
+
+    A CXSMILES is put in quotes, since it holds a space, bars and commas.
+    """
 
     def weight(data: re.Match[str]) -> str:
         return found[1] if (found := re.search(r"'weight': ([^,}]+)", data[0])) else "NA"
 
+    if " |" in text:
+        text = _CXSMILES.sub(r'"\g<0>"', text)
     if _NUMPY_NUMBER.match(first_row):
         return _NUMPY_NUMBER.sub(lambda found: as_text(float(found[0])), text)
     return _NETWORKX_DATA.sub(weight, text) if _NETWORKX_DATA.search(first_row) else text

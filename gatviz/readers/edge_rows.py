@@ -1,5 +1,6 @@
 """Whether each row of a table is one edge. Other rows would give some other graph in silence."""
 
+import re
 from itertools import chain, pairwise
 
 import numpy as np
@@ -12,6 +13,7 @@ from gatviz.readers.raw import RawGraph
 from gatviz.readers.spelling import among
 from gatviz.words import some
 
+MAX_CELLS_CHECKED = 1000
 _HEADER_WORDS = ("id", *chain(*names.ENDS[:4]))
 
 
@@ -56,16 +58,34 @@ def _check_cells(pairs: pd.DataFrame, ids: pd.Series, grid: Grid) -> None:
     senders, receivers = (column for _, column in pairs.head(1000).items())
     if senders.str.fullmatch(r"[(\[{][^)\]}]*").all() and receivers.str.contains(r"[)\]}]").all():
         raise refusal("brackets", grid.name, line=pairs.index[0])
-    # Spaces and slashes are common in names, so they only count with one row for each sender.
-    marks = r"[,;|/\s]" if senders.is_unique else "[,;|]"
-    cells = ids[ids.str.contains(marks)]
-    cells = cells[~among(cells, senders)] if senders.is_unique else cells
-    parts = cells.head(1000).str.strip("[](){}").str.split(rf"\s*{marks}\s*", regex=True)
-    known = set(ids) if len(parts) else set()
-    lists = [at for at, each in parts.items() if len(known & {p.strip("'\"") for p in each}) > 1]
-    if len(lists) > len(parts) / 2:
-        line = (pairs == ids[lists[0]]).any(axis=1).idxmax()
-        raise refusal("list_cell", grid.name, line=line, items=some(parts[lists[0]]))
+    found = _list_cell(ids, ids[ids.str.contains("[,;|]")], "[,;|]", fewest_known=1)
+    if found is None and senders.is_unique:
+        # Spaces and slashes are common in names, so they only count with one row for each sender.
+        cells = ids[ids.str.contains(r"[/\s]") & ~among(ids, senders)]
+        found = _list_cell(ids, cells, r"[,;|/\s]", fewest_known=2)
+    if found:
+        cell, parts = found
+        line = (pairs == cell).any(axis=1).idxmax()
+        raise refusal("list_cell", grid.name, line=line, items=some(parts))
+
+
+def _list_cell(
+    ids: pd.Series, cells: pd.Series, marks: str, fewest_known: int
+) -> tuple[str, list[str]] | None:
+    """A cell that lists nodes, with its parts. In "Smith, John", no part is a node of its own."""
+    if cells.empty:
+        return None
+    known = set(ids)
+    lists = []
+    for cell in cells.head(MAX_CELLS_CHECKED):
+        parts = [part.strip("'\"") for part in re.split(rf"\s*{marks}\s*", cell.strip("[](){}"))]
+        parts = list(filter(None, parts))
+        if len(parts) > 1 and len(known.intersection(parts)) >= fewest_known:
+            lists.append((cell, parts))
+    if len(lists) > min(len(cells), MAX_CELLS_CHECKED) / 2:
+        return lists[0]
+    is_sure = fewest_known == 1  # with commas, one cell made of nodes alone is enough
+    return next((each for each in lists if is_sure and known.issuperset(each[1])), None)
 
 
 def _second_header(pairs: pd.DataFrame, raw: RawGraph) -> int:

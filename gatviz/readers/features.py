@@ -1,7 +1,8 @@
 """Node features from columns or, when there are none, from the graph itself."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -12,20 +13,51 @@ from gatviz.graph import Array, Features
 from gatviz.limits import check_limit
 from gatviz.messages import Notes
 from gatviz.readers import column_names as names
-from gatviz.readers.columns import ambiguous_number, categories, numbers
+from gatviz.readers.column_kinds import MOSTLY
+from gatviz.readers.columns import ambiguous_number, categories, censored, numbers
 
-MAX_CATEGORIES, MAX_IDENTITY = 100, 20_000
-MOSTLY = 0.8  # a column with this share of numbers is numeric, and its other cells are missing
+MAX_IDENTITY = 20_000
+MAX_NODE_CATEGORIES = 1000
+MAX_EDGE_CATEGORIES = 100  # edge features are stored dense
+UNSCALED = (0.0, 1.0)
+
+
+@dataclass
+class Encoded:
+    """Features, a block of columns at a time."""
+
+    blocks: list[Features] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    scaling: list[tuple[float, float]] = field(default_factory=list)  # each mean and deviation
+    columns: list[str] = field(default_factory=list)  # those of the table that were used
+
+    def add(
+        self, block: Features, names: Sequence[str], scaling: tuple[float, float] = UNSCALED
+    ) -> None:
+        self.blocks.append(block)
+        self.names += names
+        self.scaling += [scaling] * block.shape[1]
+
+    def matrix(self) -> Features:
+        if any(map(sparse.issparse, self.blocks)):
+            return sparse.hstack([sparse.csr_array(block) for block in self.blocks], format="csr")
+        return np.hstack(self.blocks)
+
+    def scaling_array(self) -> Array | None:
+        return None if set(self.scaling) <= {UNSCALED} else np.array(self.scaling)
 
 
 def encode_columns(
-    table: pd.DataFrame, labels: Array, is_forced: bool, file: str, notes: Notes
-) -> tuple[Features | None, list[str], list[str]]:
-    """The feature matrix, its column names, and the table's columns that were used.
-
-    Columns that the user chose (`is_forced`) are used even if they look like ids or the class.
-    """
-    blocks, feature_names, used, missing = list[Features](), list[str](), [], []
+    encoded: Encoded,
+    table: pd.DataFrame,
+    labels: Array,
+    forced: Collection[str],
+    max_categories: int,
+    file: str,
+    notes: Notes,
+) -> None:
+    """Add the table's usable columns. `forced` ones are used even if they look like an id."""
+    missing = []
     treated: dict[str, list[str]] = defaultdict(list)  # by the id of the note that says how
     for title, column in table.items():
         values, unreadable = numbers(column)
@@ -34,31 +66,47 @@ def encode_columns(
         codes, levels = pd.factorize(values) if is_numeric else categories(column)[:2]
         if is_numeric and (unclear := ambiguous_number(column)):
             notes.add("left_unclear", [title], value=repr(unclear))
-            if is_forced:
+            if title in forced:
                 raise refusal("said", file, note=notes[-1])
             continue
         reason = _reason_to_skip(title, codes, len(levels), values if is_numeric else None, labels)
-        if reason and not is_forced:
+        if not reason and not is_numeric and len(levels) > max_categories:
+            reason = "left_categories"
+        if reason and title not in forced:
             treated[reason].append(title)
             continue
-        missing += [f"{title} ({(codes < 0).sum():,})"] if (codes < 0).any() else []
-        if is_numeric:
-            if unreadable.any():
-                notes.add("not_numbers", column[unreadable].unique(), column=repr(title))
-            how = "flags" if set(levels[:3]) <= {0, 1} else "scaled"
-            encoded = np.nan_to_num(values) if how == "flags" else _standardised(values)
-            blocks.append(encoded[:, None].astype(np.float32))
+        if (codes < 0).any():
+            missing.append(f"{title} ({(codes < 0).sum():,})")
+        if not is_numeric:
+            how = "one_hot"
+            encoded.add(_one_hot(codes, len(levels)), [f"{title} = {level}" for level in levels])
+        elif set(levels[:3]) <= {0, 1}:
+            how = "flags"
+            filled = np.where(present, values, values[present].mean())
+            encoded.add(filled[:, None].astype(np.float32), [title])
         else:
-            how, rows = "one_hot", np.flatnonzero(codes >= 0)
-            ones = np.ones(len(rows)), (rows, codes[rows])
-            blocks.append(sparse.csr_array(ones, shape=(len(codes), len(levels))))
-        feature_names += [title] if is_numeric else [f"{title} = {level}" for level in levels]
+            how = "scaled"
+            standard, scaling = _standardised(values)
+            encoded.add(standard[:, None].astype(np.float32), [title], scaling)
+        if is_numeric:
+            _note_odd_cells(column, values, unreadable, notes)
         treated[how].append(title)
-        used.append(title)
-        check_limit("features", len(feature_names), file)
+        encoded.columns.append(title)
+        check_limit("features", len(encoded.scaling), file)
     for how, titles in (treated | {"filled": missing}).items():
         notes.add(how, titles)
-    return side_by_side(blocks) if feature_names else None, feature_names, used
+
+
+def _one_hot(codes: Array, levels: int) -> sparse.csr_array:
+    rows = np.flatnonzero(codes >= 0)
+    return sparse.csr_array((np.ones(len(rows)), (rows, codes[rows])), shape=(len(codes), levels))
+
+
+def _note_odd_cells(column: pd.Series, values: Array, unreadable: Array, notes: Notes) -> None:
+    if unreadable.any():
+        notes.add("not_numbers", column[unreadable].unique(), column=repr(column.name))
+    if len(bounds := censored(column, values)):
+        notes.add("censored", bounds.unique(), count=len(bounds), column=repr(column.name))
 
 
 def _reason_to_skip(
@@ -76,21 +124,20 @@ def _reason_to_skip(
         pairs = len(np.unique(labels[both] * levels + codes[both]))
         if pairs == classes == len(np.unique(codes[both])):
             return "left_copy"
-    if values is None and levels > min(MAX_CATEGORIES, max(2, filled * 0.6)):
+    if values is None and levels > max(2, filled * 0.6):
         return "left_texts"
     return None
 
 
-def _standardised(values: Array) -> Array:
+def _standardised(values: Array) -> tuple[Array, tuple[float, float]]:
+    """With the mean in place of missing values; and the mean and deviation that were used."""
     is_known = ~np.isnan(values)
-    values = values / (np.abs(values[is_known]).max() or 1)  # so that squaring cannot overflow
-    return np.where(is_known, (values - values[is_known].mean()) / (values[is_known].std() or 1), 0)
-
-
-def side_by_side(blocks: Sequence[Features]) -> Features:
-    if any(map(sparse.issparse, blocks)):
-        return sparse.hstack([sparse.csr_array(block) for block in blocks], format="csr")
-    return np.hstack(blocks)
+    largest = np.abs(values[is_known]).max() or 1
+    shrunk = values / largest  # so that squaring cannot overflow
+    mean = shrunk[is_known].mean()
+    deviation = shrunk[is_known].std() or 1
+    standard = np.where(is_known, (shrunk - mean) / deviation, 0)
+    return standard, (float(mean * largest), float(deviation * largest))
 
 
 def substitute_features(
@@ -110,5 +157,5 @@ def substitute_features(
     for _ in range(20):
         walk = 0.15 + 0.85 * (adjacency @ (walk / np.maximum(degree, 1)))
     measures = {"degree": degree, "neighbours' degree": around, "PageRank": walk}
-    columns = [_standardised(np.log1p(each)) for each in measures.values()]
+    columns = [_standardised(np.log1p(each))[0] for each in measures.values()]
     return np.column_stack(columns), list(measures), "structural"

@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePath
 
+from gatviz.archive import open_zip
 from gatviz.errors import blaming, refusal
 from gatviz.limits import LIMITS, check_limit
 from gatviz.messages import Note, Notes
@@ -15,11 +16,11 @@ from gatviz.readers.dot import read_dot
 from gatviz.readers.edge_tables import read_grids, read_linqs
 from gatviz.readers.exports import unpacked
 from gatviz.readers.gml import read_gml
-from gatviz.readers.graph_sets import read_tu
+from gatviz.readers.graph_sets import TU_FILE, read_tu
 from gatviz.readers.grids import Grid, read_workbook
 from gatviz.readers.line_formats import read_adjacency_list, read_pajek, read_sif
 from gatviz.readers.matrices import read_matrix_market, read_npz
-from gatviz.readers.molecules import molecule_table, read_sdf
+from gatviz.readers.molecule_files import molecule_table, read_sdf
 from gatviz.readers.node_link import read_json
 from gatviz.readers.raw import Choices, RawGraph
 from gatviz.readers.text import decode
@@ -52,11 +53,12 @@ SIGNATURES = (
 
 
 def read_files(files: Sequence[File], choices: Choices) -> RawGraph:
-    name, data = files[0]
-    is_tu = any(each.casefold().endswith("_graph_indicator.txt") for each, _ in files)
-    if is_tu or _extension(name) == "zip":
+    first_name = files[0][0]
+    files = [member for name, data in files for member in _unzipped(name, data)]
+    if tu_names := [found[1] for name, _ in files if (found := _tu_indicator(name))]:
+        name = first_name if _extension(first_name) == "zip" else tu_names[0]
         with blaming("Cannot read {file}", file=name):
-            return read_tu(files)
+            return read_tu(files, name)
     files = [_unpacked(name, data) for name, data in files]
     listed = " + ".join(name for name, _ in files)
     if len(files) > (2 if all(_extension(name) in TABLES for name, _ in files) else 1):
@@ -78,6 +80,27 @@ def _extension(name: str) -> str:
     extension = PurePath(name).suffix.casefold().removeprefix(".")
     is_known = extension in (*KNOWN, "gz", "zip")
     return "konect" if PurePath(name).name.startswith("out.") and not is_known else extension
+
+
+def _tu_indicator(name: str) -> re.Match[str] | None:
+    return TU_FILE.fullmatch(name) if name.casefold().endswith("_graph_indicator.txt") else None
+
+
+def _unzipped(name: str, data: bytes) -> list[File]:
+    """A zip's files of the kinds that gatviz reads, without its notes to the reader."""
+    if _extension(name) != "zip":
+        return [(name, data)]
+    check_limit("bytes", len(data), name)
+    with blaming("Cannot unpack {file}", file=name), open_zip(data, name) as archive:
+        members = {PurePath(each).name: each for each in archive.namelist()}
+        files = [
+            (short, archive.read(member))
+            for short, member in members.items()
+            if _extension(short) in KNOWN and not re.match(r"(?i)\.|readme|licen[cs]e", short)
+        ]
+    if not files:
+        raise refusal("empty_zip", name, formats=FORMATS)
+    return files
 
 
 def _unpacked(name: str, data: bytes) -> File:

@@ -1,5 +1,6 @@
 """Sets of graphs that are not molecule files: the TU format, and graphs in memory."""
 
+import contextlib
 import io
 import re
 from collections.abc import Sequence
@@ -8,7 +9,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gatviz.archive import open_zip
 from gatviz.errors import GatvizError, refusal
 from gatviz.graph import Array
 from gatviz.limits import check_limit
@@ -30,8 +30,7 @@ def tu_parts(files: Sequence[tuple[str, bytes]], name: str) -> dict[str, Array]:
     parts = {}
     for match, data in found:
         check_limit("edges", data.count(b"\n"), match[0])
-        table = pd.read_csv(io.BytesIO(data.replace(b",", b" ")), sep=r"\s+", header=None)
-        parts[match[2].casefold()] = table.apply(pd.to_numeric).to_numpy()
+        parts[match[2].casefold()] = _tu_matrix(data.replace(b",", b" "), match[0], name)
     if not {"a", "graph_indicator"} <= set(parts):
         raise refusal("not_tu", name)
     counts = {"edge": len(parts["a"]), "node": len(parts["graph_indicator"])}
@@ -51,17 +50,24 @@ def tu_parts(files: Sequence[tuple[str, bytes]], name: str) -> dict[str, Array]:
     return parts
 
 
-def read_tu(files: Sequence[tuple[str, bytes]]) -> RawGraph:
-    """From the dataset's files, or from a zip of them."""
-    name, data = files[0]
-    if name.casefold().endswith(".zip"):
-        check_limit("bytes", len(data), name)
-        with open_zip(data, name) as archive:
-            files = [
-                (each, archive.read(each)) for each in filter(TU_FILE.fullmatch, archive.namelist())
-            ]
-    else:
-        name = next(found[1] for each, _ in files if (found := TU_FILE.fullmatch(each)))
+def _tu_matrix(data: bytes, file: str, name: str) -> Array:
+    """Every line must have as many numbers as the first."""
+    with contextlib.suppress(ValueError):
+        table = pd.read_csv(io.BytesIO(data), sep=r"\s+", header=None, na_filter=False)
+        if all(map(pd.api.types.is_numeric_dtype, table.dtypes)):
+            return table.to_numpy()
+    rows = {at: line.split() for at, line in enumerate(data.splitlines(), 1) if line.strip()}
+    width = len(next(iter(rows.values()), ()))
+    matrix = []
+    for line, cells in rows.items():
+        try:
+            matrix.append(np.array(cells, float).reshape(width))
+        except ValueError:
+            raise refusal("tu_row", name, part=file, line=line, count=width) from None
+    return np.array(matrix).reshape(len(rows), width)
+
+
+def read_tu(files: Sequence[tuple[str, bytes]], name: str) -> RawGraph:
     parts = tu_parts(files, name)
     members = np.unique(parts["graph_indicator"][:, 0], return_inverse=True)[1]
     raw = numbered(name, len(members), parts["a"] - 1)
@@ -89,6 +95,12 @@ def read_tu(files: Sequence[tuple[str, bytes]]) -> RawGraph:
     raw.members, raw.directed = members, is_one_way(raw.edges, len(members))
     raw.nodes, raw.edge_columns, raw.graph_table = table("node"), table("edge"), table("graph")
     raw.target_columns = list(raw.graph_table)
+    raw.type_columns = [
+        title
+        for owner in (raw.nodes, raw.edge_columns)
+        for title in owner
+        if title.startswith("type") and owner[title].nunique() > 1
+    ]
     return raw
 
 
@@ -172,6 +184,7 @@ def _joined(name: str, raws: list[RawGraph]) -> RawGraph:
         features=stacked([raw.features for raw in raws], "node features"),
         members=np.repeat(np.arange(len(raws)), sizes),
     )
+    joined.notes += raws[0].notes
     if (
         edge_features := stacked([raw.ready.get("edge_features") for raw in raws], "edge features")
     ) is not None:

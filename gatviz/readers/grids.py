@@ -107,7 +107,9 @@ def drop_titles(grid: Grid) -> None:
 def is_known_header(row: list[str]) -> bool:
     keys = {names.key(cell) for cell in row}
     return bool(
-        "id" in keys or len(keys & {*names.IDS, *names.CLASSES}) > 1 or names.edge_ends(row)
+        "id" in keys
+        or len(keys & {*names.IDS, *names.CLASSES, *names.GROUPS}) > 1
+        or names.edge_ends(row)
     )
 
 

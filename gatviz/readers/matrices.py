@@ -107,7 +107,7 @@ def read_npz(data: bytes, name: str) -> RawGraph:
         "test_mask": first("test_masks", "test_mask"),
     }
     raw.nodes = label_columns(raw, labels, masks)
-    if "class_names" in arrays and "class" in raw.nodes:
+    if "class_names" in arrays:
         raw.class_names = [as_text(each) for each in arrays["class_names"].astype(str)]
     if "node_names" in arrays:
         ids = [as_text(each) for each in arrays["node_names"].astype(str)]

@@ -9,8 +9,15 @@ from scipy import sparse
 
 from gatviz.errors import GatvizError
 from gatviz.graph import Array
+from gatviz.readers.column_kinds import is_quantity
 from gatviz.readers.raw import RawGraph, as_text, from_records, is_one_way, numbered
-from gatviz.readers.targets import is_quantity
+from gatviz.readers.targets import ARRAY_PREFIX
+
+# What PyG itself keeps in a Data, beside masks.
+_PYG_KEYS = (
+    "x", "y", "pos", "edge_index", "edge_attr", "edge_weight", "adj_t", "batch", "ptr", "n_id",
+    "e_id", "input_id",
+)  # fmt: skip
 
 
 def read_networkx(graph: Any, name: str | None = None) -> RawGraph:
@@ -49,6 +56,7 @@ def read_pyg_parts(data: Any) -> RawGraph:
         for key in data.keys()  # noqa: SIM118 (iterating over a Data yields pairs)
         if isinstance(data[key], list) and len(data[key]) == size
     }
+    columns |= _named_attributes(data, raw)
     if data.pos is not None and data.pos.ndim == 2 and data.pos.shape[1] >= 2:
         columns |= dict(zip("xy", to_numpy(data.pos).T, strict=False))
     if columns:
@@ -67,6 +75,24 @@ def read_pyg_parts(data: Any) -> RawGraph:
     return raw
 
 
+def _named_attributes(data: Any, raw: RawGraph) -> dict[str, Array]:
+    """A Data with no `x` has its features under names of their own, such as `data.age`."""
+    columns = {}
+    left_out = []
+    for key, tensor in data:
+        if key in _PYG_KEYS or key.endswith("mask") or not getattr(tensor, "ndim", 0):
+            continue
+        is_of_nodes = len(tensor) == len(raw.ids) and not key.startswith("edge")
+        if raw.features is not None or not is_of_nodes:
+            left_out.append(key)
+            continue
+        matrix = to_numpy(tensor).reshape(len(raw.ids), -1).astype(float)
+        for at, column in enumerate(matrix.T):
+            columns[key if matrix.shape[1] == 1 else f"{key}[{at}]"] = column
+    raw.notes.add("unused_attributes", left_out)
+    return columns
+
+
 def to_numpy(value: Any) -> Any:
     """A tensor, dense or sparse and on any device, as an array; anything else as it is."""
     if not hasattr(value, "detach"):
@@ -81,19 +107,15 @@ def to_numpy(value: Any) -> Any:
 
 
 def label_table(labels: Array, raw: RawGraph) -> pd.DataFrame:
-    """An array of targets as columns. Among whole numbers, a negative one is no class."""
+    """An array of targets as columns, with every value as it is."""
     labels = labels.reshape(len(labels), -1)
-    if labels.shape[1] > 1 and np.isin(labels, (0, 1)).all() and (labels.sum(axis=1) <= 1).all():
-        labels = np.where(labels.any(axis=1), labels.argmax(axis=1), -1)[:, None]
     if labels.shape[1] > 1:
-        table = pd.DataFrame(labels.astype(float)).add_prefix("target ")
+        table = pd.DataFrame(labels.astype(float)).add_prefix(ARRAY_PREFIX)
     elif labels.dtype.kind in "US":
         table = pd.DataFrame({"class": labels[:, 0].astype(str)})
-    elif labels.dtype.kind == "f" and is_quantity(pd.Series(labels[:, 0])):
-        table = pd.DataFrame({"target": labels[:, 0].astype(float)})
     else:
-        is_signed = set(np.unique(labels)) == {-1, 1}
-        table = pd.DataFrame({"class": np.where((labels >= 0) | is_signed, labels, np.nan)[:, 0]})
+        column = pd.Series(labels[:, 0].astype(float))
+        table = column.to_frame("target" if is_quantity(column) else "class")
     raw.target_columns = list(table)
     return table
 

@@ -53,6 +53,7 @@ class RawGraph:
     features: Features | None = None  # a ready matrix, used as it is
     class_names: Sequence[str] | None = None  # for a column "class" that holds their positions
     target_columns: list[str] = field(default_factory=list)  # those that are known to be targets
+    type_columns: list[str] = field(default_factory=list)  # and categories, however many they are
     members: Array | None = None  # in a set, each node's graph; ids are then those within it
     graph_table: pd.DataFrame = field(default_factory=pd.DataFrame)  # a row for each graph
     ready: dict[str, Any] = field(default_factory=dict)  # fields of the Graph that need no reading

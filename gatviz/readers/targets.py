@@ -1,7 +1,7 @@
 """Columns as targets: classes, a number, or several yes/no labels."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -11,29 +11,33 @@ from gatviz.graph import UNLABELLED, Array
 from gatviz.limits import check_limit
 from gatviz.messages import Message, Notes
 from gatviz.readers import column_names as names
-from gatviz.readers.columns import ambiguous_number, categories, numbers
+from gatviz.readers.column_kinds import is_quantity
+from gatviz.readers.columns import ambiguous_number, categories, censored, flags, is_whole, numbers
+from gatviz.splits import strata_of
 from gatviz.task import TASKS
 from gatviz.words import some
 
-# More whole numbers than this are a quantity, unless each recurs four times on average.
-MAX_WHOLE_CLASSES = 20
-MOSTLY = 0.8
+ARRAY_PREFIX = "target "  # of the columns of an array of targets
+MAX_UNMARKED_SHARE = 0.05  # of one-hot rows; with more rows of all noes, the columns are labels
 
 
-def flags(column: pd.Series) -> Array | None:
-    """1, 0 and NaN, if the column holds nothing but yes, no and blanks."""
-    text = column.astype("str").fillna("").str.casefold()
-    values, unreadable = numbers(text.replace({"yes": "1", "no": "0", "y": "1", "n": "0"}))
-    known = values[~np.isnan(values)]
-    return values if len(known) and not unreadable.any() and np.isin(known, (0, 1)).all() else None
+@dataclass(frozen=True)
+class Targets:
+    """The fields of a Graph that say what is predicted."""
 
+    task: str
+    labels: Array
+    class_names: Sequence[str] = ()
+    values: Array | None = None
+    target_names: tuple[str, ...] = ()
 
-def is_quantity(column: pd.Series) -> bool:
-    values, unreadable = numbers(column)
-    known = values[~np.isnan(values)]
-    if not len(known) or len(known) < MOSTLY * (len(known) + unreadable.sum()):
-        return False
-    return bool((known % 1).any() or len(np.unique(known)) > max(MAX_WHOLE_CLASSES, len(known) / 4))
+    @classmethod
+    def of_values(cls, task: str, values: Array, titles: Sequence[str]) -> "Targets":
+        return cls(task, np.full(len(values), UNLABELLED), (), values, tuple(titles))
+
+    @property
+    def strata(self) -> Array:
+        return strata_of(self.task, self.labels, self.values)
 
 
 def chosen_columns(
@@ -48,65 +52,116 @@ def chosen_columns(
     return list(dict.fromkeys(names.named(columns, each, role, file) for each in wanted))
 
 
-def read_targets(table: pd.DataFrame, task: str | None, file: str, notes: Notes) -> dict[str, Any]:
-    """The Graph's fields for the targets in these columns."""
-    titles, column = list(table), table.iloc[:, 0]
-    task = task or ("labels" if len(titles) > 1 else "number" if is_quantity(column) else "classes")
+def read_targets(
+    table: pd.DataFrame, task: str | None, is_array: bool, file: str, notes: Notes
+) -> Targets:
+    """`is_array` says that the columns are an array's, in which a negative class is no class."""
+    task = task or _usual_task(table, is_array)
     require_choice("task", task, TASKS)
-    if len(titles) > 1 and task != "labels":
-        raise refusal("one_target", file, task=Message(task), items=some(titles))
-    if task == "classes":
-        labels, class_names, merged = categories(column)
-        check_limit(
-            "classes",
-            len(class_names),
-            Message("The class column {column!r} of {file}", column=titles[0], file=file),
-        )
-        notes.add("class_column", column=repr(titles[0]))
-        if len(class_names) > max(2, 0.8 * (labels >= 0).sum()):
-            notes.add("lone_classes", column=repr(titles[0]))
-        notes.add("minus_one", ["-1"] * (class_names[:2] == ["-1", "0"]))
-        notes.add("merged_classes", merged)
-        return {"task": task, "labels": labels, "class_names": class_names}
     if task == "labels":
-        check_limit("classes", len(titles), file)
-        columns = [flags(table[title]) for title in titles]
-        if odd := [title for title, each in zip(titles, columns, strict=True) if each is None]:
-            raise refusal("not_flags", file, items=some(odd))
-        values = np.column_stack(columns)  # type: ignore[arg-type]
-        notes.add("label_columns", items=some(titles), count=int(np.isnan(values).sum()))
-    else:
-        values, unreadable = (each[:, None] for each in numbers(column))
-        if np.isnan(values).all():
-            raise refusal("target_text", file, column=titles[0])
-        if unclear := ambiguous_number(column):
-            raise refusal("unclear_target", file, value=unclear, column=titles[0])
-        notes.add("number_column", column=repr(titles[0]))
-        notes.add("not_targets", column[unreadable[:, 0]].unique(), column=repr(titles[0]))
-    no_classes: dict[str, Any] = {"labels": np.full(len(table), UNLABELLED), "class_names": ()}
-    return no_classes | {"task": task, "values": values, "target_names": tuple(titles)}
+        return _labels(table, file, notes)
+    if len(table.columns) > 1:
+        if task == "classes" and (marks := _one_hot(table)) is not None:
+            return _classes_from_one_hot(marks, list(table), notes)
+        raise refusal("one_target", file, task=Message(task), items=some(table))
+    if task == "number":
+        return _number(table.iloc[:, 0], file, notes)
+    return _classes(table.iloc[:, 0], is_array, file, notes)
 
 
-def guess_graph_targets(table: pd.DataFrame, file: str, notes: Notes) -> list[str]:
-    """The only usable column, one named as a target, or all if all are yes/no."""
+def _usual_task(table: pd.DataFrame, is_array: bool) -> str:
+    if len(table.columns) > 1:
+        marks = _one_hot(table) if is_array else None
+        is_classes = marks is not None and (~marks.any(axis=1)).mean() <= MAX_UNMARKED_SHARE
+        return "classes" if is_classes else "labels"
+    column = table.iloc[:, 0]
+    is_named_class = names.key(str(column.name)) in (*names.CLASSES, *names.GROUPS)
+    return (
+        "number" if is_quantity(column) and not (is_named_class and is_whole(column)) else "classes"
+    )
 
-    def is_usable(title: str) -> bool:
-        column, (values, unreadable) = table[title], numbers(table[title])
-        is_numbering = len(values) > 2 and values[0] in (0, 1) and (np.diff(values) == 1).all()
-        is_class = column.nunique() <= min(MAX_WHOLE_CLASSES, max(2, len(column) / 2))
-        is_id = names.key(title) in ("num", "no", "number") or (names.is_id(title) and not is_class)
-        is_readable = is_class or not unreadable.any() or is_quantity(column)
-        is_readable = is_readable or flags(column) is not None
-        return column.nunique() > 1 and is_readable and not (is_id or is_numbering)
 
-    usable = [title for title in table if is_usable(title)]
-    if not usable:
-        raise refusal("no_targets", file, items=some(table, 12) or Message("none"))
-    named = [title for title in usable if names.words(title) & set(names.TARGET_WORDS)]
-    if len(usable) == 1 or len(named) == 1:
-        return named or usable
-    if all(flags(table[title]) is not None for title in usable):
-        return usable
-    chosen = (named or usable)[-1]
-    notes.add("guessed_target", column=repr(chosen), items=some(usable, 8))
-    return [chosen]
+def _one_hot(table: pd.DataFrame) -> Array | None:
+    """[example, column], if the columns are yes/no with no blank, and no row has two yeses."""
+    columns = [flags(cells) for _, cells in table.items()]
+    known = [each for each in columns if each is not None and not np.isnan(each).any()]
+    if len(known) < len(columns):
+        return None
+    marks = np.column_stack(known) == 1
+    return marks if (marks.sum(axis=1) <= 1).all() else None
+
+
+def _classes_from_one_hot(marks: Array, titles: list[str], notes: Notes) -> Targets:
+    notes.add("one_hot_classes", titles)
+    labels = np.where(marks.any(axis=1), marks.argmax(axis=1), UNLABELLED)
+    return Targets("classes", labels, [title.removeprefix(ARRAY_PREFIX) for title in titles])
+
+
+def _classes(column: pd.Series, is_array: bool, file: str, notes: Notes) -> Targets:
+    title = repr(column.name)
+    labels, class_names, merged = categories(column)
+    subject = Message("The class column {column!r} of {file}", column=column.name, file=file)
+    check_limit("classes", len(class_names), subject)
+    notes.add("class_column", column=title)
+    if _first_means_no_class(class_names, is_array):
+        notes.add("no_class_mark", mark=class_names[0])
+        labels = np.maximum(labels - 1, UNLABELLED)
+        class_names = class_names[1:]
+    elif class_names[:2] == ["-1", "0"]:
+        notes.add("minus_one")
+    if len(class_names) > max(2, 0.8 * (labels >= 0).sum()):
+        notes.add("lone_classes", column=title)
+    notes.add("merged_classes", merged)
+    return Targets("classes", labels, class_names)
+
+
+def _first_means_no_class(class_names: list[str], is_array: bool) -> bool:
+    """-1 before 0, 1, 2 marks an unlabelled example. Before 1 alone, or 0 and 1, it is a class."""
+    if len(class_names) < 2 or not class_names[0].startswith("-") or class_names == ["-1", "1"]:
+        return False
+    if is_array:
+        return class_names[1].isdecimal()
+    return class_names[:4] == ["-1", "0", "1", "2"]
+
+
+def _labels(table: pd.DataFrame, file: str, notes: Notes) -> Targets:
+    check_limit("classes", len(table.columns), file)
+    columns = {title: flags(cells) for title, cells in table.items()}
+    if odd := [title for title, each in columns.items() if each is None]:
+        raise refusal("not_flags", file, items=some(odd))
+    values = np.column_stack([each for each in columns.values() if each is not None])
+    notes.add("label_columns", items=some(table), count=int(np.isnan(values).sum()))
+    return Targets.of_values("labels", values, list(table))
+
+
+def _number(column: pd.Series, file: str, notes: Notes) -> Targets:
+    title = str(column.name)
+    values, unreadable = numbers(column)
+    if np.isnan(values).all():
+        raise refusal("target_text", file, column=title)
+    if unclear := ambiguous_number(column):
+        raise refusal("unclear_target", file, value=unclear, column=title)
+    notes.add("number_column", column=repr(title))
+    notes.add("not_targets", column[unreadable].unique(), column=repr(title))
+    if len(bounds := censored(column, values)):
+        notes.add("censored", bounds.unique(), count=len(bounds), column=repr(title))
+    return Targets.of_values("number", values[:, None], [title])
+
+
+def note_qualifiers(others: pd.DataFrame, targets: Targets, notes: Notes) -> None:
+    """Assay tables keep a number's "<" or ">", and its unit, in columns of their own."""
+    if targets.task != "number" or targets.values is None:
+        return
+    (title,) = targets.target_names
+    has_target = ~np.isnan(targets.values[:, 0])
+    for other, cells in others.items():
+        words = names.words(str(other))
+        if not words & {*names.RELATIONS, *names.UNITS}:
+            continue
+        texts = cells[has_target].astype("str").str.strip("'\" ")
+        if words & names.RELATIONS and len(bounds := texts[texts.str.contains("[<>≤≥]")]):
+            notes.add("censored", bounds.unique(), count=len(bounds), column=repr(title))
+        is_converted = names.key(title) == "pchemblvalue"  # always −log₁₀ of a molar value
+        units = texts[texts != ""].unique()
+        if words & names.UNITS and len(units) > 1 and not is_converted:
+            notes.add("mixed_units", units, column=repr(other), target=repr(title))

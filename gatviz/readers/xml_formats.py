@@ -21,6 +21,7 @@ from gatviz.readers.raw import RawGraph, from_records
 from gatviz.readers.text import decode
 
 FEATURES, MUTUAL = "gatviz_features", "gatviz_undirected"
+GEXF_DEFAULT_WEIGHT = "1"
 Attributes = dict[str | None, str | None]
 _BOOLEANS = {"1": "true", "0": "false"}
 
@@ -112,4 +113,7 @@ def _gexf(_root: Element, graph: Element, name: str) -> RawGraph:
     two_way = np.array([edge.get("type", default) != "directed" for edge in edges], bool)
     nodes = [(node.get("id"), attributes(node)) for node in graph.iter("node")]
     links = [(edge.get("source"), edge.get("target"), attributes(edge)) for edge in edges]
+    if any("weight" in found for *_, found in links):
+        for *_, found in links:
+            found.setdefault("weight", GEXF_DEFAULT_WEIGHT)
     return from_records(name, nodes, links, directed=not two_way.all(), two_way=two_way)

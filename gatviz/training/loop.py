@@ -78,6 +78,8 @@ class Trainer:
         check_memory(graph, self.spec)
         start = torch.Generator().manual_seed(int(recipe.seed) ^ 0x5EED_5EED)
         weights = initial_weights(self.spec, recipe.init, start)
+        if graph.atom_encoding:
+            _ignore_unseen_features(weights, graph)
         self.optimiser = Adam(weights, recipe.weight_decay, target)
         self.graph, self.recipe, self.device, self.task = graph, recipe, target, task_of(graph)
         self.examples = {split: graph.examples_in(split) for split in (TRAIN, VALIDATION)}
@@ -131,11 +133,32 @@ class Trainer:
         return self.task.loss(logits, targets), logits.detach().cpu().numpy(), examples
 
     def _summary(self, passes: list[tuple[Tensor, Array, Array]]) -> tuple[float, float]:
-        """The loss and the score. No score needs probabilities, which rank as the logits do."""
+        """The loss and the score."""
         losses, logits, examples = zip(*passes, strict=True)
         outputs = np.concatenate(logits) * self.spec.target_scale + self.spec.target_mean
-        score = self.task.compare(outputs, self.task.targets[np.concatenate(examples)])
+        targets = self.task.targets[np.concatenate(examples)]
+        score = self.task.compare(self.task.outputs(outputs), targets)
         return sum(loss.item() for loss in losses) / len(losses), score
+
+
+def _ignore_unseen_features(weights: dict[str, Tensor], graph: Graph) -> None:
+    """Zero the weights of features that no training molecule has, such as a stereo centre.
+
+    They never get a gradient, so their random start would sway a new molecule's prediction.
+    """
+    assert graph.members is not None
+    is_trained_on = np.isin(graph.members, graph.examples_in(TRAIN))
+    of_atoms = abs(graph.features[np.flatnonzero(is_trained_on)]).sum(axis=0) == 0
+    bond_features = (
+        graph.edge_features if graph.num_edge_features else np.empty((len(graph.senders), 0))
+    )
+    of_bonds = abs(np.asarray(bond_features)[is_trained_on[graph.receivers]]).sum(axis=0) == 0
+    for name, weight in weights.items():
+        if name in ("0.W", "0.W_receiver", "0.W_residual"):
+            # A uniform model's last inputs are the means of the bonds' features.
+            weight[np.concatenate([of_atoms, of_bonds])[: len(weight)]] = 0
+        elif name.endswith(".W_edge"):
+            weight[of_bonds] = 0
 
 
 class EarlyStopping:

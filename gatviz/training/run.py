@@ -4,11 +4,12 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import torch
 
+from gatviz.analysis.predictions import prediction_frame
 from gatviz.archive import Archive, expect, write_atomically
 from gatviz.attention import Attention, LayerAttention, Timeline, readout_layer
 from gatviz.errors import GatvizError, require_choice
@@ -19,8 +20,11 @@ from gatviz.model.network import Edit, Forward, forward
 from gatviz.model.receptive_field import Field, receptive_field
 from gatviz.model.recipe import Recipe
 from gatviz.model.spec import LayerSpec, ModelSpec
-from gatviz.task import Classes, Task, task_of
+from gatviz.task import Classes, Labels, Task, task_of
 from gatviz.training.memory import check_memory
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 StoredWeights = Mapping[str, Array]
 _FORMAT_1_RECIPE: dict[str, Any] = {"edge_features": False}
@@ -39,6 +43,9 @@ class Run:
     best_epoch: int = 0  # the epoch that `weights` are from
     seconds: float = 0.0
     assumptions: tuple[Note, ...] = ()  # what an import could not read from the weights
+    name: str = ""  # the one that its owner gave it in the app
+    # Before format 3, the history of two lopsided classes was kept in accuracy too.
+    history_is_accuracy: bool = False
 
     def __repr__(self) -> str:
         return f"<Run on {self.graph.name!r}: {self.spec.describe()}; {self.describe_score()}>"
@@ -66,6 +73,11 @@ class Run:
     def task(self) -> Task:
         return task_of(self.graph)
 
+    @property
+    def history_task(self) -> Task:
+        """The task by whose metric `history` is scored."""
+        return Classes(self.graph) if self.history_is_accuracy else self.task
+
     def outputs_of(self, result: Forward) -> Array:
         return self.task.outputs(
             result.logits.numpy() * self.spec.target_scale + self.spec.target_mean
@@ -80,8 +92,11 @@ class Run:
         if len(self.snapshots) > 1 and self.best_epoch in self.snapshots:
             curve = np.column_stack([np.arange(1, self.epochs + 1), self.history[:, 2:]])
             # Through a copy, or the attention would keep this run alive in a circle.
-            timeline = Timeline(tuple(self.snapshots), self.best_epoch, replace(self)._frame, curve)
-        return replace(attention, about=about, timeline=timeline)
+            frame = replace(self)._frame
+            timeline = Timeline(
+                tuple(self.snapshots), self.best_epoch, frame, curve, self.history_task
+            )
+        return replace(attention, about=about, timeline=timeline, name=self.name)
 
     def _frame(self, epoch: int, graphs: Array | None = None) -> Attention:
         return (self if graphs is None else self.on(self.graph.subset(graphs))).observe(epoch)
@@ -94,6 +109,24 @@ class Run:
     def on(self, graph: Graph) -> "Run":
         """The same model on other graphs of its kind."""
         return replace(self, graph=graph)
+
+    def for_label(self, label: int) -> "Run":
+        """Of yes/no labels, the same model with that label as its only output."""
+        everything = np.eye(self.spec.classes, dtype=np.float32)
+
+        def narrowed(weights: StoredWeights) -> StoredWeights:
+            matrix = weights.get("readout.W", everything)
+            bias = weights.get("readout.bias", np.zeros_like(everything[0]))
+            return {**weights, "readout.W": matrix[:, [label]], "readout.bias": bias[[label]]}
+
+        return replace(
+            self,
+            graph=self.graph.with_one_label(label),
+            spec=replace(self.spec, classes=1, readout=True),
+            weights=narrowed(self.weights),
+            snapshots={epoch: narrowed(weights) for epoch, weights in self.snapshots.items()},
+            history=self.history * [1, np.nan, 1, np.nan],  # its scores are means over all labels
+        )
 
     def observe(self, epoch: int | None = None, edit: Edit | None = None) -> Attention:
         whole, graph = self.field(), self.graph
@@ -140,9 +173,14 @@ class Run:
         return self.task.score(self.outputs)
 
     @property
+    def baseline_score(self) -> float:
+        """The `test_score` of always guessing the training examples' commonest class, or mean."""
+        return self.task.baseline()
+
+    @property
     def test_accuracy(self) -> float:
         """From 0 to 1; NaN unless the targets are classes."""
-        return self.test_score if self.metric == "accuracy" else np.nan
+        return Classes(self.graph).score(self.outputs) if self.graph.task == "classes" else np.nan
 
     @property
     def test_roc_auc(self) -> float:
@@ -150,6 +188,18 @@ class Run:
         if isinstance(self.task, Classes):
             return self.task.test_roc_auc(self.outputs)
         return self.test_score if self.metric == "roc_auc" else np.nan
+
+    @property
+    def label_scores(self) -> dict[str, float]:
+        """Each yes/no label's test ROC AUC; NaN where the test set lacks a yes or a no."""
+        if not isinstance(self.task, Labels):
+            return {}
+        scores = self.task.label_scores(self.outputs).tolist()
+        return dict(zip(self.graph.target_names, scores, strict=True))
+
+    def prediction_frame(self) -> "pd.DataFrame":
+        """A row for each node or graph: its name, SMILES, split, measured and predicted target."""
+        return prediction_frame(self._final)
 
     def describe_score(self) -> str:
         return self.task.describe(self.outputs)
@@ -167,6 +217,8 @@ class Run:
             "best_epoch": self.best_epoch,
             "seconds": self.seconds,
             "assumptions": stored_notes(self.assumptions),
+            "name": self.name,
+            "history_is_accuracy": self.history_is_accuracy,
         }
         arrays = {"history": self.history} | {f"weights/{k}": w for k, w in self.weights.items()}
         for epoch, weights in self.snapshots.items():
@@ -177,8 +229,9 @@ class Run:
 def run_from(archive: Archive) -> Run:
     manifest = archive.manifest
     layers = tuple(LayerSpec(**layer) for layer in manifest["spec"]["layers"])
+    graph = graph_from(archive)
     run = Run(
-        graph=graph_from(archive),
+        graph=graph,
         spec=ModelSpec(**{**manifest["spec"], "layers": layers}),
         weights=archive.under("weights/"),
         recipe=Recipe(**_FORMAT_1_RECIPE | manifest["recipe"]) if manifest["recipe"] else None,
@@ -187,8 +240,11 @@ def run_from(archive: Archive) -> Run:
         best_epoch=int(manifest["best_epoch"]),
         seconds=float(manifest["seconds"]),
         assumptions=tuple(map(note_from, manifest["assumptions"])),
+        name=str(manifest.get("name", "")),
+        history_is_accuracy=bool(manifest.get("history_is_accuracy", graph.task == "classes")),
     )
-    spec, graph = run.spec, run.graph
+    spec = run.spec
+    expect(spec.edge_means in (0, graph.num_edge_features), "the model")
     expect((spec.features, spec.classes) == (graph.num_features, run.task.width), "the model")
     expect(all(layer.edge_inputs in (0, graph.num_edge_features) for layer in layers), "a layer")
     expect((spec.pooling != "none") == graph.is_set <= spec.readout, "the read-out")

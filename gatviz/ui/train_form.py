@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from gatviz.datasets.catalogue import CATALOGUE, default_recipe
-from gatviz.datasets.setups import Setup, default_dials, differences
+from gatviz.datasets.catalogue import CATALOGUE, MADE_SPLITS, default_recipe, differences
+from gatviz.datasets.setups import Setup
 from gatviz.errors import GatvizError, require_range
 from gatviz.messages import Message, labels, tr
 from gatviz.model.recipe import CHOICES, PRESETS, RANGES, Recipe
@@ -17,7 +17,6 @@ from gatviz.ui import progress, selection, state, widgets
 from gatviz.ui.model import Model
 from gatviz.ui.shared_training import PAGE_LIMITS
 
-SPLITS = ("random", "scaffold")
 OWN_DEFAULTS, CHANGED = Message("this graph's defaults"), Message("changed by you")
 ABOUT_PRESETS = Message(
     "paper follows Veličković et al. 2018; tutorial is its common teaching version; general suits"
@@ -85,7 +84,7 @@ def form(graph_key: str, shown: Model | None, beside_picker: Any) -> Recipe | No
     """Returns the settings, if they can be trained."""
     entry, own = CATALOGUE.get(graph_key), state.workspace().graph(graph_key)
     default = default_recipe(own) if own else CATALOGUE[graph_key].recipe
-    standard = default_dials(graph_key) if entry else {}
+    standard = entry.default_options if entry else {}
 
     def first() -> _Form:
         recipe = (shown and shown.run and shown.run.recipe) or default
@@ -141,8 +140,8 @@ def form(graph_key: str, shown: Model | None, beside_picker: Any) -> Recipe | No
         if "split" in dials:
             widgets.select(
                 tr("Split"),
-                SPLITS,
-                format_func=_titles(SPLITS),
+                MADE_SPLITS,
+                format_func=_titles(MADE_SPLITS),
                 help=str(ABOUT_SPLITS),
                 **_bound(dials, "split", "train split"),
             )

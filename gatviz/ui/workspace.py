@@ -13,8 +13,8 @@ from cachetools import TTLCache
 
 from gatviz.attention import Attention
 from gatviz.caching import remembered
-from gatviz.datasets.catalogue import CATALOGUE, default_recipe
-from gatviz.datasets.setups import Setup, differences
+from gatviz.datasets.catalogue import CATALOGUE, default_recipe, differences
+from gatviz.datasets.setups import Setup
 from gatviz.errors import GatvizError
 from gatviz.graph import Graph
 from gatviz.messages import Message, listed, tr

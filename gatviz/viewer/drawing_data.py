@@ -93,12 +93,9 @@ def overview_pack(
 
 
 def _timeline(timeline: Timeline, epochs: list[int], attention: Attention) -> Pack:
-    task = task_of(attention.graph)
-    metric, write = (
-        (attention.measured.metric, "{:.3g}".format)
-        if timeline.is_stored
-        else (task.score_name, task.say_score)
-    )
+    task = timeline.scored_by
+    metric = task.score_name if task else attention.measured.metric
+    write = task.say_score if task else "{:.3g}".format
     curve = np.nan_to_num(timeline.curve[:: 1 + len(timeline.curve) // MAX_CURVE_POINTS])
     # The slider's stops are evenly spaced, so the curve is stretched between them.
     across = np.interp(curve[:, 0], epochs, np.linspace(0, 100, len(epochs)))

@@ -109,6 +109,7 @@ def test_any_graph_and_shape_matches_the_dense_reference(data):
         features=rng.normal(0, 0.5, (size, 12)) * (rng.random((size, 12)) < density),
         labels=np.zeros(size),
         class_names=["only"],
+        split=np.zeros(size),
     )
     layer = st.builds(
         LayerSpec,

@@ -84,7 +84,7 @@ def test_a_bad_file_is_refused_by_name_in_little_memory(name, write):
         ("edges", "g.csv", "a,b\n" * 5000),
         ("nodes", "g.csv", "".join(f"{at},{at + 1}\n" for at in range(5000))),
         ("features", "g.npz", npz(edges=[[0, 1]], x=np.ones((2, 5000)))),
-        ("classes", "g.npz", npz(edges=[[0, 1]], y=np.arange(5000))),
+        ("classes", "g.npz", npz(edges=[[0, 1]], y=np.arange(5000) % 1001)),
     ],
     ids=lambda value: value if len(value) < 20 else "",
 )

@@ -216,12 +216,13 @@ def test_graphml_in_shift_jis(write):
     assert edges_of(gatviz.load_graph(write("g.graphml", text.encode("shift_jis")))) == {"東京大阪"}
 
 
-def test_a_guess_among_columns_and_a_class_for_each_node_are_flagged(write):
+def test_equally_good_classes_are_refused_and_a_class_for_each_node_is_flagged(write):
     nodes = [
         {"id": at, "town": "xy"[at % 2], "job": "pqr"[at % 3], "code": f"c{at}"} for at in range(12)
     ]
     path = write("g.json", json.dumps({"nodes": nodes, "links": [[0, 1]]}))
-    assert "guessed_target" in [note.id for note in gatviz.load_graph(path).notes]
+    with pytest.raises(gatviz.GatvizError, match="equally good: 'town', 'job'"):
+        gatviz.load_graph(path)
     assert "lone_classes" in [note.id for note in gatviz.load_graph(path, label="code").notes]
 
 

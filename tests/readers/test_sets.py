@@ -84,7 +84,8 @@ def test_a_bad_row_is_skipped_and_named_by_its_line(write):
 
 def test_the_target_is_never_chosen_or_replaced_in_silence(write):
     two = write("two.csv", "smiles,logp,mass\nCCO,0.5,46.1\nCC,1.5,30.1\n")
-    assert "took 'mass' as the target, from among 'logp', 'mass'" in gatviz.load_graph(two).notes[0]
+    with pytest.raises(GatvizError, match="equally good: 'logp', 'mass'"):
+        gatviz.load_graph(two)
     assert gatviz.load_graph(two, label="LogP").values[:, 0].tolist() == [0.5, 1.5]
     with pytest.raises(GatvizError, match="must each be yes/no"):
         gatviz.load_graph(two, label="logp,mass")
@@ -162,7 +163,7 @@ def test_lists_of_networkx_graphs_and_pyg_data():
         assert loaded.subset(np.array([0])).ids == ("C1", "C2", "O3")
     data[0].smiles = "CCCO"
     assert gatviz.load_graph(data).bonds is None
-    assert "Not drawn as molecules" in gatviz.load_graph(data).notes[-1]
+    assert "Not drawn as molecules" in " ".join(gatviz.load_graph(data).notes)
 
 
 def test_no_scaffold_is_in_both_training_and_test():
@@ -191,8 +192,8 @@ def test_the_published_sets_have_their_published_counts(datasets, name, counts):
     assert (graph.num_graphs, graph.num_nodes, graph.num_links) == counts
     if name == "mutagenicity":
         assert (graph.labels == graph.class_names.index("mutagen")).sum() == 2401
-        assert {graph.kind_names[kind] for kind in graph.kinds[graph.right_nodes == 1]} == set(
-            "NOH"
-        )
+        for group, elements in enumerate(("NO", "NH"), 1):
+            kinds = graph.kinds[graph.right_nodes == group]
+            assert {graph.kind_names[kind] for kind in kinds} == set(elements)
     if name == "esol":  # its file also has a near copy of the answer, which must not be the target
         close(gatviz.load_graph(shared("data", "delaney-processed.csv")).values, graph.values)

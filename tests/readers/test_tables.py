@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 
 import gatviz
 from gatviz import GatvizError
-from gatviz.graph import TEST, TRAIN, VALIDATION, stratified_split
+from gatviz.graph import TEST, TRAIN, VALIDATION
 from gatviz.loading import read_uploads
 from gatviz.readers.raw import Choices
+from gatviz.splits import stratified_split
 from tests.support import close
 
 EDGES = "source,target\na,b\nb,c\nc,a\nc,d\nd,e\ne,f\n"
@@ -199,7 +200,7 @@ def test_the_split_is_stratified_and_survives_a_class_of_one():
     ("options", "message"),
     [
         ({"label": "colour"}, r"no column 'colour' to use as the target\. Its columns are 'label'"),
-        ({"split": "town"}, r"nodes\.csv, the split column 'town' holds 'rye'"),
+        ({"split": "town"}, r"nodes\.csv, the split column 'town' holds 'Rye'"),
         (
             {"nodes": NODES + "a,Al,red,1,Ely,1,1\n"},
             r"nodes\.csv, line 8: the id 'a' appears again",

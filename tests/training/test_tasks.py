@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rdkit import Chem
 from torch_geometric.data import Data
+from torch_geometric.utils import scatter
 
 import gatviz
 from benchmarks.peers import PyGSetNetwork
@@ -125,7 +126,7 @@ def test_the_reports_shares_match_a_count_by_hand(molecules_run):
 def test_frames_list_each_graphs_nodes_in_file_order(molecules_run):
     attention = molecules_run.attention()
     frame = attention.readout_frame()
-    assert list(frame) == ["graph", "head", "node", "alpha"]
+    assert list(frame) == ["graph", "head", "node", "alpha", "graph_name", "smiles"]
     close(frame.groupby(["graph", "head"]).alpha.sum(), 1)
     assert list(frame.query("graph == 1 and head == 2").node[:3]) == ["C1", "N2", "C3"]
     own = attention.to_frame().query("graph == 1").drop(columns="graph").reset_index(drop=True)
@@ -168,7 +169,14 @@ def test_the_export_runs_in_pyg_and_gives_the_same(molecules_run, kind):
     run = gatviz.train(graph, attention=kind, epochs=2)
     peer = PyGSetNetwork(run.spec).eval()
     peer.load_state_dict(pyg_state_dict(run))
-    inputs = torch.tensor(graph.features), edge_index(graph), torch.tensor(graph.edge_features)
+    x, edges, edge_attr = (
+        torch.tensor(graph.features),
+        edge_index(graph),
+        torch.tensor(graph.edge_features),
+    )
+    if kind == "uniform":  # its nodes are given the means of their edges' features
+        x = torch.cat([x, scatter(edge_attr, edges[1], dim_size=len(x), reduce="mean")], dim=1)
+    inputs = x, edges, edge_attr
     close(peer(*inputs, torch.tensor(graph.members)).detach(), run.evaluate().logits)
 
 

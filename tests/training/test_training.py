@@ -150,6 +150,7 @@ def test_nothing_grows_with_nodes_squared_and_features_stay_sparse(kind):
         features=sparse.eye_array(size),
         labels=np.arange(size) % 2,
         class_names="ab",
+        split=np.arange(size) % 3 + 1,
     )
     with profile(profile_memory=True) as recorded:
         Trainer(graph, PRESETS["paper"].changed(attention=kind)).epoch()

@@ -87,7 +87,8 @@ def _presentable(report: pd.DataFrame, in_points: bool) -> tuple[pd.DataFrame, d
     described = labels("report")
     # Elements and bonds are too many for the table, and have a chart of their own.
     for name in report.filter(regex="^(?!element_|bond_|type_).*_share$"):
-        label = tr(name.removesuffix("_share").replace("_", " ")).capitalize()
+        label = tr(name.removesuffix("_share").replace("_", " "))
+        label = label[:1].upper() + label[1:]
         plain = report[f"{name}_uniform"].dropna().round(2).unique()
         about = tr("The share of α on these edges; in brackets, a plain average's.")
         described[name] = label + (f" ({plain[0]:.2f})" if len(plain) == 1 else ""), about

@@ -87,7 +87,7 @@ def _finished(model: Model) -> None:
             best_epoch=run.best_epoch,
         )
         widgets.chart(
-            training_curves(run.history, run.task.score_name, run.best_epoch),
+            training_curves(run.history, run.history_task.score_name, run.best_epoch),
             f"{kept} {progress.CURVES_HELP}",
             "curves",
         )

@@ -1,0 +1,51 @@
+"""A graph's split, with the notes that say how it was made."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from gatviz.errors import refusal
+from gatviz.graph import TEST, TRAIN, Array, Graph
+from gatviz.messages import Note, Notes
+from gatviz.readers.chemistry import copy_numbers, scaffold_numbers
+from gatviz.readers.given_split import GivenSplit
+from gatviz.splits import scaffold_split, set_split, strata_of, stratified_split, with_validation
+
+
+def with_made_split(graph: Graph, kind: str) -> Graph:
+    """`kind` is "random" or "scaffold"."""
+    if kind == "scaffold":
+        if not graph.smiles:
+            raise refusal("no_scaffolds", graph.name)
+        split = scaffold_split(scaffold_numbers(graph.smiles))
+        note = Note("scaffold_split")
+    elif graph.is_set:
+        split = set_split(_strata(graph), _copies(graph))
+        note = Note("molecule_split" if graph.smiles else "set_split")
+    else:
+        split = stratified_split(_strata(graph))
+        note = Note("made_split")
+    return replace(graph, split=split, split_kind=kind, notes=(*graph.notes, note))
+
+
+def with_given_split(graph: Graph, given: GivenSplit) -> Graph:
+    split = given.parts
+    copies = _copies(graph)
+    notes = Notes(graph.notes)
+    notes.add("given_split", given.columns)
+    if given.test_fold is not None:
+        notes.add("test_fold", fold=given.test_fold)
+    if given.needs_validation:
+        split = with_validation(split, _strata(graph), copies)
+        notes.add("made_validation")
+    seen = np.isin(copies[split == TEST], copies[split == TRAIN])
+    notes.add("test_in_training", np.flatnonzero(seen))
+    return replace(graph, split=split, split_kind="given", notes=tuple(notes))
+
+
+def _strata(graph: Graph) -> Array:
+    return strata_of(graph.task, graph.labels, graph.values)
+
+
+def _copies(graph: Graph) -> Array:
+    return copy_numbers(graph.smiles) if graph.smiles else np.arange(len(graph.labels))
