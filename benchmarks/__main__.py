@@ -22,6 +22,7 @@ BENCHMARKS = {
     "click": "viewer",
     "accuracy": "findings",
     "attribution": "findings",
+    "activations": "activations",
     "chemistry": "molecules",
     "sets": "molecules",
     "capture": "capture",
@@ -29,6 +30,7 @@ BENCHMARKS = {
     "crowd": "crowd",
     "large_crowd": "crowd",
     "bare_crowd": "crowd",
+    "trainings": "crowd",
     "hall": "crowd",
     "report_card": "crowd",
 }

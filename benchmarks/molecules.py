@@ -23,63 +23,58 @@ from benchmarks.measure import (
 )
 from benchmarks.peers import pyg_set_epoch
 from benchmarks.viewer import PAINTED
-from gatviz.graph import TEST
-from gatviz.task import roc_auc
+from gatviz.graph import TEST, VALIDATION
+from gatviz.task import roc_auc, task_of
 from gatviz.training.loop import Trainer, recipe_for
 from tests.browser.driver import Visitor, chromium, serving
 
 SEEDS = 5
 
 
-def _scores(graph: gatviz.Graph, kind: str, seed: int) -> tuple[float, float]:
-    """The test score, and the best read-out head's ROC AUC for the known atoms of test mutagens."""
+def _scores(graph: gatviz.Graph, kind: str, seed: int) -> list[float]:
+    """The test score, then how well the read-out finds each known group."""
     torch.set_num_threads(1)
     run = gatviz.train(graph, attention=kind, seed=seed)
-    if graph.right_nodes is None:
-        return run.test_roc_auc if graph.task == "classes" else run.test_score, np.nan
-    has_group = np.bincount(graph.members, graph.right_nodes) > 0
-    judged = (has_group & (graph.split == TEST) & (graph.labels == 0))[graph.members]
+    groups = range(1, len(graph.right_node_names) + 1)
+    return [run.test_score, *(_finds_group(run, group) for group in groups)]
+
+
+def _finds_group(run: gatviz.Run, group: int) -> float:
+    """One head's ROC AUC for the group's atoms in test mutagens. Validation chooses the head."""
+    graph = run.graph
+    is_in_group = graph.right_nodes == group
+    has_group = np.bincount(graph.members, is_in_group) > 0
     lift = run.attention().readout.alpha * np.diff(graph.starts)[graph.members, None]
-    return run.test_score, max(
-        roc_auc(head[judged], graph.right_nodes[judged] == 1) for head in lift.T
-    )
+
+    def areas(part: int) -> list[float]:
+        judged = (has_group & (graph.split == part) & (graph.labels == 0))[graph.members]
+        return [roc_auc(head[judged], is_in_group[judged]) for head in lift.T]
+
+    return areas(TEST)[np.argmax(areas(VALIDATION))]
+
+
+def _spread(values: np.ndarray) -> str:
+    return f"{values.mean():.3f} ± {values.std(ddof=1):.3f}"
 
 
 def chemistry() -> Iterator[Row]:
-    def spread(values: np.ndarray) -> str:
-        return f"{values.mean():.3f} ± {values.std(ddof=1):.3f}"
-
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
-        for name, what, target in (
-            ("mutagenicity", "accuracy", 0.81),
-            ("esol", "RMSE", 0.65),
-            ("bbbp", "ROC AUC", 0),
-        ):
+        for name in ("mutagenicity", "esol", "bbbp"):
             graph = gatviz.load_graph(name)
-            jobs = [
-                pool.submit(_scores, graph, kind, seed)
+            task = task_of(graph)
+            jobs = {
+                kind: [pool.submit(_scores, graph, kind, seed) for seed in range(SEEDS)]
                 for kind in ("gatv2", "uniform")
-                for seed in range(SEEDS)
-            ]
-            (ours, found), (twin, _) = np.reshape(
-                [job.result() for job in jobs], (2, SEEDS, 2)
-            ).transpose(0, 2, 1)
-            sign, is_met = (
-                ("≤", ours.mean() <= target) if what == "RMSE" else ("≥", ours.mean() >= target)
-            )
-            result = f"{spread(ours)}; uniform twin {spread(twin)}"
+            }
+            ours, twin = (np.array([job.result() for job in each]).T for each in jobs.values())
             yield Row(
-                f"{name}, {what}, {SEEDS} seeds",
-                result,
-                f"{sign} {target}" if target else "",
-                is_met,
+                f"{name}, {task.score_name}, {graph.split_kind} split, {SEEDS} seeds",
+                f"{_spread(ours[0])}; uniform twin {_spread(twin[0])};"
+                f" guessing {task.baseline():.3f}",
             )
-            if graph.right_nodes is not None:
+            for group, found in zip(graph.right_node_names, ours[1:], strict=True):
                 yield Row(
-                    f"  best head's ROC AUC for {graph.right_node_name}",
-                    spread(found),
-                    "≥ 0.85",
-                    found.mean() >= 0.85,
+                    f"  ROC AUC for {group}, of the head chosen on validation", _spread(found)
                 )
 
 

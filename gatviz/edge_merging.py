@@ -15,6 +15,7 @@ class MergedEdges:
 
     senders: Array
     receivers: Array
+    is_listed: Array  # for each edge, whether some row gives it in this direction
     rows: Array  # the listed rows that are not self-loops
     group_of_row: Array
     group_of_edge: Array
@@ -59,6 +60,7 @@ def merge_edges(pairs: Array, size: int, directed: bool) -> MergedEdges:
     repeats = len(rows) - len(listed)
     keys = listed
     group_of_edge = np.arange(len(listed))
+    is_listed = np.ones(len(listed), bool)
     reverses = 0
     if not directed:
         mirrored = listed % size * size + listed // size
@@ -70,6 +72,10 @@ def merge_edges(pairs: Array, size: int, directed: bool) -> MergedEdges:
             keys = both_ways[order]
             group_of_edge = order % len(links)
             group_of_row = link_of_listed[group_of_row]
+            is_listed = np.zeros(len(keys), bool)
+            is_listed[np.searchsorted(keys, listed)] = True
             reverses = len(listed) - len(links)
     receivers, senders = np.divmod(keys, size)
-    return MergedEdges(senders, receivers, rows, group_of_row, group_of_edge, repeats, reverses)
+    return MergedEdges(
+        senders, receivers, is_listed, rows, group_of_row, group_of_edge, repeats, reverses
+    )

@@ -37,6 +37,12 @@ class TargetNeededError(GatvizError):
         return type(self), (self.file, self.columns)
 
 
+class AssumptionNeededError(GatvizError):
+    """Nothing tells how a checkpoint's model worked in one respect, so its owner must."""
+
+    assumption = ""
+
+
 def as_message(words: str, /, **arguments: Any) -> Message:
     return words if isinstance(words, Message) else Message(words, **arguments)
 

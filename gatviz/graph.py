@@ -89,6 +89,8 @@ class Graph:
     # [feature, (mean, deviation)] of a table's columns, which loading has standardised.
     feature_scaling: Array | None = None
     edge_scaling: Array | None = None
+    # Where a file does not say whether edges have a direction: 1 on those that it lists this way.
+    listed_edges: Array | None = None
 
     def __repr__(self) -> str:
         return f"<Graph {self.name!r}: {self.describe()}>"
@@ -265,7 +267,9 @@ class Graph:
         edges, senders, receivers = edges_into(nodes, self.senders, self.receivers)
         ids = [self.ids[at] for at in nodes]
         chosen = dict.fromkeys(("positions", "kinds", "right_nodes", "features"), nodes)
-        chosen |= dict.fromkeys(("edge_weights", "right_edges", "edge_features", "bonds"), edges)
+        chosen |= dict.fromkeys(
+            ("edge_weights", "right_edges", "edge_features", "bonds", "listed_edges"), edges
+        )
         chosen |= dict.fromkeys(("labels", "split", "values"), graphs)
         parts = {
             key: vars(self)[key][at] for key, at in chosen.items() if vars(self)[key] is not None
@@ -407,6 +411,8 @@ def build_graph(
     for field in _EDGE_CODES:
         if details.get(field) is not None:
             details[field] = merged.highest(np.asarray(details[field], np.int8))
+    if any(note.id == "both_ways" for note in notes):
+        details["listed_edges"] = merged.is_listed.astype(np.int8)
     ends = np.concatenate([merged.senders, merged.receivers])
     counts = {
         "merged_edges": merged.repeats,

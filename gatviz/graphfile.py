@@ -25,7 +25,7 @@ _FORMAT_1_NOTES = {
 _ARRAYS = (
     "senders", "receivers", "labels", "split", "positions", "edge_weights", "right_edges",
     "values", "edge_features", "members", "kinds", "bonds", "right_nodes", "feature_scaling",
-    "edge_scaling",
+    "edge_scaling", "listed_edges",
 )  # fmt: skip
 _PUBLISHED_SPLITS = ("cora", "citeseer", "wisconsin", "minesweeper", "tolokers")
 _FIXED_SPLITS = (None, "five-nodes", "dictionary-lookup")
@@ -153,6 +153,7 @@ def _check_graph(graph: Graph) -> None:
     for array, length, end, what in (
         (graph.members, size, len(graph.graph_names), "a graph number"),
         (graph.kinds, size, len(graph.kind_names), "a node's kind"),
+        (graph.listed_edges, edges, 2, "an edge"),
         (graph.bonds, edges, len(BONDS), "a bond"),
         (graph.right_nodes, size, len(graph.right_node_names) + 1, "a right node"),
     ):

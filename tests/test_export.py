@@ -102,3 +102,21 @@ def test_the_example_notebook_runs_and_shows_its_viewers(tmp_path):
     nbclient.NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
     outputs = [out.get("data", {}) for cell in notebook.cells for out in cell.get("outputs", [])]
     assert sum('<iframe title="gatviz"' in data.get("text/html", "") for data in outputs) == 2
+
+
+def test_a_sets_head_report_is_a_csv(molecules_run, tmp_path):
+    gatviz.export_file(molecules_run, tmp_path / "heads.csv", report=True)
+    layers = pd.read_csv(tmp_path / "heads.csv").layer
+    assert layers.unique().tolist() == ["0", "1", "readout"]
+
+
+def test_graphml_leaves_out_what_is_missing(write, tmp_path):
+    edges = write("e.csv", "source,target,weight\na,b,2\nb,c,\nc,a,4\n")
+    nodes = write("n.csv", "id,y\na,0.5\nb,\nc,1.5\n")
+    gatviz.export_file(
+        gatviz.train(gatviz.load_graph(edges, nodes), epochs=1), tmp_path / "g.graphml"
+    )
+    assert "nan" not in (tmp_path / "g.graphml").read_text().lower()
+    back = nx.read_graphml(tmp_path / "g.graphml")
+    assert (back.edges["a", "b"]["weight"], back.edges["b", "c"].get("weight")) == (2, None)
+    assert (back.nodes["a"]["target"], back.nodes["b"].get("target")) == ("0.5", None)

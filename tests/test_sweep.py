@@ -1,6 +1,12 @@
 import json
+import os
+import signal
+import subprocess
+import sys
+import time
 
 import numpy as np
+import psutil
 import pytest
 from distributed import LocalCluster
 
@@ -38,3 +44,20 @@ def test_a_sweep_on_a_dask_cluster(cli, tmp_path, accuracies):
         )
         assert cluster.scheduler.n_tasks >= 6
     assert [row["test_accuracies"] for row in json.loads(out)["results"]] == accuracies
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs signals")
+def test_ctrl_c_stops_a_sweep_in_the_middle_of_a_run(tmp_path):
+    endless = ["karate", "--seeds", "4", "--epochs", "100000", "--workers", "1", "-o", tmp_path]
+    with subprocess.Popen([sys.executable, "-m", "gatviz", "sweep", *endless]) as sweep:
+        try:
+            # A worker that has used this much time has finished its imports, and is training.
+            parent = psutil.Process(sweep.pid)
+            while not (workers := [w for w in parent.children() if w.cpu_times().user > 5]):
+                time.sleep(0.1)
+            sweep.send_signal(signal.SIGINT)
+            assert sweep.wait(60) == 130
+        finally:
+            sweep.kill()
+    assert not workers[0].is_running()
+    assert not list(tmp_path.iterdir())

@@ -9,6 +9,7 @@ import numpy as np
 from gatviz.errors import GatvizError, refusal, require_choice
 from gatviz.graph import Array, Graph
 from gatviz.interop.dialects import find_layers, identity_residual
+from gatviz.interop.inputs import SCALINGS
 from gatviz.interop.tensors import FoundLayer, Tensors, in_running_order
 from gatviz.model.layer import NORM_EPSILON
 from gatviz.model.spec import ACTIVATIONS, NORMALIZATIONS, LayerSpec, ModelSpec
@@ -17,6 +18,10 @@ from gatviz.words import some
 MAX_ORDERS_TRIED = 720
 ASSUMPTION_CHOICES = {
     "normalize": NORMALIZATIONS,
+    "scaling": SCALINGS,
+    "edge_scaling": SCALINGS,
+    "direction": ("both", "listed"),
+    "repeated_edges": ("merged", "kept"),
     "activation": ACTIVATIONS,
     "self_loops": (True, False),
     "identity_residual": (False, True),
@@ -42,6 +47,10 @@ class Assumptions:
     layer_type: str | None = None
     negated_scores: bool = True
     output_elu: bool = False
+    scaling: str | None = None
+    edge_scaling: str | None = None
+    direction: str | None = None
+    repeated_edges: str | None = None
 
     def __post_init__(self) -> None:
         for name, choices in ASSUMPTION_CHOICES.items():

@@ -20,6 +20,7 @@ from gatviz.limits import check_limit
 from gatviz.messages import Message
 
 _WRAPPERS = re.compile(r"^(?:(?:module|_orig_mod|model)\.)+")
+_RECORDED = ("activation", "normalize", "scaling", "edge_scaling", "direction", "repeated_edges")
 _PREFERRED = ("state_dict", "model_state_dict", "model", "state", "model_state", "net", "weights")
 
 
@@ -48,6 +49,12 @@ class Tensors:
 
     unused: dict[str, Array]
     settings: Mapping[str, Any] = field(default_factory=dict)  # saved beside the weights
+
+    @property
+    def recorded(self) -> dict[str, Any]:
+        """The assumptions that gatviz's own export notes."""
+        notes = getattr(self.settings, "_metadata", {}).get("", {})
+        return {key: notes[key] for key in _RECORDED if key in notes}
 
     def modules_with(self, key: str) -> list[str]:
         """The prefixes, each empty or ending in a dot, under which `key` occurs."""

@@ -59,6 +59,13 @@ def pyg_state_dict(run: Run) -> dict[str, torch.Tensor]:
         (name, torch.tensor(value, dtype=torch.float32).contiguous())
         for name, value in state.items()
     )
-    # Where torch keeps notes on a state_dict. Without it, an import would assume nn.GAT's ReLU.
-    vars(tensors)["_metadata"] = {"": {"activation": run.spec.layers[0].activation}}
+    # Where torch keeps notes on a state_dict. With them, an import need infer nothing.
+    recorded = {
+        "activation": run.spec.layers[0].activation,
+        "normalize": run.spec.normalize,
+        "repeated_edges": "merged",
+    }
+    if run.recipe:  # trained on the graph as loading gives it
+        recorded |= {"scaling": "numeric", "edge_scaling": "numeric", "direction": "both"}
+    vars(tensors)["_metadata"] = {"": recorded}
     return tensors

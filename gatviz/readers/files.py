@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from gatviz.archive import open_zip
-from gatviz.errors import blaming, refusal
+from gatviz.errors import GatvizError, blaming, refusal
 from gatviz.limits import LIMITS, check_limit
 from gatviz.messages import Note, Notes
+from gatviz.readers import column_names
 from gatviz.readers.delimited import read_delimited
 from gatviz.readers.dot import read_dot
 from gatviz.readers.edge_tables import read_grids, read_linqs
@@ -74,6 +75,16 @@ def read_files(files: Sequence[File], choices: Choices) -> RawGraph:
             raw = _read_tables(files, choices, notes)
     raw.notes[:0] = notes
     return raw
+
+
+def are_edges_and_nodes(files: Sequence[File]) -> bool:
+    """Whether two files are the two tables of one graph, and not a graph each."""
+    try:
+        raw = read_files(files, Choices())
+    except GatvizError:
+        return False
+    titles = [raw.made.get("id", ""), *raw.nodes]
+    return not raw.nodes.empty and not column_names.edge_ends(titles)
 
 
 def _extension(name: str) -> str:

@@ -15,7 +15,7 @@ from gatviz.attention import Attention, LayerAttention, Timeline, readout_layer
 from gatviz.errors import GatvizError, require_choice
 from gatviz.graph import Array, Graph
 from gatviz.graphfile import graph_from, note_from, pack_with_graph, stored_notes
-from gatviz.messages import Note
+from gatviz.messages import Message, Note
 from gatviz.model.network import Edit, Forward, forward
 from gatviz.model.receptive_field import Field, receptive_field
 from gatviz.model.recipe import Recipe
@@ -88,7 +88,7 @@ class Run:
         attention, timeline = self.observe(), None
         about = self.spec.describe()
         if self.graph.num_graphs > 1 or not self.graph.is_set:
-            about += f"; {self.task.describe(np.asarray(attention.outputs))}"
+            about += f"; {self._describe(np.asarray(attention.outputs))}"
         if len(self.snapshots) > 1 and self.best_epoch in self.snapshots:
             curve = np.column_stack([np.arange(1, self.epochs + 1), self.history[:, 2:]])
             # Through a copy, or the attention would keep this run alive in a circle.
@@ -202,7 +202,13 @@ class Run:
         return prediction_frame(self._final)
 
     def describe_score(self) -> str:
-        return self.task.describe(self.outputs)
+        return self._describe(self.outputs)
+
+    def _describe(self, outputs: Array) -> str:
+        score = self.task.describe(outputs)
+        if self.recipe is None and self.graph.split_kind == "random":
+            return Message("{score}, perhaps on nodes that it was trained on", score=score)
+        return score
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write one self-contained file, atomically."""

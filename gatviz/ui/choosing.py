@@ -6,7 +6,8 @@ from gatviz.errors import GatvizError
 from gatviz.messages import Message, tr
 from gatviz.ui import progress, shared_training, state
 from gatviz.ui.model import Model
-from gatviz.ui.workspace import SHARED, describe
+from gatviz.ui.run_facts import describe
+from gatviz.ui.workspace import SHARED
 
 NOT_HERE = Message(
     "This link names a private run, which is not yours on this server. If it is someone else's,"
@@ -28,6 +29,12 @@ def titles_on(graph_key: str) -> dict[str, str]:
     }
 
 
+def graph_of_run(key: str | None) -> str | None:
+    """A run that has joined the owner's work keeps its key, but its graph gets another."""
+    runs = state.workspace().items("run") if key else []
+    return next((item.facts["graph"] for item in runs if item.private_key == key), None)
+
+
 def find(graph_key: str, key: str | None) -> Model | Setup | None:
     """A Setup is a model that has yet to be trained here; None, a graph that has no model."""
     workspace = state.workspace()
@@ -42,8 +49,12 @@ def find(graph_key: str, key: str | None) -> Model | Setup | None:
         key = setup.key
     key = key or next(iter(titles_on(graph_key)), None)
     by_number = {str(item.number): item for item in runs.values()}  # as released links have it
-    if key and (item := runs.get(key) or by_number.get(key)):
-        return workspace.model(item)
+    if key and (item := (by_number | runs).get(key)):
+        try:
+            return workspace.model(item)
+        except GatvizError:
+            if not setup:  # or else the catalogue can train it again
+                raise
     if opening and opening.graph_key == graph_key and key in (opening.key, "1"):
         return opening
     if setup and key == DEFAULT_MODEL and shared_training.is_quick(graph_key):
@@ -57,4 +68,7 @@ def find(graph_key: str, key: str | None) -> Model | Setup | None:
         )
     if setup or key is None:
         return setup
+    for item in workspace.items("run"):
+        if item.private_key == key and item.file in workspace.damaged_files:
+            return workspace.model(item)  # which says what is wrong with it
     raise GatvizError(NOT_HERE)

@@ -17,7 +17,7 @@ from gatviz.training.loop import HistoryRow
 from gatviz.training.run import Run
 from gatviz.ui.worker import borrowed
 
-# A job that nobody has asked about for this long gives way to those waiting.
+# A job that nobody has asked about for this long gives way to other visitors' that wait.
 ABANDONED_AFTER_SECONDS = 300
 
 
@@ -28,8 +28,9 @@ class _AllLeftError(Exception):
 class Ticket:
     """One visitor's claim on a job. It ends with a `result`, an `error`, or cancelled."""
 
-    def __init__(self, job: "Job") -> None:
+    def __init__(self, job: "Job", visitor: str | None) -> None:
         self.job = job
+        self.visitor = visitor
         self.done = threading.Event()
         self.result: Any = None
         self.error: str | None = None
@@ -101,14 +102,16 @@ class JobQueue:
                 self._results.move_to_end(key)
             return self._results.get(key)
 
-    def submit(self, work: Callable[[Job], Any], key: Hashable | None = None) -> Ticket:
+    def submit(
+        self, work: Callable[[Job], Any], key: Hashable | None = None, visitor: str | None = None
+    ) -> Ticket:
         """Jobs with the same `key` are shared between visitors; a job without one is private."""
         with self._lock:
             twins = (
                 job for job in self._running + self._waiting if key is not None and job.key == key
             )
             twin = next(twins, None)
-            ticket = Ticket(twin or Job(self, work, key))
+            ticket = Ticket(twin or Job(self, work, key), visitor)
             if (known := self.result(key)) is not None:
                 ticket.finish(known)
                 return ticket
@@ -136,8 +139,10 @@ class JobQueue:
     def release_leavers(self, job: Job, result_so_far: Callable[[], Any]) -> None:
         with self._lock:
             overdue = time.monotonic() - ABANDONED_AFTER_SECONDS
+            waiting = {ticket.visitor for each in self._waiting for ticket in each.tickets}
             for ticket in list(job.tickets):
-                if ticket.wants_stop or (self._waiting and ticket.last_seen < overdue):
+                is_in_the_way = bool(waiting - {ticket.visitor}) and ticket.last_seen < overdue
+                if ticket.wants_stop or is_in_the_way:
                     job.tickets.remove(ticket)
                     ticket.finish(result_so_far())
             if not job.tickets:

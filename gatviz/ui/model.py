@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from gatviz.attention import Attention, attention_of
 from gatviz.caching import remembered
 from gatviz.datasets.setups import Setup
@@ -28,6 +30,15 @@ def _part(saved: Saved, item: int, smiles: str | None) -> Saved:
     return run.on(one_molecule(smiles, run.graph))
 
 
+@remembered(4)
+def _for_label(saved: Saved, label: int) -> Saved:
+    if isinstance(saved, Run):
+        return saved.for_label(label)
+    outputs = np.asarray(saved.outputs)[:, [label]]
+    graph = saved.graph.with_one_label(label)
+    return replace(saved, graph=graph, outputs=outputs, predictions=outputs > 0.5, timeline=None)
+
+
 @dataclass(frozen=True)
 class Model:
     key: str  # as a link has it
@@ -35,7 +46,10 @@ class Model:
     saved: Saved
     title: str
     setup: Setup | None = None  # if any server could train it again
+    name: str = ""  # if its owner has given it one
     whole: "Model | None" = None  # the set, if this is one graph of it
+    label: int | None = None  # if it has been narrowed to one of its yes/no labels
+    with_all_labels: "Model | None" = None
 
     @property
     def run(self) -> Run | None:
@@ -52,6 +66,20 @@ class Model:
         return replace(
             self, saved=_at(self.saved, epoch), whole=self.whole and self.whole.at(epoch)
         )
+
+    def for_label(self, label: int | None) -> "Model":
+        if label is None:
+            return self
+        return replace(self, saved=_for_label(self.saved, label), label=label, with_all_labels=self)
+
+    @property
+    def stored(self) -> "Model":
+        """All of it, of which this may be one graph or one label."""
+        whole = self.whole or self
+        return whole.with_all_labels or whole
+
+    def to_bytes(self) -> bytes:
+        return replace(self.saved, name=self.name).to_bytes()
 
     def part(self, item: int, smiles: str | None = None) -> "Model":
         return replace(self, saved=_part(self.saved, item, smiles), whole=self)

@@ -32,6 +32,8 @@ def _renderer(name: str) -> Callable[[], None]:
     def render() -> None:
         # Imported here, so that the server starts without waiting for torch or for other pages.
         with import_module("gatviz.ui.widgets").errors_shown():
+            if name != "learn":
+                import_module("gatviz.ui.keeping").show_warnings()
             import_module(f"gatviz.ui.pages.{name}").render()
 
     return render

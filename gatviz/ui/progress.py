@@ -2,19 +2,19 @@
 
 import time
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 import numpy as np
 import streamlit as st
 
-from gatviz.datasets.setups import DEFAULT_MODEL, Setup
+from gatviz.datasets.setups import DEFAULT_MODEL
 from gatviz.errors import GatvizError
 from gatviz.figures.charts import training_curves
-from gatviz.graph import Graph
 from gatviz.messages import Message, tr
-from gatviz.model.recipe import Recipe
 from gatviz.ui import language, shared_training, space, state, widgets
 from gatviz.ui.jobs import Ticket
+from gatviz.ui.run_facts import Plan
 from gatviz.ui.store import Item
 from gatviz.ui.workspace import Pending
 
@@ -42,14 +42,14 @@ def wait_for(tickets: list[Ticket], label: str) -> list[Any]:
     return [ticket.result for ticket in tickets]
 
 
-def start(graph_key: str, what: Setup | tuple[Graph, Recipe], is_twin: bool = False) -> None:
+def start(graph_key: str, plan: Plan, is_twin: bool = False, name: str = "") -> None:
     """Settings that the visitor has already trained give that run again."""
     workspace = state.workspace()
     workspace.failure = None
-    if isinstance(what, Setup) and (known := workspace.runs_on(graph_key).get(what.key)):
-        return _put_on_view(known, is_twin)
+    submit = partial(shared_training.ticket_for, plan, workspace.owner)
     try:
-        workspace.begin(graph_key, what, lambda: shared_training.ticket_for(what), is_twin)
+        if known := workspace.begin(graph_key, plan, submit, is_twin, name):
+            _put_on_view(known, is_twin)
     except GatvizError as error:
         workspace.failure = graph_key, error.message
 
@@ -76,7 +76,7 @@ def collect() -> None:
         ):
             continue
         for item in workspace.runs_on(facts["graph"]).values():
-            if item.number == pending.item.number:
+            if item.private_key == pending.item.private_key:
                 _put_on_view(item, pending.is_twin)
                 if (
                     not pending.is_twin

@@ -1,8 +1,7 @@
-"""What gatviz adds to Streamlit's HTTP: the viewer's data and script, and the visitor cookie."""
+"""What gatviz adds to Streamlit's HTTP: the viewer's data and script."""
 
 import gzip
 import json
-import re
 import secrets
 from functools import cache
 from typing import ClassVar
@@ -10,14 +9,10 @@ from weakref import WeakValueDictionary
 
 import plotly
 from plotly.offline import get_plotlyjs
-from starlette.datastructures import MutableHeaders
-from starlette.requests import HTTPConnection, Request
+from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-VISITOR_COOKIE = "gatviz_visitor"
-_COOKIE_RULES = f"Path=/; HttpOnly; SameSite=Lax; Max-Age={400 * 86_400}"  # browsers allow no more
 PLOTLY_URL = f"/gatviz/plotly-{plotly.__version__}.js"
 
 
@@ -39,28 +34,6 @@ class Published:
             return Response(status_code=404)
         headers = {"Content-Encoding": "gzip", "Cache-Control": "private, max-age=3600"}
         return Response(found.body, media_type="application/json", headers=headers)
-
-
-class VisitorCookie:
-    """Give each browser a secret, so that its runs outlive a restart and nobody else sees them."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_cookie(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                if "text/html" in headers.get("content-type", "") or message["status"] == 304:
-                    headers.append("set-cookie", f"{VISITOR_COOKIE}={secret}; {_COOKIE_RULES}")
-            await send(message)
-
-        if scope["type"] != "http":
-            return await self.app(scope, receive, send)
-        # Sent again with each page, which puts off its expiry.
-        known = HTTPConnection(scope).cookies.get(VISITOR_COOKIE, "")
-        secret = known if re.fullmatch(r"[\w-]+", known, re.ASCII) else secrets.token_urlsafe(24)
-        await self.app(scope, receive, send_with_cookie)
 
 
 @cache

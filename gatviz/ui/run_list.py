@@ -1,20 +1,21 @@
-"""The Train page's table of the visitor's runs."""
+"""The Train page's tables of the visitor's runs and graphs."""
 
-from functools import partial
+from typing import Any
 
 import streamlit as st
 
-from gatviz.datasets.setups import Setup
 from gatviz.messages import Message, tr
-from gatviz.ui import progress, selection, space, state, widgets
+from gatviz.ui import progress, space, state, widgets
+from gatviz.ui.export_menu import file_stem
+from gatviz.ui.run_facts import MAX_NAME_LETTERS
 from gatviz.ui.store import Item
 
 LISTED = 10
 COLUMNS = {
     Message("Name"): 4,
     Message("Graph"): 4,
-    Message("Differs from the defaults"): 5,
-    Message("Score"): 5,
+    Message("Differs from the defaults"): 4,
+    Message("Score"): 7,
     Message("State"): 3,
     "": 9,
 }
@@ -22,10 +23,11 @@ COLUMNS = {
 
 def table() -> None:
     workspace = state.workspace()
-    runs, graphs = workspace.items("run")[::-1], workspace.graph_titles()
+    space.point_to_owners_link()
     if not workspace.items():
         return
     widgets.text(space.summary(), lead=tr("Your runs and graphs."))
+    runs = workspace.items("run")[::-1]
     if len(runs) > LISTED and not st.toggle(tr("Show all {count} runs", count=len(runs))):
         runs = runs[:LISTED]
     if runs:
@@ -33,61 +35,87 @@ def table() -> None:
             for cell, title in zip(st.columns(list(COLUMNS.values())), COLUMNS, strict=True):
                 with cell:
                     widgets.text(title, style="quiet")
+    graph_titles = workspace.graph_titles()
     for item in runs:
-        with st.container(key=f"run {item.number}"):
-            _row(
-                item,
-                graphs.get(item.facts["graph"], tr("a file's graph")),
-                item.facts["graph"] in graphs,
-            )
+        with st.container(key=f"run {item.number}"), widgets.errors_shown():
+            _run_row(item, graph_titles.get(item.facts["graph"]))
+    _graph_names()
     with st.expander(tr("Delete graphs, or several runs")):
         space.chooser("several")
 
 
-def _row(item: Item, graph: str, has_graph: bool) -> None:
-    workspace, facts, number = state.workspace(), item.facts, item.number
+def _graph_names() -> None:
+    graphs = state.workspace().items("graph")[::-1]
+    if len(graphs) > LISTED and not st.toggle(tr("Show all {count} graphs", count=len(graphs))):
+        graphs = graphs[:LISTED]
+    with st.container(horizontal=True):
+        for item in graphs:
+            label = tr("Name of graph {number}", number=item.number)
+            _name_box(item, label, item.facts["name"], width=220)
+
+
+def _name_box(item: Item, label: str, name: str, **options: Any) -> None:
+    key = f"name {item.private_key}"
+    rename = state.guarded(lambda: state.workspace().rename(item, state.widget_value(key)))
+    state.set_widget(key, name[:MAX_NAME_LETTERS])
+    st.text_input(label, key=key, max_chars=MAX_NAME_LETTERS, on_change=rename, **options)
+
+
+def _run_row(item: Item, graph_title: str | None) -> None:
+    workspace = state.workspace()
+    facts = item.facts
     name, *cells, actions = st.columns(list(COLUMNS.values()), vertical_alignment="center")
-    key = f"name {number}"
-    state.set_widget(key, workspace.name_of(item))
-    name.text_input(
-        tr("Name of run {number}", number=number),
-        key=key,
-        max_chars=60,
-        label_visibility="collapsed",
-        on_change=lambda: workspace.store.update(item, {"name": state.widget_value(key).strip()}),
-    )
-    changes = facts["changes"] or (
-        "" if facts["state"] in ("captured", "imported") else tr("nothing")
-    )
+    with name:
+        label = tr("Name of run {number}", number=item.number)
+        _name_box(item, label, workspace.name_of(item), label_visibility="collapsed")
+    changes = facts["changes"] or (tr("nothing") if "seed" in facts or not item.file else "")
     condition = tr("{state}; shared", state=facts["state"]) if item.share else facts["state"]
-    texts = graph, changes, facts.get("score", ""), condition
+    texts = graph_title or tr("a file's graph"), changes, facts.get("score", ""), condition
     for cell, words in zip(cells, texts, strict=True):
         with cell:
             widgets.text(words)
     with actions, st.container(horizontal=True, gap="xsmall"):
+        is_training = bool(facts.get("process"))
         if workspace.can_open(item):
-            for label, page in ((tr("Open"), "explore"), (tr("Compare"), "compare")):
-                if st.button(label, f"{page} run {number}", disabled=not has_graph):
-                    _go_to(page, item)
-            unsaved = workspace.unsaved.get(number)
-            data = unsaved.to_bytes if unsaved else partial(workspace.store.read, item)
-            stem = selection.file_stem(
-                workspace.graph_name(facts["graph"]), workspace.name_of(item)
-            )
-            file = f"{stem}.gatviz"
-            st.download_button(
-                tr("Download"), data, file, key=f"download run {number}", on_click="ignore"
-            )
-        elif facts.get("link") and not facts["process"]:
-            setup = Setup.read(facts["graph"], facts["link"])
-            if st.button(tr("Train again"), f"again {number}"):
-                workspace.delete(item)
-                progress.start(setup.graph, setup)
-                st.rerun()
-        with st.popover(tr("Delete"), disabled=bool(facts.get("process")), key=f"delete {number}"):
+            _open_and_download(item, has_graph=graph_title is not None)
+        elif not is_training and st.button(tr("Train again"), f"again {item.number}"):
+            _train_again(item)
+        with st.popover(tr("Delete"), disabled=is_training, key=f"delete {item.number}"):
             st.button(
-                tr("Delete for good"), f"confirm {number}", on_click=space.delete, args=(item,)
+                tr("Delete for good"), f"confirm {item.number}", on_click=space.delete, args=(item,)
             )
+
+
+def _open_and_download(item: Item, has_graph: bool) -> None:
+    workspace = state.workspace()
+    for label, page in ((tr("Open"), "explore"), (tr("Compare"), "compare")):
+        if st.button(label, f"{page} run {item.number}", disabled=not has_graph):
+            _go_to(page, item)
+    graph_key = item.facts["graph"]
+    stem = file_stem(workspace.graph_name(graph_key, graph_key), workspace.name_of(item))
+    st.download_button(
+        tr("Download"),
+        lambda: workspace.model(item).to_bytes(),
+        f"{stem}.gatviz",
+        key=f"download run {item.number}",
+        on_click="ignore",
+    )
+
+
+def _train_again(item: Item) -> None:
+    """The new run takes this one's place and name."""
+    workspace = state.workspace()
+    graph_key = item.facts["graph"]
+    plan = workspace.plan_of(item)
+    if graph_key in workspace.graph_titles():
+        state.select(graph_key)
+    if plan is None:
+        state.notice(tr("That run's settings were not kept. Set them above, and press Train."))
+    else:
+        progress.start(graph_key, plan, name=item.facts.get("name", ""))
+        if not workspace.failure:
+            workspace.delete(item)
+    st.rerun()
 
 
 def _go_to(page: str, item: Item) -> None:

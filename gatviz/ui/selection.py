@@ -1,13 +1,7 @@
 """The bar above Explore and Compare: which graph and model are on view."""
 
-import re
-from collections.abc import Callable
-from functools import partial
-from typing import Any
-
 import streamlit as st
 
-from gatviz import export
 from gatviz.analysis.measures import most_telling_node
 from gatviz.analysis.verdicts import model_verdict
 from gatviz.attention import Attention
@@ -19,8 +13,9 @@ from gatviz.graph import Graph
 from gatviz.messages import listed, sentence, tr
 from gatviz.ui import (
     choosing,
+    export_menu,
     graph_set,
-    language,
+    label_choice,
     progress,
     shared_training,
     sharing,
@@ -28,7 +23,8 @@ from gatviz.ui import (
     widgets,
 )
 from gatviz.ui.model import Model
-from gatviz.ui.workspace import SHARED, changed_settings
+from gatviz.ui.run_facts import changed_settings
+from gatviz.ui.workspace import SHARED
 from gatviz.viewer.drawing_data import frame_epochs
 
 verdict_of = remembered(2, has_words=True)(model_verdict)
@@ -40,16 +36,25 @@ def _opening_node(attention: Attention, layer: int) -> str:
 
 
 def graph_picker(with_shared: bool = False, **options: object) -> str:
-    """The select box of graphs. A link can only name what is in it, never a file."""
+    """The select box of graphs. A link can only name what is in it, never a file.
+
+    A page that has no use for a shared run offers the opening graph, and leaves the view as it is.
+    """
     state.read_url()
     progress.collect()
     workspace, view = state.workspace(), state.view()
     titles = workspace.graph_titles()
-    if view["graph"].startswith(SHARED):
-        if with_shared:
-            titles = {view["graph"]: tr("Shared with you")} | titles
-        else:
-            state.select(shared_training.OPENING_GRAPH)
+    is_shared = view["graph"].startswith(SHARED)
+    if is_shared and not with_shared:
+        opening = shared_training.OPENING_GRAPH
+        widgets.picker(tr("Graph"), titles, opening, state.select, "graph", **options)
+        return opening
+    if is_shared:
+        workspace.shared_keys[view["graph"]] = None
+    else:
+        view["graph"] = choosing.graph_of_run(view["run"]) or view["graph"]
+    if with_shared:
+        titles = _shared_titles(list(workspace.shared_keys)) | titles
     if view["graph"] == "own-1" and "own-1" not in titles and workspace.opening:
         view["graph"] = workspace.opening.graph_key  # as released links to `gatviz FILE` have it
     if view["graph"] not in titles:
@@ -59,6 +64,13 @@ def graph_picker(with_shared: bool = False, **options: object) -> str:
         state.select(shared_training.OPENING_GRAPH)
     widgets.picker(tr("Graph"), titles, view["graph"], state.select, "graph", **options)
     return str(view["graph"])
+
+
+def _shared_titles(keys: list[str]) -> dict[str, str]:
+    title = tr("Shared with you")
+    if len(keys) == 1:
+        return {keys[0]: title}
+    return {key: f"{title} ({number})" for number, key in enumerate(keys, 1)}
 
 
 def _model_picker(graph_key: str, key: str, title: str) -> None:
@@ -101,6 +113,7 @@ def model_bar(with_epoch: bool = False) -> Model | None:
         return None
     view["run"] = None if graph_key.startswith(SHARED) else model.key
     state.remember_selection()
+    model = model.for_label(label_choice.chosen(model))
     whole, notice = model, ""
     if model.saved.graph.is_set:
         model, notice = graph_set.chosen_part(whole)
@@ -109,6 +122,7 @@ def model_bar(with_epoch: bool = False) -> Model | None:
     shown = whole.at(epoch)
     with bar:
         _model_picker(graph_key, model.key, model.title)
+        label_choice.picker(whole.stored.at(epoch), whole.label)
         score, measured = (
             str(shown.run.describe_score()) if shown.run else "",
             shown.attention.measured,
@@ -126,15 +140,10 @@ def model_bar(with_epoch: bool = False) -> Model | None:
                     widgets.bullets(model.run.assumptions)
         if (menu := st.popover(tr("Share"), key="share", on_change="rerun")).open:
             with menu:
-                sharing.menu(whole)
+                sharing.menu(whole.stored)
         if (menu := st.popover(tr("Export"), key="export", on_change="rerun")).open:
             with menu:
-                _export_menu(model, epoch)
-    if state.workspace().unsaved:
-        widgets.text(
-            tr("The disk was full, so a run is in memory only. Download it on Train."),
-            style="error",
-        )
+                export_menu.menu(model, epoch)
     if skipped := whole.attention.skipped:
         widgets.text(f"{'; '.join(skipped)}.", lead=tr("Left out of the capture:"), style="quiet")
     if model.whole:
@@ -236,54 +245,3 @@ def graph_card(graph_key: str, graph: Graph | None = None) -> None:
         widgets.text(card.credit, style="quiet")
     if graph and graph.notes:
         widgets.bullets(graph.notes)
-
-
-def file_stem(graph: str, title: str) -> str:
-    return (
-        re.sub(r"\W+", "-", f"{graph[:60]} {title.split(': ')[0][:60]}").strip("-").lower() or "run"
-    )
-
-
-def run_download(model: Model, key: str, label: str = "") -> None:
-    name = f"{file_stem(model.saved.graph.name, model.title)}.gatviz"
-    st.download_button(
-        label or tr("Download run"),
-        model.saved.to_bytes,
-        name,
-        "application/octet-stream",
-        key,
-        on_click="ignore",
-    )
-
-
-def _export_menu(model: Model, epoch: int | None) -> None:
-    view = {key: value for key, value in state.view().items() if key not in ("graph", "run")}
-    whole = model.whole or model
-    shown = whole.at(epoch).saved
-    lead = tr("Picture of this view:")
-    formats = {"svg": "SVG", "png": "PNG", "pdf": "PDF"}
-    buttons = (
-        f'<button data-gatviz-picture="{key}">{name}</button>' for key, name in formats.items()
-    )
-    st.html(f'<p class="gatviz-pictures">{lead} {"".join(buttons)}</p>')
-    run_download(whole, "export run", tr("Run file, to open again"))
-    page = language.later(partial(export.page_html, model.saved, **view | {"epoch": epoch}))
-    files: dict[str, tuple[str, Callable[[], Any]]] = {
-        tr("Interactive page for handing out (HTML)"): (".html", page),
-        tr("All coefficients (CSV)"): ("-attention.csv", partial(export.coefficients_csv, shown)),
-        tr("Head report (CSV)"): ("-heads.csv", partial(export.report_csv, shown)),
-        tr("Graph with α, for Gephi or Cytoscape (GraphML)"): (
-            ".graphml",
-            partial(export.graphml, shown),
-        ),
-    }
-    if model.attention.readout:
-        files[tr("Read-out coefficients (CSV)")] = (
-            "-readout.csv",
-            partial(export.readout_csv, shown),
-        )
-    if model.run:
-        files[tr("Weights (PyG state_dict)")] = ".pt", partial(export.pyg_checkpoint, shown)
-    stem = file_stem(shown.graph.name, whole.title) + ("" if epoch is None else f"-epoch-{epoch}")
-    for label, (ending, make) in files.items():
-        st.download_button(label, make, stem + ending, on_click="ignore")

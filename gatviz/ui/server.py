@@ -1,19 +1,25 @@
 """The web server around the pages: its settings and its start."""
 
 import gc
+import logging
+import os
 import threading
-from collections.abc import AsyncIterator
+import webbrowser
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from importlib import import_module
 from typing import Any
+from urllib.parse import urlsplit
 
 import streamlit as st
 from starlette.middleware import Middleware
-from starlette.middleware.trustedhost import TrustedHostMiddleware
 
-from gatviz.ui import worker
+from gatviz.errors import GatvizError
+from gatviz.ui import descriptors, worker
+from gatviz.ui.middleware import Cookies, KnownHosts
 from gatviz.ui.navigation import PAGES, main
-from gatviz.ui.routes import ROUTES, VisitorCookie
+from gatviz.ui.owner import LINK_PARAMETER, owner_secret
+from gatviz.ui.routes import ROUTES
 
 LOOPBACK, EVERYWHERE = ("127.0.0.1", "localhost", "::1"), ("0.0.0.0", "::")
 # A packaged config.toml is ignored under a console script, so these are passed in.
@@ -35,7 +41,7 @@ OPTIONS = {
 }
 
 
-def _load_torch_and_train() -> None:
+def _load_torch_and_train(is_shared: bool) -> None:
     worker.start_one()
     # Imports make many objects and almost no garbage: collecting them is wasted, now and later.
     gc.disable()
@@ -44,46 +50,92 @@ def _load_torch_and_train() -> None:
     finally:
         gc.freeze()
         gc.enable()
-    shared.STORE.is_shared = st.get_option("server.address") not in LOOPBACK
+    shared.STORE.is_shared = is_shared
     threading.Thread(target=shared.warm_up, daemon=True).start()
     for page in PAGES:
         import_module(f"gatviz.ui.pages.{page}")
 
 
-@asynccontextmanager
-async def _warm_up(_app: object) -> AsyncIterator[None]:
-    """Get the opening model ready while the browser is still loading Streamlit."""
-    threading.Thread(target=_load_torch_and_train, daemon=True).start()
-    host, port = st.get_option("server.address"), st.get_option("server.port")
+def extensions(
+    host: str | None, public_hosts: Sequence[str] = (), opens_browser: bool = False
+) -> dict[str, Any]:
+    """The arguments that gatviz adds to `st.App`."""
+    public_names = _public_names(public_hosts)
+
+    @asynccontextmanager
+    async def lifespan(_app: object) -> AsyncIterator[None]:
+        descriptors.raise_limit()
+        descriptors.share_script_loop()
+        logging.getLogger("streamlit.runtime.backend_operation_handler").addFilter(_is_unexpected)
+        # A proxy may keep the browser's Origin and replace its Host.
+        origins = [*st.get_option("server.corsAllowedOrigins"), *public_names]
+        st.config.set_option("server.corsAllowedOrigins", origins)
+        # The opening model gets ready while the browser is still loading Streamlit.
+        is_shared = host not in LOOPBACK or bool(public_names)
+        threading.Thread(target=_load_torch_and_train, args=(is_shared,), daemon=True).start()
+        owners_link = _print_addresses(public_names)
+        if opens_browser:
+            threading.Thread(target=webbrowser.open, args=(owners_link,), daemon=True).start()
+        yield
+
+    middleware = [Middleware(Cookies)]
+    if host in LOOPBACK:
+        middleware.insert(0, Middleware(KnownHosts, hosts=[*LOOPBACK, *public_names]))
+    return {"middleware": middleware, "routes": ROUTES, "lifespan": lifespan}
+
+
+def _public_names(given: Sequence[str]) -> list[str]:
+    """Host names alone, though they may be given with a scheme, a port or a path."""
+    given = given or os.environ.get("GATVIZ_PUBLIC_HOST", "").replace(",", " ").split()
+    names = (urlsplit(each if "//" in each else f"//{each}").hostname for each in given)
+    return [name for name in names if name]
+
+
+def _is_unexpected(record: logging.LogRecord) -> bool:
+    """A download that gatviz refuses, as that of a withdrawn link, is no fault to log."""
+    error = record.exc_info[1] if record.exc_info else None
+    return not (error and isinstance(error.__cause__, GatvizError))
+
+
+def _print_addresses(public_names: list[str]) -> str:
+    """Returns the owner's link."""
+    host = st.get_option("server.address")
+    port = st.get_option("server.port")
+    prefix = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
     hosts = ["localhost", *_own_addresses()] if host in EVERYWHERE else [host]
     hosts = [f"[{each}]" if ":" in each else each for each in hosts]
-    prefix = f"/{st.get_option('server.baseUrlPath').strip('/')}".rstrip("/")
-    print("gatviz is at", *(f"http://{each}:{port}{prefix}" for each in hosts), flush=True)
-    yield
+    addresses = [f"http://{each}:{port}{prefix}" for each in hosts]
+    owners_link = f"{addresses[0]}/?{LINK_PARAMETER}={owner_secret().token}"
+    print("gatviz is at", *addresses)
+    if public_names:
+        print("Through your proxy, it answers to", *public_names)
+    print(
+        "Your own graphs and runs are at this link; keep it to yourself:", owners_link, flush=True
+    )
+    return owners_link
 
 
-def extensions(host: str | None) -> dict[str, Any]:
-    """The arguments that gatviz adds to `st.App`."""
-    middleware = [Middleware(VisitorCookie)]
-    if host in LOOPBACK:  # or a web page could reach the app by pointing its own name at 127.0.0.1
-        middleware.insert(0, Middleware(TrustedHostMiddleware, allowed_hosts=[*LOOPBACK, "[::1]"]))
-    return {"middleware": middleware, "routes": ROUTES, "lifespan": _warm_up}
-
-
-def serve(host: str, port: int | None, open_browser: bool, run_path: str | None) -> None:
+def serve(
+    host: str,
+    port: int | None,
+    open_browser: bool,
+    run_path: str | None,
+    public_hosts: Sequence[str] = (),
+) -> None:
     if run_path:
         from gatviz.archive import read_file
         from gatviz.saved import load_saved
         from gatviz.ui.shared_training import WORKSPACES
 
         WORKSPACES.open_on(load_saved(run_path), read_file(run_path))
-    options = OPTIONS | {"server.address": host, "server.headless": not open_browser}
+    # Headless, since Streamlit would open the address without the owner's secret.
+    options = OPTIONS | {"server.address": host, "server.headless": True}
     if port:
         options["server.port"] = port
     if host in EVERYWHERE:
         # Given no name of its own, Streamlit asks another host for this computer's public address.
         options["browser.serverAddress"] = "localhost"
-    st.App(main, **extensions(host)).run(config=options)
+    st.App(main, **extensions(host, public_hosts, open_browser)).run(config=options)
 
 
 def _own_addresses() -> list[str]:

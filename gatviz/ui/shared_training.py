@@ -23,8 +23,9 @@ from gatviz.training.loop import check_trainable
 from gatviz.training.memory import check_memory
 from gatviz.training.run import Run
 from gatviz.ui.jobs import Job, JobQueue, Ticket
+from gatviz.ui.run_facts import Plan
 from gatviz.ui.store import Store
-from gatviz.ui.workspace import Workspaces
+from gatviz.ui.workspaces import Workspaces
 
 OPENING_GRAPH = "two-clues"
 WORKERS = 2
@@ -114,13 +115,12 @@ def quick_ticket(setup: Setup) -> Ticket:
     return QUICK.submit(lambda job: _train_once(setup, job, True), key=setup)
 
 
-def ticket_for(what: Setup | tuple[Graph, Recipe]) -> Ticket:
+def ticket_for(what: Plan, visitor: str) -> Ticket:
     if isinstance(what, Setup):
-        return TRAINING.submit(
-            lambda job: _train_once(what, job, what.key == DEFAULT_MODEL), key=what
-        )
+        is_kept = what.key == DEFAULT_MODEL
+        return TRAINING.submit(lambda job: _train_once(what, job, is_kept), what, visitor)
     _check_fits(*what)
-    return TRAINING.submit(lambda job: job.train(*what))
+    return TRAINING.submit(lambda job: job.train(*what), None, visitor)
 
 
 def is_quick(name: str) -> bool:

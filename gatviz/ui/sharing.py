@@ -29,12 +29,16 @@ def menu(model: Model) -> None:
     elif item.share:
         widgets.text(tr("Anyone with this link can view and download this run and its graph."))
         _show_link(graph=SHARED + item.share, run=None, other=None)
-        st.button(tr("Withdraw the link"), on_click=workspace.store.share, args=(item, False))
+        st.button(
+            tr("Withdraw the link"),
+            on_click=state.guarded(workspace.store.share),
+            args=(item, False),
+        )
     else:
-        widgets.text(tr("This run is private: the address works only in this browser."))
+        widgets.text(tr("This run is private: its address works for nobody else."))
         st.button(
             tr("Make a read-only link"),
-            on_click=workspace.store.share,
+            on_click=state.guarded(workspace.store.share),
             args=(item, True),
             disabled=not item.file,
         )

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from gatviz.errors import GatvizError
 from gatviz.messages import tr
 from gatviz.ui import state, widgets
 from gatviz.ui.shared_training import OPENING_GRAPH
@@ -16,33 +15,48 @@ def megabytes(size: int) -> str:
 
 def summary() -> str:
     workspace = state.workspace()
-    sizes = {"used": megabytes(workspace.used()), "quota": megabytes(quota())}
-    until = tr("you delete them")
-    if workspace.store.is_shared:
-        until = tr("you delete them, or have been away for {days} days", days=IDLE_DAYS)
-    return tr(
-        "You use {used} of {quota}. This server keeps them for this browser until {until}.",
-        until=until,
-        **sizes,
+    used = tr(
+        "You use {used} of {quota}.", used=megabytes(workspace.used()), quota=megabytes(quota())
     )
+    if workspace.is_owner:
+        until = tr("They are kept until you delete them, for any browser that opens your link.")
+    elif workspace.store.is_shared:
+        until = tr(
+            "They are kept for this browser until you delete them, or have been away for {days}"
+            " days.",
+            days=IDLE_DAYS,
+        )
+    else:
+        until = tr("They are kept for this browser until you delete them.")
+    return f"{used} {until}"
 
 
+def point_to_owners_link() -> None:
+    """On one's own computer, a browser that has not opened the link would seem to have lost all."""
+    workspace = state.workspace()
+    if not workspace.is_owner and not workspace.store.is_shared:
+        widgets.text(
+            tr(
+                "This browser has only its own work. If you started gatviz, open the link that it"
+                " printed to have all of yours."
+            ),
+            style="quiet",
+        )
+
+
+@state.guarded
 def delete(*items: Item) -> None:
     workspace, view = state.workspace(), state.view()
-    try:
-        for item in items:
-            workspace.delete(item)
-            key = workspace.key_of(item)
-            workspace.last_runs = {
-                graph: run for graph, run in workspace.last_runs.items() if run != key
-            }
-            state.change_view({part: None for part in ("run", "other") if view[part] == key})
-            if view["graph"] == key:
-                state.select(OPENING_GRAPH)
-        workspace.failure = None
-        state.remember_selection()
-    except GatvizError as error:
-        workspace.failure = view["graph"], error.message
+    for item in workspace.delete(*items):
+        key = workspace.key_of(item)
+        workspace.last_runs = {
+            graph: run for graph, run in workspace.last_runs.items() if run != key
+        }
+        state.change_view({part: None for part in ("run", "other") if view[part] == key})
+        if view["graph"] == key:
+            state.select(OPENING_GRAPH)
+    workspace.failure = None
+    state.remember_selection()
 
 
 def chooser(key: str) -> None:

@@ -2,16 +2,19 @@
 
 import secrets
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import streamlit as st
 
 from gatviz.datasets.setups import DEFAULT_MODEL
+from gatviz.errors import GatvizError
 from gatviz.figures.theme import COLOURINGS
 from gatviz.messages import listed, tr
 from gatviz.ui import language
+from gatviz.ui.middleware import VISITOR_COOKIE
 from gatviz.ui.model import Model
-from gatviz.ui.routes import VISITOR_COOKIE
+from gatviz.ui.owner import owner_secret
 from gatviz.ui.shared_training import OPENING_GRAPH, WORKSPACES
 from gatviz.ui.workspace import Workspace
 
@@ -38,6 +41,7 @@ FIELDS: dict[str, tuple[Any, Callable[[str], Any]]] = {
     "node": (None, str),
     "item": (None, str),
     "smiles": (None, str),
+    "label": (None, str),
     "sort": ("file", _one_of("file", "name", "prediction", "error", "disagreement")),
     "hops": (1, _one_of(1, 2)),
     "direction": ("received", _one_of("received", "given")),
@@ -57,11 +61,47 @@ FIELDS: dict[str, tuple[Any, Callable[[str], Any]]] = {
 _ALWAYS_IN_URL = ("graph", "layer", "head", "node")
 
 
-def workspace() -> Workspace:
+@dataclass(frozen=True)
+class _Visitor:
+    cookie: str
+    is_owner: bool
+    is_remembered: bool  # false in a frame of another site, or with cookies turned off
+
+
+def _visitor() -> _Visitor:
     if "visitor" not in st.session_state:
-        cookie = st.context.cookies.get(VISITOR_COOKIE)
-        st.session_state.visitor = cookie if isinstance(cookie, str) else secrets.token_urlsafe()
-    return WORKSPACES.of(st.session_state.visitor)
+        cookies = st.context.cookies
+        sent = cookies.get(VISITOR_COOKIE)
+        cookie = sent if isinstance(sent, str) else secrets.token_urlsafe()
+        is_owner = owner_secret().is_among(cookies) and WORKSPACES.join_owner(cookie)
+        st.session_state.visitor = _Visitor(cookie, is_owner, is_owner or cookie == sent)
+    return st.session_state.visitor
+
+
+def workspace() -> Workspace:
+    visitor = _visitor()
+    return WORKSPACES.of_owner() if visitor.is_owner else WORKSPACES.of(visitor.cookie)
+
+
+def is_remembered() -> bool:
+    """Whether this visitor will be known again after a reload."""
+    return _visitor().is_remembered
+
+
+def guarded(action: Callable[..., object]) -> Callable[..., None]:
+    """For a control's callback, which runs before the page that can show its error."""
+
+    def act(*arguments: Any) -> None:
+        try:
+            action(*arguments)
+        except GatvizError as error:
+            st.session_state.callback_error = error.message
+
+    return act
+
+
+def take_callback_error() -> str | None:
+    return st.session_state.pop("callback_error", None)
 
 
 def view() -> dict[str, Any]:
@@ -124,7 +164,18 @@ def select(graph_key: str, model: Model | None = None) -> None:
     if graph_key != view()["graph"]:
         change_view(
             dict.fromkeys(
-                ("node", "layer", "head", "heads", "pair", "other", "item", "smiles", "scope")
+                (
+                    "node",
+                    "layer",
+                    "head",
+                    "heads",
+                    "pair",
+                    "other",
+                    "item",
+                    "smiles",
+                    "scope",
+                    "label",
+                )
             )
         )
     change_view({"epoch": None, "changes": None})  # these belong to one model

@@ -10,25 +10,27 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from dataclasses import dataclass
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 from weakref import WeakKeyDictionary
 
-import platformdirs
 import psutil
 from cachetools import LRUCache
 
 from gatviz.archive import unpack, write_atomically
-from gatviz.errors import blaming
+from gatviz.errors import GatvizError, blaming
 from gatviz.graph import Graph
 from gatviz.graphfile import graph_from, pack_with_graph
 from gatviz.messages import Message, from_json, to_json
 from gatviz.saved import Saved, saved_from_bytes
+from gatviz.ui.owner import home_folder
 
+OWNER = "owner"  # in the index; a visitor is there as a digest of their cookie
 IDLE_DAYS = 180  # on a shared server only
 CACHED_BYTES, TRAINED_BYTES = 200_000_000, 500_000_000
+LEAST_CHARGE = 4_000_000  # an open run's measures and drawings, however small its file
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS visitors (
     owner TEXT PRIMARY KEY, graph INTEGER DEFAULT 0, run INTEGER DEFAULT 0, expires REAL
@@ -57,6 +59,19 @@ class Item:
     def place(self) -> tuple[str, str, int]:
         return self.owner, self.kind, self.number
 
+    @property
+    def private_key(self) -> str:
+        """As a link names it. A run's is its own for good, even when it changes hands."""
+        if self.kind == "graph":
+            return graph_key(self.number)
+        number = self.facts.get("first_number", self.number)
+        mark = self.facts.get("mark", self.owner[:8])
+        return f"{number}-{mark}"
+
+
+def graph_key(number: int) -> str:
+    return f"own-{number}"
+
 
 def this_process() -> list[float]:
     return [os.getpid(), psutil.Process().create_time()]
@@ -68,20 +83,50 @@ def is_running(process: list[Any]) -> bool:
     return False
 
 
+def _item_from(row: tuple[Any, ...]) -> Item:
+    owner, kind, number, file, size, share, facts = row
+    return Item(owner, kind, number, file, size, share, from_json(json.loads(facts)))
+
+
+@contextmanager
+def _with_remedy(subject: str, remedy: str) -> Iterator[None]:
+    try:
+        with blaming(subject):
+            yield
+    except GatvizError as error:
+        raise GatvizError("{error} {remedy}", error=error.message, remedy=remedy) from error
+
+
+def _saving() -> AbstractContextManager[None]:
+    return _with_remedy(
+        Message("The server could not save this"),
+        Message("Whoever runs it should check that its folder can be written, and has room."),
+    )
+
+
+def _reading_index() -> AbstractContextManager[None]:
+    return _with_remedy(
+        Message("The server's list of runs cannot be read"),
+        Message(
+            "Whoever runs it can restore index.sqlite in its folder, or move it away to start a new"
+            " list. The runs themselves are in files, and still open under Open."
+        ),
+    )
+
+
 class Store:
     def __init__(self, folder: Path | None = None) -> None:
-        home = os.environ.get("GATVIZ_HOME") or platformdirs.user_data_dir("gatviz", False)
-        self.folder = folder or Path(home).expanduser()
+        self.folder = folder or home_folder()
         self.is_shared = False
         self._lock, self._writing = threading.Lock(), threading.Lock()
         self._cache: LRUCache[str, tuple[Any, int]] = LRUCache(
-            CACHED_BYTES, lambda entry: min(entry[1], CACHED_BYTES // 2)
+            CACHED_BYTES, lambda entry: min(entry[1] + LEAST_CHARGE, CACHED_BYTES // 2)
         )
         self._file_of: WeakKeyDictionary[Any, Path] = WeakKeyDictionary()
 
     @contextmanager
     def _changing(self) -> Iterator[sqlite3.Connection]:
-        with blaming("The server could not save this"):
+        with _saving():
             (self.folder / "files").mkdir(mode=0o700, parents=True, exist_ok=True)
             with closing(sqlite3.connect(self.folder / "index.sqlite", 30)) as index, index:
                 index.executescript(_SCHEMA)
@@ -91,16 +136,13 @@ class Store:
     def _select(self, where: str, *values: Any) -> list[Item]:
         """It writes nothing, so the app can be read on a full disk."""
         path = self.folder / "index.sqlite"
-        if not path.is_file():
+        if not os.path.isfile(path):  # noqa: PTH113 (Path's raises where the folder is closed to us)
             return []
-        with (
-            blaming("The server's list of runs cannot be read"),
-            closing(sqlite3.connect(path, 30)) as index,
-        ):
+        with _reading_index(), closing(sqlite3.connect(path, 30)) as index:
             if not index.execute("SELECT 1 FROM sqlite_master WHERE name = 'items'").fetchone():
                 return []
             rows = index.execute(f"SELECT * FROM items {where} ORDER BY number", values).fetchall()
-        return [Item(*row[:-1], facts=from_json(json.loads(row[-1]))) for row in rows]  # type: ignore[misc]
+            return list(map(_item_from, rows))
 
     def items(self, owner: str) -> list[Item]:
         return self._select("WHERE owner = ?", owner)
@@ -114,7 +156,7 @@ class Store:
         with self._changing() as index:
             index.execute(
                 "INSERT OR IGNORE INTO visitors (owner, expires) VALUES (?, ?)",
-                (owner, self._expiry()),
+                (owner, None if owner == OWNER else self._expiry()),
             )
             raised = f"UPDATE visitors SET {kind} = {kind} + 1 WHERE owner = ? RETURNING {kind}"
             ((number,),) = index.execute(raised, [owner]).fetchall()
@@ -147,9 +189,44 @@ class Store:
             if item.file and not is_used:
                 (self.folder / "files" / item.file).unlink(missing_ok=True)
 
+    def hand_over(self, visitor: str) -> dict[str, Item]:
+        """Make a visitor's work the owner's. Returns each item by its former private key.
+
+        Its numbers follow the owner's own, and links to its runs keep their meaning.
+        """
+        moved = {}
+        with self._changing() as index:
+            index.execute("INSERT OR IGNORE INTO visitors (owner) VALUES (?)", [OWNER])
+            counts = "SELECT graph, run FROM visitors WHERE owner = ?"
+            graphs, runs = index.execute(counts, [OWNER]).fetchone()
+            rows = index.execute("SELECT * FROM items WHERE owner = ?", [visitor]).fetchall()
+            items = list(map(_item_from, rows))
+            new_graph_keys = {
+                item.private_key: graph_key(graphs + item.number)
+                for item in items
+                if item.kind == "graph"
+            }
+            for item in items:
+                facts = dict(item.facts)
+                if item.kind == "run":
+                    facts.setdefault("first_number", item.number)
+                    facts.setdefault("mark", visitor[:8])
+                    facts["graph"] = new_graph_keys.get(facts["graph"], facts["graph"])
+                number = item.number + (runs if item.kind == "run" else graphs)
+                index.execute(
+                    f"UPDATE items SET owner = ?, number = ?, facts = ? {_ONE}",
+                    (OWNER, number, json.dumps(to_json(facts)), *item.place),
+                )
+                moved[item.private_key] = replace(item, owner=OWNER, number=number, facts=facts)
+            index.execute(
+                "UPDATE visitors SET graph = graph + ?, run = run + ? WHERE owner = ?",
+                (*index.execute(counts, [visitor]).fetchone(), OWNER),
+            )
+        return moved
+
     def _write(self, content: "Graph | Saved") -> tuple[str, int]:
         """A class that trains one model has one file of it."""
-        with self._writing, blaming("The server could not save this"):
+        with self._writing, _saving():
             path = self._file_of.get(content)
             if path is None or not path.exists():
                 if isinstance(content, Graph):
@@ -165,6 +242,10 @@ class Store:
             self._cache[path.name] = content, size
         return path.name, size
 
+    def is_file_of(self, item: Item, content: "Graph | Saved") -> bool:
+        path = self._file_of.get(content)
+        return path is not None and path.name == item.file
+
     def read(self, item: Item) -> bytes:
         with blaming(
             "The file of {kind} {number} cannot be read",
@@ -174,15 +255,20 @@ class Store:
             return (self.folder / "files" / str(item.file)).read_bytes()
 
     def load(self, item: Item) -> Any:
-        file, name = str(item.file), f"{item.kind.capitalize()} {item.number}"
+        file = str(item.file)
         with self._lock:
             if file in self._cache:
                 return self._cache[file][0]
-        data = self.read(item)
-        is_graph = item.kind == "graph"
-        content = (
-            graph_from(unpack(data, name, ("graph",))) if is_graph else saved_from_bytes(data, name)
-        )
+        name = Message("Run {number}", number=item.number)
+        if item.kind == "graph":
+            name = Message("Graph {number}", number=item.number)
+        remedy = Message("Delete it on the Train page, then train or open it again.")
+        with _with_remedy(Message("{name} is damaged", name=name), remedy):
+            data = self.read(item)
+            if item.kind == "graph":
+                content: Any = graph_from(unpack(data, name, ("graph",)))
+            else:
+                content = saved_from_bytes(data, name)
         with self._lock:
             return self._cache.setdefault(file, (content, len(data)))[0]
 
@@ -190,9 +276,11 @@ class Store:
         return time.time() + IDLE_DAYS * 86_400 if self.is_shared else None
 
     def seen(self, owner: str) -> None:
+        """Put off a visitor's expiry. Work that was to be kept for good never gets one."""
         with self._changing() as index:
             index.execute(
-                "UPDATE visitors SET expires = ? WHERE owner = ?", (self._expiry(), owner)
+                "UPDATE visitors SET expires = ? WHERE owner = ? AND expires IS NOT NULL",
+                (self._expiry(), owner),
             )
 
     def tidy(self) -> None:
@@ -201,7 +289,8 @@ class Store:
             expired = (
                 "DELETE FROM items WHERE owner IN (SELECT owner FROM visitors WHERE expires < ?)"
             )
-            gone = {file for (file,) in index.execute(f"{expired} RETURNING file", [time.time()])}
+            now = time.time() if self.is_shared else 0  # on one's own computer, nothing expires
+            gone = {file for (file,) in index.execute(f"{expired} RETURNING file", [now])}
             named = {file for (file,) in index.execute("SELECT file FROM items")}
             for path in (self.folder / "files").iterdir():
                 # Any other unnamed file stays: it may be all that is left after a lost index.

@@ -15,6 +15,7 @@ from gatviz.model.spec import ATTENTION_KINDS
 from gatviz.training.loop import base_recipe
 from gatviz.ui import progress, selection, state, widgets
 from gatviz.ui.model import Model
+from gatviz.ui.run_facts import options_of
 from gatviz.ui.shared_training import PAGE_LIMITS
 
 OWN_DEFAULTS, CHANGED = Message("this graph's defaults"), Message("changed by you")
@@ -88,9 +89,8 @@ def form(graph_key: str, shown: Model | None, beside_picker: Any) -> Recipe | No
 
     def first() -> _Form:
         recipe = (shown and shown.run and shown.run.recipe) or default
-        return _Form(
-            asdict(recipe), standard | dict(shown.setup.dials if shown and shown.setup else ())
-        )
+        options = options_of(shown.saved.graph) if shown and entry else {}
+        return _Form(asdict(recipe), standard | options)
 
     chosen = state.kept(f"form {graph_key}", first, shown and shown.key, past_reload=True)
     settings, dials, problems = chosen.settings, chosen.dials, []
@@ -153,6 +153,8 @@ def form(graph_key: str, shown: Model | None, beside_picker: Any) -> Recipe | No
     recipe = None if problems else Recipe(**settings)
     if action.button(label, type="primary", disabled=recipe is None, width=170) and recipe:
         changed = tuple(differences(dials, standard).items())
+        if state.view()["graph"] != graph_key:  # a shared run was on view
+            state.select(graph_key)
         progress.start(graph_key, (own, recipe) if own else Setup(graph_key, recipe, changed))
         st.rerun()
     return recipe

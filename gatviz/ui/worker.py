@@ -12,6 +12,7 @@ from typing import Any
 
 from gatviz.errors import GatvizError
 
+READY = b"gatviz worker ready\n"  # whatever comes before it was printed while Python started
 STEP_SECONDS = 0.2  # between reports of progress, and chances to stop
 
 
@@ -26,9 +27,18 @@ class Worker:
             stdout=subprocess.PIPE,
             env=environment,
         )
+        self.is_ready = False
+
+    def _wait_until_ready(self) -> None:
+        while not self.is_ready:
+            line = self.process.stdout.readline()
+            if not line:
+                raise EOFError
+            self.is_ready = line.endswith(READY)
 
     def ask(self, action: str, *arguments: Any) -> Any:
         try:
+            self._wait_until_ready()
             self.process.stdin.write(pickle.dumps((action, arguments)))
             self.process.stdin.flush()
             reply = pickle.load(self.process.stdout)
@@ -89,7 +99,13 @@ class _Actions:
 
 def _serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    replies, sys.stdout = sys.stdout.buffer, sys.stderr
+    # Replies get the pipe to themselves: a compiled library prints past `sys.stdout`.
+    sys.stdout.flush()
+    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    with suppress(OSError):
+        replies.write(READY)
+        replies.flush()
     import torch
 
     import gatviz.training.loop  # noqa: F401 (loaded now, while nobody waits)

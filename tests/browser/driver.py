@@ -2,6 +2,7 @@
 
 import http.client
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -9,15 +10,17 @@ import tempfile
 import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from typing import IO
 
 from playwright.sync_api import expect, sync_playwright
 
 from tests.chromium import SHELL, find_chromium
 
 GATVIZ = (sys.executable, "-m", "gatviz", "--no-browser", "--port")
+# Names that end in .test are this computer.
 # Other hosts are cut off here, since routing requests in Playwright turns the browser's cache off.
 ARGUMENTS = [
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
     "--no-proxy-server",
     "--disable-gpu",
 ]
@@ -37,10 +40,20 @@ expect.set_options(timeout=WAIT_MS)
 class Server:
     port: int
     pid: int
+    log: IO[str]
 
     @property
     def url(self):
         return f"http://127.0.0.1:{self.port}"
+
+    @property
+    def printed(self):
+        return os.pread(self.log.fileno(), 10**6, 0).decode()
+
+    @property
+    def owners_path(self):
+        """The owner's link, without its host."""
+        return re.search(r"/\?token=\w+", self.printed)[0]
 
     def get(self, path, **headers):
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=10)
@@ -61,7 +74,7 @@ def serving(*more, command=GATVIZ, cwd=None, port=0, prefix="", **variables):
     ):
         environment = {"GATVIZ_HOME": home} | dict(os.environ) | offline | variables
         process = subprocess.Popen(arguments, env=environment, cwd=cwd, stdout=log, stderr=log)
-        server, deadline = Server(port, process.pid), time.monotonic() + 60
+        server, deadline = Server(port, process.pid, log), time.monotonic() + 60
         try:
             while process.poll() is None and time.monotonic() < deadline:
                 with suppress(OSError):

@@ -4,6 +4,7 @@ import argparse
 import datetime
 import types
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
@@ -28,6 +29,7 @@ def imported(tmp_path):
 
     def load(content, graph=GRAPH, normalize="none", **assumptions):
         torch.save(content, tmp_path / "model.pt")
+        assumptions.setdefault("repeated_edges", "merged")  # the peers are given the merged edges
         return gatviz.import_checkpoint(tmp_path / "model.pt", graph, normalize, **assumptions)
 
     return load
@@ -63,7 +65,7 @@ def assert_same(run, model):
 )
 def test_pyg_models(imported, v2, options, assume):
     model = shaken(GAT(5, 8, 3, 3, heads=2, v2=v2, **options))
-    assert_same(imported(model.state_dict(), **assume), model)
+    assert_same(imported(model.state_dict(), activation="relu", **assume), model)
 
 
 class WithReadout(torch.nn.Module):
@@ -81,7 +83,7 @@ class WithReadout(torch.nn.Module):
 def test_a_wrapped_custom_model_with_norm_and_readout(imported, kind):
     model = shaken(WithReadout(kind))
     state = {f"module._orig_mod.{key}": value for key, value in model.state_dict().items()}
-    assert_same(imported({"epoch": 3, "model_state_dict": state}), model)
+    assert_same(imported({"epoch": 3, "model_state_dict": state}, activation="elu"), model)
 
 
 @pytest.mark.parametrize(
@@ -103,7 +105,7 @@ def test_older_pyg_names(imported, renames):
 
 def test_layer_10_follows_layer_9(imported):
     model = shaken(GAT(5, 4, 12, 3, heads=2))
-    assert_same(imported(dict(sorted(model.state_dict().items()))), model)
+    assert_same(imported(dict(sorted(model.state_dict().items())), activation="relu"), model)
 
 
 def softmax(scores):
@@ -207,6 +209,7 @@ def test_a_lone_norm_goes_with_the_layer_of_its_number_or_where_it_is_put(import
     model = GAT(5, 8, 3, 3, heads=2, norm="batch_norm")
     model.norms[0] = torch.nn.Identity()
     state = shaken(model).state_dict()
+    imported = partial(imported, activation="relu")
     assert_same(imported(state), model)
     unnumbered = {key.replace("norms.1", "norm"): value for key, value in state.items()}
     assert "Only the layers [0] are followed by a norm." in imported(unnumbered).assumptions
@@ -215,11 +218,11 @@ def test_a_lone_norm_goes_with_the_layer_of_its_number_or_where_it_is_put(import
         imported(state, norm_after=[2])
 
 
-def test_a_made_up_split_and_guessed_directions_are_pointed_out(imported, write):
+def test_a_score_on_a_made_up_split_says_so(imported, write):
     graph = gatviz.load_graph(write("edges.csv", "a,b\nb,c\nc,a\nc,d\nd,e\ne,f\nf,d\n"))
-    told = " ".join(imported(GATConv(6, 2).state_dict(), graph).assumptions)
-    assert "may include the model's training nodes" in told
-    assert "load the graph as directed" in told
+    run = imported(GATConv(6, 2).state_dict(), graph)
+    assert "may include the model's training nodes" in " ".join(run.assumptions)
+    assert run.describe_score().endswith("perhaps on nodes that it was trained on")
 
 
 def test_refusals_say_what_to_do(imported, tmp_path):
@@ -284,7 +287,7 @@ def test_old_pyg_and_the_dgl_tutorial_beside_a_scripts_own_objects(imported):
 
 def test_pygs_layer_norm_needs_no_assumption_and_what_leaves_no_trace_is_listed(imported):
     model = shaken(GAT(5, 8, 3, 3, heads=2, norm="layer_norm"))
-    assert_same(run := imported(model.state_dict()), model)
+    assert_same(run := imported(model.state_dict(), activation="relu"), model)
     assert "act_first" in " ".join(run.assumptions)
 
 

@@ -48,7 +48,8 @@ def test_the_reported_files():
     assert gatviz.load_graph(folder / "boolean_spellings.graphml").num_classes == 2
     assert gatviz.load_graph(folder / "bare_attvalue.gexf").feature_names == ("height",)
     for path in folder.glob("*.pt"):
-        assert gatviz.import_checkpoint(path, gatviz.load_graph(folder / "ring.npz")).spec.layers
+        ring = gatviz.load_graph(folder / "ring.npz")
+        assert len(gatviz.import_checkpoint(path, ring, activation="elu").spec.layers) == 2
 
 
 @pytest.mark.parametrize(

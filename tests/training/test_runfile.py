@@ -80,6 +80,59 @@ def test_format_2s_sets_and_captures_still_open():
     assert (captured.timeline.epochs, captured.graph.ids[0]) == ((0, 5), "user:0")
 
 
+@pytest.mark.parametrize("kind", ["set", "kekule"])
+def test_an_older_run_predicts_with_the_features_that_it_was_trained_on(kind):
+    expected = json.loads((FIXTURES / "format-2-typed.json").read_text("utf-8"))[kind]
+    run = gatviz.load_run(FIXTURES / f"format-2-{kind}.gatviz")
+    for each in (run, saved_from_bytes(run.to_bytes(), "again")):
+        for smiles, outputs in expected.items():
+            close(each.predict(smiles).outputs[0], outputs)
+
+
+def test_format_3s_twin_and_molecules_still_open():
+    expected = json.loads((FIXTURES / "format-3.json").read_text("utf-8"))
+    twin = gatviz.load_run(FIXTURES / "format-3-set.gatviz")
+    assert (twin.name, twin.graph.split_kind, twin.spec.edge_means) == ("Twin", "scaffold", 8)
+    close(twin.predictions, expected["numbers"])
+    close(twin.predict("C[C@H](N)CO").prediction, expected["typed"])
+
+
+def contents(data):
+    """All that a file gives, down to each epoch's α."""
+    opened = archive.unpack(data, "x")
+    saved_from_bytes(data, "x")
+    return opened.manifest, {key: (a.shape, a.tobytes()) for key, a in opened.arrays.items()}
+
+
+@pytest.mark.parametrize(
+    "name", ["format-1-attention", "format-2-capture", "format-2-run", "format-3-set"]
+)
+def test_a_file_with_one_bit_flipped_is_refused_or_whole(name):
+    data = (FIXTURES / f"{name}.gatviz").read_bytes()
+    whole = contents(data)
+    rng = np.random.default_rng(0)
+    directory = zipfile.ZipFile(io.BytesIO(data)).start_dir  # the part that has no checksum
+    places = [*rng.integers(len(data), size=150), *rng.integers(directory, len(data), 450)]
+    outcomes = set()
+    for place in places:
+        damaged = bytearray(data)
+        damaged[place] ^= 1 << rng.integers(8)
+        try:
+            outcomes.add("whole" if contents(bytes(damaged)) == whole else f"changed at {place}")
+        except GatvizError:
+            outcomes.add("refused")
+    assert outcomes == {"whole", "refused"}
+
+
+def test_a_lost_member_is_never_taken_for_an_optional_one(karate_run):
+    reported = bytearray((FIXTURES / "format-2-capture.gatviz").read_bytes())
+    reported[8080] ^= 2
+    shortened = rewritten(karate_run.to_bytes(), lambda m: m.pop("graph/edge_weights.npy"))
+    for data in (bytes(reported), shortened):
+        with pytest.raises(GatvizError, match="damaged"):
+            saved_from_bytes(data, "x.gatviz")
+
+
 def test_attention_is_not_taken_for_a_run():
     with pytest.raises(GatvizError, match=r"use gatviz\.load_attention"):
         gatviz.load_run(FIXTURES / "format-1-attention.gatviz")

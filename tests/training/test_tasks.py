@@ -155,6 +155,8 @@ def test_a_molecule_gives_the_same_alone_in_a_batch_and_in_any_atom_order(
         ("CC O", "no spaces"),
         ("C[Si]C", "'Si'"),
         ("C" * 501, "500 atoms"),
+        ("*" * 2000, "500 atoms"),
+        (".".join(["[2H]"] * 900), "500 atoms"),
         ("C(C)(C)(C)(C)C", "valence"),
     ],
 )

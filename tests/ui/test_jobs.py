@@ -23,7 +23,7 @@ def finished(ticket):
 
 
 def training_ticket(queue, key=None):
-    ticket = queue.submit(lambda job: job.train(awkward_graph(), ENDLESS), key)
+    ticket = queue.submit(lambda job: job.train(awkward_graph(), ENDLESS), key, "me")
     while len(ticket.job.history) < 5 and not ticket.done.is_set():
         time.sleep(0.01)
     return ticket
@@ -100,11 +100,29 @@ def test_a_failed_job_harms_nobody_else(queue):
     assert "secret" not in failed.error
 
 
-def test_a_closed_tabs_job_gives_way(queue, monkeypatch):
+def test_a_closed_tabs_job_gives_way_to_others_but_not_to_ones_own(queue, monkeypatch):
     monkeypatch.setattr(jobs, "ABANDONED_AFTER_SECONDS", 0)
     abandoned = training_ticket(queue)
-    assert finished(queue.submit(lambda _: 7)) == 7
+    queue.submit(lambda _: 6, visitor="me")
+    for _ in range(3):  # each report of progress is a chance to be cut short
+        reported = len(abandoned.job.history)
+        while len(abandoned.job.history) == reported and not abandoned.done.is_set():
+            time.sleep(0.01)
+    assert not abandoned.done.is_set()
+    assert finished(queue.submit(lambda _: 7, visitor="you")) == 7
     assert finished(abandoned).epochs < ENDLESS.epochs
+
+
+def test_a_library_that_prints_does_not_break_a_worker(queue, monkeypatch, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, sys\n"
+        "print('at the start', end='')\n"
+        "sys.addaudithook(lambda event, _: event == 'import' and os.write(1, b'importing'))\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(worker, "_idle", [])
+    ticket = queue.submit(lambda job: job.train(awkward_graph(), ENDLESS, stop=3))
+    assert finished(ticket).epochs == 3
 
 
 def test_a_worker_that_dies_is_a_message_and_is_replaced(queue, monkeypatch):

@@ -1,9 +1,12 @@
 import errno
+import json
 import os
 import random
+import shutil
 import signal
 import subprocess
 import sys
+import threading
 import time
 from dataclasses import replace
 
@@ -15,10 +18,13 @@ import gatviz
 from gatviz import GatvizError
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.datasets.setups import Setup
+from gatviz.saved import saved_from_bytes
 from gatviz.ui.jobs import JobQueue
+from gatviz.ui.run_facts import describe
 from gatviz.ui.store import Store
-from gatviz.ui.workspace import SHARED, Workspace, describe
-from tests.support import ROOT, awkward_graph
+from gatviz.ui.workspace import SHARED, Workspace
+from gatviz.ui.workspaces import Workspaces
+from tests.support import ROOT, awkward_graph, close
 
 SAVING = """
 import sys, pathlib, gatviz, dataclasses
@@ -82,8 +88,9 @@ def test_a_full_disk_keeps_the_run_in_memory_and_harms_nothing(mine, karate_run,
 
     trained(mine, karate_run)
     monkeypatch.setattr(os, "fsync", full)
-    trained(mine, second := replace(karate_run))
-    assert "No space left on device. The run is in memory only" in mine.failure[1]
+    trained(mine, second := replace(karate_run, recipe=karate_run.recipe.changed(seed=1)))
+    assert "No space left on device" in mine.failure[1]
+    assert "The run is in memory only" in mine.failure[1]
     assert str(mine.store.folder) not in mine.failure[1]
     assert mine.model(mine.items("run")[1]).saved is second
     (kept,) = after_restart(mine).runs_on("karate").values()
@@ -156,3 +163,120 @@ def test_a_link_gives_back_its_settings(rate, bias, decoys, stop):
 def test_settings_that_make_no_sense_are_refused(key):
     with pytest.raises(GatvizError):
         Setup.read("karate", key)
+
+
+def under_way(workspace, graph_key, run):
+    """A training that ends when the returned event is set."""
+    gate = threading.Event()
+
+    def submit():
+        return JobQueue(1, 1, 1).submit(lambda _: gate.wait() and run)
+
+    workspace.begin(graph_key, (run.graph, run.recipe), submit)
+    return gate
+
+
+@pytest.fixture
+def first_layout(tmp_path):
+    fixtures = ROOT / "tests" / "fixtures"
+    shutil.copytree(fixtures / "store-1", tmp_path / "home")
+    expected = json.loads((fixtures / "store-1.json").read_text("utf-8"))
+    return Workspaces(Store(tmp_path / "home")), expected
+
+
+def test_the_first_layout_opens_whole(first_layout):
+    workspaces, expected = first_layout
+    workspace = workspaces.of(expected["cookie"])
+    named, linked, outdated, cut_off = workspace.items("run")
+    model = workspace.model(named)
+    assert (model.key, model.name) == (expected["key"], "Orchard trial")
+    close(model.run.probabilities, expected["probabilities"])
+    assert model.run.test_accuracy == expected["test_accuracy"]
+    # Its classes are lopsided, but its curves were recorded in accuracy.
+    assert model.run.metric == "roc_auc"
+    assert gatviz.plot(model.run, "training").layout.yaxis2.title.text == "accuracy"
+    assert workspaces.of("a stranger").shared_model(SHARED + expected["share"]).saved is model.saved
+    assert workspace.model(linked).key == "heads:2,width:2,epochs:2"
+    # These settings give another model today, so that link must not lead to this one.
+    assert workspace.model(outdated).setup is None
+    assert cut_off.facts["state"] == "cut off by a restart"
+    assert workspace.plan_of(cut_off)[0].name == "orchard"
+
+
+def test_a_browsers_work_joins_the_owners_and_keeps_its_links(first_layout, awkward):
+    workspaces, expected = first_layout
+    owner, browser = workspaces.of_owner(), workspaces.of(expected["cookie"])
+    own = owner.add_model(gatviz.train(awkward, epochs=1))
+    gate = under_way(browser, "own-1", gatviz.train(browser.graph("own-1"), epochs=2))
+    assert workspaces.join_owner(expected["cookie"])
+    gate.set()
+    assert owner.pending[0].filed.wait(60)
+    again = Workspaces(Store(owner.store.folder))
+    owner = again.of_owner()
+    assert again.of(expected["cookie"]).items() == []
+    assert [item.number for item in owner.items("run")] == [1, 2, 3, 4, 5, 6]
+    assert list(owner.runs_on("own-1")) == [own.key]
+    orchard, trained_meanwhile = map(owner.model, owner.runs_on("own-2").values())
+    assert (orchard.key, owner.graph("own-2").name) == (expected["key"], "orchard")
+    assert trained_meanwhile.run.epochs == 2
+    assert again.of("a stranger").shared_model(SHARED + expected["share"])
+    assert owner.add_model(gatviz.train(awkward, epochs=3)).key.startswith("7-")
+
+
+def test_serving_a_room_never_makes_ones_own_work_expire(tmp_path, karate_run, monkeypatch):
+    Workspaces(Store(tmp_path)).of("my laptop's cookie").add_model(karate_run)
+    room = Workspaces(Store(tmp_path))
+    room.store.is_shared = True
+    mine = room.of("my laptop's cookie"), room.of_owner()
+    room.of_owner().add_model(karate_run)
+    later = time.time() + 400 * 86_400
+    monkeypatch.setattr(time, "time", lambda: later)
+    room.store.tidy()
+    assert [len(workspace.items()) for workspace in mine] == [1, 1]
+
+
+def test_a_corrected_upload_is_another_graph(mine):
+    weights, places = np.arange(10.0), np.arange(14.0).reshape(7, 2)
+    versions = [(weights, places), (weights * 2, places), (weights, -places), (weights, places)]
+    keys = [mine.add_graph(awkward_graph(edge_weights=w, positions=p)) for w, p in versions]
+    assert keys == ["own-1", "own-2", "own-3", "own-1"]
+    mine.rename(mine.items("graph")[0], " Orchard ")
+    again = after_restart(mine)
+    assert again.add_graph(awkward_graph(edge_weights=weights, positions=places)) == "own-1"
+    assert again.graph_titles()["own-1"] == "Orchard (your graph 1)"
+
+
+def test_a_refused_deletion_deletes_nothing_and_a_second_click_starts_nothing(mine, awkward):
+    mine.add_model(gatviz.train(awkward, epochs=1))
+    run = gatviz.train(awkward, epochs=2)
+    gate = under_way(mine, "own-1", run)
+    under_way(mine, "own-1", run)
+    with pytest.raises(GatvizError, match="Stop its training first"):
+        mine.delete(mine.items("graph")[0])
+    assert len(mine.items("run")) == 2
+    gate.set()
+    assert mine.pending[0].filed.wait(60)
+    assert mine.begin("own-1", (awkward, run.recipe), pytest.fail).number == 2
+
+
+def test_a_reopened_run_keeps_its_name_and_its_generators_options(mine):
+    model = mine.add_model(gatviz.train(gatviz.load_graph("two-clues", decoys=7), epochs=1))
+    mine.rename(mine.items("run")[0], "Trial 3: more decoys")
+    file = mine.model(mine.items("run")[0]).to_bytes()
+    colleague = after_restart(mine, "you")
+    reopened = colleague.add_model(saved_from_bytes(file, "run"))
+    assert (reopened.name, reopened.graph_key) == ("Trial 3: more decoys", model.graph_key)
+    assert reopened.saved.graph.options == (("decoys", 7),)
+    assert "decoys 7" in colleague.items("run")[0].facts["changes"]
+
+
+def test_with_a_damaged_index_the_catalogue_still_trains(mine, karate_run):
+    (mine.store.folder / "index.sqlite").write_bytes(b"not a database" * 100)
+    trained(mine, karate_run)
+    (item,) = mine.runs_on("karate").values()
+    assert mine.model(item).saved is karate_run
+    assert "move it away" in mine.index_error
+    assert str(mine.store.folder) not in mine.index_error
+    (mine.store.folder / "index.sqlite").unlink()
+    mine.add_model(replace(karate_run))
+    assert (len(mine.runs_on("karate")), mine.index_error) == (2, None)

@@ -28,7 +28,7 @@ def two_runs(part: Model) -> None:
     with widgets.errors_shown():
         other = choosing.find(graph_key, key) if key and not graph_key.startswith(SHARED) else None
     with st.container(horizontal=True, vertical_alignment="center"):
-        _twin_buttons(model)
+        _twin_buttons(model.stored)
         if titles:
             shown = other.key if isinstance(other, Model) else ""
             widgets.picker(
@@ -45,8 +45,8 @@ def two_runs(part: Model) -> None:
         progress.live_training(pending, with_curves=False)
     if isinstance(other, Model):
         view["other"] = other.key
-        if other.saved.graph.fingerprint == model.saved.graph.fingerprint:
-            _side_by_side(part, other)
+        if _can_be_paired(model.stored, other):
+            _side_by_side(part, other.for_label(model.label))
         else:
             widgets.text(
                 tr("That run's graph was made with other options, so they cannot be paired."),
@@ -63,6 +63,14 @@ def two_runs(part: Model) -> None:
             ),
             style="info",
         )
+
+
+def _can_be_paired(model: Model, other: Model) -> bool:
+    ours, theirs = model.saved.graph, other.saved.graph
+    if any(each.run and not each.run.recipe for each in (model, other)):
+        # An imported model may take the same features on another scale.
+        theirs = replace(theirs, features=ours.features, edge_features=ours.edge_features)
+    return ours.fingerprint == theirs.fingerprint
 
 
 def _twin_buttons(model: Model) -> None:
@@ -101,6 +109,18 @@ def _twin_buttons(model: Model) -> None:
         )
 
 
+def _about_edge_features(*models: Model) -> str:
+    specs = [each.run.spec for each in models if each.run]
+    if any(spec.edge_means for spec in specs):
+        return tr(
+            "A uniform model has no score for edge features to enter, so each of its nodes is"
+            " given the mean of its edges' features."
+        )
+    if len({bool(spec.layers[0].edge_inputs) for spec in specs}) > 1:
+        return tr("Only one of these models sees the edges' features, so the test is not fair.")
+    return ""
+
+
 def _side_by_side(part: Model, other: Model) -> None:
     view, model = state.view(), part.whole or part
     ours, theirs = model.attention, other.attention
@@ -111,22 +131,8 @@ def _side_by_side(part: Model, other: Model) -> None:
             when = tr("epoch {epoch}", epoch=view["epoch"]) if each is model else tr("kept epoch")
             title = listed([title, when])
         widgets.text(score + selection.verdict_of(each.attention), lead=f"{letter}. {title};")
-    if (
-        any(each.run and each.run.spec.layers[0].attention == "uniform" for each in (model, other))
-        and ours.graph.num_edge_features
-    ):
-        lacks = (
-            tr("but each atom's features count its bonds by type")
-            if "single bonds" in ours.graph.feature_names
-            else tr("so it never sees them")
-        )
-        widgets.text(
-            tr(
-                "Edge features enter only the score, which a uniform model does not have, {lacks}.",
-                lacks=lacks,
-            ),
-            style="quiet",
-        )
+    if note := _about_edge_features(model, other):
+        widgets.text(note, style="quiet")
     is_readout = ours.layer(view["layer"]).is_readout and theirs.readout is not None
     indices = [
         len(each.layers) if is_readout else min(view["layer"], len(each.layers) - 1)

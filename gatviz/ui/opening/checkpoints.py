@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from gatviz.errors import GatvizError
+from gatviz.errors import AssumptionNeededError, GatvizError
 from gatviz.graph import Graph
 from gatviz.interop.checkpoint import Imported, import_bytes
 from gatviz.interop.rebuild import ASSUMPTION_CHOICES, Assumptions
@@ -16,6 +16,10 @@ from gatviz.ui.opening.uploads import kept_uploads
 
 LABELS = {
     "normalize": Message("Normalise features"),
+    "scaling": Message("Scaling of columns"),
+    "edge_scaling": Message("Scaling of edge columns"),
+    "direction": Message("Edges run"),
+    "repeated_edges": Message("Repeated edges"),
     "class_order": Message("Class of each output"),
     "norm_after": Message("Layers with a norm"),
     "activation": Message("Activation"),
@@ -75,6 +79,10 @@ def checkpoint_importer(previewed: Graph | None) -> None:
             imported = state.kept(
                 "import", attempt, (upload.file_id, graph_key, own, tuple(edits.items()))
             )
+        except AssumptionNeededError as error:
+            widgets.text(str(error), style="info")
+            _editor(error.assumption, edits.get(error.assumption), edits)
+            return
         except GatvizError as error:
             widgets.text(str(error), style="error")
             if edits:
@@ -97,7 +105,13 @@ def _editor(name: str, value: Any, edits: dict[str, Any]) -> None:
             for choice in ASSUMPTION_CHOICES[name]
         }
         widgets.picker(
-            label, titles, value, lambda chosen: edits.update({name: chosen}), key, width=180
+            label,
+            titles,
+            value,
+            lambda chosen: edits.update({name: chosen}),
+            key,
+            width=180,
+            index=None,
         )
     elif name == "slope":
         state.set_widget(key, float(value))

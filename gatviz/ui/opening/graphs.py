@@ -2,8 +2,8 @@
 
 import io
 import zipfile
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
@@ -12,7 +12,7 @@ import streamlit as st
 
 from gatviz.attention import Attention, LayerAttention
 from gatviz.datasets.catalogue import CATALOGUE, SAMPLES, default_recipe
-from gatviz.errors import GatvizError
+from gatviz.errors import GatvizError, TargetNeededError
 from gatviz.export import graph_tables
 from gatviz.graph import Graph
 from gatviz.loading import read_uploads
@@ -54,11 +54,16 @@ class Draft:
     reading: Reading | None = None
     preview: Attention | None = None
     error: str = ""
+    equal_targets: list[str] = field(default_factory=list)  # between which the user must choose
 
     def read(self, **changes: Any) -> None:
         if "label" in changes:  # the old class column may now be a feature, and the new one not
-            changes |= {"features": None, "task": None}
+            is_list = isinstance(changes["label"], list)  # from the control for yes/no labels
+            changes |= {"features": None, "task": "labels" if is_list else None}
+        elif changes.get("task", "labels") != "labels" and isinstance(self.label, list):
+            changes["label"] = self.label[0]
         self.choices = replace(self.choices, **changes)
+        self.equal_targets = []
         try:
             self.reading = read_uploads(self.files, self.choices)
             graph = self.reading.graph
@@ -68,6 +73,12 @@ class Draft:
             self.preview, self.error = _plain_average(shown), ""
         except GatvizError as error:
             self.error = error.message
+            if isinstance(error, TargetNeededError):
+                self.equal_targets = error.columns
+
+    @property
+    def label(self) -> Sequence[str] | str | None:
+        return self.choices.label or (self.reading.made.label if self.reading else None)
 
 
 def _plain_average(graph: Graph) -> Attention:
@@ -122,6 +133,9 @@ def graph_opener() -> Graph | None:
         draft = state.kept(
             "draft", first_reading, tuple(upload.file_id for upload in uploads), True
         )
+        if draft.equal_targets:
+            _ask_for_target(draft)
+            return None
         if draft.error:
             widgets.text(draft.error, style="error")
         _choices(draft)
@@ -129,6 +143,22 @@ def graph_opener() -> Graph | None:
         with preview:
             _preview(draft.reading.graph, draft.preview, is_usable=not draft.error)
     return draft.reading.graph if draft.reading and not draft.error else None
+
+
+def _ask_for_target(draft: Draft) -> None:
+    widgets.text(
+        tr("Each of these columns could be the target. You can change it afterwards."),
+        lead=tr("Which column should the model learn?"),
+        style="info",
+    )
+    widgets.picker(
+        tr("Target"),
+        {column: column for column in draft.equal_targets},
+        None,
+        lambda column: draft.read(label=column),
+        "asked target",
+        index=None,
+    )
 
 
 def _option(role: str, value: str) -> str:
@@ -173,7 +203,8 @@ def _choices(draft: Draft) -> None:
 
     with st.container(horizontal=True):
         for role, (label, about) in labels("column_choices").items():
-            if role == "label" and current("task") == "labels" and offered:
+            is_several = current("task") == "labels" or isinstance(current("label"), list)
+            if role == "label" and is_several and offered:
                 several(role, label, offered[role], about)
             elif len(offered.get(role, ())) > 1:
                 pick(

@@ -45,5 +45,17 @@ def render() -> None:
             with tab, widgets.errors_shown():
                 show(shown)
     state.write_url(
-        ["graph", "run", "item", "smiles", *VIEW, "head", "tab", "pair", "other", "changes"]
+        [
+            "graph",
+            "run",
+            "item",
+            "smiles",
+            "label",
+            *VIEW,
+            "head",
+            "tab",
+            "pair",
+            "other",
+            "changes",
+        ]
     )

@@ -31,7 +31,7 @@ def render() -> None:
         leave=58,
         exports=True,
     )
-    state.write_url(["graph", "run", "item", "smiles", "sort", *VIEW])
+    state.write_url(["graph", "run", "item", "smiles", "label", "sort", *VIEW])
     if model.whole:
         graph_set.gallery(model.whole)
     worked = st.expander(

@@ -8,18 +8,38 @@ from gatviz.figures.charts import training_curves
 from gatviz.messages import sentence, tr
 from gatviz.model.recipe import Recipe
 from gatviz.model.spec import ATTENTION_KINDS
-from gatviz.ui import progress, run_list, selection, state, train_form, widgets
+from gatviz.ui import (
+    export_menu,
+    label_choice,
+    progress,
+    run_list,
+    selection,
+    state,
+    train_form,
+    widgets,
+)
 from gatviz.ui.model import Model
 
 
 def render() -> None:
+    # The table comes whatever happens above it, since it has the button that deletes a damaged run.
+    with widgets.errors_shown():
+        _form_and_results()
+    run_list.table()
+    state.write_url(["graph", "run"])
+
+
+def _form_and_results() -> None:
     form, results = st.columns([5, 6], gap="large")
     with form:
         first, second = st.columns(2)
         with first:
             graph_key = selection.graph_picker()
-        state.take_new_link()
+    state.take_new_link()
+    shown = None
+    with results, widgets.errors_shown():
         shown = _shown(graph_key)
+    with form:
         recipe = train_form.form(graph_key, shown, second)
     with results:
         progress.show_failure(graph_key)
@@ -31,8 +51,6 @@ def render() -> None:
         elif recipe:
             _planned(graph_key, recipe)
         st.page_link(st.session_state.pages["open"], label=tr("Open a saved run"))
-    run_list.table()
-    state.write_url(["graph", "run"])
 
 
 def _shown(graph_key: str) -> Model | None:
@@ -69,15 +87,18 @@ def _planned(graph_key: str, recipe: Recipe) -> None:
 
 def _finished(model: Model) -> None:
     run = model.run
-    place = tr("on {graph}", graph=model.saved.graph.shown.title)
+    graph_name = state.workspace().graph_name(model.graph_key, model.saved.graph.shown.title)
+    place = tr("on {graph}", graph=graph_name)
     place = tr("{first}; {second}", first=place, second=run.describe_score()) if run else place
     widgets.text(tr("{words}.", words=place), lead=model.title)
     widgets.text(selection.verdict_of(model.attention))
+    if scores := label_choice.scores(model):
+        widgets.table([tr("Label"), tr("Test {metric}", metric=tr("ROC AUC"))], scores.items())
     with st.container(horizontal=True):
         if st.button(tr("Explore this run"), type="primary"):
             state.select(model.graph_key, model)
             state.go_to("explore")
-        selection.run_download(model, "download shown")
+        export_menu.run_download(model, "download shown")
     if run and run.epochs:
         kept = tr(
             "{epochs:epoch|epochs} in {seconds:.1f} s; the weights of epoch {best_epoch:,} were"

@@ -1,0 +1,87 @@
+"""The Export menu, and the names of downloaded files."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from gatviz import export
+from gatviz.errors import GatvizError
+from gatviz.messages import tr
+from gatviz.ui import language, state
+from gatviz.ui.choosing import WITHDRAWN
+from gatviz.ui.model import Model
+from gatviz.ui.workspace import SHARED
+
+MakeFile = Callable[[], bytes]
+PICTURES = {"svg": "SVG", "png": "PNG", "pdf": "PDF"}
+MAX_LETTERS = 60
+
+
+def file_stem(graph: str, run: str) -> str:
+    words = f"{graph[:MAX_LETTERS]} {run[:MAX_LETTERS]}"
+    return re.sub(r"\W+", "-", words).strip("-").lower() or "run"
+
+
+def _stem_of(model: Model) -> str:
+    graph = state.workspace().graph_name(model.graph_key, model.saved.graph.name)
+    # Without a name of its own, a title is "Run 3: GAT, …" or "Default: GAT, …".
+    return file_stem(graph, model.name or model.title.partition(": ")[0])
+
+
+def run_download(model: Model, key: str) -> None:
+    _download(model, tr("Download run"), model.to_bytes, f"{_stem_of(model)}.gatviz", key)
+
+
+def _download(model: Model, label: str, make: MakeFile, name: str, key: str | None = None) -> None:
+    if not model.key.startswith(SHARED):
+        st.download_button(label, make, name, key=key, on_click="ignore")
+        return
+    workspace = state.workspace()
+
+    def make_while_shared() -> bytes:
+        if workspace.shared_model(model.key) is None:
+            raise GatvizError(WITHDRAWN)
+        return make()
+
+    # The click also reruns the page, which then says if the link has been withdrawn.
+    st.download_button(label, make_while_shared, name, key=key)
+
+
+def menu(model: Model, epoch: int | None) -> None:
+    buttons = "".join(
+        f'<button data-gatviz-picture="{key}">{name}</button>' for key, name in PICTURES.items()
+    )
+    st.html(f'<p class="gatviz-pictures">{tr("Picture of this view:")} {buttons}</p>')
+    stored = model.stored
+    stem = _stem_of(stored)
+    _download(model, tr("Run file, to open again"), stored.to_bytes, f"{stem}.gatviz", "export run")
+    if epoch is not None:
+        stem += f"-epoch-{epoch}"
+    for label, (ending, make) in _files(model, epoch).items():
+        _download(model, label, make, stem + ending)
+
+
+def _files(model: Model, epoch: int | None) -> dict[str, tuple[str, MakeFile]]:
+    """By its label, each file that this model has: its name's ending, and how to make it."""
+    view = {key: value for key, value in state.view().items() if key not in ("graph", "run")}
+    page = language.later(partial(export.page_html, model.saved, **view | {"epoch": epoch}))
+    files = {tr("Interactive page for handing out (HTML)"): (".html", page)}
+    shown = model.stored.at(epoch).saved
+
+    def offer(label: str, ending: str, write: Callable[..., bytes]) -> None:
+        files[label] = ending, partial(write, shown)
+
+    attention = model.attention
+    if attention.layers:
+        offer(tr("All coefficients (CSV)"), "-attention.csv", export.coefficients_csv)
+    if attention.readout:
+        offer(tr("Read-out coefficients (CSV)"), "-readout.csv", export.readout_csv)
+    if attention.predictions is not None:
+        offer(tr("Predictions and split (CSV)"), "-predictions.csv", export.predictions_csv)
+    offer(tr("Head report (CSV)"), "-heads.csv", export.report_csv)
+    offer(tr("Graph with α, for Gephi or Cytoscape (GraphML)"), ".graphml", export.graphml)
+    if model.run:
+        offer(tr("Weights (PyG state_dict)"), ".pt", export.pyg_checkpoint)
+    return files
