@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import psutil
 
 import gatviz
 from benchmarks.latency import BARE_PAGE, STREAMLIT
@@ -25,6 +26,7 @@ from gatviz.ui.progress import POLL_SECONDS
 from tests.browser.driver import Server, Visitor, chromium, serving
 
 VISITORS, TRAINERS, LARGE_CLASS = 30, 3, 100
+TRAININGS = 80
 THINKING_SECONDS, UNISON_SECONDS = (1, 5), 5
 GRAPHS = ("two-clues", "karate", "les-miserables")
 IDS = {name: gatviz.load_graph(name).ids for name in GRAPHS}
@@ -106,6 +108,32 @@ def crowd() -> Iterator[Row]:
         tally = asyncio.run(_hold_class(server, VISITORS, TRAINERS))
     yield _row(f"{VISITORS} visitors, beside {tally.trained} Cora trainings", tally)
     yield Row("Peak memory, without the training processes", f"{max(memory) / 1e6:,.0f} MB")
+
+
+def trainings() -> Iterator[Row]:
+    """Whether the server's memory levels off, as one visitor trains and views run after run."""
+
+    async def train_and_view(server: Server) -> list[int]:
+        sizes = []
+        async with visiting(server, Tally(), 0) as session:
+            for seed in range(TRAININGS):
+                link = {"graph": "cora", "run": f"epochs:60,seed:{seed}"}
+                await session.rerun("compare", link)
+                while session.polled:
+                    await asyncio.sleep(POLL_SECONDS)
+                    await session.rerun("compare", link)
+                sizes.append(psutil.Process(server.pid).memory_info().rss)
+        return sizes
+
+    with serving() as server:
+        sizes = np.array(asyncio.run(train_and_view(server))) / 1e6
+    quarters = sizes.reshape(4, -1).mean(axis=1)
+    yield Row(
+        f"The server's memory in each quarter of {TRAININGS} Cora trainings",
+        ", ".join(f"{size:,.0f} MB" for size in quarters),
+        "under 5% more in the last",
+        quarters[3] < 1.05 * quarters[2],
+    )
 
 
 def large_crowd() -> Iterator[Row]:

@@ -14,6 +14,7 @@ from gatviz.graph import UNLABELLED, Array, Features, Graph, build_graph
 from gatviz.limits import check_limit
 from gatviz.messages import Message, Note, Notes
 from gatviz.readers import column_names as names
+from gatviz.readers.assays import with_qualifiers
 from gatviz.readers.column_table import RANDOM, SCAFFOLD, ColumnTable
 from gatviz.readers.columns import numbers
 from gatviz.readers.communities import communities
@@ -28,7 +29,7 @@ from gatviz.readers.molecules import as_molecules
 from gatviz.readers.raw import NONE, Choices, RawGraph
 from gatviz.readers.splitting import with_given_split, with_made_split
 from gatviz.readers.target_rules import among_known_targets, find_targets
-from gatviz.readers.targets import Targets, chosen_columns, note_qualifiers, read_targets
+from gatviz.readers.targets import Targets, chosen_columns, read_targets
 from gatviz.task import TASKS
 from gatviz.words import some
 
@@ -154,6 +155,8 @@ class _Interpreter:
         else:
             table = table.drop(columns=names.drawing_style(table))
             columns = find_targets(table, self.is_set, self.file)
+        if not columns and any(note.id == "unusable_labels" for note in self.notes):
+            raise refusal("labels_of_a_graph", self.file)
         if self.is_set and not columns:
             raise refusal("no_targets", self.file, items=some(table, 12) or Message("none"))
         self.examples.drop([*columns, *known])
@@ -164,7 +167,7 @@ class _Interpreter:
             is_array = set(columns) <= set(self.raw.target_columns)
             table = self.examples.columns[columns]
             targets = read_targets(table, self.choices.task, is_array, self.file, self.notes)
-            note_qualifiers(self.examples.table, targets, self.notes)
+            targets = with_qualifiers(self.examples.columns, targets, self.notes)
             if is_array and self.raw.class_names is not None:
                 stated = [self.raw.class_names[int(at)] for at in targets.class_names]
                 targets = replace(targets, class_names=stated)

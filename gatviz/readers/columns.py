@@ -12,7 +12,8 @@ from gatviz.graph import Array
 from gatviz.readers.raw import as_text
 from gatviz.readers.spelling import loosely
 
-MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "?", "-", "–", "—", "nd", "n.d.")
+_SHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!")
+MISSING = (*_SHEET_ERRORS, "", "na", "n/a", "nan", "null", "none", "?", "-", "–", "—", "nd", "n.d.")
 YES = ("yes", "y", "active", "positive", "pos")
 NO = ("no", "n", "inactive", "not active", "negative", "neg")
 UNDECIDED = ("inconclusive", "unspecified", "unknown", "not tested", "nt")
@@ -54,13 +55,24 @@ def censored(column: pd.Series, values: Array) -> pd.Series:
 
 def flags(column: pd.Series) -> Array | None:
     """1, 0 and NaN, if the column holds nothing but yes, no and blanks."""
-    meanings = dict.fromkeys(YES, "1") | dict.fromkeys(NO, "0") | dict.fromkeys(UNDECIDED, "")
-    codes, spellings = pd.factorize(column.astype("str").fillna(""))
-    words = pd.Series(loosely(spellings)).replace(meanings)
-    values, unreadable = numbers(words)
+    values, unreadable = _yes_no_values(column)
     known = values[~np.isnan(values)]
     is_yes_or_no = len(known) and not unreadable.any() and np.isin(known, (0, 1)).all()
-    return values[codes] if is_yes_or_no else None
+    return values if is_yes_or_no else None
+
+
+def has_yes_no_among_words(column: pd.Series) -> bool:
+    """Whether it would be a yes/no column, but for some other words in it."""
+    values, unreadable = _yes_no_values(column)
+    known = values[~np.isnan(values)]
+    return bool(unreadable.any() and len(known) and np.isin(known, (0, 1)).all())
+
+
+def _yes_no_values(column: pd.Series) -> tuple[Array, Array]:
+    meanings = dict.fromkeys(YES, "1") | dict.fromkeys(NO, "0") | dict.fromkeys(UNDECIDED, "")
+    codes, spellings = pd.factorize(column.astype("str").fillna(""))
+    values, unreadable = numbers(pd.Series(loosely(spellings)).replace(meanings))
+    return values[codes], unreadable[codes]
 
 
 def is_whole(column: pd.Series) -> bool:
@@ -84,7 +96,7 @@ def categories(column: pd.Series) -> tuple[Array, list[str], list[str]]:
     spellings = [re.sub(r"^(-?\d+)\.0+$", r"\1", as_text(value).strip()) for value in uniques]
     is_numeric = all(re.fullmatch(r"-?[\d.]+", s) or s.casefold() in MISSING for s in spellings)
     # Among words, "None" may be a category in its own right; "?" and "" never are.
-    absent = MISSING if is_numeric else ("", "?", "n/a", "#n/a", "nan", "null")
+    absent = MISSING if is_numeric else (*_SHEET_ERRORS, "", "?", "n/a", "nan", "null")
     if not any(re.fullmatch("[A-Z]{2}", text) for text in set(spellings) - {"NA"}):
         spellings = ["" if text == "NA" else text for text in spellings]  # R's, not a region's code
     keys = loosely(pd.Index(spellings, dtype="str")).tolist()

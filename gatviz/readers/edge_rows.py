@@ -35,10 +35,14 @@ def check_rows(table: pd.DataFrame, ends: list[str], raw: RawGraph, grid: Grid) 
                 raise refusal("third_end", grid.name, column=column)
             if column == "column 3" and cells.nunique() > 1 and among(cells, ids).all():
                 grid.note("weights_or_nodes")
-    nodes, edges = whole[ends].iloc[0]
-    could_count = ends[0] == "column 1" and nodes.isdecimal() and edges == str(len(whole) - 1)
+
+
+def check_first_row(pairs: pd.DataFrame, raw: RawGraph, grid: Grid) -> None:
+    """Puzzles and contests begin an edge list with its numbers of nodes and edges."""
+    nodes, edges = pairs.iloc[0]
+    could_count = nodes.isdecimal() and edges == str(len(pairs) - 1)
     if could_count and 2 < len(np.unique(raw.edges[1:])) <= int(nodes):
-        grid.note("counts_row", [nodes, edges])
+        raise refusal("counts_row", grid.name, items=some([nodes, edges]))
 
 
 def _check_lengths(

@@ -11,7 +11,7 @@ from gatviz.limits import check_limit
 from gatviz.messages import Note
 from gatviz.readers import column_names as names
 from gatviz.readers.adjacency import is_adjacency, read_adjacency
-from gatviz.readers.edge_rows import check_rows
+from gatviz.readers.edge_rows import check_first_row, check_rows
 from gatviz.readers.grids import Grid, drop_titles, split_header
 from gatviz.readers.raw import Choices, RawGraph, link
 from gatviz.readers.spelling import among, loosely
@@ -70,6 +70,8 @@ def _edge_list(grid: Grid, choices: Choices, known_ids: set[str] | None) -> RawG
     raw = link(grid.name, [], table[sender][is_whole], table[receiver][is_whole])
     if not (choices.sender and choices.receiver):
         check_rows(table, [sender, receiver], raw, grid)
+        if choices.header is None and sender == "column 1":
+            check_first_row(table[[sender, receiver]], raw, grid)
     if is_whole.mean() < 0.5:
         raise refusal("no_ends", grid.name, line=is_whole.idxmin())
     skipped, table = table.index[~is_whole], table[is_whole]

@@ -116,7 +116,7 @@ def _reason_to_skip(
     if levels + (filled < size and values is None) < 2:
         return "left_constant"
     is_numbering = values is not None and 9 < size == levels and (np.diff(values) == 1).all()
-    if names.is_id(title) or is_numbering:
+    if names.is_id(title) or (is_numbering and names.key(title) not in names.WEIGHTS):
         return "left_id"
     both = (labels >= 0) & (codes >= 0)
     classes = len(np.unique(labels[both]))

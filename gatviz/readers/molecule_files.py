@@ -190,6 +190,8 @@ def _top_of_table(rows: list[list[str]], column: int) -> tuple[int, bool]:
     has_numbers = _has_numbers(rows[first_molecule])
     top = first_molecule
     for at in reversed(range(first_molecule)):
+        if not rows[at][column]:  # a row of units, say
+            continue
         if widths[at] < min(usual, 2):
             break
         if not (has_numbers and _has_numbers(rows[at])):

@@ -14,7 +14,7 @@ import pandas as pd
 from gatviz.errors import TargetNeededError
 from gatviz.readers import column_names as names
 from gatviz.readers.column_kinds import MAX_CLASSES, Kind, kind_of
-from gatviz.readers.columns import categories, is_whole
+from gatviz.readers.columns import categories, has_yes_no_among_words, is_whole
 
 CLASS_KINDS = (Kind.YES_NO, Kind.WORDS, Kind.CODES)
 MAX_LIKE_COLUMNS = 10  # more columns of yes/no or of small numbers are a node's bag of words
@@ -71,7 +71,12 @@ def _assay_results(columns: list[Column]) -> list[Column]:
 
 
 def _measured_or_yes_no(columns: list[Column]) -> list[Column]:
-    found = [column for column in columns if column.kind in (Kind.MEASUREMENT, Kind.YES_NO)]
+    def fits(column: Column) -> bool:
+        if column.kind in (Kind.WORDS, Kind.CODES):  # one stray word must not lose a label
+            return has_yes_no_among_words(column.cells)
+        return column.kind in (Kind.MEASUREMENT, Kind.YES_NO)
+
+    found = [column for column in columns if fits(column)]
     # A molecule's weight must not win, unasked, against its class.
     return [] if all(column.key in names.DESCRIPTORS for column in found) else found
 

@@ -146,22 +146,3 @@ def _number(column: pd.Series, file: str, notes: Notes) -> Targets:
     if len(bounds := censored(column, values)):
         notes.add("censored", bounds.unique(), count=len(bounds), column=repr(title))
     return Targets.of_values("number", values[:, None], [title])
-
-
-def note_qualifiers(others: pd.DataFrame, targets: Targets, notes: Notes) -> None:
-    """Assay tables keep a number's "<" or ">", and its unit, in columns of their own."""
-    if targets.task != "number" or targets.values is None:
-        return
-    (title,) = targets.target_names
-    has_target = ~np.isnan(targets.values[:, 0])
-    for other, cells in others.items():
-        words = names.words(str(other))
-        if not words & {*names.RELATIONS, *names.UNITS}:
-            continue
-        texts = cells[has_target].astype("str").str.strip("'\" ")
-        if words & names.RELATIONS and len(bounds := texts[texts.str.contains("[<>≤≥]")]):
-            notes.add("censored", bounds.unique(), count=len(bounds), column=repr(title))
-        is_converted = names.key(title) == "pchemblvalue"  # always −log₁₀ of a molar value
-        units = texts[texts != ""].unique()
-        if words & names.UNITS and len(units) > 1 and not is_converted:
-            notes.add("mixed_units", units, column=repr(other), target=repr(title))

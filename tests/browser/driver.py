@@ -20,7 +20,8 @@ GATVIZ = (sys.executable, "-m", "gatviz", "--no-browser", "--port")
 # Names that end in .test are this computer.
 # Other hosts are cut off here, since routing requests in Playwright turns the browser's cache off.
 ARGUMENTS = [
-    "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+    "--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND,"
+    " EXCLUDE 127.0.0.1, EXCLUDE localhost",
     "--no-proxy-server",
     "--disable-gpu",
 ]

@@ -84,7 +84,8 @@ def test_the_owners_link_gives_any_browser_the_work_and_nothing_else_does(visit,
 def test_a_cut_off_run_trains_again_on_the_corrected_upload(visit, home, write, tmp_path):
     def upload(edges):
         visitor.open("/open", "text=Your graph").upload("graph files", write("e.csv", edges))
-        visitor.sees("12 nodes")
+        visitor.sees("e.csv")
+        visitor.settle().sees("12 nodes")
 
     with serving(GATVIZ_HOME=str(home)) as server:
         visitor = visit(server.url)
@@ -93,7 +94,7 @@ def test_a_cut_off_run_trains_again_on_the_corrected_upload(visit, home, write, 
         visitor.sees("Classes come from the column 'class'")  # the edges were not dropped
         visitor.settle().press("Choose settings").sees("Ready to train")
         upload(EDGES.replace("t3,3", "t3,2.9999999999"))  # the same features, in 32 bits
-        visitor.sees("Classes come from the column 'class'")
+        expect(visitor.page.get_by_text("Uploaded:").locator("..")).to_have_text("Uploaded: n.csv")
         visitor.settle().press("Choose settings").sees("e (your graph 2)")
         visitor.settle().press("Training", "tab")
         for label, text in (("Epochs", "10000"), ("Patience", "0"), ("Seed", "5")):

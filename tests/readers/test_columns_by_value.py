@@ -74,6 +74,10 @@ def test_an_unreadable_first_molecule_is_not_taken_for_a_header():
     assert "on line 1" in doubts(graph)
 
 
+def test_a_row_of_units_does_not_hide_the_header():
+    assert read("\n".join(["Structure,IC50", ",nM", *ROWS])).target_names == ("IC50",)
+
+
 def test_a_zipped_table_and_a_cxsmiles(write):
     with zipfile.ZipFile(path := write("m.zip", b""), "w") as archive:
         archive.writestr("README.txt", "Measured in March.")
@@ -133,16 +137,18 @@ def test_equally_good_targets_are_refused_by_name(columns):
     assert read(table(**columns), label=first).target_names == (first,)
 
 
-def test_chembls_relations_and_units_are_pointed_out():
+def test_chembls_bounds_are_counted_and_its_units_made_one():
     columns = {
         "Molecular Weight": VALUES[::-1],
         "Standard Relation": cycle("'='", "'='", "'='", "'>'"),
         "Standard Value": VALUES,
-        "Standard Units": cycle("nM", "ug.mL-1"),
+        "Standard Units": cycle("nM", "nM", "nM", "uM", "ug.mL-1"),
     }
-    said = doubts(read(table(**columns)))
-    assert "5 values in 'Standard Value' give only a bound" in said
-    assert "several units ('nM', 'ug.mL-1')" in said
+    graph = read(table(**columns))
+    close(graph.values[:, 0], np.multiply(VALUES, cycle(1, 1, 1, 1000, np.nan)))
+    assert "5 values in 'Standard Value' give only a bound" in doubts(graph)
+    assert "took 4 values in 'Standard Value' as blank, since 'ug.mL-1'" in doubts(graph)
+    close(read(table(**columns), label="Molecular Weight").values[:, 0], VALUES[::-1])
     converted = read(table(**columns, **{"pChEMBL Value": cycle(6.5, 7.25, 8.1, None)}))
     assert (converted.target_names, doubts(converted)) == (("pChEMBL Value",), "")
 
@@ -162,6 +168,9 @@ def test_a_few_whole_measurements_are_a_number():
 def test_active_and_inactive_are_yes_and_no():
     graph = read(table(herg=cycle("Active", "inactive", ""), ames=cycle("negative", "positive")))
     close(graph.values[:3], [[1, 0], [0, 1], [np.nan, 0]])
+    assert read(table(herg=cycle(0, 1, 1), ames=["#DIV/0!", *cycle(0, 1)[1:]])).task == "labels"
+    with pytest.raises(GatvizError, match="equally good: 'herg', 'ames'"):
+        read(table(herg=cycle(0, 1, 1), ames=["about 1", *cycle(0, 1)[1:]]))
 
 
 @pytest.mark.parametrize(
@@ -224,6 +233,12 @@ def test_an_arrays_negative_numbers_and_rare_labels_are_kept():
     assert gatviz.load_graph(pyg(rare)).values.tolist() == rare
     assert gatviz.load_graph(pyg(rare), task="classes").labels[:4].tolist() == [-1, -1, 0, 1]
     assert gatviz.load_graph(pyg(cycle([1, 0], [0, 1]))).class_names == ("0", "1")
+
+
+def test_a_whole_graphs_label_is_not_replaced_by_communities():
+    with pytest.raises(GatvizError, match="Give a list of graphs"):
+        gatviz.load_graph(pyg([1]))
+    assert gatviz.load_graph(pyg([1]), label="communities").num_classes > 1
 
 
 def test_pygs_named_attributes_are_features_or_are_named():

@@ -114,9 +114,11 @@ def test_a_format_gives_its_edges_and_their_direction(write, name, text, edges):
     }
 
 
-def test_a_first_row_of_counts_is_flagged(write):
+def test_a_first_row_that_could_be_counts_is_asked_about(write):
     path = write("g.txt", "4 3\n0 1\n1 2\n2 3\n")
-    assert [note.id for note in gatviz.load_graph(path).notes if note.is_doubt] == ["counts_row"]
+    with pytest.raises(gatviz.GatvizError, match="numbers of nodes and edges"):
+        gatviz.load_graph(path)
+    assert gatviz.load_graph(path, header=False).num_links == 4
     assert gatviz.load_graph(path, header=True).num_links == 3
 
 

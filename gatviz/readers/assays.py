@@ -1,0 +1,62 @@
+"""Assay tables keep a number's "<" or ">", and its unit, in columns of their own."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from gatviz.messages import Notes
+from gatviz.readers import column_names as names
+from gatviz.readers.targets import Targets
+
+_PREFIXES = {"": 1.0, "m": 1e-3, "u": 1e-6, "μ": 1e-6, "µ": 1e-6, "n": 1e-9, "p": 1e-12}
+MOLAR = {f"{prefix}M": size for prefix, size in _PREFIXES.items()}
+
+
+def with_qualifiers(table: pd.DataFrame, targets: Targets, notes: Notes) -> Targets:
+    """A numeric target in one unit, with a count of the values that are only bounds."""
+    if targets.task != "number" or targets.values is None:
+        return targets
+    (title,) = targets.target_names
+    values = targets.values[:, 0]
+    if (relations := _qualifier(table, title, names.RELATIONS)) is not None:
+        bounds = relations[relations.str.contains("[<>≤≥]").to_numpy() & ~np.isnan(values)]
+        notes.add("censored", bounds.unique(), count=len(bounds), column=repr(title))
+    units = _qualifier(table, title, names.UNITS)
+    if units is None:
+        return targets
+    units = units.where(~np.isnan(values), "")
+    counts = units[units != ""].value_counts().sort_index()
+    if len(counts) < 2:
+        return targets
+    usual = counts.idxmax()
+    factors = {unit: _factor(unit, usual) for unit in counts.index}
+    converted = [unit for unit, factor in factors.items() if unit != usual and factor > 0]
+    notes.add("converted_units", converted, column=repr(title), unit=repr(usual))
+    lost = units[units.isin([unit for unit, factor in factors.items() if np.isnan(factor)])]
+    notes.add("other_units", lost.unique(), count=len(lost), column=repr(title), unit=repr(usual))
+    scale = units.map(factors | {"": 1.0}).to_numpy(float)
+    return replace(targets, values=(values * scale)[:, None])
+
+
+def _qualifier(table: pd.DataFrame, title: str, words: set[str]) -> pd.Series | None:
+    """The column of units or relations that is this target's: beside it, or named like it."""
+    if names.key(title) == "pchemblvalue":  # always exact, and always −log₁₀ of a molar value
+        return None
+    titles = list(table)
+    place = titles.index(title)
+    side = place + 1 if words == names.UNITS else place - 1
+    own_words = names.words(title)
+    for at, other in enumerate(titles):
+        other_words = names.words(other)
+        is_named_alike = bool(own_words & other_words) or "value" in own_words
+        if at != place and other_words & words and (at == side or is_named_alike):
+            return table[other].astype("str").fillna("").str.strip("'\" ")
+    return None
+
+
+def _factor(unit: str, wanted: str) -> float:
+    """NaN unless one is a multiple of the other."""
+    if unit in MOLAR and wanted in MOLAR:
+        return MOLAR[unit] / MOLAR[wanted]
+    return 1.0 if unit.casefold() == wanted.casefold() else np.nan
