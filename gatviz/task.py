@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit, softmax
 
 from gatviz.graph import TEST, TRAIN, UNLABELLED, Array, Graph
-from gatviz.messages import Message, tr
+from gatviz.messages import Message, listed, tr
 from gatviz.words import some
 
 if TYPE_CHECKING:
@@ -101,14 +101,28 @@ class Task:
                 metric=metric,
                 split=split,
             )
-        facts = {"metric": metric, "score": self.say_score(score), "split": split}
-        if np.isnan(baseline := self.baseline()):
-            return Message("test {metric} {score} ({split})", **facts)
+        scores = [Message("test {metric} {score}", metric=metric, score=self.say_score(score))]
+        guesses = [self.say_score(self.baseline())]
+        if other := self.second_opinion():
+            other_score = other.score(outputs)
+            if not np.isnan(other_score):
+                said = other.say_score(other_score)
+                scores.append(
+                    Message("{metric} {score}", metric=Message(other.score_name), score=said)
+                )
+                guesses.append(other.say_score(other.baseline()))
+        if np.isnan(self.baseline()):
+            return Message("{scores} ({split})", scores=listed(scores), split=split)
         return Message(
-            "test {metric} {score} ({split}; guessing gives {baseline})",
-            baseline=self.say_score(baseline),
-            **facts,
+            "{scores} ({split}; guessing gives {guesses})",
+            scores=listed(scores),
+            split=split,
+            guesses=listed(guesses),
         )
+
+    def second_opinion(self) -> "Task | None":
+        """Another way to score the same outputs, which is worth saying beside the first."""
+        return None
 
 
 class Classes(Task):
@@ -135,14 +149,6 @@ class Classes(Task):
         right = outputs[np.arange(len(outputs)), self.targets]
         return np.where(self.targets == UNLABELLED, np.nan, 1 - right)
 
-    def test_roc_auc(self, outputs: Array) -> float:
-        examples = self.graph.examples_in(TEST)
-        return (
-            roc_auc(outputs[examples, -1], self.targets[examples] == 1)
-            if self.width == 2
-            else np.nan
-        )
-
     def say_truth(self, example: int) -> str:
         return self.graph.class_name(self.targets[example])
 
@@ -156,6 +162,9 @@ class Classes(Task):
         counts = np.bincount(self.targets[self.graph.examples_in(TRAIN)], minlength=self.width)
         return counts / counts.sum()
 
+    def second_opinion(self) -> Task | None:
+        return LopsidedClasses(self.graph) if self.width == 2 else None
+
 
 class LopsidedClasses(Classes):
     """Two classes of which one is rare, so that accuracy would reward always guessing the other."""
@@ -168,16 +177,8 @@ class LopsidedClasses(Classes):
     def say_score(self, score: float) -> str:
         return f"{score:.3f}"
 
-    def describe(self, outputs: Array) -> str:
-        by_accuracy = Classes(self.graph)
-        if np.isnan(baseline := by_accuracy.baseline()):
-            return super().describe(outputs)
-        return Message(
-            "{first}, accuracy {score:.1%} (guessing gives {baseline:.1%})",
-            first=super().describe(outputs),
-            score=by_accuracy.score(outputs),
-            baseline=baseline,
-        )
+    def second_opinion(self) -> Task:
+        return Classes(self.graph)
 
 
 class Number(Task):

@@ -20,7 +20,7 @@ from gatviz.model.network import Edit, Forward, forward
 from gatviz.model.receptive_field import Field, receptive_field
 from gatviz.model.recipe import Recipe
 from gatviz.model.spec import LayerSpec, ModelSpec
-from gatviz.task import Classes, Labels, Task, task_of
+from gatviz.task import Classes, Labels, LopsidedClasses, Task, task_of
 from gatviz.training.memory import check_memory
 
 if TYPE_CHECKING:
@@ -185,8 +185,8 @@ class Run:
     @property
     def test_roc_auc(self) -> float:
         """For two classes, or yes/no labels; else NaN."""
-        if isinstance(self.task, Classes):
-            return self.task.test_roc_auc(self.outputs)
+        if self.graph.num_classes == 2:
+            return LopsidedClasses(self.graph).score(self.outputs)
         return self.test_score if self.metric == "roc_auc" else np.nan
 
     @property

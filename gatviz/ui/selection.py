@@ -73,13 +73,15 @@ def _shared_titles(keys: list[str]) -> dict[str, str]:
     return {key: f"{title} ({number})" for number, key in enumerate(keys, 1)}
 
 
-def _model_picker(graph_key: str, key: str, title: str) -> None:
+def _model_picker(graph_key: str, key: str, title: str, width: int = 300) -> None:
     def pick(chosen: str) -> None:
         state.select(graph_key)
         state.change_view({"run": chosen})
 
     titles = choosing.titles_on(graph_key) | {key: title}
-    widgets.picker(tr("Model"), titles, key, pick, "model", label_visibility="collapsed", width=300)
+    widgets.picker(
+        tr("Model"), titles, key, pick, "model", label_visibility="collapsed", width=width
+    )
 
 
 def model_bar(with_epoch: bool = False) -> Model | None:
@@ -121,17 +123,10 @@ def model_bar(with_epoch: bool = False) -> Model | None:
     epoch = view["epoch"] if with_epoch else None
     shown = whole.at(epoch)
     with bar:
-        _model_picker(graph_key, model.key, model.title)
+        has_label_picker = whole.saved.graph.task == "labels"
+        _model_picker(graph_key, model.key, model.title, 170 if has_label_picker else 300)
         label_choice.picker(whole.stored.at(epoch), whole.label)
-        score, measured = (
-            str(shown.run.describe_score()) if shown.run else "",
-            shown.attention.measured,
-        )
-        score = score if measured.score is None else f"{tr(measured.metric)}: {measured.score:.4g}"
-        widgets.text(
-            score[:1].upper() + score[1:],
-            lead="" if epoch is None else tr("At epoch {epoch}:", epoch=epoch),
-        )
+        _score(shown, epoch)
         if (about := st.popover(tr("About this graph"), key="about", on_change="rerun")).open:
             with about:
                 graph_card(graph_key, whole.saved.graph)
@@ -149,6 +144,15 @@ def model_bar(with_epoch: bool = False) -> Model | None:
     if model.whole:
         graph_set.item_bar(model.at(epoch), whole, notice)
     return model
+
+
+def _score(model: Model, epoch: int | None) -> None:
+    measured = model.attention.measured
+    score = str(model.run.describe_score()) if model.run else ""
+    if measured.score is not None:
+        score = f"{tr(measured.metric)}: {measured.score:.4g}"
+    lead = "" if epoch is None else tr("At epoch {epoch}:", epoch=epoch)
+    widgets.text(score[:1].upper() + score[1:], lead, style="score")
 
 
 def _fit_view_to(attention: Attention) -> None:

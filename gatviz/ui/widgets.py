@@ -28,7 +28,7 @@ def _chart_config() -> dict[str, Any]:
 
 
 def text(words: str, lead: str = "", style: str = "") -> None:
-    """A paragraph, optionally after a bold `lead`. `style` is quiet, info or error."""
+    """A paragraph, optionally after a bold `lead`. `style` is quiet, info, error or score."""
     role = ' role="alert"' if style == "error" else ""
     bold = f"<strong>{html.escape(str(lead))}</strong> " if lead else ""
     st.html(f'<p class="gatviz-text gatviz-{style}"{role}>{bold}{html.escape(str(words))}</p>')

@@ -56,7 +56,7 @@ def test_bbbp_is_split_by_scaffold_and_says_so(datasets):
     frame = run.prediction_frame()
     assert frame.groupby(frame.smiles.map(MurckoScaffoldSmiles)).split.nunique().max() == 1
     assert run.metric == "roc_auc"
-    assert "(scaffold split; guessing gives 0.500)" in run.describe_score()
+    assert "(scaffold split; guessing gives 0.500," in run.describe_score()
 
 
 def ring_with(labels, **details):
@@ -78,7 +78,10 @@ def test_lopsided_classes_are_judged_by_roc_auc_beside_what_guessing_gives():
     assert (run.metric, run.baseline_score) == ("roc_auc", 0.5)
     close(run.test_score, (yes[:, None] > no).mean())
     close(run.test_accuracy, (test.measured == test.predicted).mean())
-    assert f"accuracy {run.test_accuracy:.1%} (guessing gives 80.0%)" in run.describe_score()
+    assert run.describe_score() == (
+        f"test ROC AUC {run.test_score:.3f}, accuracy {run.test_accuracy:.1%}"
+        " (given split; guessing gives 0.500, 80.0%)"
+    )
     assert gatviz.plot(run, "training").layout.yaxis2.title.text == "ROC AUC"
     even = gatviz.train(ring_with([0, 0, 0, 1, 1] * 12), epochs=1)
     assert (even.metric, even.baseline_score) == ("accuracy", 0.6)

@@ -14,6 +14,7 @@ from gatviz.figures.network import head_title
 from gatviz.graph import Array
 from gatviz.messages import language, say, tr
 from gatviz.probing.interventions import Intervention, intervene, read_step
+from gatviz.task import SPLIT_NAMES
 from gatviz.training.run import Run
 from gatviz.ui import selection, state, widgets
 from gatviz.ui.compare.measurements import view_chart
@@ -179,7 +180,11 @@ def _numbers(model: Model, run: Run, total: Intervention, after: Attention, exam
         )
         colour: Any = "normal" if task.sign > 0 else "inverse"
         st.metric(
-            tr("Test {metric}", metric=tr(task.score_name)),
+            tr(
+                "Test {metric} ({split})",
+                metric=tr(task.score_name),
+                split=SPLIT_NAMES[graph.split_kind],
+            ),
             task.say_score(score),
             delta if change else None,
             colour,
