@@ -184,8 +184,11 @@ class Graph:
         return digest.hexdigest()[:32]
 
     def is_same_as(self, other: Graph) -> bool:
-        """Whether everything but the notes is equal, down to weights, positions and names."""
-        return self.fingerprint == other.fingerprint and all(
+        """Whether all is equal, down to weights, positions, names and the edges that repeated."""
+        ours, theirs = ([n for n in each.notes if n.id == "merged_edges"] for each in (self, other))
+        if self.fingerprint != other.fingerprint or ours != theirs:
+            return False
+        return all(
             _are_equal(getattr(self, field.name), getattr(other, field.name))
             for field in fields(self)
             if field.name not in ("features", "notes")  # the fingerprint covers the features

@@ -102,7 +102,7 @@ class Inference:
             choices |= {how: {"normalize": "none", "scaling": how} for how in SCALINGS[1:]}
         why = self._decide(choices)
         notes = {}
-        if is_from_table or self.assumed.scaling == "standard":
+        if is_from_table or self.assumed.scaling not in ("none", "numeric"):
             notes["scaling"] = Note(f"scaling_{self.assumed.scaling}", why=why)
         if self.assumed.normalize == "row":
             notes["normalize"] = Note("normalize_row", why=why)

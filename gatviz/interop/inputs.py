@@ -7,8 +7,9 @@ from scipy import sparse
 
 from gatviz.graph import Array, Features, Graph, compact
 
-# As the file has them; with every column standardised; with all but the 0/1 ones, as loading does.
-SCALINGS = ("none", "standard", "numeric")
+# As the file has them; every column standardised; all but the 0/1 ones, as loading does; every
+# column from 0 to 1; and log(1 + x).
+SCALINGS = ("none", "standard", "numeric", "minmax", "log")
 
 
 def with_scaling(graph: Graph, how: str) -> Graph:
@@ -27,14 +28,27 @@ def with_edge_scaling(graph: Graph, how: str) -> Graph:
 
 
 def _rescaled(features: Features, scaling: Array | None, how: str) -> Array:
-    values = (features.toarray() if sparse.issparse(features) else features).astype(float)
+    values = _own_values(features, scaling)
+    if how == "none":
+        return values
+    if how == "log":
+        return np.sign(values) * np.log1p(np.abs(values))
     if how == "standard":
-        deviations = values.std(axis=0)
-        return (values - values.mean(axis=0)) / np.where(deviations > 0, deviations, 1)
+        offsets, spreads = values.mean(axis=0), values.std(axis=0)
+    else:
+        offsets, spreads = values.min(axis=0), np.ptp(values, axis=0)
+    return (values - offsets) / np.where(spreads > 0, spreads, 1)
+
+
+def _own_values(features: Features, scaling: Array | None) -> Array:
+    values = (features.toarray() if sparse.issparse(features) else features).astype(float)
     if scaling is None:
         return values
     means, deviations = scaling.T
-    return values * deviations + means
+    own = values * deviations + means
+    # Whole numbers come back exactly: normalising a row of zeros would magnify what is left over.
+    rounding = np.finfo(np.float32).eps * (np.abs(values) * deviations + 1e-6 * np.abs(means))
+    return np.where(np.abs(own - own.round()) <= rounding, own.round(), own)
 
 
 def with_direction(graph: Graph, how: str) -> Graph:

@@ -1,16 +1,20 @@
 """Assay tables keep a number's "<" or ">", and its unit, in columns of their own."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from gatviz.graph import Array
 from gatviz.messages import Notes
 from gatviz.readers import column_names as names
+from gatviz.readers.columns import UNIT_PREFIXES
 from gatviz.readers.targets import Targets
 
-_PREFIXES = {"": 1.0, "m": 1e-3, "u": 1e-6, "μ": 1e-6, "µ": 1e-6, "n": 1e-9, "p": 1e-12}
-MOLAR = {f"{prefix}M": size for prefix, size in _PREFIXES.items()}
+MOLAR = {"M": 1.0} | {f"{prefix}M": size for prefix, size in UNIT_PREFIXES.items()}
+POOLED_TYPES = ("ic50", "ec50", "xc50", "ac50", "ki", "kd", "potency")  # as pChEMBL pools them
+_LOGARITHM = re.compile(r"(?<![a-z])(p(ic|ec|xc|ac)50|pk[idab]|pchembl|log)", re.IGNORECASE)
 
 
 def with_qualifiers(table: pd.DataFrame, targets: Targets, notes: Notes) -> Targets:
@@ -18,12 +22,13 @@ def with_qualifiers(table: pd.DataFrame, targets: Targets, notes: Notes) -> Targ
     if targets.task != "number" or targets.values is None:
         return targets
     (title,) = targets.target_names
-    values = targets.values[:, 0]
+    values = _of_one_type(table, title, targets.values[:, 0], notes)
+    targets = replace(targets, values=values[:, None])
     if (relations := _qualifier(table, title, names.RELATIONS)) is not None:
         bounds = relations[relations.str.contains("[<>≤≥]").to_numpy() & ~np.isnan(values)]
         notes.add("censored", bounds.unique(), count=len(bounds), column=repr(title))
     units = _qualifier(table, title, names.UNITS)
-    if units is None:
+    if units is None or _LOGARITHM.search(title):
         return targets
     units = units.where(~np.isnan(values), "")
     counts = units[units != ""].value_counts().sort_index()
@@ -39,6 +44,22 @@ def with_qualifiers(table: pd.DataFrame, targets: Targets, notes: Notes) -> Targ
     return replace(targets, values=(values * scale)[:, None])
 
 
+def _of_one_type(table: pd.DataFrame, title: str, values: Array, notes: Notes) -> Array:
+    """ChEMBL's one column of values holds potencies, solubilities and all else."""
+    column = names.first_of(table, ["standardtype"])
+    if column is None or names.key(title) != "standardvalue":
+        return values
+    types = table[column].astype("str")
+    pooled = types.where(~types.str.casefold().isin(POOLED_TYPES), "potency")
+    usual = pooled[~np.isnan(values)].mode()[0]
+    is_other = (pooled != usual).to_numpy() & ~np.isnan(values)
+    others = types[is_other]
+    notes.add(
+        "other_units", others.unique(), count=len(others), column=repr(title), unit=repr(usual)
+    )
+    return np.where(is_other, np.nan, values)
+
+
 def _qualifier(table: pd.DataFrame, title: str, words: set[str]) -> pd.Series | None:
     """The column of units or relations that is this target's: beside it, or named like it."""
     if names.key(title) == "pchemblvalue":  # always exact, and always −log₁₀ of a molar value
@@ -49,7 +70,7 @@ def _qualifier(table: pd.DataFrame, title: str, words: set[str]) -> pd.Series | 
     own_words = names.words(title)
     for at, other in enumerate(titles):
         other_words = names.words(other)
-        is_named_alike = bool(own_words & other_words) or "value" in own_words
+        is_named_alike = bool(own_words & other_words) or own_words <= {"standard", "value"}
         if at != place and other_words & words and (at == side or is_named_alike):
             return table[other].astype("str").fillna("").str.strip("'\" ")
     return None

@@ -1,4 +1,4 @@
-"""What a column is, told from its values. Its header only helps to recognise ids."""
+"""What a column is, told from its values. Its header only helps with whole numbers."""
 
 from enum import Enum, auto
 
@@ -39,7 +39,7 @@ def kind_of(column: pd.Series) -> Kind:
     if _is_numeric(column, known, unreadable):
         if _is_id(str(column.name), known):
             return Kind.ID
-        return Kind.MEASUREMENT if _is_quantity(known) else Kind.CODES
+        return Kind.MEASUREMENT if _is_quantity(str(column.name), known) else Kind.CODES
     is_few = len(spellings) <= max(2, 2 / 3 * len(codes))
     return Kind.WORDS if is_few else Kind.TEXT
 
@@ -48,7 +48,7 @@ def is_quantity(column: pd.Series) -> bool:
     """Whether its values are amounts, and not the numbers of classes."""
     values, unreadable = numbers(column)
     known = values[~np.isnan(values)]
-    return _is_numeric(column, known, unreadable) and _is_quantity(known)
+    return _is_numeric(column, known, unreadable) and _is_quantity(str(column.name), known)
 
 
 def _is_numeric(column: pd.Series, known: Array, unreadable: Array) -> bool:
@@ -60,8 +60,10 @@ def _is_numeric(column: pd.Series, known: Array, unreadable: Array) -> bool:
     return has_many_values and column[unreadable].nunique() <= MAX_REMARKS
 
 
-def _is_quantity(known: Array) -> bool:
+def _is_quantity(title: str, known: Array) -> bool:
     distinct = np.unique(known)
+    if len(distinct) > 2 and names.words(title) & names.POTENCIES:  # a series of dilutions
+        return True
     if (distinct % 1).any() or (distinct < 0).sum() > 1:
         return True
     seldom_recur = len(distinct) >= max(MIN_QUANTITY_VALUES, MOSTLY * len(known))
@@ -70,10 +72,14 @@ def _is_quantity(known: Array) -> bool:
 
 def _is_id(title: str, known: Array) -> bool:
     """Whole numbers that count the rows, are long and never recur, or have an id's header."""
-    if (known % 1).any():
+    if (known % 1).any() or names.key(title) in (*names.ANSWERS, "target"):
         return False
     counts_rows = len(known) > 2 and known[0] in (0, 1) and (np.diff(known) == 1).all()
     are_distinct = len(np.unique(known)) == len(known)
-    are_registered = are_distinct and np.median(known) >= SMALLEST_REGISTRY_NUMBER
+    are_round = (known % 10 == 0).mean() > 0.5
+    are_registered = are_distinct and known.min() >= SMALLEST_REGISTRY_NUMBER and not are_round
+    is_index = are_distinct and title == "column 1"  # pandas gives its index no header
     has_id_header = names.is_id(title) or names.key(title) in names.COUNTERS
-    return bool(counts_rows or are_registered or (has_id_header and _is_quantity(known)))
+    return bool(
+        counts_rows or are_registered or is_index or (has_id_header and _is_quantity(title, known))
+    )

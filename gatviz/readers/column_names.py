@@ -49,14 +49,20 @@ ASSAY_RESULTS = ("pchemblvalue", "standardvalue")
 DESCRIPTORS = ("mw", "molwt", "molweight", "molecularweight", "mass", "tpsa", "psa")
 UNITS = {"unit", "units", "uom"}
 RELATIONS = {"relation", "qualifier", "operator", "modifier"}
-ABOUT_A_MEASUREMENT = {*UNITS, *RELATIONS, "source", "assay", "year", "confidence", "comment"}
+ABOUT_A_MEASUREMENT = {
+    *UNITS, *RELATIONS, "source", "year", "confidence", "comment", "uncertainty", "error", "sd",
+    "std", "sem", "temperature", "temp", "replicate", "batch",
+}
+OUTCOMES = {"result", "outcome", "class", "toxicity"}
+POTENCIES = {"ic50", "ec50", "ki", "kd", "nm", "um"}
 COUNTERS = ("num", "no", "number")
 GRAPH_NAMES = (
     "compoundname", "moleculename", "iupac", "compound", "molecule", "drug", "compoundid", "molid",
     "id",
 )
 SPLITS = ("split", "set", "subset", "partition", "fold", "mask", "分割")
-FOLDS = ("fold", "kfold", "cvfold", "foldid", "split", "partition")
+FOLDS = ("fold", "kfold", "cvfold", "foldid", "split")
+SPLIT_HINTS = {*SPLITS, "use", "usage", "role", "phase", "stage", "dataset"}
 WEIGHTS = ("weight", "weights", "value", "count", "strength", "重み")
 DIRECTIONS = ("type", "direction", "edgetype")
 DIRECTION_WORDS = ("directed", "undirected", "mutual", "")
@@ -65,7 +71,20 @@ POSITIONS = (
 )
 TOTALS = ("total", "totals", "grandtotal", "sum", "合計", "総計", "計")
 # fmt: on
-_ID_WORDS = {"id", "ids", "suid", "uuid", "guid", "idx", "cid", "sid", "pmid", "molregno"}
+_ID_WORDS = {
+    "id",
+    "ids",
+    "suid",
+    "uuid",
+    "guid",
+    "idx",
+    "cid",
+    "sid",
+    "pmid",
+    "molregno",
+    "regno",
+    "unnamed",
+}
 
 
 @lru_cache(200_000)  # a wide table's names are looked through for each role

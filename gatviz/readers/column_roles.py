@@ -75,7 +75,7 @@ class _Interpreter:
             if getattr(self.choices, role) and role not in raw.made:
                 raise refusal("no_table", raw.name, role=Message(role))
         target_columns = self.chosen_targets()
-        given_split = self.examples.split()
+        given_split = self.examples.split(self.is_set)
         self.parts.setdefault("positions", self.nodes.positions())
         smiles = self.name_graphs() if self.is_set else []
         if target_columns is None:

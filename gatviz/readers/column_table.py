@@ -44,12 +44,12 @@ class ColumnTable:
     def drop(self, columns: list[str]) -> None:
         self.table = self.table.drop(columns=columns, errors="ignore") if columns else self.table
 
-    def split(self) -> GivenSplit | None:
+    def split(self, is_set: bool) -> GivenSplit | None:
         """The file's own split, unless the user asks for another. Its columns are not learned."""
         if chosen := self.take("split"):
             given: GivenSplit | None = read_split(self.columns, chosen, self.file)
         else:
-            given = find_split(self.table, self.file)
+            given = find_split(self.table, is_set, self.file)
         self.drop([*mark_columns(self.table), *(given.columns if given else ())])
         if given is None or (self.choices.split and not chosen):
             self.made["split"] = self.choices.split or RANDOM

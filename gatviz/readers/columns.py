@@ -17,8 +17,13 @@ MISSING = (*_SHEET_ERRORS, "", "na", "n/a", "nan", "null", "none", "?", "-", "�
 YES = ("yes", "y", "active", "positive", "pos")
 NO = ("no", "n", "inactive", "not active", "negative", "neg")
 UNDECIDED = ("inconclusive", "unspecified", "unknown", "not tested", "nt")
+MAX_YES_NO_SPELLINGS = 10
+_DENIAL = re.compile(r"(?:non|not|no|in|un)[-_ ]?(.{3,})")
 _GROUPED = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?"
 _BOUND = r"^\s*(?:[<>＜＞]=?|[≤≥≦≧])"
+_UNCERTAINTY = r"\s*(?:±|\+/-).*$"
+_UNIT = r"\d\s*[munpμ]m$"  # molar, or else metres, which have the same prefixes
+UNIT_PREFIXES = {"m": 1e-3, "u": 1e-6, "μ": 1e-6, "µ": 1e-6, "n": 1e-9, "p": 1e-12}
 
 
 def numbers(column: pd.Series) -> tuple[Array, Array]:
@@ -32,7 +37,8 @@ def numbers(column: pd.Series) -> tuple[Array, Array]:
     text = column.str.normalize("NFKC").str.casefold().str.strip()
     is_missing = text.isin(MISSING).to_numpy()
     is_bound = text.str.contains(_BOUND).to_numpy()
-    text = text.str.replace(_BOUND, "", regex=True)
+    text = text.str.replace(_BOUND, "", regex=True).str.replace(_UNCERTAINTY, "", regex=True)
+    text, factors = _without_units(text, is_missing)
     text = text.str.replace("−", "-").str.replace(r"[\s'’%$€£¥]", "", regex=True)
     text = text.replace({"true": "1", "false": "0"}).str.replace(r"^\((.*)\)$", r"-\1", regex=True)
     text = text.str.replace(r"^([\d.,]+)-$", r"-\1", regex=True)
@@ -40,10 +46,19 @@ def numbers(column: pd.Series) -> tuple[Array, Array]:
     if not with_comma.str.fullmatch(_GROUPED).all():  # then the comma is the decimal mark
         text[with_comma.index] = with_comma.str.replace(".", "").str.replace(",", ".")
     parsed = pd.to_numeric(text.str.replace(",", ""), errors="coerce")
-    values = parsed.to_numpy(float, na_value=np.nan)
+    values = parsed.to_numpy(float, na_value=np.nan) * factors
     if np.isnan(values[~is_bound]).all():  # "<=50" and ">50" alone are two classes
         values = np.full(len(values), np.nan)
     return np.where(np.isfinite(values), values, np.nan), np.isnan(values) & ~is_missing
+
+
+def _without_units(text: pd.Series, is_missing: Array) -> tuple[pd.Series, Array | float]:
+    """Where every cell ends in a unit such as nM: the numbers, and factors to the commonest."""
+    has_unit = text.str.contains(_UNIT).to_numpy()
+    if not has_unit.any() or not (has_unit | is_missing).all():
+        return text, 1.0
+    sizes = text.str[-2].map(UNIT_PREFIXES).where(has_unit)
+    return text.where(~has_unit, text.str[:-2]), (sizes / sizes.mode()[0]).to_numpy(float)
 
 
 def censored(column: pd.Series, values: Array) -> pd.Series:
@@ -71,7 +86,13 @@ def has_yes_no_among_words(column: pd.Series) -> bool:
 def _yes_no_values(column: pd.Series) -> tuple[Array, Array]:
     meanings = dict.fromkeys(YES, "1") | dict.fromkeys(NO, "0") | dict.fromkeys(UNDECIDED, "")
     codes, spellings = pd.factorize(column.astype("str").fillna(""))
-    values, unreadable = numbers(pd.Series(loosely(spellings)).replace(meanings))
+    words = pd.Series(loosely(spellings))
+    if len(words) <= MAX_YES_NO_SPELLINGS:
+        for word in words:  # as in "toxic" and "non-toxic"
+            denied = _DENIAL.fullmatch(word)
+            if denied and (words == denied[1]).any():
+                meanings |= {denied[1]: "1", word: "0"}
+    values, unreadable = numbers(words.replace(meanings))
     return values[codes], unreadable[codes]
 
 

@@ -21,7 +21,7 @@ NO_PART = ("", "none", "unused", "na", "unlabelled", "unlabeled")
 MAX_FOLDS = 20
 SAMPLE_ROWS = 20
 _WORD_ENDING = re.compile("(set|data|split|fold|セット|データ|用)$")
-_MARK_HEADER = re.compile(f"(?:is|in)?({'|'.join(PARTS)})(mask|set)?")
+_MARK_HEADER = re.compile(f"(?P<before>is|in)?(?P<part>{'|'.join(PARTS)})(?P<after>mask|set)?")
 
 
 @dataclass(frozen=True)
@@ -32,9 +32,11 @@ class GivenSplit:
     test_fold: int | None = None
 
 
-def find_split(table: pd.DataFrame, file: str) -> GivenSplit | None:
+def find_split(table: pd.DataFrame, is_set: bool, file: str) -> GivenSplit | None:
     for title, cells in table.items():
-        if _holds_split_words(str(title), cells):
+        # Among people, Training and Testing are departments as well.
+        may_be_split = is_set or names.words(str(title)) & names.SPLIT_HINTS
+        if may_be_split and _holds_split_words(str(title), cells):
             return _from_words(str(title), cells, file)
     if marked := _from_marks(table):
         return marked
@@ -52,13 +54,19 @@ def read_split(table: pd.DataFrame, title: str, file: str) -> GivenSplit:
 
 def mark_columns(table: pd.DataFrame) -> dict[str, int]:
     """Yes/no columns such as `is_test` and `train_mask`, with the part that each marks."""
-    found: dict[str, int] = {}
-    for title in table:
-        header = _MARK_HEADER.fullmatch(names.key(title))
-        # "valid" alone more often says that a row is sound.
-        if header and (header[2] or PARTS[header[1]] != VALIDATION or len(found)):
-            found[title] = PARTS[header[1]]
-    return {title: part for title, part in found.items() if flags(table[title]) is not None}
+    headers = {title: _MARK_HEADER.fullmatch(names.key(title)) for title in table}
+    marks = {
+        title: header
+        for title, header in headers.items()
+        if header and flags(table[title]) is not None
+    }
+    # A lone "test" may be a test's result, and "valid" may say that a row is sound.
+    if len(marks) == 1 and not any(
+        header["before"] or header["after"] for header in marks.values()
+    ):
+        return {}
+    parts = {title: PARTS[header["part"]] for title, header in marks.items()}
+    return {} if set(parts.values()) == {VALIDATION} else parts
 
 
 def _part(word: object) -> int | None:

@@ -112,6 +112,8 @@ def _read_grid(grid: Grid, layout: _Layout) -> RawGraph:
     title_of = dict(zip(grid.cells.columns, table, strict=True))
     column = title_of[labels[layout.column]]
     raw = read_molecules(grid.name, table[column], table.drop(columns=column))
+    if len(layout.alternatives) > 1:
+        raw.notes.add("smiles_column", column=repr(column))
     raw.made["smiles"] = column
     raw.offered["smiles"] = [title_of[labels[at]] for at in layout.alternatives]
     return raw
@@ -135,6 +137,8 @@ def _layout(grid: Grid, choices: Choices) -> _Layout | None:
         if title is None or choices.header is False:
             continue
         column = row.index(title)
+        if not choices.smiles and column in holding and names.key(title) != "smiles":
+            column = next(each for each in holding if names.smiles_column([row[each]]))
         is_edge_table = names.edge_ends(row) and column not in holding
         if choices.smiles or column in holding or not (holding or is_edge_table):
             return _Layout(column, sorted({column, *holding}), at, has_header=True)
@@ -163,11 +167,23 @@ def _columns_of_molecules(rows: list[list[str]]) -> list[int]:
         filled = [cell for cell in cells if cell]
         # By their letters first, so that other tables never need RDKit.
         likely = [cell for cell in filled if _has_smiles_letters(cell)]
-        has_telling = any(len(re.findall(_ATOM, cell)) >= MIN_TELLING_ATOMS for cell in likely)
         needed = len(filled) / 2
-        if has_telling and len(likely) > needed and sum(map(_is_smiles, likely)) > needed:
+        if (
+            not _could_be_codes(likely)
+            and len(likely) > needed
+            and sum(map(_is_smiles, likely)) > needed
+        ):
             found.append(at)
-    return found
+    # A solute varies more than its solvent, and a molecule more than its scaffold.
+    return sorted(found, key=lambda at: -len({row[at] for row in rows}))
+
+
+def _could_be_codes(cells: list[str]) -> bool:
+    """Short ones, or a few in capitals that recur: countries, credit ratings and job titles."""
+    if not any(len(re.findall(_ATOM, cell)) >= MIN_TELLING_ATOMS for cell in cells):
+        return True
+    are_capitals = all(cell.isalpha() and cell.isupper() for cell in cells)
+    return are_capitals and len(set(cells)) <= len(cells) / 2
 
 
 def _has_smiles_letters(cell: str) -> bool:

@@ -18,6 +18,7 @@ from gatviz.readers.columns import categories, has_yes_no_among_words, is_whole
 
 CLASS_KINDS = (Kind.YES_NO, Kind.WORDS, Kind.CODES)
 MAX_LIKE_COLUMNS = 10  # more columns of yes/no or of small numbers are a node's bag of words
+MAX_UNCOUNTED_CLASSES = 5
 SAMPLE_ROWS = 1000
 
 
@@ -63,30 +64,38 @@ def _named_as_the_answer(columns: list[Column]) -> list[Column]:
 
 
 def _assay_results(columns: list[Column]) -> list[Column]:
-    for wanted in names.ASSAY_RESULTS:
-        for column in columns:
-            if column.key == wanted and column.kind is Kind.MEASUREMENT:
-                return [column]
-    return []
+    results = {
+        column.key: column
+        for column in columns
+        if column.key in names.ASSAY_RESULTS and column.kind is Kind.MEASUREMENT
+    }
+    filled = {key: (column.cells != "").sum() for key, column in results.items()}
+    usable = [key for key in results if filled[key] >= max(filled.values()) / 2]
+    return [results[key] for key in names.ASSAY_RESULTS if key in usable][:1]
 
 
 def _measured_or_yes_no(columns: list[Column]) -> list[Column]:
-    def fits(column: Column) -> bool:
-        if column.kind in (Kind.WORDS, Kind.CODES):  # one stray word must not lose a label
-            return has_yes_no_among_words(column.cells)
-        return column.kind in (Kind.MEASUREMENT, Kind.YES_NO)
+    found = [column for column in columns if column.kind in (Kind.MEASUREMENT, Kind.YES_NO)]
+    if all(column.key in names.DESCRIPTORS for column in found):
+        return []  # a molecule's weight must not win, unasked, against its class
+    has_measurement = any(column.kind is Kind.MEASUREMENT for column in found)
 
-    found = [column for column in columns if fits(column)]
-    # A molecule's weight must not win, unasked, against its class.
-    return [] if all(column.key in names.DESCRIPTORS for column in found) else found
+    def is_rival(column: Column) -> bool:
+        if column.kind not in (Kind.WORDS, Kind.CODES) or names.is_id(column.title):
+            return False
+        is_graded = column.kind is Kind.CODES and not has_measurement
+        is_outcome = bool(column.words & names.OUTCOMES)
+        return is_graded or is_outcome or has_yes_no_among_words(column.cells)
+
+    return [column for column in columns if column in found or is_rival(column)]
 
 
 def _anything_to_learn(columns: list[Column]) -> list[Column]:
-    def fits(column: Column) -> bool:
-        is_class = column.kind in CLASS_KINDS and not column.words & names.ABOUT_A_MEASUREMENT
-        return is_class or column.kind is Kind.MEASUREMENT
-
-    return [column for column in columns if fits(column) and not names.is_id(column.title)]
+    return [
+        column
+        for column in columns
+        if column.kind in (Kind.MEASUREMENT, *CLASS_KINDS) and not names.is_id(column.title)
+    ]
 
 
 def _named_as_the_class(columns: list[Column]) -> list[Column]:
@@ -130,7 +139,7 @@ def _numbered_classes(columns: list[Column]) -> list[Column]:
         levels = categories(column.cells)[1]
         counted = [[str(first + at) for at in range(len(levels))] for first in (0, 1)]
         is_class_file = len(columns) == 1 and column.title == "column 2"
-        return is_class_file or levels in counted
+        return is_class_file or levels in counted or len(levels) <= MAX_UNCOUNTED_CLASSES
 
     found = [column for column in columns if fits(column)]
     return found if len(found) <= MAX_LIKE_COLUMNS else []
@@ -150,14 +159,20 @@ NODE_RULES = (
     Rule("Named `class`, `label`, `y` or `target`", _named_as_the_class),
     Rule("Named `category`, `group`, `community`, `club` or the like", _named_as_a_group),
     Rule("A few words that recur, or a yes/no column", _words_or_yes_no),
-    Rule("A few numbers that recur, counted from 0 or 1", _numbered_classes),
+    Rule(
+        "Whole numbers that recur: up to five, or more if they count from 0 or 1", _numbered_classes
+    ),
 )
 
 
 def find_targets(table: pd.DataFrame, is_set: bool, file: str) -> list[str]:
     """The target's column, or a set's yes/no labels; none if no rule fits."""
     columns = [Column(cells) for _, cells in table.items()]
-    if not is_set:
+    if is_set:
+        results = [column for column in columns if not column.words & names.ABOUT_A_MEASUREMENT]
+        # Alone, even a temperature is what was measured.
+        columns = results if _anything_to_learn(results) else columns
+    else:
         columns = [column for column in columns if not names.is_left_by_a_program(column.title)]
     for rule in GRAPH_RULES if is_set else NODE_RULES:
         if found := rule.choose(columns):

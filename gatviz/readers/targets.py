@@ -99,6 +99,8 @@ def _classes_from_one_hot(marks: Array, titles: list[str], notes: Notes) -> Targ
 
 def _classes(column: pd.Series, is_array: bool, file: str, notes: Notes) -> Targets:
     title = repr(column.name)
+    if column.dtype == "str" and (answers := flags(column)) is not None:
+        column = column.where(~np.isnan(answers), "")  # "inconclusive" is no third class
     labels, class_names, merged = categories(column)
     subject = Message("The class column {column!r} of {file}", column=column.name, file=file)
     check_limit("classes", len(class_names), subject)

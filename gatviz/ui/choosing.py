@@ -69,6 +69,6 @@ def find(graph_key: str, key: str | None) -> Model | Setup | None:
     if setup or key is None:
         return setup
     for item in workspace.items("run"):
-        if item.private_key == key and item.file in workspace.damaged_files:
+        if item.private_key == key and workspace.store.is_damaged(item):
             return workspace.model(item)  # which says what is wrong with it
     raise GatvizError(NOT_HERE)

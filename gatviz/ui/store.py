@@ -122,6 +122,7 @@ class Store:
         self._cache: LRUCache[str, tuple[Any, int]] = LRUCache(
             CACHED_BYTES, lambda entry: min(entry[1] + LEAST_CHARGE, CACHED_BYTES // 2)
         )
+        self._damaged: dict[str, int | None] = {}  # each such file's version when it failed
         self._file_of: WeakKeyDictionary[Any, Path] = WeakKeyDictionary()
 
     @contextmanager
@@ -246,14 +247,6 @@ class Store:
         path = self._file_of.get(content)
         return path is not None and path.name == item.file
 
-    def read(self, item: Item) -> bytes:
-        with blaming(
-            "The file of {kind} {number} cannot be read",
-            kind=Message(item.kind),
-            number=item.number,
-        ):
-            return (self.folder / "files" / str(item.file)).read_bytes()
-
     def load(self, item: Item) -> Any:
         file = str(item.file)
         with self._lock:
@@ -262,15 +255,36 @@ class Store:
         name = Message("Run {number}", number=item.number)
         if item.kind == "graph":
             name = Message("Graph {number}", number=item.number)
-        remedy = Message("Delete it on the Train page, then train or open it again.")
-        with _with_remedy(Message("{name} is damaged", name=name), remedy):
-            data = self.read(item)
+        version = self._version_of(file)
+        data = (
+            b""  # a file that is gone counts as damaged; one that cannot be read just now does not
+        )
+        with blaming("Cannot read {file}", file=name), suppress(FileNotFoundError):
+            data = (self.folder / "files" / file).read_bytes()
+        try:
             if item.kind == "graph":
-                content: Any = graph_from(unpack(data, name, ("graph",)))
+                with blaming("{name} is damaged", name=name):
+                    content: Any = graph_from(unpack(data, name, ("graph",)))
             else:
                 content = saved_from_bytes(data, name)
+        except GatvizError as error:
+            if error.__cause__ is None:  # it is sound, but too new or too large for this server
+                raise
+            self._damaged[file] = version
+            remedy = Message("Delete it on the Train page, then train or open it again.")
+            raise GatvizError("{error} {remedy}", error=error.message, remedy=remedy) from error
         with self._lock:
             return self._cache.setdefault(file, (content, len(data)))[0]
+
+    def is_damaged(self, item: Item) -> bool:
+        """Whether its file has failed to open, and has not been restored since."""
+        file = str(item.file)
+        return file in self._damaged and self._damaged[file] == self._version_of(file)
+
+    def _version_of(self, file: str) -> int | None:
+        with suppress(OSError):
+            return (self.folder / "files" / file).stat().st_ctime_ns
+        return None
 
     def _expiry(self) -> float | None:
         return time.time() + IDLE_DAYS * 86_400 if self.is_shared else None

@@ -51,7 +51,6 @@ class Workspace:
         # What the store would not take, by private key: runs, and those that its index lacks too.
         self.unsaved: dict[str, Saved] = {}
         self.unlisted: dict[str, Item] = {}
-        self.damaged_files: set[str] = set()
         self.index_error: str | None = None  # why the store's list cannot be read
         self.failure: tuple[str, str] | None = None  # the graph whose training failed, and why
         self.selection = {"graph": opening.graph_key, "run": opening.key} if opening else {}
@@ -82,7 +81,7 @@ class Workspace:
             changes = describe(saved) | {"state": Message("not saved: download it now")}
         elif item.facts.get("process") and not is_running(item.facts["process"]):
             changes = {"state": Message("cut off by a restart"), "process": None}
-        elif item.file in self.damaged_files:
+        elif self.store.is_damaged(item):
             changes = {"state": Message("damaged")}
         elif item.file and run_facts.has_outdated_link(item.facts):
             changes = {"link": None}
@@ -101,7 +100,7 @@ class Workspace:
         return item.facts.get("link") or item.private_key
 
     def can_open(self, item: Item) -> bool:
-        is_whole = bool(item.file) and item.file not in self.damaged_files
+        is_whole = bool(item.file) and not self.store.is_damaged(item)
         return is_whole or item.private_key in self.unsaved
 
     def graph_titles(self) -> dict[str, str]:
@@ -180,11 +179,7 @@ class Workspace:
     def model(self, item: Item) -> Model:
         graph_key = item.facts["graph"]
         link = item.facts.get("link")
-        try:
-            saved = self.unsaved.get(item.private_key) or self.store.load(item)
-        except GatvizError:
-            self.damaged_files.add(str(item.file))
-            raise
+        saved = self.unsaved.get(item.private_key) or self.store.load(item)
         setup = Setup.read(graph_key, link) if link else None
         name = item.facts.get("name", "")
         return Model(self.key_of(item), graph_key, saved, self.title_of(item), setup, name)

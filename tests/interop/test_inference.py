@@ -10,6 +10,7 @@ from torch_geometric.utils import to_undirected
 
 import gatviz
 from gatviz import GatvizError
+from gatviz.interop.inputs import with_scaling
 from gatviz.interop.to_pyg import pyg_state_dict
 from tests.support import close
 
@@ -86,9 +87,22 @@ def test_the_files_own_values_and_the_activation_need_no_option(case, activation
     close(gatviz.load_run(tmp_path / "run.gatviz").evaluate().logits, logits, 1e-4)
 
 
-def test_standardised_columns_are_inferred(case):
-    logits, load = case(x=(X - X.mean(axis=0)) / X.std(axis=0))
-    close(load().evaluate().logits, logits, 1e-4)
+@pytest.mark.parametrize(
+    "scaled",
+    [(X - X.mean(axis=0)) / X.std(axis=0), (X - X.min(axis=0)) / np.ptp(X, axis=0)],
+    ids=["standard", "minmax"],
+)
+def test_scaled_columns_are_inferred(case, scaled):
+    logits, load = case(x=scaled)
+    close(load(activation="relu").evaluate().logits, logits, 1e-4)
+
+
+def test_a_tables_counts_come_back_exactly(write):
+    counts = np.random.default_rng(0).poisson(0.7, (60, 3))
+    nodes = pd.DataFrame(counts).add_prefix("word ").assign(**{"class": LABELS[:60]})
+    edges = write("e.csv", "source,target\n0,1\n")
+    graph = gatviz.load_graph(edges, write("n.csv", nodes.rename_axis("id").to_csv()))
+    assert with_scaling(graph, "none").features.tolist() == counts.tolist()
 
 
 def test_edges_that_the_model_saw_one_way_are_inferred(case):

@@ -112,6 +112,8 @@ def test_nodes_whose_names_are_smiles_still_make_one_graph(text):
         {"units": cycle("nM"), "bao_label": cycle("cell", "protein"), "confidence": cycle(8, 9)},
         {"target": cycle("kinase A", "kinase B")},
         {"is_test": cycle(0, 0, 0, 1)},
+        {"Unnamed: 0": [(at * 7) % 20 for at in range(20)]},
+        {"year": list(range(1990, 2010)), "exp_uncertainty": VALUES[::-1]},
         {"fold": cycle(0, 1, 2, 3, 4)},
     ],
     ids=lambda others: next(iter(others)),
@@ -127,6 +129,8 @@ def test_a_measurement_is_learned_and_not_what_stands_beside_it(others):
     [
         {"logP": VALUES, "logS": VALUES[::-1]},
         {"pIC50": VALUES, "toxic": cycle(0, 1)},
+        {"logP": VALUES, "ames": cycle("mutagen", "non-mutagen")},
+        {"logP": VALUES, "outcome": cycle("dies", "lives")},
         {"MW": VALUES, "taste": cycle("sweet", "bitter", "sour")},
     ],
 )
@@ -158,6 +162,35 @@ def test_censored_values_stand_at_their_bound_and_are_counted():
     close(graph.values[:, 0], [10_000] * 7 + [0.5, np.nan, *VALUES[9:]])
     assert "8 values in 'IC50' give only a bound" in doubts(graph)
     assert with_nodes(income=cycle("<=50", ">50")).graph.class_names == ("<=50", ">50")
+
+
+def test_numbers_as_an_assay_writes_them():
+    series = {"series": cycle("A", "B")}
+    close(read(table(pIC50=[f"{v} ± 0.1" for v in VALUES], **series)).values[:, 0], VALUES)
+    in_units = read(table(IC50=cycle("50 nM", ">2 µM", "7.5nM"), **series))
+    close(in_units.values[:3, 0], [50, 2000, 7.5])
+    assert read(table(IC50_nM=cycle(1, 10, 100))).task == "number"
+    logarithms = read(table(units=cycle("nM", "uM"), **{"pKi value": VALUES}))
+    close(logarithms.values[:, 0], VALUES)
+    assert read(table(outcome=cycle("Active", "Inactive", "Inconclusive"))).num_classes == 2
+    mixed = read(table(standard_type=cycle("IC50", "Ki", "Solubility"), standard_value=VALUES))
+    close(mixed.values[:3, 0], [*VALUES[:2], np.nan])
+
+
+def test_columns_that_only_look_like_an_id_a_split_or_molecules():
+    prices = [250_001 + at * at * 977 for at in range(20)]
+    assert with_nodes(area=VALUES, target=prices).graph.task == "number"
+    assert with_nodes(department=cycle("Dev", "Testing", "Training")).made.label == "department"
+    assert with_nodes(area=VALUES, churn=cycle(-1, 1)).made.label == "churn"
+    assert read(table(test=cycle("positive", "negative"))).class_names == ("negative", "positive")
+    rows = [f"n{at},n{at + 1},{rating}" for at, rating in enumerate(cycle("BBB", "BB", "CCC"))]
+    assert read("\n".join(["source,target,rating", *rows])).num_nodes == 21
+
+
+@pytest.mark.parametrize("header", ["solvent,solute,logS", "Solvent SMILES,Solute SMILES,logS"])
+def test_of_two_columns_of_smiles_the_more_varied_holds_the_molecules(header):
+    rows = map(",".join, zip(cycle("c1ccccc1", "CS(C)=O"), ROWS, strict=True))
+    assert read("\n".join([header, *rows])).smiles == tuple(SMILES)
 
 
 def test_a_few_whole_measurements_are_a_number():

@@ -280,3 +280,17 @@ def test_with_a_damaged_index_the_catalogue_still_trains(mine, karate_run):
     (mine.store.folder / "index.sqlite").unlink()
     mine.add_model(replace(karate_run))
     assert (len(mine.runs_on("karate")), mine.index_error) == (2, None)
+
+
+def test_a_run_is_damaged_only_until_its_file_is_restored(mine, karate_run):
+    mine.add_model(karate_run)
+    again = after_restart(mine)
+    (item,) = again.items("run")
+    path = again.store.folder / "files" / item.file
+    kept = path.rename(path.with_name("elsewhere"))
+    with pytest.raises(GatvizError, match=r"Run 1 is damaged.*Delete it on the Train page"):
+        again.model(item)
+    assert (again.items("run")[0].facts["state"], again.runs_on("karate")) == ("damaged", {})
+    kept.rename(path)
+    (restored,) = again.runs_on("karate").values()
+    assert again.model(restored).run.epochs == karate_run.epochs
