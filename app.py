@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from gatviz.ui import server
+from gatviz.ui import serving as server
 from gatviz.ui.navigation import main
 
 app = st.App(main, **server.extensions(st.get_option("server.address")))

@@ -8,7 +8,7 @@ from importlib import import_module
 import psutil
 import torch
 
-from gatviz.errors import GatvizError
+from gatviz.core.errors import GatvizError
 
 # Each name's module. The module's function of that name yields the rows.
 BENCHMARKS = {

@@ -12,11 +12,11 @@ from torch_geometric.nn import GATConv, GATv2Conv
 
 import gatviz
 from benchmarks.measure import Row
-from gatviz.errors import AssumptionNeededError
-from gatviz.graph import TRAIN
-from gatviz.interop.checkpoint import import_bytes
-from gatviz.interop.rebuild import Assumptions
-from gatviz.splits import stratified_split
+from gatviz.core.errors import AssumptionNeededError
+from gatviz.core.graph import TRAIN
+from gatviz.core.splits import stratified_split
+from gatviz.interop.checkpoints.importing import import_bytes
+from gatviz.interop.checkpoints.rebuild import Assumptions
 
 MODELS = 40  # for each activation
 FIRST_SEED = 1000  # the margins were chosen on other models

@@ -7,8 +7,8 @@ import numpy as np
 import gatviz
 from benchmarks.measure import Row
 from gatviz.analysis.attribution import attribute
-from gatviz.graph import TEST
-from gatviz.probing.interventions import all_uniform, removal_effects, score_change
+from gatviz.core.graph import TEST
+from gatviz.model.probing.interventions import all_uniform, removal_effects, score_change
 
 SEEDS, ATTRIBUTED_NODES = 10, 100
 

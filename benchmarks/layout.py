@@ -9,8 +9,8 @@ from scipy.spatial import KDTree
 
 import gatviz
 from benchmarks.measure import Row, faster, in_turns, timed
-from gatviz.figures import layout as layouts
-from gatviz.graph import Array
+from gatviz.core.graph import Array
+from gatviz.drawing import layout as layouts
 
 
 def layout() -> Iterator[Row]:

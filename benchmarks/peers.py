@@ -13,10 +13,10 @@ from torch_geometric.loader import DataLoader
 from torch_geometric.nn import GATConv, GATv2Conv
 from torch_geometric.utils import scatter, softmax
 
-from gatviz.graph import TRAIN, VALIDATION, Graph
-from gatviz.model.receptive_field import normalized
-from gatviz.model.recipe import Recipe
-from gatviz.model.spec import ModelSpec
+from gatviz.core.graph import TRAIN, VALIDATION, Graph
+from gatviz.core.recipe import Recipe
+from gatviz.core.spec import ModelSpec
+from gatviz.model.layers.receptive_field import normalized
 
 
 class PyGNetwork(torch.nn.Module):

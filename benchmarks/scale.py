@@ -10,7 +10,7 @@ import pandas as pd
 
 import gatviz
 from benchmarks.measure import Row, duration, in_new_process, timed, watching_memory
-from gatviz.training.memory import estimate_bytes
+from gatviz.model.training.memory import estimate_bytes
 from tests.browser.driver import Visitor, chromium, serving
 
 NODES, LINKS_PER_NODE, FEATURES, CLASSES, EPOCHS = 200_000, 10, 64, 8, 20

@@ -10,8 +10,8 @@ from benchmarks.measure import Row, duration, faster, in_new_process, in_turns, 
 from benchmarks.peers import pyg_epoch
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.lessons import experiments
-from gatviz.training.loop import Trainer, fit, recipe_for
-from gatviz.training.memory import estimate_bytes
+from gatviz.model.training.loop import Trainer, fit, recipe_for
+from gatviz.model.training.memory import estimate_bytes
 
 
 def epoch() -> Iterator[Row]:

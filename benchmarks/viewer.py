@@ -13,7 +13,7 @@ import numpy as np
 
 import gatviz
 from benchmarks.measure import Row, duration, in_turns
-from gatviz.figures.geometry import arrange
+from gatviz.drawing.geometry import arrange
 from tests.browser.driver import Visitor, chromium, serving
 
 RELEASE, CLICKS = "b65d7f6", 30

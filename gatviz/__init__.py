@@ -3,48 +3,48 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from gatviz.errors import GatvizError as GatvizError
+from gatviz.core.errors import GatvizError as GatvizError
 
 if TYPE_CHECKING:
+    from gatviz.analysis.report import head_report as head_report
     from gatviz.analysis.series import stability as stability
     from gatviz.analysis.series import timeline as timeline
-    from gatviz.attention import Attention as Attention
-    from gatviz.capturing.capture import capture as capture
-    from gatviz.export import export_file as export_file
-    from gatviz.figures.network import draw as draw
-    from gatviz.graph import Graph as Graph
+    from gatviz.core.attention import Attention as Attention
+    from gatviz.core.graph import Graph as Graph
+    from gatviz.datasets.loading import load_graph as load_graph
+    from gatviz.drawing.network import draw as draw
+    from gatviz.drawing.standalone import show as show
+    from gatviz.figures.export import export_file as export_file
+    from gatviz.figures.views import plot as plot
     from gatviz.interop.arrays import from_arrays as from_arrays
-    from gatviz.interop.checkpoint import import_checkpoint as import_checkpoint
-    from gatviz.loading import load_graph as load_graph
-    from gatviz.report import head_report as head_report
-    from gatviz.saved import load_attention as load_attention
-    from gatviz.saved import load_run as load_run
-    from gatviz.training.loop import train as train
-    from gatviz.training.run import Run as Run
-    from gatviz.viewer.standalone import show as show
-    from gatviz.views import plot as plot
+    from gatviz.interop.capture.capture import capture as capture
+    from gatviz.interop.checkpoints.importing import import_checkpoint as import_checkpoint
+    from gatviz.model.saved import load_attention as load_attention
+    from gatviz.model.saved import load_run as load_run
+    from gatviz.model.training.loop import train as train
+    from gatviz.model.training.run import Run as Run
 
 __version__ = "0.2.0"
 
 # Loaded on first use, so that importing gatviz does not import torch.
 _HOMES = {
-    "Attention": "attention",
-    "Graph": "graph",
-    "Run": "training.run",
-    "capture": "capturing.capture",
-    "draw": "figures.network",
-    "export_file": "export",
+    "Attention": "core.attention",
+    "Graph": "core.graph",
+    "Run": "model.training.run",
+    "capture": "interop.capture.capture",
+    "draw": "drawing.network",
+    "export_file": "figures.export",
     "from_arrays": "interop.arrays",
-    "head_report": "report",
-    "import_checkpoint": "interop.checkpoint",
-    "load_attention": "saved",
-    "load_graph": "loading",
-    "load_run": "saved",
-    "plot": "views",
-    "show": "viewer.standalone",
+    "head_report": "analysis.report",
+    "import_checkpoint": "interop.checkpoints.importing",
+    "load_attention": "model.saved",
+    "load_graph": "datasets.loading",
+    "load_run": "model.saved",
+    "plot": "figures.views",
+    "show": "drawing.standalone",
     "stability": "analysis.series",
     "timeline": "analysis.series",
-    "train": "training.loop",
+    "train": "model.training.loop",
 }
 __all__ = sorted([*_HOMES, "GatvizError"])
 

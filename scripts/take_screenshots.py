@@ -48,7 +48,7 @@ def draw_ways_in() -> None:
         picture = kaleido.calc_fig_sync(
             figure, {"format": "png", "width": 300, "height": 216}, kopts={"mathjax": False}
         )
-        (ROOT / "gatviz" / "ui" / "pictures" / f"{name}.png").write_bytes(picture)
+        (ROOT / "gatviz" / "ui" / "explore" / "pictures" / f"{name}.png").write_bytes(picture)
 
 
 if __name__ == "__main__":

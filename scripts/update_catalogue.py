@@ -12,16 +12,16 @@ from babel.messages import Catalog
 from babel.messages.pofile import read_po, write_po
 
 import gatviz
+from gatviz.core.graph import BONDS, SPLITS
+from gatviz.core.limits import LIMITS
+from gatviz.core.recipe import CHOICES, PRESETS, Recipe
+from gatviz.core.spec import ATTENTION_KINDS
+from gatviz.core.task import TASKS
 from gatviz.datasets.catalogue import CARDS, CATALOGUE
 from gatviz.datasets.published import CLASS_NAMES
-from gatviz.graph import BONDS, SPLITS
-from gatviz.interop.rebuild import ASSUMPTION_CHOICES
-from gatviz.limits import LIMITS
+from gatviz.interop.checkpoints.rebuild import ASSUMPTION_CHOICES
 from gatviz.messages import LANGUAGES, TABLES
-from gatviz.model.recipe import CHOICES, PRESETS, Recipe
-from gatviz.model.spec import ATTENTION_KINDS
-from gatviz.task import TASKS
-from gatviz.ui.opening.graphs import OWN_CHOICES
+from gatviz.ui.open.graphs import OWN_CHOICES
 
 PACKAGE = Path(gatviz.__file__).parent
 # Each function that takes a message, and as which argument.
@@ -31,8 +31,9 @@ TAKES_WORDS = {
 }  # fmt: skip
 # Only programs and the command line reach these, and they speak English.
 NOT_IN_THE_APP = (
-    "capturing/", "cli/", "sweep.py", "export.py", "loading.py", "saved.py", "analysis/series.py",
-    "analysis/attribution.py", "interop/arrays.py", "interop/to_pyg.py", "readers/objects.py",
+    "interop/capture/", "cli/", "figures/export.py", "datasets/loading.py", "model/saved.py",
+    "analysis/series.py", "analysis/attribution.py", "interop/arrays.py",
+    "interop/checkpoints/to_pyg.py", "readers/networks/objects.py",
 )  # fmt: skip
 
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from gatviz.datasets.catalogue import CATALOGUE, SAMPLES
-from gatviz.export import graph_tables
+from gatviz.figures.export import graph_tables
 
 folder = Path(__file__).parents[1] / "sample_graphs"
 for sample in SAMPLES:

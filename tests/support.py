@@ -9,9 +9,9 @@ import torch
 from PIL import Image
 
 import gatviz
-from gatviz.graph import TEST, TRAIN, UNLABELLED, UNUSED, VALIDATION, build_graph
-from gatviz.model.spec import ModelSpec
-from gatviz.training.run import Run
+from gatviz.core.graph import TEST, TRAIN, UNLABELLED, UNUSED, VALIDATION, build_graph
+from gatviz.core.spec import ModelSpec
+from gatviz.model.training.run import Run
 
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"

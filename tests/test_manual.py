@@ -6,10 +6,10 @@ from dataclasses import asdict
 import pytest
 
 import gatviz
+from gatviz.core.recipe import PRESETS
 from gatviz.datasets.catalogue import CATALOGUE
+from gatviz.figures.views import VIEWS
 from gatviz.lessons import five_nodes
-from gatviz.model.recipe import PRESETS
-from gatviz.views import VIEWS
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -6,9 +6,9 @@ import sys
 import pytest
 
 import gatviz
-from gatviz import sweep
-from gatviz.model.recipe import Recipe
-from gatviz.training import memory
+from gatviz.cli import sweep
+from gatviz.core.recipe import Recipe
+from gatviz.model.training import memory
 
 
 @pytest.mark.parametrize(

@@ -1,1 +1,1 @@
-"""Measures of attention, from the coefficients alone."""
+"""Measures of attention, the sentences that they support, and the report card."""

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from gatviz.attention import Attention
-from gatviz.errors import GatvizError
-from gatviz.graph import Array
+from gatviz.core.attention import Attention
+from gatviz.core.errors import GatvizError
+from gatviz.core.graph import Array
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ Averages run over receivers with at least two senders: the others have no choice
 import numpy as np
 from scipy.special import entr
 
-from gatviz.attention import Attention, LayerAttention
-from gatviz.errors import GatvizError
-from gatviz.graph import BONDS, UNLABELLED, Array, Graph
-from gatviz.task import task_of
+from gatviz.core.attention import Attention, LayerAttention
+from gatviz.core.errors import GatvizError
+from gatviz.core.graph import BONDS, UNLABELLED, Array, Graph
+from gatviz.core.task import task_of
 
 # Ranks are compared on at most about this many pairs of senders.
 MAX_SENDER_PAIRS = 2_000_000

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from gatviz.analysis import measures
-from gatviz.attention import Attention, HasAttention, attention_of, stored_timeline
-from gatviz.errors import GatvizError, require_range
+from gatviz.core.attention import Attention, HasAttention, attention_of, stored_timeline
+from gatviz.core.errors import GatvizError, require_range
 
 
 def _check_alike(named: Mapping[str, Attention]) -> None:

@@ -5,8 +5,8 @@ from collections import defaultdict
 import numpy as np
 
 from gatviz.analysis import measures
-from gatviz.attention import Attention, LayerAttention
-from gatviz.graph import Graph
+from gatviz.core.attention import Attention, LayerAttention
+from gatviz.core.graph import Graph
 from gatviz.messages import listed, sentence, tr
 
 UNIFORM, NEARLY_UNIFORM, CLEARLY_UNEVEN = 1e-6, 0.05, 0.15  # the first is rounding

@@ -20,8 +20,8 @@ from gatviz.cli.options import (
     sources_argument,
 )
 from gatviz.cli.output import print_result, printable, report_run
-from gatviz.errors import GatvizError
-from gatviz.words import count
+from gatviz.core.errors import GatvizError
+from gatviz.messages.quoting import count
 
 KINDS = ("gat", "gatv2", "uniform")
 
@@ -62,7 +62,7 @@ def app(
     run: str | None, port: int | None, host: str, no_browser: bool, public_hosts: tuple[str, ...]
 ) -> None:
     """Start the app, optionally on a saved RUN."""
-    from gatviz.ui.server import serve
+    from gatviz.ui.serving import serve
 
     serve(host, port, not no_browser, run, public_hosts)
 
@@ -73,7 +73,7 @@ def app(
 @json_option
 def info(sources: tuple[str, ...], as_json: bool, **choices: Any) -> None:
     """Describe a graph, and whatever loading it changed."""
-    from gatviz.graph import SPLITS
+    from gatviz.core.graph import SPLITS
 
     graph = load_sources(sources, choices)
     facts = {
@@ -120,8 +120,8 @@ def train(
     """Train a model on a graph."""
     from tqdm import tqdm
 
-    from gatviz.archive import check_writable
-    from gatviz.training.loop import Training, recipe_for
+    from gatviz.core.archive import check_writable
+    from gatviz.model.training.loop import Training, recipe_for
 
     settings = {
         name: options.pop(name) for name in ("attention", "heads", "layers", "epochs", "seed")
@@ -194,8 +194,8 @@ def import_(
 def heads(run: str, as_json: bool) -> None:
     """Print each head's report card."""
     from gatviz.analysis.verdicts import model_verdict
-    from gatviz.attention import attention_of
-    from gatviz.saved import load_saved
+    from gatviz.core.attention import attention_of
+    from gatviz.model.saved import load_saved
 
     saved = load_saved(run)
     report, verdict = gatviz.head_report(saved), model_verdict(attention_of(saved))
@@ -234,7 +234,7 @@ def heads(run: str, as_json: bool) -> None:
 @click.option("--font-size", type=float, help="A picture's text size in pixels.")
 def export(run: str, output: str, **view: Any) -> None:
     """Write a run's attention to a file; the extension picks the format."""
-    from gatviz.saved import load_saved
+    from gatviz.model.saved import load_saved
 
     if view["graph"] and view["graph"].isdecimal():
         view["graph"] = int(view["graph"])
@@ -274,7 +274,7 @@ def export(run: str, output: str, **view: Any) -> None:
 @json_option
 def sweep(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
     """Train seeds × attention kinds × head counts in parallel."""
-    from gatviz.sweep import describe_sweep, run_sweep
+    from gatviz.cli.sweep import describe_sweep, run_sweep
 
     names = ("seeds", "kinds", "head_counts", "preset", "epochs", "folder", "workers", "scheduler")
     settings = {name: options.pop(name) for name in names}

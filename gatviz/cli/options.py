@@ -8,10 +8,10 @@ import click
 
 import gatviz
 from gatviz.cli.output import printable
-from gatviz.errors import GatvizError
+from gatviz.core.errors import GatvizError
 
 if TYPE_CHECKING:
-    from gatviz.graph import Graph
+    from gatviz.core.graph import Graph
 
 Command = Callable[..., None]
 

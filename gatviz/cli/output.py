@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from gatviz.training.run import Run
+    from gatviz.model.training.run import Run
 
 
 def report_run(

@@ -7,12 +7,12 @@ from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from typing import Any
 
+from gatviz.core.errors import GatvizError, require_choice, require_range
+from gatviz.core.graph import Graph
+from gatviz.core.recipe import PRESETS, Recipe
 from gatviz.datasets import generators, molecules, published, samples
 from gatviz.datasets.downloads import ProgressBars, Source
-from gatviz.errors import GatvizError, require_choice, require_range
-from gatviz.graph import Graph
 from gatviz.messages import Message, tr
-from gatviz.model.recipe import PRESETS, Recipe
 
 
 @dataclass(frozen=True)

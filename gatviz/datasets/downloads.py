@@ -11,7 +11,7 @@ from typing import Any
 
 import platformdirs
 
-from gatviz.errors import DatasetMissingError, blaming
+from gatviz.core.errors import DatasetMissingError, blaming
 from gatviz.messages import Message
 
 RETRY_SECONDS, BUSY = (1, 3), (429, 500, 502, 503, 504)

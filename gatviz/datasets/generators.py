@@ -4,8 +4,8 @@ from itertools import product
 
 import numpy as np
 
-from gatviz.graph import TEST, TRAIN, UNLABELLED, UNUSED, VALIDATION, Array, Graph, build_graph
-from gatviz.splits import stratified_split
+from gatviz.core.graph import TEST, TRAIN, UNLABELLED, UNUSED, VALIDATION, Array, Graph, build_graph
+from gatviz.core.splits import stratified_split
 
 COLOURS, SHAPES = ("green", "purple"), ("circle", "square")
 ROLES = ("colour witness", "shape witness", "decoy")

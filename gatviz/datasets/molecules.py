@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from gatviz.graph import ALL_ATOMS, Array, Graph, build_graph
+from gatviz.core.graph import ALL_ATOMS, Array, Graph, build_graph
 
 # The rule of `molecules`: a carboxylic acid group, whose three atoms are the right ones.
 ACID = "[CX3](=O)[OX2H1]"
@@ -25,8 +25,8 @@ TOXIC_GROUPS = ("NO₂ atoms", "NH₂ atoms")
 
 
 def _from_table(name: str, data: bytes, label: str, **choices: str) -> Graph:
-    from gatviz.readers.column_roles import interpret
     from gatviz.readers.files import read_files
+    from gatviz.readers.interpreting import interpret
     from gatviz.readers.raw import Choices
 
     chosen = Choices(label=label, **choices)  # type: ignore[arg-type]
@@ -46,9 +46,9 @@ def bbbp(name: str, files: dict[str, bytes], split: str) -> Graph:
 
 
 def mutagenicity(name: str, files: dict[str, bytes], split: str) -> Graph:
-    from gatviz.readers.chemistry import describe, from_atoms, smiles_of
-    from gatviz.readers.graph_sets import tu_parts
-    from gatviz.readers.molecules import combine
+    from gatviz.readers.molecules.chemistry import describe, from_atoms, smiles_of
+    from gatviz.readers.molecules.encoding import combine
+    from gatviz.readers.networks.graph_sets import tu_parts
     from gatviz.readers.splitting import with_made_split
 
     with zipfile.ZipFile(io.BytesIO(*files.values())) as archive:
@@ -92,7 +92,7 @@ def _toxic_groups(elements: Array, marked_bonds: Array) -> Array:
 
 
 def acids(split: str) -> Graph:
-    from gatviz.readers.chemistry import chemistry, parse
+    from gatviz.readers.molecules.chemistry import chemistry, parse
 
     chem, rng = chemistry(), np.random.default_rng(0)
     listed = (package_files("gatviz.datasets") / "familiar.smi").read_text("utf-8").splitlines()

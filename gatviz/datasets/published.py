@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from gatviz.graph import TEST, TRAIN, UNLABELLED, UNUSED, VALIDATION, Graph, build_graph
-from gatviz.splits import stratified_split
+from gatviz.core.graph import TEST, TRAIN, UNLABELLED, UNUSED, VALIDATION, Graph, build_graph
+from gatviz.core.splits import stratified_split
 
 CLASS_NAMES = {
     "cora": (

@@ -3,10 +3,10 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from gatviz.core.errors import blaming
+from gatviz.core.recipe import Recipe
 from gatviz.datasets.catalogue import CATALOGUE, differences
-from gatviz.errors import blaming
 from gatviz.messages import Message
-from gatviz.model.recipe import Recipe
 
 Dials = tuple[tuple[str, Any], ...]
 DEFAULT_MODEL = "default"

@@ -1,1 +1,1 @@
-"""Every view as a function from data to a Plotly figure."""
+"""Charts, every view by its name, and files for other programs."""

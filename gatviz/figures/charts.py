@@ -5,11 +5,11 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from gatviz.analysis import measures
-from gatviz.attention import Attention
-from gatviz.errors import GatvizError
-from gatviz.figures import theme
-from gatviz.figures.overview import overview_of
-from gatviz.graph import Array, Graph
+from gatviz.core.attention import Attention
+from gatviz.core.errors import GatvizError
+from gatviz.core.graph import Array, Graph
+from gatviz.drawing import theme
+from gatviz.drawing.overview import overview_of
 from gatviz.messages import tr
 
 MAX_BARS, MAX_CURVE_POINTS, MAX_DOTS = 24, 600, 5000

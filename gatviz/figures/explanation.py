@@ -8,17 +8,17 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gatviz.analysis.attribution import Attribution, total_effects
-from gatviz.attention import Attention, LayerAttention
-from gatviz.figures import theme
-from gatviz.figures.geometry import SIZES, arrange, overview_width
-from gatviz.figures.layout import layout
-from gatviz.figures.network import cut_out, digits_for
-from gatviz.figures.overview import overview_of
-from gatviz.figures.scene import Panel, Scene
-from gatviz.figures.traces import network_figure, scale_trace
-from gatviz.graph import Array, Graph
+from gatviz.core.attention import Attention, LayerAttention
+from gatviz.core.graph import Array, Graph
+from gatviz.drawing import theme
+from gatviz.drawing.geometry import SIZES, arrange, overview_width
+from gatviz.drawing.layout import layout
+from gatviz.drawing.network import cut_out, digits_for
+from gatviz.drawing.overview import overview_of
+from gatviz.drawing.scene import Panel, Scene
+from gatviz.drawing.traces import network_figure, scale_trace
 from gatviz.messages import Message, tr
-from gatviz.words import shorten
+from gatviz.messages.quoting import shorten
 
 MAX_EDGES, NAMED_EDGES, MAX_EFFECTS = 120, 10, 40
 MAX_DECIMALS = 6  # a smaller change in a float32 probability is rounding

@@ -7,13 +7,13 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gatviz.analysis import measures
-from gatviz.attention import Attention
-from gatviz.errors import GatvizError
-from gatviz.figures import theme
-from gatviz.figures.geometry import arrange
-from gatviz.graph import Array
+from gatviz.core.attention import Attention
+from gatviz.core.errors import GatvizError
+from gatviz.core.graph import Array
+from gatviz.drawing import theme
+from gatviz.drawing.geometry import arrange
 from gatviz.messages import say, tr
-from gatviz.words import shorten
+from gatviz.messages.quoting import shorten
 
 MAX_MATRIX, MAX_CLASSES, MAX_NUMBERED_CELLS = 150, 40, 470
 # Translucent, so that the page's own text colour reads on them in both themes.

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
-from gatviz.attention import Attention
-from gatviz.figures import theme
-from gatviz.figures.geometry import SIZES
-from gatviz.figures.scene import Frame, Panel, Scene
-from gatviz.figures.traces import network_figure
-from gatviz.graph import Array, Graph
+from gatviz.core.attention import Attention
+from gatviz.core.graph import Array, Graph
+from gatviz.drawing import theme
+from gatviz.drawing.geometry import SIZES
+from gatviz.drawing.scene import Frame, Panel, Scene
+from gatviz.drawing.traces import network_figure
 
 UNLIT_WIDTH, LIT_WIDTH = 0.06, 0.14
 

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from gatviz.attention import Attention, LayerAttention
-from gatviz.errors import GatvizError, blaming
-from gatviz.graph import UNLABELLED, UNUSED, Array, Graph
-from gatviz.limits import check_limit
-from gatviz.readers.columns import categories
-from gatviz.readers.objects import to_numpy
+from gatviz.core.attention import Attention, LayerAttention
+from gatviz.core.errors import GatvizError, blaming
+from gatviz.core.graph import UNLABELLED, UNUSED, Array, Graph
+from gatviz.core.limits import check_limit
+from gatviz.messages.quoting import some
+from gatviz.readers.columns.values import categories
+from gatviz.readers.networks.objects import to_numpy
 from gatviz.readers.raw import as_text
-from gatviz.words import some
 
 SUM_TOLERANCE = 0.02  # wide enough for half precision
 

@@ -10,14 +10,14 @@ from scipy.sparse import csgraph
 from gatviz.analysis import measures
 from gatviz.analysis.attribution import attribute
 from gatviz.analysis.verdicts import favoured_right_edges
-from gatviz.attention import Attention
-from gatviz.caching import remembered
+from gatviz.core.attention import Attention
+from gatviz.core.caching import remembered
+from gatviz.core.graph import TEST, Array
+from gatviz.core.recipe import PRESETS
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.datasets.setups import Setup
-from gatviz.graph import TEST, Array
-from gatviz.model.recipe import PRESETS
-from gatviz.probing.interventions import Intervention, removal_effects, score_change
-from gatviz.training.run import Run
+from gatviz.model.probing.interventions import Intervention, removal_effects, score_change
+from gatviz.model.training.run import Run
 
 SEEDS = (0, 1, 2)
 CROSSINGS, NOISES = (0, 0.1, 0.3, 0.5, 0.65), (0.1, 0.5, 1, 2)

@@ -7,12 +7,12 @@ from itertools import combinations
 import numpy as np
 import torch
 
-from gatviz.attention import Attention, LayerAttention
+from gatviz.core.attention import Attention, LayerAttention
+from gatviz.core.graph import Array, Graph, build_graph
+from gatviz.core.spec import LayerSpec, ModelSpec
 from gatviz.datasets.samples import five_nodes
-from gatviz.graph import Array, Graph, build_graph
-from gatviz.model import dense
-from gatviz.model.spec import LayerSpec, ModelSpec
-from gatviz.training.run import Run
+from gatviz.model.layers import dense
+from gatviz.model.training.run import Run
 
 GRAPH = replace(five_nodes(), catalogue_name="five-nodes")
 MISLED = GRAPH.find("C")

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from gatviz.graph import Array, Graph
-from gatviz.probing.worked import Worked
+from gatviz.core.graph import Array, Graph
+from gatviz.model.probing.worked import Worked
 
 MAX_SENDERS, MAX_ENTRIES, MAX_HEADS = 8, 4, 8
 STEPS = {

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from gatviz.errors import GatvizError
+from gatviz.core.errors import GatvizError
 from gatviz.messages import catalogue, speaking
 
 

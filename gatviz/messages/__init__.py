@@ -13,7 +13,7 @@ from functools import cache, reduce
 from importlib.resources import files
 from typing import Any, Self
 
-from gatviz.words import some
+from gatviz.messages.quoting import some
 
 LANGUAGES = {"en": "English", "ja": "日本語"}
 # The app sets it for each visitor. The library and the command line leave it alone.

@@ -1,1 +1,1 @@
-"""The network: its description, the dense reference and the sparse layers."""
+"""All that has weights: the layers, their training, and what can be asked of a trained run."""

@@ -7,25 +7,25 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from gatviz.archive import open_zip
-from gatviz.errors import GatvizError, blaming, refusal
-from gatviz.limits import LIMITS, check_limit
+from gatviz.core.archive import open_zip
+from gatviz.core.errors import GatvizError, blaming, refusal
+from gatviz.core.limits import LIMITS, check_limit
 from gatviz.messages import Note, Notes
-from gatviz.readers import column_names
-from gatviz.readers.delimited import read_delimited
-from gatviz.readers.dot import read_dot
-from gatviz.readers.edge_tables import read_grids, read_linqs
-from gatviz.readers.exports import unpacked
-from gatviz.readers.gml import read_gml
-from gatviz.readers.graph_sets import TU_FILE, read_tu
-from gatviz.readers.grids import Grid, read_workbook
-from gatviz.readers.line_formats import read_adjacency_list, read_pajek, read_sif
-from gatviz.readers.matrices import read_matrix_market, read_npz
-from gatviz.readers.molecule_files import molecule_table, read_sdf
-from gatviz.readers.node_link import read_json
+from gatviz.readers.columns import names
+from gatviz.readers.molecules.files import molecule_table, read_sdf
+from gatviz.readers.networks.dot import read_dot
+from gatviz.readers.networks.gml import read_gml
+from gatviz.readers.networks.graph_sets import TU_FILE, read_tu
+from gatviz.readers.networks.line_formats import read_adjacency_list, read_pajek, read_sif
+from gatviz.readers.networks.matrices import read_matrix_market, read_npz
+from gatviz.readers.networks.node_link import read_json
+from gatviz.readers.networks.xml_formats import read_xml
 from gatviz.readers.raw import Choices, RawGraph
+from gatviz.readers.tables.delimited import read_delimited
+from gatviz.readers.tables.edge_tables import read_grids, read_linqs
+from gatviz.readers.tables.grids import Grid, read_workbook
+from gatviz.readers.tables.other_programs import unpacked
 from gatviz.readers.text import decode
-from gatviz.readers.xml_formats import read_xml
 
 File = tuple[str, bytes]
 
@@ -84,7 +84,7 @@ def are_edges_and_nodes(files: Sequence[File]) -> bool:
     except GatvizError:
         return False
     titles = [raw.made.get("id", ""), *raw.nodes]
-    return not raw.nodes.empty and not column_names.edge_ends(titles)
+    return not raw.nodes.empty and not names.edge_ends(titles)
 
 
 def _extension(name: str) -> str:

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gatviz.errors import refusal
-from gatviz.graph import Array, Features
-from gatviz.limits import check_limit
+from gatviz.core.errors import refusal
+from gatviz.core.graph import Array, Features
+from gatviz.core.limits import check_limit
 from gatviz.messages import Notes
+from gatviz.messages.quoting import some
 from gatviz.readers.spelling import match_ids
-from gatviz.words import some
 
 NONE = "none"
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gatviz.graph import Array
+from gatviz.core.graph import Array
 from gatviz.messages import Notes
 
 

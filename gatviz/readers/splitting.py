@@ -4,12 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 
-from gatviz.errors import refusal
-from gatviz.graph import TEST, TRAIN, Array, Graph
+from gatviz.core.errors import refusal
+from gatviz.core.graph import TEST, TRAIN, Array, Graph
+from gatviz.core.splits import (
+    scaffold_split,
+    set_split,
+    strata_of,
+    stratified_split,
+    with_validation,
+)
 from gatviz.messages import Note, Notes
-from gatviz.readers.chemistry import copy_numbers, scaffold_numbers
-from gatviz.readers.given_split import GivenSplit
-from gatviz.splits import scaffold_split, set_split, strata_of, stratified_split, with_validation
+from gatviz.readers.columns.given_split import GivenSplit
+from gatviz.readers.molecules.chemistry import copy_numbers, scaffold_numbers
 
 
 def with_made_split(graph: Graph, kind: str) -> Graph:

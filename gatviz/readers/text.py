@@ -4,7 +4,7 @@ import io
 
 import chardet
 
-from gatviz.errors import refusal
+from gatviz.core.errors import refusal
 from gatviz.messages import Notes
 
 # What editors and spreadsheets save. With every encoding to choose from, short files are misread.

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from gatviz.core.graph import Graph
 from gatviz.figures.lit_step import lit_step
-from gatviz.graph import Graph
 from gatviz.lessons.steps import build_step, input_row, number, shown_rows, step_keys, written_out
 from gatviz.lessons.text import load_text
 from gatviz.messages import catalogue, language, tr
-from gatviz.probing.worked import Worked, work_out
+from gatviz.model.probing.worked import Worked, work_out
+from gatviz.server.viewed_model import Model
 from gatviz.ui import selection, state, widgets
-from gatviz.ui.model import Model
 
 SYMBOLS = {"a_receiver": "aᵣ", "a_sender": "aₛ", "a_edge": "aₑ", "W_receiver": "Wᵣ", "W_edge": "Wₑ"}
 # Given the steps' keys and their short names, shows a control and returns the chosen key.

@@ -6,14 +6,14 @@ from typing import Any
 
 import streamlit as st
 
-from gatviz.attention import Attention
-from gatviz.caching import remembered
-from gatviz.figures.overview import centre_for
+from gatviz.core.attention import Attention
+from gatviz.core.caching import remembered
+from gatviz.drawing import drawing_data
+from gatviz.drawing.overview import centre_for
+from gatviz.drawing.script import asset, script
 from gatviz.messages import say, tr
+from gatviz.server.routes import PLOTLY_URL, Published
 from gatviz.ui import state, widgets
-from gatviz.ui.routes import PLOTLY_URL, Published
-from gatviz.viewer import drawing_data
-from gatviz.viewer.script import asset, script
 
 View = dict[str, Any]
 SHARED_VIEW = ("node", "hops", "direction", "scope", "colour", "min", "magnify")

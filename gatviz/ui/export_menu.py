@@ -6,13 +6,13 @@ from functools import partial
 
 import streamlit as st
 
-from gatviz import export
-from gatviz.errors import GatvizError
+from gatviz.core.errors import GatvizError
+from gatviz.figures import export
 from gatviz.messages import tr
+from gatviz.server.viewed_model import Model
+from gatviz.server.workspace import SHARED
 from gatviz.ui import language, state
-from gatviz.ui.choosing import WITHDRAWN
-from gatviz.ui.model import Model
-from gatviz.ui.workspace import SHARED
+from gatviz.ui.model_lookup import WITHDRAWN
 
 MakeFile = Callable[[], bytes]
 PICTURES = {"svg": "SVG", "png": "PNG", "pdf": "PDF"}

@@ -6,17 +6,17 @@ import numpy as np
 import streamlit as st
 
 from gatviz.analysis.measures import disagreement_by_graph, most_telling_graph
-from gatviz.attention import Attention
-from gatviz.caching import remembered
-from gatviz.errors import GatvizError
-from gatviz.graph import Array
+from gatviz.core.attention import Attention
+from gatviz.core.caching import remembered
+from gatviz.core.errors import GatvizError
+from gatviz.core.graph import Array
+from gatviz.core.task import task_of
+from gatviz.drawing.drawing_data import is_whole
 from gatviz.messages import Message, tr
-from gatviz.task import task_of
+from gatviz.messages.quoting import shorten
+from gatviz.server.viewed_model import Model
 from gatviz.ui import state, widgets
 from gatviz.ui.component import viewer
-from gatviz.ui.model import Model
-from gatviz.viewer.drawing_data import is_whole
-from gatviz.words import shorten
 
 PAGE_SIZE = 12
 SORTS = {

@@ -3,8 +3,8 @@
 import streamlit as st
 
 from gatviz.messages import tr
+from gatviz.server.middleware import WRONG_TOKEN
 from gatviz.ui import state, widgets
-from gatviz.ui.middleware import WRONG_TOKEN
 
 
 def show_warnings() -> None:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from gatviz.core.task import Labels
 from gatviz.messages import tr
-from gatviz.task import Labels
+from gatviz.server.viewed_model import Model
 from gatviz.ui import state, widgets
-from gatviz.ui.model import Model
 
 ALL = -1
 

@@ -34,7 +34,7 @@ def _renderer(name: str) -> Callable[[], None]:
         with import_module("gatviz.ui.widgets").errors_shown():
             if name != "learn":
                 import_module("gatviz.ui.keeping").show_warnings()
-            import_module(f"gatviz.ui.pages.{name}").render()
+            import_module(f"gatviz.ui.{name}.page").render()
 
     return render
 

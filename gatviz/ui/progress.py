@@ -8,15 +8,16 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from gatviz.core.errors import GatvizError
 from gatviz.datasets.setups import DEFAULT_MODEL
-from gatviz.errors import GatvizError
 from gatviz.figures.charts import training_curves
 from gatviz.messages import Message, tr
-from gatviz.ui import language, shared_training, space, state, widgets
-from gatviz.ui.jobs import Ticket
-from gatviz.ui.run_facts import Plan
-from gatviz.ui.store import Item
-from gatviz.ui.workspace import Pending
+from gatviz.server import shared_training
+from gatviz.server.jobs import Ticket
+from gatviz.server.run_facts import Plan
+from gatviz.server.store import Item
+from gatviz.server.workspace import Pending
+from gatviz.ui import language, space, state, widgets
 
 POLL_SECONDS, WATCHED_SECONDS = 0.5, 3
 CURVES_HELP = Message("Lower loss is better. The training curves include dropout.")

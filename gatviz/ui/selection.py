@@ -4,28 +4,28 @@ import streamlit as st
 
 from gatviz.analysis.measures import most_telling_node
 from gatviz.analysis.verdicts import model_verdict
-from gatviz.attention import Attention
-from gatviz.caching import remembered
+from gatviz.core.attention import Attention
+from gatviz.core.caching import remembered
+from gatviz.core.errors import GatvizError
+from gatviz.core.graph import Graph
 from gatviz.datasets.catalogue import CATALOGUE, default_recipe
 from gatviz.datasets.setups import DEFAULT_MODEL, Setup
-from gatviz.errors import GatvizError
-from gatviz.graph import Graph
+from gatviz.drawing.drawing_data import frame_epochs
 from gatviz.messages import listed, sentence, tr
+from gatviz.server import shared_training
+from gatviz.server.run_facts import changed_settings
+from gatviz.server.viewed_model import Model
+from gatviz.server.workspace import SHARED
 from gatviz.ui import (
-    choosing,
     export_menu,
     graph_set,
     label_choice,
+    model_lookup,
     progress,
-    shared_training,
     sharing,
     state,
     widgets,
 )
-from gatviz.ui.model import Model
-from gatviz.ui.run_facts import changed_settings
-from gatviz.ui.workspace import SHARED
-from gatviz.viewer.drawing_data import frame_epochs
 
 verdict_of = remembered(2, has_words=True)(model_verdict)
 
@@ -52,7 +52,7 @@ def graph_picker(with_shared: bool = False, **options: object) -> str:
     if is_shared:
         workspace.shared_keys[view["graph"]] = None
     else:
-        view["graph"] = choosing.graph_of_run(view["run"]) or view["graph"]
+        view["graph"] = model_lookup.graph_of_run(view["run"]) or view["graph"]
     if with_shared:
         titles = _shared_titles(list(workspace.shared_keys)) | titles
     if view["graph"] == "own-1" and "own-1" not in titles and workspace.opening:
@@ -78,7 +78,7 @@ def _model_picker(graph_key: str, key: str, title: str, width: int = 300) -> Non
         state.select(graph_key)
         state.change_view({"run": chosen})
 
-    titles = choosing.titles_on(graph_key) | {key: title}
+    titles = model_lookup.titles_on(graph_key) | {key: title}
     widgets.picker(
         tr("Model"), titles, key, pick, "model", label_visibility="collapsed", width=width
     )
@@ -90,7 +90,7 @@ def model_bar(with_epoch: bool = False) -> Model | None:
     with bar:
         graph_key = graph_picker(True, label_visibility="collapsed", width=220)
     try:
-        model, refusal = choosing.find(graph_key, view["run"]), ""
+        model, refusal = model_lookup.find(graph_key, view["run"]), ""
     except GatvizError as error:
         model, refusal = None, str(error)
     if not isinstance(model, Model):
@@ -99,7 +99,7 @@ def model_bar(with_epoch: bool = False) -> Model | None:
             for key, (default, _) in state.FIELDS.items()
             if key == "graph" or view[key] != default
         )
-        if choosing.titles_on(graph_key):
+        if model_lookup.titles_on(graph_key):
             with bar:
                 _model_picker(graph_key, "", tr("Choose a model"))
         if refusal:

@@ -5,9 +5,9 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from gatviz.messages import tr
+from gatviz.server.viewed_model import Model
+from gatviz.server.workspace import SHARED
 from gatviz.ui import state, widgets
-from gatviz.ui.model import Model
-from gatviz.ui.workspace import SHARED
 
 
 def _show_link(**changes: str | None) -> None:

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from gatviz.messages import tr
+from gatviz.server.shared_training import OPENING_GRAPH
+from gatviz.server.store import IDLE_DAYS, Item
+from gatviz.server.workspace import quota
 from gatviz.ui import state, widgets
-from gatviz.ui.shared_training import OPENING_GRAPH
-from gatviz.ui.store import IDLE_DAYS, Item
-from gatviz.ui.workspace import quota
 
 
 def megabytes(size: int) -> str:

@@ -7,16 +7,16 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from gatviz.core.errors import GatvizError
 from gatviz.datasets.setups import DEFAULT_MODEL
-from gatviz.errors import GatvizError
-from gatviz.figures.theme import COLOURINGS
+from gatviz.drawing.theme import COLOURINGS
 from gatviz.messages import listed, tr
+from gatviz.server.middleware import VISITOR_COOKIE
+from gatviz.server.owner import owner_secret
+from gatviz.server.shared_training import OPENING_GRAPH, WORKSPACES
+from gatviz.server.viewed_model import Model
+from gatviz.server.workspace import Workspace
 from gatviz.ui import language
-from gatviz.ui.middleware import VISITOR_COOKIE
-from gatviz.ui.model import Model
-from gatviz.ui.owner import owner_secret
-from gatviz.ui.shared_training import OPENING_GRAPH, WORKSPACES
-from gatviz.ui.workspace import Workspace
 
 T = TypeVar("T")
 TABS = ("report", "two-heads", "matrices", "two-runs", "embeddings", "matter", "why")

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from gatviz.errors import GatvizError
+from gatviz.core.errors import GatvizError
 from gatviz.messages import TABLES, tr
 from gatviz.ui import state
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 import gatviz
 from gatviz.analysis import measures
 from gatviz.analysis.verdicts import model_verdict
-from gatviz.model.spec import LayerSpec
-from gatviz.probing.embeddings import principal_plane
+from gatviz.core.spec import LayerSpec
+from gatviz.model.probing.embeddings import principal_plane
 from tests.support import attention_from_rows, close, random_run
 
 # Node 0 hears 0, 1 and 2; node 1 hears 0 and 1; node 2 has no choice and is left out.

@@ -11,7 +11,7 @@ import gatviz
 from gatviz.analysis.attribution import attribute
 from gatviz.analysis.measures import distance_by_node, head_distances
 from tests.browser.driver import VIEWER
-from tests.capturing.models import Net, X
+from tests.interop.capture.models import Net, X
 from tests.support import ROOT
 
 TABS = {

@@ -10,8 +10,8 @@ import pypdf
 import pytest
 
 import gatviz
-from gatviz.figures import theme
-from gatviz.model.spec import LayerSpec
+from gatviz.core.spec import LayerSpec
+from gatviz.drawing import theme
 from tests.support import HOSTILE_NAMES, awkward_graph, close, random_run, share_of_colour
 
 # NaN, which parts the shapes of a trace, becomes null.

@@ -10,7 +10,7 @@ from marionette_driver.keys import Keys
 from marionette_driver.marionette import Marionette
 
 import gatviz
-from gatviz.figures import theme
+from gatviz.drawing import theme
 from tests.browser.driver import PLACE_OF_NODE, VIEWER, WAIT_MS
 from tests.browser.test_drawing import share_of_colour
 from tests.chromium import find_firefox

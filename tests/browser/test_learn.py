@@ -7,7 +7,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 import gatviz
 from gatviz.lessons import experiments
-from gatviz.training.loop import fit
+from gatviz.model.training.loop import fit
 
 READY = ".st-key-prose [role=radiogroup]"
 

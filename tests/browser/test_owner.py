@@ -16,7 +16,7 @@ from playwright.sync_api import expect
 from websockets.sync.client import connect
 
 import gatviz
-from gatviz.ui.middleware import VISITOR_COOKIE
+from gatviz.server.middleware import VISITOR_COOKIE
 from tests.browser.driver import GATVIZ, VIEWER, serving
 from tests.support import ROOT, alpha_into
 

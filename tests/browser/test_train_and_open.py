@@ -6,7 +6,7 @@ import torch
 from playwright.sync_api import expect
 
 import gatviz
-from gatviz.interop.to_pyg import pyg_state_dict
+from gatviz.interop.checkpoints.to_pyg import pyg_state_dict
 from tests.support import HOSTILE_NAMES, alpha_into
 
 NAMES = [*HOSTILE_NAMES, "佐藤", "![x](http://127.0.0.1:0/x.png)"]

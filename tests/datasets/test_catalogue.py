@@ -3,9 +3,9 @@ import pytest
 
 import gatviz
 from gatviz import GatvizError
+from gatviz.core.graph import TEST, TRAIN, UNLABELLED, VALIDATION
 from gatviz.datasets.catalogue import CATALOGUE, SAMPLES
-from gatviz.export import graph_tables
-from gatviz.graph import TEST, TRAIN, UNLABELLED, VALIDATION
+from gatviz.figures.export import graph_tables
 from tests.support import ROOT
 
 PUBLISHED = {

@@ -13,12 +13,12 @@ from scipy.spatial import KDTree
 
 import gatviz
 from gatviz import GatvizError
-from gatviz.figures import overview, theme
+from gatviz.core.spec import LayerSpec
+from gatviz.drawing import overview, theme
+from gatviz.drawing.geometry import arrange, wedges
+from gatviz.drawing.layout import layout
 from gatviz.figures.explanation import effect_texts
-from gatviz.figures.geometry import arrange, wedges
-from gatviz.figures.layout import layout
-from gatviz.model.spec import LayerSpec
-from gatviz.views import VIEWS
+from gatviz.figures.views import VIEWS
 from tests.support import HOSTILE_NAMES, attention_from_rows, awkward_graph, close, random_run
 
 

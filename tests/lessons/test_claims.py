@@ -8,7 +8,7 @@ import pytest
 from gatviz.analysis.measures import self_share
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.lessons import experiments, five_nodes
-from gatviz.training.loop import fit
+from gatviz.model.training.loop import fit
 from tests.support import close, dense_of
 
 seeds = pytest.mark.parametrize("seed", range(3))

@@ -4,11 +4,11 @@ from itertools import product
 import pytest
 
 import gatviz
+from gatviz.core.spec import LayerSpec
 from gatviz.lessons.five_nodes import paper_run
 from gatviz.lessons.steps import build_step, number, step_keys, written_out
 from gatviz.lessons.text import load_text
-from gatviz.model.spec import LayerSpec
-from gatviz.probing.worked import work_out
+from gatviz.model.probing.worked import work_out
 from tests.support import random_run
 
 LESSONS = list("123456789")

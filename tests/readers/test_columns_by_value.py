@@ -15,10 +15,10 @@ from torch_geometric.data import Data
 
 import gatviz
 from gatviz import GatvizError
-from gatviz.graph import TEST, TRAIN, VALIDATION
-from gatviz.loading import read_uploads
+from gatviz.core.graph import TEST, TRAIN, VALIDATION
+from gatviz.datasets.loading import read_uploads
+from gatviz.readers.columns.target_rules import GRAPH_RULES, NODE_RULES
 from gatviz.readers.raw import Choices
-from gatviz.readers.target_rules import GRAPH_RULES, NODE_RULES
 from tests.support import ROOT, close, shared
 
 SMILES = [f"{'C' * length}{group}" for length in range(2, 7) for group in ("O", "N", "Cl", "C#N")]

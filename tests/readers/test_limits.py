@@ -12,7 +12,7 @@ import pytest
 
 import gatviz
 from gatviz import GatvizError
-from gatviz.limits import LIMITS
+from gatviz.core.limits import LIMITS
 from tests.support import ROOT
 
 LAUGHS = '<!DOCTYPE g [<!ENTITY a "ha"><!ENTITY b "&a;&a;&a;&a;">]><graphml>&b;</graphml>'

@@ -15,7 +15,7 @@ from torch_geometric.transforms import ToSparseTensor
 
 import gatviz
 from gatviz import GatvizError
-from gatviz.limits import LIMITS
+from gatviz.core.limits import LIMITS
 from tests.readers.test_round_trips import PLAIN_IDS, graphs
 from tests.support import close, shared
 

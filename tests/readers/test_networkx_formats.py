@@ -10,7 +10,7 @@ from hypothesis import assume, event, given
 from hypothesis import strategies as st
 
 from gatviz import GatvizError
-from gatviz.loading import read_uploads
+from gatviz.datasets.loading import read_uploads
 from gatviz.readers.raw import Choices
 from tests.readers.test_round_trips import IDS, arcs, graphs, written
 

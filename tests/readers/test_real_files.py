@@ -3,7 +3,7 @@
 import pytest
 
 import gatviz
-from gatviz.loading import read_uploads
+from gatviz.datasets.loading import read_uploads
 from gatviz.readers.raw import Choices
 from tests.support import close, shared
 

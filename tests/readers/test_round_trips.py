@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from torch_geometric.data import Data
 
 import gatviz
-from gatviz.loading import read_uploads
+from gatviz.datasets.loading import read_uploads
 from gatviz.readers.raw import Choices
 from tests.support import HOSTILE_NAMES
 

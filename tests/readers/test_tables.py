@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 
 import gatviz
 from gatviz import GatvizError
-from gatviz.graph import TEST, TRAIN, VALIDATION
-from gatviz.loading import read_uploads
+from gatviz.core.graph import TEST, TRAIN, VALIDATION
+from gatviz.core.splits import stratified_split
+from gatviz.datasets.loading import read_uploads
 from gatviz.readers.raw import Choices
-from gatviz.splits import stratified_split
 from tests.support import close
 
 EDGES = "source,target\na,b\nb,c\nc,a\nc,d\nd,e\ne,f\n"

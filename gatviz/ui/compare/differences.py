@@ -6,13 +6,13 @@ import numpy as np
 import streamlit as st
 
 from gatviz.analysis.measures import distance_by_node, furthest_pair
-from gatviz.attention import Attention
-from gatviz.caching import remembered
-from gatviz.figures.network import head_title, head_values
+from gatviz.core.attention import Attention
+from gatviz.core.caching import remembered
+from gatviz.drawing.network import head_title, head_values
 from gatviz.messages import tr
+from gatviz.server.viewed_model import Model
 from gatviz.ui import state, widgets
 from gatviz.ui.component import grid_view, viewer
-from gatviz.ui.model import Model
 
 RANKED_NODES = 50
 _furthest_pair = remembered()(furthest_pair)

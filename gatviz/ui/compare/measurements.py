@@ -7,15 +7,15 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from gatviz.caching import remembered
-from gatviz.figures.network import head_title
+from gatviz.analysis.report import head_report, with_changes
+from gatviz.core.caching import remembered
+from gatviz.drawing.network import head_title
+from gatviz.figures.views import plot
 from gatviz.messages import fill, labels, say, tr
-from gatviz.report import head_report, with_changes
-from gatviz.saved import Saved
-from gatviz.training.run import Run
+from gatviz.model.saved import Saved
+from gatviz.model.training.run import Run
+from gatviz.server.viewed_model import Model
 from gatviz.ui import selection, state, widgets
-from gatviz.ui.model import Model
-from gatviz.views import plot
 
 FORMATS = {"unevenness": "%.3g", "entropy": "%.3f"}
 

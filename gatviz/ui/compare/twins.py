@@ -5,13 +5,13 @@ from dataclasses import replace
 import streamlit as st
 
 from gatviz.analysis.measures import match_heads
-from gatviz.attention import Attention
+from gatviz.core.attention import Attention
+from gatviz.core.spec import ATTENTION_KINDS
 from gatviz.messages import listed, tr
-from gatviz.model.spec import ATTENTION_KINDS
-from gatviz.ui import choosing, progress, selection, state, widgets
+from gatviz.server.viewed_model import Model
+from gatviz.server.workspace import SHARED
+from gatviz.ui import model_lookup, progress, selection, state, widgets
 from gatviz.ui.component import grid_view, viewer
-from gatviz.ui.model import Model
-from gatviz.ui.workspace import SHARED
 
 MAX_PAIRS = 8
 
@@ -20,13 +20,15 @@ def two_runs(part: Model) -> None:
     model = part.whole or part
     graph_key, view = model.graph_key, state.view()
     titles = {
-        key: title for key, title in choosing.titles_on(graph_key).items() if key != model.key
+        key: title for key, title in model_lookup.titles_on(graph_key).items() if key != model.key
     }
     under_way = progress.under_way(graph_key)
     key = view["other"] or next(reversed(titles), None)
     other = None
     with widgets.errors_shown():
-        other = choosing.find(graph_key, key) if key and not graph_key.startswith(SHARED) else None
+        other = (
+            model_lookup.find(graph_key, key) if key and not graph_key.startswith(SHARED) else None
+        )
     with st.container(horizontal=True, vertical_alignment="center"):
         _twin_buttons(model.stored)
         if titles:

@@ -6,12 +6,12 @@ import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 
+from gatviz.core.spec import ATTENTION_KINDS
 from gatviz.figures import heatmaps
 from gatviz.lessons import five_nodes
 from gatviz.lessons.steps import number
-from gatviz.model import dense
-from gatviz.model.spec import ATTENTION_KINDS
-from gatviz.probing.worked import work_out
+from gatviz.model.layers import dense
+from gatviz.model.probing.worked import work_out
 from gatviz.ui import state, widgets
 from gatviz.ui.calculation import calculation
 from gatviz.ui.learn.lesson_controls import Facts, LessonControls

@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
-from gatviz.attention import Attention
+from gatviz.core.attention import Attention
 from gatviz.datasets.setups import Setup
+from gatviz.drawing.drawing_data import frame_epochs
 from gatviz.lessons.text import Text, load_text
-from gatviz.training.run import Run
-from gatviz.ui import progress, shared_training, state, widgets
+from gatviz.model.training.run import Run
+from gatviz.server import shared_training
+from gatviz.ui import progress, state, widgets
 from gatviz.ui.component import viewer
-from gatviz.viewer.drawing_data import frame_epochs
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go

@@ -8,14 +8,14 @@ import streamlit as st
 
 from gatviz.analysis.attribution import attribute
 from gatviz.analysis.measures import most_telling_node, self_share
+from gatviz.core.graph import Array
+from gatviz.core.spec import MERGES
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.figures import charts, explanation, heatmaps
-from gatviz.graph import Array
 from gatviz.lessons import experiments
 from gatviz.messages import catalogue, tr
-from gatviz.model.spec import MERGES
-from gatviz.probing.interventions import removal_effects
-from gatviz.training.run import Run
+from gatviz.model.probing.interventions import removal_effects
+from gatviz.model.training.run import Run
 from gatviz.ui import widgets
 from gatviz.ui.learn.lesson_controls import Facts, LessonControls
 

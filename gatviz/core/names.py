@@ -1,0 +1,42 @@
+"""A graph's names as they are shown. Those that gatviz made up are translated; a user's never."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from gatviz.core.caching import remembered
+from gatviz.messages import built_in_name, language
+
+
+@dataclass(frozen=True)
+class Names:
+    title: str
+    nodes: tuple[str, ...]
+    graphs: tuple[str, ...]
+    classes: tuple[str, ...]
+    targets: tuple[str, ...]
+
+    @property
+    def examples(self) -> tuple[str, ...]:
+        return self.graphs or self.nodes
+
+
+def names_of(graph: Any) -> Names:
+    if language.get() == "en":
+        own = graph.names, graph.graph_names, graph.class_names, graph.target_names
+        return Names(graph.name, *own)
+    return _translated(graph)
+
+
+@remembered(has_words=True)
+def _translated(graph: Any) -> Names:
+    def each(names: tuple[str, ...], is_ours: object = graph.catalogue_name) -> tuple[str, ...]:
+        return tuple(map(built_in_name, names)) if is_ours else names
+
+    are_detected = any(note.id in ("communities", "no_classes") for note in graph.notes)
+    return Names(
+        each((graph.name,))[0],
+        each(graph.names),
+        each(graph.graph_names),
+        each(graph.class_names, graph.catalogue_name or are_detected),
+        each(graph.target_names),
+    )

@@ -1,0 +1,99 @@
+"""`load_graph`: from whatever the user has to a Graph."""
+
+import difflib
+from collections.abc import Sequence
+from dataclasses import fields
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from gatviz.core.archive import read_file
+from gatviz.core.errors import GatvizError, blaming, require_choice
+from gatviz.core.graph import Graph
+from gatviz.datasets.catalogue import CATALOGUE
+
+if TYPE_CHECKING:
+    from gatviz.readers.interpreting import Reading
+    from gatviz.readers.raw import Choices
+
+
+def load_graph(*sources: Any, label: Sequence[str] | str | None = None, **options: Any) -> Graph:
+    """A catalogue name, file paths, a networkx graph or PyG Data, or a list or dataset of those.
+
+    `label` is the target column, or several yes/no columns. The other `options` are a
+    generator's sizes, or choices about a file's columns; docs/graphs.md lists both.
+    `graph.notes` says what loading decided.
+    """
+    options = {
+        key: value for key, value in {"label": label, **options}.items() if value is not None
+    }
+    if not sources:
+        raise GatvizError(f"Name a graph file, or one of: {', '.join(CATALOGUE)}.")
+    first = sources[0]
+    if len(sources) == 1 and isinstance(first, str) and first.casefold() in CATALOGUE:
+        return CATALOGUE[first.casefold()].load(**options)
+    if len(sources) == 1 and isinstance(first, Graph) and not options:
+        return first
+
+    from gatviz.readers.interpreting import interpret
+    from gatviz.readers.networks import graph_sets, objects
+    from gatviz.readers.raw import Choices
+
+    for option in options:
+        require_choice("option", option, [field.name for field in fields(Choices)])
+    choices = Choices(**options)
+    if all(isinstance(source, str | PathLike) for source in sources):
+        return read_uploads(
+            [file for source in sources for file in _read(Path(source))], choices
+        ).graph
+    with blaming(f"Cannot read the {type(first).__name__}"):
+        if len(sources) == 1 and hasattr(first, "is_multigraph"):
+            return interpret(objects.read_networkx(first), choices).graph
+        if len(sources) == 1 and _is_set(first):
+            return interpret(graph_sets.read_graph_list(first), choices).graph
+        if len(sources) == 1 and hasattr(first, "edge_index"):
+            return interpret(objects.read_pyg(first), choices).graph
+    kinds = ", ".join(type(source).__name__ for source in sources)
+    raise GatvizError(
+        "load_graph takes a catalogue name, file paths, a networkx graph, a PyG Data, or a list of"
+        f" graphs, not {kinds}."
+    )
+
+
+def read_uploads(files: Sequence[tuple[str, bytes]], choices: "Choices") -> "Reading":
+    """A graph from files' names and contents, with the choices that were made."""
+    from gatviz.readers.files import read_files
+    from gatviz.readers.interpreting import interpret
+
+    raw = read_files(files, choices)
+    with blaming("Cannot read {file}", file=raw.name):
+        return interpret(raw, choices)
+
+
+def _is_set(source: Any) -> bool:
+    if hasattr(source, "to_data_list"):  # a PyG Batch is one graph if its nodes have the targets
+        return source.y is not None and len(source.y) == source.num_graphs != source.num_nodes
+    return isinstance(source, list | tuple) or hasattr(source, "index_select")
+
+
+def _read(path: Path) -> list[tuple[str, bytes]]:
+    if path.is_dir():
+        from gatviz.readers.networks.graph_sets import TU_FILE
+
+        found = [each for folder in (path, path / "raw") for each in sorted(folder.glob("*.txt"))]
+        files = [(each.name, read_file(each)) for each in found if TU_FILE.fullmatch(each.name)]
+        if not files:
+            raise GatvizError(
+                f"{path} is a folder, but holds no TU dataset. Name the graph's files."
+            )
+        return files
+    if not path.suffix and not path.exists():
+        if str(path).casefold() in CATALOGUE:
+            raise GatvizError(
+                f"{path} is a catalogue graph, not a file. Give its name alone, with no other"
+                " graph or file."
+            )
+        near = difflib.get_close_matches(path.name.casefold(), CATALOGUE, 1)
+        hint = f"Did you mean {near[0]}?" if near else f"The catalogue has: {', '.join(CATALOGUE)}."
+        raise GatvizError(f"{path} is neither a file nor a catalogue graph. {hint}")
+    return [(path.name, read_file(path))]

@@ -1,0 +1,1 @@
+"""The network drawing. A Python file and the JavaScript file of its name do the same."""

@@ -1,0 +1,1 @@
+"""Weights that other libraries saved, and ours under PyG's names."""

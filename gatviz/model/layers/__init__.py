@@ -1,0 +1,1 @@
+"""The attention layer and the network, as functions of their weights."""

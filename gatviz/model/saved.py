@@ -1,0 +1,58 @@
+"""Opening a .gatviz file, of either kind. Only a run needs torch."""
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+import numpy as np
+
+from gatviz.core.archive import read_file, unpack
+from gatviz.core.attention import Attention, attention_of
+from gatviz.core.attention_file import attention_from
+from gatviz.core.errors import GatvizError, blaming
+
+if TYPE_CHECKING:
+    from gatviz.model.training.run import Run
+
+Saved: TypeAlias = "Run | Attention"
+
+
+def load_run(path: str | PathLike[str]) -> "Run":
+    """Open a file written by `Run.save`."""
+    return run_of(
+        load_saved(path), f"{path} holds attention but no weights; use gatviz.load_attention."
+    )
+
+
+def load_attention(path: str | PathLike[str]) -> Attention:
+    """Open a file written by `Attention.save`, or the attention of one written by `Run.save`."""
+    return attention_of(load_saved(path))
+
+
+def run_of(saved: Saved, refusal: str) -> "Run":
+    if isinstance(saved, Attention):
+        raise GatvizError(refusal)
+    return saved
+
+
+def graph_of(saved: Saved, position: int) -> Saved:
+    """One graph of a set, with the model if there is one."""
+    if isinstance(saved, Attention):
+        return saved.graphs[position]
+    return (
+        saved if saved.graph.num_graphs == 1 else saved.on(saved.graph.subset(np.array([position])))
+    )
+
+
+def load_saved(path: str | PathLike[str]) -> Saved:
+    return saved_from_bytes(read_file(path), Path(path).name)
+
+
+def saved_from_bytes(data: bytes, name: str) -> Saved:
+    archive = unpack(data, name)
+    if archive.manifest["kind"] == "attention":
+        return attention_from(archive)
+    from gatviz.model.training.run import run_from
+
+    with blaming("{name} is damaged", name=name):
+        return run_from(archive)

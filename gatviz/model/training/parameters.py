@@ -1,0 +1,60 @@
+"""All weights as one flat vector: its optimiser, and a bounded record of it over time."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.optim.adam import adam
+
+from gatviz.core.graph import Array
+
+_DEFAULTS = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False, "maximize": False}
+MAX_SNAPSHOTS, MAX_SNAPSHOT_BYTES = 30, 64_000_000  # besides the best and the last epoch
+
+
+class Adam:
+    """torch's functional Adam; the first use of its class costs over a second of imports."""
+
+    def __init__(self, weights: dict[str, Tensor], decay: float, device: torch.device) -> None:
+        self.settings: dict[str, Any] = {**_DEFAULTS, "weight_decay": decay, "fused": True}
+        self.steps = torch.zeros((), dtype=torch.float32, device=device)
+        self.shapes = {name: tuple(weight.shape) for name, weight in weights.items()}
+        self.flat = torch.cat([weight.flatten() for weight in weights.values()]).to(device)
+        self.weights = {
+            name: w.detach().requires_grad_() for name, w in self.named(self.flat).items()
+        }
+        self.mean, self.square = torch.zeros_like(self.flat), torch.zeros_like(self.flat)
+
+    def named(self, flat: Any) -> dict[str, Any]:
+        """Views into a flat tensor or array, by weight name."""
+        views, start = {}, 0
+        for name, shape in self.shapes.items():
+            views[name] = flat[start : (start := start + math.prod(shape))].reshape(shape)
+        return views
+
+    def step(self, loss: Tensor, rate: float) -> None:
+        self.settings["lr"] = rate
+        gradients = torch.autograd.grad(loss, list(self.weights.values()))
+        gradient = torch.cat([part.flatten() for part in gradients])
+        adam([self.flat], [gradient], [self.mean], [self.square], [], [self.steps], **self.settings)
+
+    def copy(self) -> Array:
+        return self.flat.cpu().numpy().copy()
+
+
+class Snapshots:
+    """Epochs evenly spaced in √epoch, because attention changes fastest at the start."""
+
+    def __init__(self, initial: Array) -> None:
+        self.kept = {0: initial}
+        self.limit = max(1, min(MAX_SNAPSHOTS, MAX_SNAPSHOT_BYTES // initial.nbytes))
+        self.spacing = 0.2
+
+    def offer(self, epoch: int, copy: Callable[[], Array]) -> None:
+        if math.sqrt(epoch) - math.sqrt(max(self.kept)) >= self.spacing:
+            self.kept[epoch] = copy()
+        if len(self.kept) > self.limit:
+            self.kept = dict(list(self.kept.items())[::2])
+            self.spacing *= 2

@@ -1,0 +1,193 @@
+"""What RDKit knows of a molecule: reading it, its atoms' and bonds' features, and its layout."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from types import ModuleType
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from gatviz.core.errors import GatvizError
+from gatviz.core.graph import BONDS, Array
+from gatviz.core.limits import LIMITS
+
+Mol: TypeAlias = Any  # RDKit's molecule; RDKit is optional, so its type cannot be named
+
+ATOM_FACTS = ("hydrogens", "charge", "in a ring", "sp3", "R centre", "S centre")
+BOND_FACTS = ("conjugated", "in a ring", "E", "Z")
+MAX_LETTERS_PER_ATOM = 10
+MAX_CIP_STEPS = 200_000  # a fraction of a second; ordinary molecules need a few hundred
+BOND_LENGTH = 1.5  # in RDKit's layouts
+# The charge that an element has with this many bonds, where that is not its usual number.
+_CHARGES = {
+    ("N", 4): 1, ("P", 4): 1, ("O", 3): 1, ("S", 3): 1, ("O", 1): -1, ("Cl", 0): -1,
+    ("Li", 0): 1, ("Na", 0): 1, ("K", 0): 1, ("Ca", 0): 2,
+}  # fmt: skip
+
+
+def chemistry() -> ModuleType:
+    try:
+        from rdkit import Chem
+    except ImportError:
+        raise GatvizError("Molecules need RDKit: run pip install rdkit.") from None
+    return Chem
+
+
+def parse(text: str, is_block: bool = False) -> Mol:
+    """The molecule of a SMILES or an SDF record, or a refusal that gives the cause."""
+    chem = chemistry()
+    from rdkit import rdBase
+
+    if not is_block:
+        _check_smiles(text)
+    with rdBase.BlockLogs():
+        read = chem.MolFromMolBlock if is_block else chem.MolFromSmiles
+        mol = read(text, sanitize=False)
+        if mol is None or not mol.GetNumAtoms():
+            if is_block:
+                raise GatvizError("it is not a valid SDF record")
+            raise GatvizError("it is not a valid SMILES")
+        hydrogens = len(mol.GetAtomsMatchingQuery(_is_hydrogen()))
+        _check_size(mol.GetNumAtoms() - hydrogens)
+        try:
+            chem.SanitizeMol(mol)
+            chem.AssignStereochemistry(mol, cleanIt=True, force=True)
+            mol = chem.RemoveHs(mol)
+        except ValueError as error:
+            raise GatvizError(" ".join(str(error).split())[:90].rstrip(".")) from None
+    _check_size(mol.GetNumAtoms())  # hydrogens on their own, and their isotopes, are still there
+    return mol
+
+
+def _is_hydrogen() -> Any:
+    from rdkit.Chem import rdqueries
+
+    return rdqueries.AtomNumEqualsQueryAtom(1)
+
+
+def _check_smiles(text: str) -> None:
+    _check_size(len(text) // MAX_LETTERS_PER_ATOM)
+    if not text:
+        raise GatvizError("it is empty")
+    if not re.fullmatch(r"[!-~]+(\s+\|.*\|)?", text):
+        raise GatvizError("a SMILES has only ASCII, and no spaces")
+
+
+def _check_size(atoms: int) -> None:
+    """Laying a molecule out takes time as the cube of its atoms, whatever they are."""
+    if atoms > LIMITS["atoms in a molecule"]:
+        raise GatvizError("it has more than {count} atoms", count=LIMITS["atoms in a molecule"])
+
+
+def with_hydrogens(mol: Mol) -> Mol:
+    mol = chemistry().AddHs(mol)
+    _check_size(mol.GetNumAtoms())
+    return mol
+
+
+def from_atoms(elements: Sequence[str], bonds: Array) -> Mol:
+    """The molecule of a file that lists every hydrogen, and Kekulé bonds, but no charges.
+
+    RDKit then finds its aromatic rings as it does a typed molecule's, whichever form was stored.
+    """
+    chem = chemistry()
+    valences = np.zeros(len(elements), int)
+    np.add.at(valences, bonds[:, :2], bonds[:, 2:] + 1)
+    mol = chem.RWMol()
+    for element, valence in zip(elements, valences.tolist(), strict=True):
+        atom = chem.Atom(element)
+        atom.SetNoImplicit(True)
+        atom.SetFormalCharge(_CHARGES.get((element, valence), 0))
+        mol.AddAtom(atom)
+    for first, second, kind in bonds.tolist():
+        mol.AddBond(first, second, chem.BondType.names[BONDS[kind].upper()])
+    chem.SanitizeMol(mol)
+    return mol
+
+
+def smiles_of(mol: Mol) -> str:
+    from rdkit import rdBase
+
+    with rdBase.BlockLogs():
+        return chemistry().MolToSmiles(chemistry().RemoveHs(mol))
+
+
+@dataclass(frozen=True)
+class Molecule:
+    elements: list[str]
+    bonds: Array  # [bond, (first atom, second atom, index into BONDS)]
+    atom_facts: Array  # [atom, ATOM_FACTS]
+    bond_facts: Array  # [bond, BOND_FACTS]
+    positions: Array  # in bond lengths
+    smiles: str
+
+
+def describe(mol: Mol, smiles: str) -> Molecule:
+    """Every molecule, stored or typed, gets its features here. None depends on the atoms' order."""
+    from rdkit.Chem import rdDepictor
+
+    rdDepictor.Compute2DCoords(mol)
+    _label_stereochemistry(mol)
+    atoms = [mol.GetAtomWithIdx(at) for at in range(mol.GetNumAtoms())]
+    bonds = [mol.GetBondWithIdx(at) for at in range(mol.GetNumBonds())]
+    return Molecule(
+        [atom.GetSymbol() for atom in atoms],
+        np.array([_ends_and_kind(bond) for bond in bonds], int).reshape(-1, 3),
+        np.array([_atom_facts(atom) for atom in atoms], np.float32),
+        np.array([_bond_facts(bond) for bond in bonds], np.float32).reshape(-1, len(BOND_FACTS)),
+        mol.GetConformer().GetPositions()[:, :2] / BOND_LENGTH,
+        smiles,
+    )
+
+
+def _label_stereochemistry(mol: Mol) -> None:
+    """By the Cahn–Ingold–Prelog rules. A SMILES's own @ and @@ depend on how it was written."""
+    from rdkit.Chem import rdCIPLabeler
+
+    try:
+        rdCIPLabeler.AssignCIPLabels(mol, maxRecursiveIterations=MAX_CIP_STEPS)
+    except RuntimeError:
+        raise GatvizError("its stereochemistry is too intricate to label") from None
+
+
+def _cip_label(part: Any) -> str:
+    return part.GetProp("_CIPCode").upper() if part.HasProp("_CIPCode") else ""
+
+
+def _ends_and_kind(bond: Any) -> tuple[int, int, int]:
+    kind = bond.GetBondType().name.lower()
+    return bond.GetBeginAtomIdx(), bond.GetEndAtomIdx(), BONDS.index(kind) if kind in BONDS else 0
+
+
+def _atom_facts(atom: Any) -> tuple[float, ...]:
+    label = _cip_label(atom)
+    return (
+        atom.GetTotalNumHs(includeNeighbors=True),
+        atom.GetFormalCharge(),
+        atom.IsInRing(),
+        atom.GetHybridization().name == "SP3",
+        label == "R",
+        label == "S",
+    )
+
+
+def _bond_facts(bond: Any) -> tuple[float, ...]:
+    label = _cip_label(bond)
+    return bond.GetIsConjugated(), bond.IsInRing(), label == "E", label == "Z"
+
+
+def copy_numbers(smiles: Sequence[str]) -> Array:
+    """Equal for molecules that are the same, however written and whatever their stereochemistry."""
+    write = chemistry().MolToSmiles
+    canonical = {text: write(parse(text), isomericSmiles=False) for text in set(smiles)}
+    return pd.factorize(pd.Series([canonical[text] for text in smiles]))[0]
+
+
+def scaffold_numbers(smiles: Sequence[str]) -> Array:
+    """Equal for molecules with the same Bemis–Murcko scaffold."""
+    chemistry()
+    from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
+
+    return pd.factorize(pd.Series([MurckoScaffoldSmiles(mol=parse(text)) for text in smiles]))[0]

@@ -1,0 +1,166 @@
+"""Molecules as graphs: a set of them, and one more that is encoded as a set's are."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from gatviz.core.errors import GatvizError, refusal
+from gatviz.core.graph import (
+    BONDS,
+    HEAVY_ATOMS,
+    KEKULE,
+    UNLABELLED,
+    UNUSED,
+    Array,
+    Graph,
+    build_graph,
+    numbered_ids,
+)
+from gatviz.messages import Message, Note
+from gatviz.messages.quoting import shorten, some
+from gatviz.readers.molecules.chemistry import (
+    ATOM_FACTS,
+    BOND_FACTS,
+    Mol,
+    Molecule,
+    chemistry,
+    describe,
+    parse,
+    with_hydrogens,
+)
+from gatviz.readers.raw import RawGraph
+
+
+def atom_ids(elements: Iterable[str]) -> list[str]:
+    return [f"{element}{at}" for at, element in enumerate(elements, 1)]
+
+
+def combine(
+    name: str,
+    molecules: Sequence[Molecule],
+    kinds: Sequence[str] | None = None,
+    encoding: str = HEAVY_ATOMS,
+) -> RawGraph:
+    """`kinds` are the elements that get a feature; by default, all that occur."""
+    elements = [element for molecule in molecules for element in molecule.elements]
+    kinds = kinds or [element for element, _ in Counter(elements).most_common()]
+    codes = pd.Index(kinds).get_indexer(elements)
+    sizes = [len(molecule.elements) for molecule in molecules]
+    starts = np.cumsum(sizes) - sizes
+    bonds = np.vstack([molecule.bonds for molecule in molecules])
+    bond_counts = [len(molecule.bonds) for molecule in molecules]
+    ends = bonds[:, :2] + np.repeat(starts, bond_counts)[:, None]
+    bond_kinds = bonds[:, 2]
+    bonds_by_kind = np.zeros((len(elements), len(BONDS)))
+    np.add.at(bonds_by_kind, (ends, bond_kinds[:, None]), 1)
+    atom_facts = np.vstack([molecule.atom_facts for molecule in molecules])
+    bond_facts = np.vstack([molecule.bond_facts for molecule in molecules])
+    return RawGraph(
+        name,
+        [node for molecule in molecules for node in atom_ids(molecule.elements)],
+        ends,
+        directed=False,
+        features=np.hstack([np.eye(len(kinds))[codes], bonds_by_kind, atom_facts]),
+        members=np.repeat(np.arange(len(sizes)), sizes),
+        ready={
+            "feature_names": (*kinds, *(f"{kind} bonds" for kind in BONDS), *ATOM_FACTS),
+            "edge_features": np.hstack([np.eye(len(BONDS))[bond_kinds], bond_facts]),
+            "edge_feature_names": (*BONDS, *BOND_FACTS),
+            "bonds": bond_kinds,
+            "kinds": codes,
+            "kind_names": tuple(kinds),
+            "positions": np.vstack([molecule.positions for molecule in molecules]).round(3),
+            "smiles": tuple(molecule.smiles for molecule in molecules),
+            "atom_encoding": encoding,
+        },
+    )
+
+
+def _unlabelled(raw: RawGraph) -> Graph:
+    smiles = raw.ready["smiles"]
+    return build_graph(
+        raw.name,
+        raw.ids,
+        raw.edges,
+        features=raw.features,
+        labels=[UNLABELLED] * len(smiles),
+        class_names=(),
+        split=[UNUSED] * len(smiles),
+        members=raw.members,
+        graph_names=smiles,
+        **raw.ready,
+    )
+
+
+def one_molecule(smiles: str, like: Graph) -> Graph:
+    """A molecule with no target, and with exactly the features that those of `like` have."""
+    if not like.atom_encoding:
+        raise refusal("foreign_features", like.name)
+    smiles = str(smiles).strip()
+    try:
+        molecule = describe(_encoded(parse(smiles), like.atom_encoding), smiles)
+    except GatvizError as error:
+        raise refusal("bad_smiles", repr(shorten(smiles, 60)), cause=error.message) from None
+    if unseen := sorted(set(molecule.elements) - set(like.kind_names)):
+        raise refusal("unseen_element", like.name, items=some(unseen))
+    graph = _unlabelled(combine(like.name, [molecule], like.kind_names, like.atom_encoding))
+    edge_features = None
+    if like.num_edge_features:
+        edge_features = _columns(
+            np.asarray(graph.edge_features), graph.edge_feature_names, like.edge_feature_names
+        )
+    return replace(
+        graph,
+        features=_columns(graph.features, graph.feature_names, like.feature_names),
+        feature_names=like.feature_names,
+        edge_features=edge_features,
+        edge_feature_names=like.edge_feature_names,
+        task=like.task,
+        class_names=like.class_names,
+        values=None if like.values is None else np.full((1, len(like.target_names)), np.nan),
+        target_names=like.target_names,
+        catalogue_name=like.catalogue_name,
+        notes=(),
+    )
+
+
+def _encoded(mol: Mol, encoding: str) -> Mol:
+    if encoding == HEAVY_ATOMS:
+        return mol
+    mol = with_hydrogens(mol)
+    if encoding == KEKULE:
+        chemistry().Kekulize(mol, clearAromaticFlags=True)
+    return mol
+
+
+def _columns(matrix: Array, titles: Sequence[str], wanted: Sequence[str]) -> Array:
+    """By name, since a saved run knows only the features that there were when it was trained."""
+    return matrix[:, [titles.index(title) for title in wanted]]
+
+
+def as_molecules(graph: Graph, smiles: Sequence[str]) -> Graph:
+    """A set with its own features, drawn as these molecules if their atoms and bonds agree."""
+
+    def unchanged(why: str) -> Graph:
+        return replace(graph, notes=(*graph.notes, Note("not_molecules", why=why)))
+
+    molecules = []
+    try:
+        for text, size in zip(smiles, np.diff(graph.starts), strict=True):
+            mol = parse(text := str(text).strip())
+            molecules.append(
+                describe(mol if mol.GetNumAtoms() == size else with_hydrogens(mol), text)
+            )
+    except GatvizError as error:
+        return unchanged(error.message)
+    raw = combine(graph.name, molecules)
+    drawn = _unlabelled(raw)
+    for part in ("members", "senders", "receivers"):
+        if not np.array_equal(getattr(drawn, part), getattr(graph, part)):
+            return unchanged(Message("their atoms and bonds are not the graphs' nodes and edges"))
+    looks = ("bonds", "kinds", "kind_names", "positions", "smiles", "names")
+    parts = {part: getattr(drawn, part) for part in looks}
+    return replace(graph, ids=numbered_ids(raw.ids, graph.members), **parts)

@@ -1,0 +1,1 @@
+"""Formats and objects that describe a network outright."""

@@ -1,0 +1,140 @@
+"""Graphs that are already in memory: networkx graphs and PyG Data."""
+
+import copy
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from gatviz.core.errors import GatvizError
+from gatviz.core.graph import Array
+from gatviz.readers.columns.kinds import is_quantity
+from gatviz.readers.columns.targets import ARRAY_PREFIX
+from gatviz.readers.raw import RawGraph, as_text, from_records, is_one_way, numbered
+
+# What PyG itself keeps in a Data, beside masks.
+_PYG_KEYS = (
+    "x", "y", "pos", "edge_index", "edge_attr", "edge_weight", "adj_t", "batch", "ptr", "n_id",
+    "e_id", "input_id",
+)  # fmt: skip
+
+
+def read_networkx(graph: Any, name: str | None = None) -> RawGraph:
+    name = name or as_text(graph.name) or "graph"
+    return from_records(
+        name, graph.nodes(data=True), graph.edges(data=True), directed=graph.is_directed()
+    )
+
+
+def read_pyg(data: Any) -> RawGraph:
+    raw = read_pyg_parts(data)
+    masks = {
+        key: to_numpy(getattr(data, key, None)) for key in ("train_mask", "val_mask", "test_mask")
+    }
+    raw.nodes = label_columns(raw, to_numpy(data.y), masks).join(raw.nodes)
+    return raw
+
+
+def read_pyg_parts(data: Any) -> RawGraph:
+    """Everything but the targets and the split."""
+    if data.edge_index is None and "adj_t" in data:  # after ToSparseTensor
+        from torch_geometric.utils import to_edge_index
+
+        data, (pairs, values) = copy.copy(data), to_edge_index(data.adj_t)
+        data.edge_index = pairs.flip(0)
+        data.edge_weight = values if values.ndim == 1 and (values != 1).any() else None
+    if data.edge_index is None:
+        raise GatvizError("The PyG Data has no edge_index.")
+    edges, size = to_numpy(data.edge_index).T, int(data.num_nodes)
+    raw = numbered("graph", size, edges, features=to_numpy(data.x))
+    raw.directed = is_one_way(edges, size)
+    if raw.features is not None and raw.features.ndim == 1:
+        raw.features = raw.features[:, None]
+    columns: dict[str, Any] = {
+        key: pd.Series([as_text(value) for value in data[key]], dtype="str")
+        for key in data.keys()  # noqa: SIM118 (iterating over a Data yields pairs)
+        if isinstance(data[key], list) and len(data[key]) == size
+    }
+    columns |= _named_attributes(data, raw)
+    if data.pos is not None and data.pos.ndim == 2 and data.pos.shape[1] >= 2:
+        columns |= dict(zip("xy", to_numpy(data.pos).T, strict=False))
+    if columns:
+        raw.nodes = pd.DataFrame(columns)
+    if getattr(data, "edge_weight", None) is not None:
+        raw.edge_columns = pd.DataFrame({"weight": to_numpy(data.edge_weight)})
+    if (features := to_numpy(getattr(data, "edge_attr", None))) is not None:
+        features = features[:, None] if features.ndim == 1 else features
+        if features.ndim != 2 or len(features) != len(edges) or not np.isfinite(features).all():
+            raise GatvizError(
+                f"edge_attr, of shape {features.shape}, needs finite numbers for {len(edges):,}"
+                " edges."
+            )
+        titles = tuple(f"edge_attr {at}" for at in range(features.shape[1]))
+        raw.ready = {"edge_features": features, "edge_feature_names": titles}
+    return raw
+
+
+def _named_attributes(data: Any, raw: RawGraph) -> dict[str, Array]:
+    """A Data with no `x` has its features under names of their own, such as `data.age`."""
+    columns = {}
+    left_out = []
+    for key, tensor in data:
+        if key in _PYG_KEYS or key.endswith("mask") or not getattr(tensor, "ndim", 0):
+            continue
+        is_of_nodes = len(tensor) == len(raw.ids) and not key.startswith("edge")
+        if raw.features is not None or not is_of_nodes:
+            left_out.append(key)
+            continue
+        matrix = to_numpy(tensor).reshape(len(raw.ids), -1).astype(float)
+        for at, column in enumerate(matrix.T):
+            columns[key if matrix.shape[1] == 1 else f"{key}[{at}]"] = column
+    raw.notes.add("unused_attributes", left_out)
+    return columns
+
+
+def to_numpy(value: Any) -> Any:
+    """A tensor, dense or sparse and on any device, as an array; anything else as it is."""
+    if not hasattr(value, "detach"):
+        return value
+    value = value.detach().cpu()
+    if "strided" not in str(value.layout):
+        entries = value.to_sparse_coo().coalesce()
+        return sparse.csr_array(
+            (to_numpy(entries.values()), tuple(entries.indices().numpy())), shape=tuple(value.shape)
+        )
+    return (value.float() if value.is_floating_point() else value).numpy()
+
+
+def label_table(labels: Array, raw: RawGraph) -> pd.DataFrame:
+    """An array of targets as columns, with every value as it is."""
+    labels = labels.reshape(len(labels), -1)
+    if labels.shape[1] > 1:
+        table = pd.DataFrame(labels.astype(float)).add_prefix(ARRAY_PREFIX)
+    elif labels.dtype.kind in "US":
+        table = pd.DataFrame({"class": labels[:, 0].astype(str)})
+    else:
+        column = pd.Series(labels[:, 0].astype(float))
+        table = column.to_frame("target" if is_quantity(column) else "class")
+    raw.target_columns = list(table)
+    return table
+
+
+def label_columns(
+    raw: RawGraph, labels: Array | None, masks: dict[str, Array | None]
+) -> pd.DataFrame:
+    """The nodes' targets, and the first split's masks."""
+    size = len(raw.ids)
+    table = pd.DataFrame(index=range(size))
+    if labels is not None and (labels.size == size or labels.shape[:1] == (size,)):
+        table = label_table(labels.reshape(size, -1), raw)
+    elif labels is not None:
+        raw.notes.add("unusable_labels")
+    for key, mask in masks.items():
+        if mask is not None:
+            if mask.ndim == 2 and key == "train_mask":
+                raw.notes.add("first_split")
+            table[key] = (
+                mask if mask.ndim == 1 else mask[0] if mask.shape[1] == size else mask[:, 0]
+            ).astype(float)
+    return table

@@ -1,0 +1,145 @@
+"""What all visitors share: the queues, the catalogue's graphs and its default models."""
+
+import hashlib
+import threading
+from collections.abc import Hashable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from weakref import WeakValueDictionary
+
+import torch
+
+import gatviz
+from gatviz.core.errors import GatvizError, require_range
+from gatviz.core.graph import Graph
+from gatviz.core.recipe import RANGES, Recipe
+from gatviz.datasets.catalogue import CATALOGUE
+from gatviz.datasets.setups import DEFAULT_MODEL, Dials, Setup
+from gatviz.lessons import experiments
+from gatviz.messages import Message
+from gatviz.model.saved import load_run
+from gatviz.model.training.loop import check_trainable
+from gatviz.model.training.memory import check_memory
+from gatviz.model.training.run import Run
+from gatviz.server.jobs import Job, JobQueue, Ticket
+from gatviz.server.run_facts import Plan
+from gatviz.server.store import Store
+from gatviz.server.workspaces import Workspaces
+
+OPENING_GRAPH = "two-clues"
+WORKERS = 2
+# Tighter than the library's, because a server is shared.
+PAGE_LIMITS = {"epochs": 10_000, "heads": 32, "output_heads": 32, "width": 128}
+
+# Visitors' threads already fill the cores, and torch's own would spin against them.
+torch.set_num_threads(1)
+
+STORE = Store()
+WORKSPACES = Workspaces(STORE)
+TRAINING = JobQueue(workers=WORKERS, max_waiting=40, max_results=8)
+# Lessons and small default models take about a second, and must not wait behind a long job.
+QUICK = JobQueue(workers=2, max_waiting=200, max_results=160)
+
+_graphs_in_use: "WeakValueDictionary[Hashable, Graph]" = WeakValueDictionary()
+_graphs_lock = threading.Lock()
+
+
+class _DownloadBar:
+    """Reports a download as a job's progress, through the calls that pooch makes on a tqdm bar."""
+
+    def __init__(self, job: Job, name: str) -> None:
+        self.job, self.total, self.received = job, 0, 0
+        job.status = Message("Downloading {file}", file=name)
+
+    def update(self, size: int) -> None:
+        self.received += size
+        self.job.fraction = min(1, self.received / self.total) if self.total else 0
+        self.job.queue.release_leavers(self.job, lambda: None)
+
+    def reset(self) -> None:
+        self.received = 0
+
+    def close(self) -> None:
+        self.job.fraction = 0
+
+
+def catalogue_graph(name: str, dials: Dials = (), job: Job | None = None) -> Graph:
+    """One Graph object for everyone who uses it, so that its layout is computed once."""
+    graph = _graphs_in_use.get((name, dials))
+    if graph is None:
+        progress = (lambda file: _DownloadBar(job, file)) if job else None
+        graph = CATALOGUE[name].load(progress, **dict(dials))
+        with _graphs_lock:
+            graph = _graphs_in_use.setdefault((name, dials), graph)
+    return graph
+
+
+def check_settings(recipe: Recipe) -> None:
+    for name, high in PAGE_LIMITS.items():
+        require_range(name, getattr(recipe, name), RANGES[name][0], high)
+
+
+def _check_fits(graph: Graph, recipe: Recipe) -> None:
+    check_trainable(graph)
+    check_memory(graph, recipe.spec(graph), share=0.8 / WORKERS)
+
+
+@cache
+def _code() -> bytes:
+    """A kept model is used only by the code that trained it."""
+    sources = sorted(Path(gatviz.__file__).parent.rglob("*.py"))
+    return (
+        hashlib.sha256(b"".join(map(Path.read_bytes, sources))).digest()
+        + torch.__version__.encode()
+    )
+
+
+def _train_once(setup: Setup, job: Job, is_kept: bool) -> Run:
+    """Lessons' and default models are kept on disk, so that a restart finds them ready."""
+    graph = catalogue_graph(setup.graph, setup.dials, job)
+    name = hashlib.sha256(_code() + repr((setup, graph.fingerprint)).encode()).hexdigest()[:32]
+    path = STORE.folder / "trained" / f"{name}.gatviz"
+    with suppress(GatvizError):
+        return load_run(path).on(graph)
+    _check_fits(graph, setup.recipe)
+    run = job.train(graph, setup.recipe, setup.stop)
+    if is_kept:
+        with suppress(GatvizError, OSError):  # it can be trained again
+            path.parent.mkdir(parents=True, exist_ok=True)
+            run.save(path)
+    return run
+
+
+def quick_ticket(setup: Setup) -> Ticket:
+    return QUICK.submit(lambda job: _train_once(setup, job, True), key=setup)
+
+
+def ticket_for(what: Plan, visitor: str) -> Ticket:
+    if isinstance(what, Setup):
+        is_kept = what.key == DEFAULT_MODEL
+        return TRAINING.submit(lambda job: _train_once(what, job, is_kept), what, visitor)
+    _check_fits(*what)
+    return TRAINING.submit(lambda job: job.train(*what), None, visitor)
+
+
+def is_quick(name: str) -> bool:
+    """Whether a graph's default model is made on sight, without joining the training queue."""
+    return name in CATALOGUE and CATALOGUE[name].source is None
+
+
+def default_setup(name: str) -> Setup:
+    return Setup(name, CATALOGUE[name].recipe)
+
+
+def warm_up() -> None:
+    """One at a time, so that whatever a visitor asks for goes ahead."""
+    defaults = [default_setup(name) for name in CATALOGUE if is_quick(name)]
+    on_cora = map(experiments.cora, ("gat", "uniform") * CATALOGUE["cora"].is_at_hand())
+    first = [default_setup(OPENING_GRAPH), *experiments.opening_setups()]
+    with suppress(GatvizError):  # a full queue has better things to do
+        for setup in dict.fromkeys([*first, *on_cora, *defaults, *experiments.offline_setups()]):
+            (ticket := quick_ticket(setup)).done.wait()
+            if ticket.result and setup.graph == "karate":
+                experiments.top_edge_disagreements(ticket.result)
+        STORE.tidy()

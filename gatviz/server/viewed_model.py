@@ -1,0 +1,85 @@
+"""A model on view: a run or captured attention, at one epoch, and for one graph of a set."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from gatviz.core.attention import Attention, attention_of
+from gatviz.core.caching import remembered
+from gatviz.datasets.setups import Setup
+from gatviz.messages import Message
+from gatviz.model.saved import Saved, graph_of, run_of
+from gatviz.model.training.run import Run
+from gatviz.readers.molecules.encoding import one_molecule
+
+
+@remembered(3)
+def _at(saved: Saved, epoch: int) -> Saved:
+    if isinstance(saved, Run):
+        return saved.at(epoch)
+    return saved.timeline.at(epoch) if saved.timeline else saved
+
+
+@remembered(48)
+def _part(saved: Saved, item: int, smiles: str | None) -> Saved:
+    if smiles is None:
+        return graph_of(saved, item)
+    run = run_of(
+        saved, Message("A new molecule needs the model's weights, which captured attention lacks.")
+    )
+    return run.on(one_molecule(smiles, run.graph))
+
+
+@remembered(4)
+def _for_label(saved: Saved, label: int) -> Saved:
+    if isinstance(saved, Run):
+        return saved.for_label(label)
+    outputs = np.asarray(saved.outputs)[:, [label]]
+    graph = saved.graph.with_one_label(label)
+    return replace(saved, graph=graph, outputs=outputs, predictions=outputs > 0.5, timeline=None)
+
+
+@dataclass(frozen=True)
+class Model:
+    key: str  # as a link has it
+    graph_key: str  # a catalogue name, or a key of Workspace.graph_titles
+    saved: Saved
+    title: str
+    setup: Setup | None = None  # if any server could train it again
+    name: str = ""  # if its owner has given it one
+    whole: "Model | None" = None  # the set, if this is one graph of it
+    label: int | None = None  # if it has been narrowed to one of its yes/no labels
+    with_all_labels: "Model | None" = None
+
+    @property
+    def run(self) -> Run | None:
+        """Captured attention comes without weights."""
+        return self.saved if isinstance(self.saved, Run) else None
+
+    @property
+    def attention(self) -> Attention:
+        return attention_of(self.saved)
+
+    def at(self, epoch: int | None) -> "Model":
+        if epoch is None:
+            return self
+        return replace(
+            self, saved=_at(self.saved, epoch), whole=self.whole and self.whole.at(epoch)
+        )
+
+    def for_label(self, label: int | None) -> "Model":
+        if label is None:
+            return self
+        return replace(self, saved=_for_label(self.saved, label), label=label, with_all_labels=self)
+
+    @property
+    def stored(self) -> "Model":
+        """All of it, of which this may be one graph or one label."""
+        whole = self.whole or self
+        return whole.with_all_labels or whole
+
+    def to_bytes(self) -> bytes:
+        return replace(self.saved, name=self.name).to_bytes()
+
+    def part(self, item: int, smiles: str | None = None) -> "Model":
+        return replace(self, saved=_part(self.saved, item, smiles), whole=self)

@@ -1,1 +1,0 @@
-"""Recipes, the training loop, and the run that it produces."""

@@ -1,0 +1,45 @@
+"""Explore: one head around one node."""
+
+import streamlit as st
+
+from gatviz.datasets.catalogue import CATALOGUE
+from gatviz.messages import tr
+from gatviz.ui import graph_set, selection, state, widgets
+from gatviz.ui.component import viewer
+from gatviz.ui.explore import start_cards
+
+VIEW = ("layer", "head", "node", "hops", "direction", "colour", "min", "magnify")
+
+
+def render() -> None:
+    start_cards.offer()
+    model = selection.model_bar()
+    if model is None:
+        return
+    entry = CATALOGUE.get(model.graph_key)
+    verdict = selection.verdict_of((model.whole or model).attention)
+    widgets.text(
+        entry.card.look_for if entry else tr("Click a node to see whom it listens to."),
+        lead=verdict,
+    )
+    view = state.view()
+    viewer(
+        "explore",
+        model.attention,
+        {key: view[key] for key in VIEW},
+        VIEW,
+        height=330,
+        leave=58,
+        exports=True,
+    )
+    state.write_url(["graph", "run", "item", "smiles", "label", "sort", *VIEW])
+    if model.whole:
+        graph_set.gallery(model.whole)
+    worked = st.expander(
+        tr("Work this node's numbers out, step by step"), key="worked", on_change="rerun"
+    )
+    if worked.open:
+        from gatviz.ui.calculation import explore_calculation
+
+        with worked:
+            explore_calculation(model)

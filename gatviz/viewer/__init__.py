@@ -1,1 +1,0 @@
-"""The browser-side viewer and the data that it is given."""

@@ -1,0 +1,118 @@
+import inspect
+import json
+import os
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+import gatviz
+from gatviz.model.training.loop import Trainer
+from tests.support import ROOT
+
+SAMPLE = [ROOT / "sample_graphs" / f"karate-{part}.csv" for part in ("nodes", "edges")]
+
+
+def test_import_and_help_need_neither_torch_nor_streamlit():
+    script = (
+        "import sys, gatviz.cli; gatviz.cli.main(['--help']);"
+        "sys.exit(bool({'torch', 'streamlit', 'pandas'} & set(sys.modules)))"
+    )
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (result.returncode, "sweep" in result.stdout) == (0, True)
+
+
+def test_the_public_interface_keeps_its_names_and_leading_arguments():
+    promised = {
+        "load_graph": "sources label",
+        "train": "graph preset attention heads epochs seed",
+        "load_run": "path",
+        "load_attention": "path",
+        "import_checkpoint": "path graph normalize",
+        "capture": "model forward_args node_names node_labels class_names graph_index",
+        "from_arrays": "senders receivers alpha",
+        "head_report": "attention",
+        "draw": "attention layer heads node",
+        "plot": "source view",
+        "show": "attention layer node",
+        "export_file": "source path",
+        "timeline": "epochs",
+        "stability": "attentions",
+    }
+    assert set(gatviz.__all__) == {*promised, "Attention", "GatvizError", "Graph", "Run"}
+    manual = (ROOT / "docs" / "api.md").read_text("utf-8")
+    for name, leading in promised.items():
+        assert " ".join(inspect.signature(getattr(gatviz, name)).parameters).startswith(leading)
+        assert f"`{name}(" in manual
+
+
+def test_info(cli):
+    status, out, _ = cli("info", *SAMPLE, "--json")
+    facts = json.loads(out)
+    assert (status, facts["nodes"], facts["links"], facts["class_sizes"]) == (0, 34, 78, [17, 17])
+    assert "60 nodes" in cli("info", "noisy-communities", "--set", "nodes=60")[1]
+
+
+def test_train_report_export_and_import_again(cli, tmp_path):
+    run, weights, report = (tmp_path / name for name in ("run.gatviz", "w.pt", "heads.csv"))
+    trained = json.loads(
+        cli("train", *SAMPLE, "--epochs", 150, "--heads", 3, "-o", run, "--json")[1]
+    )
+    assert (trained["epochs"], trained["test_accuracy"]) == (
+        150,
+        gatviz.load_run(run).test_accuracy,
+    )
+    heads = json.loads(cli("heads", run, "--json")[1])["heads"]
+    assert [(row["layer"], row["head"]) for row in heads] == [(0, 0), (0, 1), (0, 2), (1, 0)]
+    assert (
+        cli("export", run, "-o", report, "--report")[0] == cli("export", run, "-o", weights)[0] == 0
+    )
+    assert list(pd.read_csv(report).unevenness) == pytest.approx(
+        [row["unevenness"] for row in heads]
+    )
+    graph = [part for path in SAMPLE for part in ("--graph", path)]
+    imported = json.loads(cli("import", weights, *graph, "--json")[1])
+    assert imported["test_accuracy"] == trained["test_accuracy"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["info", "missing.csv"], "Cannot read missing.csv"),
+        (["train", "karate", "--heads", "0"], "heads must be"),
+        (["train", "karate", "--heads", "many"], "not a valid integer"),
+        (["train", "karate", "-o", "no/such/run.gatviz"], "folder does not exist"),
+        (["heads", SAMPLE[0]], "is not a gatviz file"),
+        (["missing.gatviz"], "Cannot read missing.gatviz"),
+        (["trian"], "No such command"),
+    ],
+)
+def test_a_mistake_is_one_line_and_a_failure(cli, arguments, message):
+    status, out, errors = cli(*arguments)
+    assert (bool(status), out, errors.count("\n")) == (True, "", 1)
+    assert message in errors
+
+
+def test_ctrl_c_keeps_the_best_weights_and_a_bad_output_is_found_first(cli, tmp_path, monkeypatch):
+    epoch, calls = Trainer.epoch, []
+
+    def interrupted(trainer):
+        calls.append(None)
+        if len(calls) > 3:
+            raise KeyboardInterrupt
+        return epoch(trainer)
+
+    monkeypatch.setattr(Trainer, "epoch", interrupted)
+    assert "it is a folder" in cli("train", "karate", "-o", tmp_path)[2]
+    assert not calls
+    status, _, errors = cli("train", "karate", "-o", tmp_path / "run.gatviz")
+    assert status
+    assert "Stopped after 3 epochs" in errors
+    assert gatviz.load_run(tmp_path / "run.gatviz").epochs == 3
+
+
+def test_output_redirected_under_a_windows_code_page_is_utf8():
+    command = [sys.executable, "-m", "gatviz", "info", *map(str, SAMPLE)]
+    variables = os.environ | {"PYTHONIOENCODING": "cp1252"}
+    assert "α" in subprocess.check_output(command, env=variables).decode()

@@ -1,0 +1,149 @@
+import threading
+import time
+import tomllib
+
+import numpy as np
+import pytest
+
+import gatviz
+from gatviz import GatvizError
+from gatviz.core.recipe import Recipe
+from gatviz.datasets.catalogue import CATALOGUE
+from gatviz.lessons.experiments import offline_setups
+from gatviz.server import jobs, worker
+from gatviz.server.jobs import JobQueue
+from gatviz.ui import serving
+from tests.support import ROOT, awkward_graph
+
+ENDLESS = Recipe(epochs=100_000, patience=0)
+
+
+def finished(ticket):
+    assert ticket.done.wait(60)
+    return ticket.result
+
+
+def training_ticket(queue, key=None):
+    ticket = queue.submit(lambda job: job.train(awkward_graph(), ENDLESS), key, "me")
+    while len(ticket.job.history) < 5 and not ticket.done.is_set():
+        time.sleep(0.01)
+    return ticket
+
+
+@pytest.fixture
+def queue():
+    return JobQueue(workers=1, max_waiting=2, max_results=2)
+
+
+def test_the_queue_shows_places_is_bounded_and_can_be_left(queue):
+    gate, done = threading.Event(), []
+    running = queue.submit(lambda _: gate.wait())
+    first, second = (queue.submit(lambda _, name=name: done.append(name)) for name in "ab")
+    assert [ticket.place() for ticket in (running, first, second)] == [0, 1, 2]
+    with pytest.raises(GatvizError, match="queue is full"):
+        queue.submit(print)
+    first.stop()
+    assert second.place() == 1
+    gate.set()
+    finished(second)
+    assert done == ["b"]
+
+
+def test_no_lesson_model_is_pushed_out_and_trained_again():
+    from gatviz.server.shared_training import QUICK
+
+    on_cora = 2
+    assert len(set(offline_setups())) + on_cora + len(CATALOGUE) <= QUICK.max_results
+
+
+def test_an_endless_training_does_not_hold_up_another():
+    queue = JobQueue(workers=2, max_waiting=2, max_results=2)
+    endless = training_ticket(queue)
+    short = queue.submit(lambda job: job.train(awkward_graph(), Recipe(epochs=40, patience=0)))
+    assert finished(short).epochs == 40
+    assert not endless.done.is_set()
+    endless.stop()
+    finished(endless)
+
+
+def test_identical_jobs_run_once_and_results_are_bounded(queue):
+    gate, calls = threading.Event(), []
+
+    def work(_):
+        calls.append(gate.wait())
+        return object()
+
+    tickets = [queue.submit(work, "same") for _ in range(30)]
+    gate.set()
+    assert len({id(finished(ticket)) for ticket in tickets}) == 1
+    assert (finished(queue.submit(work, "same")), len(calls)) == (tickets[0].result, 1)
+    for key in "xy":
+        finished(queue.submit(work, key))
+    assert queue.result("same") is None
+
+
+def test_stopping_keeps_the_best_weights_and_leaves_others_training(queue):
+    mine, yours = training_ticket(queue, "same"), training_ticket(queue, "same")
+    mine.stop()
+    run = finished(mine)
+    assert not yours.done.is_set()
+    yours.stop()
+    assert 5 <= run.epochs < finished(yours).epochs
+    lone = gatviz.train(run.graph, epochs=run.epochs, dropout=0.0)
+    assert np.array_equal(run.probabilities, lone.probabilities)
+    assert queue.result("same") is None
+
+
+def test_a_failed_job_harms_nobody_else(queue):
+    failed, after = queue.submit(lambda _: {}["/secret/path"], "key"), queue.submit(lambda _: 7)
+    assert (finished(failed), finished(after)) == (None, 7)
+    assert "KeyError" in failed.error
+    assert "secret" not in failed.error
+
+
+def test_a_closed_tabs_job_gives_way_to_others_but_not_to_ones_own(queue, monkeypatch):
+    monkeypatch.setattr(jobs, "ABANDONED_AFTER_SECONDS", 0)
+    abandoned = training_ticket(queue)
+    queue.submit(lambda _: 6, visitor="me")
+    for _ in range(3):  # each report of progress is a chance to be cut short
+        reported = len(abandoned.job.history)
+        while len(abandoned.job.history) == reported and not abandoned.done.is_set():
+            time.sleep(0.01)
+    assert not abandoned.done.is_set()
+    assert finished(queue.submit(lambda _: 7, visitor="you")) == 7
+    assert finished(abandoned).epochs < ENDLESS.epochs
+
+
+def test_a_library_that_prints_does_not_break_a_worker(queue, monkeypatch, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, sys\n"
+        "print('at the start', end='')\n"
+        "sys.addaudithook(lambda event, _: event == 'import' and os.write(1, b'importing'))\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(worker, "_idle", [])
+    ticket = queue.submit(lambda job: job.train(awkward_graph(), ENDLESS, stop=3))
+    assert finished(ticket).epochs == 3
+
+
+def test_a_worker_that_dies_is_a_message_and_is_replaced(queue, monkeypatch):
+    monkeypatch.setattr(worker, "_idle", [doomed := worker.Worker()])
+    ticket = training_ticket(queue)
+    doomed.process.kill()
+    finished(ticket)
+    assert "process ended" in ticket.error
+    again = queue.submit(lambda job: job.train(awkward_graph(), ENDLESS, stop=7))
+    assert finished(again).epochs == 7
+
+
+def test_both_ways_of_starting_use_the_same_settings():
+    def flatten(table, prefix=""):
+        for key, value in table.items():
+            yield from (
+                flatten(value, f"{prefix}{key}.")
+                if isinstance(value, dict)
+                else [(prefix + key, value)]
+            )
+
+    config = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text("utf-8"))
+    assert dict(flatten(config)) == serving.OPTIONS

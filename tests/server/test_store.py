@@ -1,0 +1,296 @@
+import errno
+import json
+import os
+import random
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+import time
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, strategies
+
+import gatviz
+from gatviz import GatvizError
+from gatviz.datasets.catalogue import CATALOGUE
+from gatviz.datasets.setups import Setup
+from gatviz.model.saved import saved_from_bytes
+from gatviz.server.jobs import JobQueue
+from gatviz.server.run_facts import describe
+from gatviz.server.store import Store
+from gatviz.server.workspace import SHARED, Workspace
+from gatviz.server.workspaces import Workspaces
+from tests.support import ROOT, awkward_graph, close
+
+SAVING = """
+import sys, pathlib, gatviz, dataclasses
+from gatviz.server.store import Store
+store, saved = Store(pathlib.Path(sys.argv[1])), gatviz.load_attention(sys.argv[2])
+while True:
+    print(store.add("me", "run", {}, dataclasses.replace(saved)).number, flush=True)
+"""
+
+
+@pytest.fixture
+def mine(tmp_path):
+    return Workspace(Store(tmp_path), "me")
+
+
+def after_restart(workspace, visitor="me"):
+    return Workspace(Store(workspace.store.folder), visitor)
+
+
+def trained(workspace, run):
+    queue = JobQueue(1, 1, 1)
+    workspace.begin("karate", (run.graph, run.recipe), lambda: queue.submit(lambda _: run), False)
+    assert workspace.pending[-1].filed.wait(60)
+
+
+def test_work_survives_a_restart_is_private_and_keeps_its_numbers(mine):
+    runs = [gatviz.train(awkward_graph(), epochs=2, seed=seed) for seed in range(3)]
+    keys = [mine.add_model(run).key for run in runs]
+    mine.delete(mine.items("run")[-1])
+    again, stranger = after_restart(mine), after_restart(mine, "you")
+    assert list(again.runs_on("own-1")) == keys[:2]
+    assert again.graph("own-1").fingerprint == runs[0].graph.fingerprint
+    np.testing.assert_equal(again.model(again.items("run")[1]).run.snapshots, runs[1].snapshots)
+    assert again.add_model(runs[2]).key.startswith("4-")
+    assert stranger.items() == []
+    assert stranger.add_model(runs[0]).key not in keys
+
+
+def test_a_shared_link_can_be_withdrawn_and_a_graph_takes_its_runs_with_it(mine, awkward):
+    mine.add_model(gatviz.train(awkward, epochs=1))
+    mine.store.share(mine.items("run")[0], True)
+    key, stranger = SHARED + mine.items("run")[0].share, after_restart(mine, "you")
+    assert stranger.shared_model(key).run.epochs == 1
+    mine.store.share(mine.items("run")[0], False)
+    assert stranger.shared_model(key) is None
+    mine.delete(mine.items("graph")[0])
+    assert (mine.items(), list(mine.store.folder.glob("files/*"))) == ([], [])
+
+
+def test_the_quota_refuses_and_deletes_nothing(mine, karate_run, monkeypatch):
+    monkeypatch.setenv("GATVIZ_QUOTA_MB", "0.001")
+    mine.add_model(karate_run)
+    with pytest.raises(GatvizError, match="is full"):
+        trained(mine, karate_run)
+    assert len(mine.items()) == 1
+
+
+def test_a_full_disk_keeps_the_run_in_memory_and_harms_nothing(mine, karate_run, monkeypatch):
+    def full(_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    trained(mine, karate_run)
+    monkeypatch.setattr(os, "fsync", full)
+    trained(mine, second := replace(karate_run, recipe=karate_run.recipe.changed(seed=1)))
+    assert "No space left on device" in mine.failure[1]
+    assert "The run is in memory only" in mine.failure[1]
+    assert str(mine.store.folder) not in mine.failure[1]
+    assert mine.model(mine.items("run")[1]).saved is second
+    (kept,) = after_restart(mine).runs_on("karate").values()
+    assert [each.name for each in mine.store.folder.glob("files/*")] == [kept.file]
+
+
+def test_only_a_shared_servers_long_idle_visitors_expire(mine, karate_run, monkeypatch):
+    student = after_restart(mine, "student")
+    student.store.is_shared = True
+    for workspace in (mine, student):
+        workspace.add_model(karate_run)
+    now = time.time()
+    for days, left in ((179, 2), (181, 1)):
+        monkeypatch.setattr(time, "time", lambda days=days: now + days * 86_400)
+        student.store.tidy()
+        assert len(list(mine.store.folder.glob("files/*"))) == left
+    assert (len(mine.items()), student.items()) == (1, [])
+
+
+def test_two_processes_killed_while_they_save_lose_no_finished_run(tmp_path):
+    rng, finished = random.Random(0), []
+    sample = ROOT / "tests" / "fixtures" / "format-2-capture.gatviz"
+    for _ in range(4):
+        command = [sys.executable, "-c", SAVING, tmp_path, sample]
+        savers = [subprocess.Popen(command, stdout=subprocess.PIPE) for _ in range(2)]
+        finished += [int(each.stdout.readline()) for each in savers]
+        for saver in savers:
+            time.sleep(rng.uniform(0, 0.1))
+            saver.send_signal(signal.SIGKILL)
+            finished += map(int, saver.stdout.read().split())
+            saver.wait()
+    store = Store(tmp_path)
+    items = store.items("me")
+    assert len(set(finished)) == len(finished)
+    assert set(finished) <= {item.number for item in items}
+    assert all(store.load(item).timeline.epochs == (0, 5) for item in items)
+
+
+def test_a_part_file_that_a_kill_left_goes_with_a_later_save(karate_run, write, tmp_path):
+    old, fresh = write(".gatviz-old.part", ""), write(".gatviz-new.part", "")
+    os.utime(old, (0, 0))
+    karate_run.save(tmp_path / "run.gatviz")
+    assert (old.exists(), fresh.exists()) == (False, True)
+
+
+def test_a_runs_state_is_told_from_its_history(awkward):
+    early = gatviz.train(awkward, epochs=500, patience=3)
+    runs = early, replace(early, history=early.history[:2]), gatviz.train(awkward, epochs=0)
+    assert early.epochs < 500
+    assert [describe(run)["state"] for run in runs] == [
+        "finished",
+        "stopped at epoch 2",
+        "untrained",
+    ]
+
+
+@given(
+    strategies.floats(0, 1e9),
+    strategies.booleans(),
+    strategies.integers(1, 8),
+    strategies.none() | strategies.integers(0, 9),
+)
+def test_a_link_gives_back_its_settings(rate, bias, decoys, stop):
+    recipe = CATALOGUE["two-clues"].recipe.changed(learning_rate=rate, bias=bias)
+    setup = Setup("two-clues", recipe, (("decoys", decoys),) * (decoys != 4), stop)
+    assert Setup.read("two-clues", setup.key) == setup
+
+
+@pytest.mark.parametrize("key", ["heads:many", "depth:2", "heads:0", "bias:2", "graph.decoys:3"])
+def test_settings_that_make_no_sense_are_refused(key):
+    with pytest.raises(GatvizError):
+        Setup.read("karate", key)
+
+
+def under_way(workspace, graph_key, run):
+    """A training that ends when the returned event is set."""
+    gate = threading.Event()
+
+    def submit():
+        return JobQueue(1, 1, 1).submit(lambda _: gate.wait() and run)
+
+    workspace.begin(graph_key, (run.graph, run.recipe), submit)
+    return gate
+
+
+@pytest.fixture
+def first_layout(tmp_path):
+    fixtures = ROOT / "tests" / "fixtures"
+    shutil.copytree(fixtures / "store-1", tmp_path / "home")
+    expected = json.loads((fixtures / "store-1.json").read_text("utf-8"))
+    return Workspaces(Store(tmp_path / "home")), expected
+
+
+def test_the_first_layout_opens_whole(first_layout):
+    workspaces, expected = first_layout
+    workspace = workspaces.of(expected["cookie"])
+    named, linked, outdated, cut_off = workspace.items("run")
+    model = workspace.model(named)
+    assert (model.key, model.name) == (expected["key"], "Orchard trial")
+    close(model.run.probabilities, expected["probabilities"])
+    assert model.run.test_accuracy == expected["test_accuracy"]
+    # Its classes are lopsided, but its curves were recorded in accuracy.
+    assert model.run.metric == "roc_auc"
+    assert gatviz.plot(model.run, "training").layout.yaxis2.title.text == "accuracy"
+    assert workspaces.of("a stranger").shared_model(SHARED + expected["share"]).saved is model.saved
+    assert workspace.model(linked).key == "heads:2,width:2,epochs:2"
+    # These settings give another model today, so that link must not lead to this one.
+    assert workspace.model(outdated).setup is None
+    assert cut_off.facts["state"] == "cut off by a restart"
+    assert workspace.plan_of(cut_off)[0].name == "orchard"
+
+
+def test_a_browsers_work_joins_the_owners_and_keeps_its_links(first_layout, awkward):
+    workspaces, expected = first_layout
+    owner, browser = workspaces.of_owner(), workspaces.of(expected["cookie"])
+    own = owner.add_model(gatviz.train(awkward, epochs=1))
+    gate = under_way(browser, "own-1", gatviz.train(browser.graph("own-1"), epochs=2))
+    assert workspaces.join_owner(expected["cookie"])
+    gate.set()
+    assert owner.pending[0].filed.wait(60)
+    again = Workspaces(Store(owner.store.folder))
+    owner = again.of_owner()
+    assert again.of(expected["cookie"]).items() == []
+    assert [item.number for item in owner.items("run")] == [1, 2, 3, 4, 5, 6]
+    assert list(owner.runs_on("own-1")) == [own.key]
+    orchard, trained_meanwhile = map(owner.model, owner.runs_on("own-2").values())
+    assert (orchard.key, owner.graph("own-2").name) == (expected["key"], "orchard")
+    assert trained_meanwhile.run.epochs == 2
+    assert again.of("a stranger").shared_model(SHARED + expected["share"])
+    assert owner.add_model(gatviz.train(awkward, epochs=3)).key.startswith("7-")
+
+
+def test_serving_a_room_never_makes_ones_own_work_expire(tmp_path, karate_run, monkeypatch):
+    Workspaces(Store(tmp_path)).of("my laptop's cookie").add_model(karate_run)
+    room = Workspaces(Store(tmp_path))
+    room.store.is_shared = True
+    mine = room.of("my laptop's cookie"), room.of_owner()
+    room.of_owner().add_model(karate_run)
+    later = time.time() + 400 * 86_400
+    monkeypatch.setattr(time, "time", lambda: later)
+    room.store.tidy()
+    assert [len(workspace.items()) for workspace in mine] == [1, 1]
+
+
+def test_a_corrected_upload_is_another_graph(mine):
+    weights, places = np.arange(10.0), np.arange(14.0).reshape(7, 2)
+    versions = [(weights, places), (weights * 2, places), (weights, -places), (weights, places)]
+    keys = [mine.add_graph(awkward_graph(edge_weights=w, positions=p)) for w, p in versions]
+    assert keys == ["own-1", "own-2", "own-3", "own-1"]
+    mine.rename(mine.items("graph")[0], " Orchard ")
+    again = after_restart(mine)
+    assert again.add_graph(awkward_graph(edge_weights=weights, positions=places)) == "own-1"
+    assert again.graph_titles()["own-1"] == "Orchard (your graph 1)"
+
+
+def test_a_refused_deletion_deletes_nothing_and_a_second_click_starts_nothing(mine, awkward):
+    mine.add_model(gatviz.train(awkward, epochs=1))
+    run = gatviz.train(awkward, epochs=2)
+    gate = under_way(mine, "own-1", run)
+    under_way(mine, "own-1", run)
+    with pytest.raises(GatvizError, match="Stop its training first"):
+        mine.delete(mine.items("graph")[0])
+    assert len(mine.items("run")) == 2
+    gate.set()
+    assert mine.pending[0].filed.wait(60)
+    assert mine.begin("own-1", (awkward, run.recipe), pytest.fail).number == 2
+
+
+def test_a_reopened_run_keeps_its_name_and_its_generators_options(mine):
+    model = mine.add_model(gatviz.train(gatviz.load_graph("two-clues", decoys=7), epochs=1))
+    mine.rename(mine.items("run")[0], "Trial 3: more decoys")
+    file = mine.model(mine.items("run")[0]).to_bytes()
+    colleague = after_restart(mine, "you")
+    reopened = colleague.add_model(saved_from_bytes(file, "run"))
+    assert (reopened.name, reopened.graph_key) == ("Trial 3: more decoys", model.graph_key)
+    assert reopened.saved.graph.options == (("decoys", 7),)
+    assert "decoys 7" in colleague.items("run")[0].facts["changes"]
+
+
+def test_with_a_damaged_index_the_catalogue_still_trains(mine, karate_run):
+    (mine.store.folder / "index.sqlite").write_bytes(b"not a database" * 100)
+    trained(mine, karate_run)
+    (item,) = mine.runs_on("karate").values()
+    assert mine.model(item).saved is karate_run
+    assert "move it away" in mine.index_error
+    assert str(mine.store.folder) not in mine.index_error
+    (mine.store.folder / "index.sqlite").unlink()
+    mine.add_model(replace(karate_run))
+    assert (len(mine.runs_on("karate")), mine.index_error) == (2, None)
+
+
+def test_a_run_is_damaged_only_until_its_file_is_restored(mine, karate_run):
+    mine.add_model(karate_run)
+    again = after_restart(mine)
+    (item,) = again.items("run")
+    path = again.store.folder / "files" / item.file
+    kept = path.rename(path.with_name("elsewhere"))
+    with pytest.raises(GatvizError, match=r"Run 1 is damaged.*Delete it on the Train page"):
+        again.model(item)
+    assert (again.items("run")[0].facts["state"], again.runs_on("karate")) == ("damaged", {})
+    kept.rename(path)
+    (restored,) = again.runs_on("karate").values()
+    assert again.model(restored).run.epochs == karate_run.epochs
