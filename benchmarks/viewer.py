@@ -1,11 +1,9 @@
-"""The viewer in Chromium, beside that of the first release, which git provides."""
+"""The viewer in Chromium, on Cora."""
 
 import statistics
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -16,8 +14,8 @@ from benchmarks.measure import Row, duration, in_turns
 from gatviz.drawing.geometry import arrange
 from tests.browser.driver import Visitor, chromium, serving
 
-RELEASE, CLICKS = "b65d7f6", 30
-ROOT = Path(__file__).parents[1]
+CLICKS = 30
+CLICK_SECONDS = 0.15
 # Resolves once the frame that holds the latest changes has been drawn.
 PAINTED = "await new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 TIME_CLICKS = f"""{{
@@ -30,73 +28,33 @@ TIME_FRAMES = """{
   new MutationObserver(() => viewer.timeline.playing && frames_at.push(performance.now()))
     .observe(viewer.timeline.readout, {childList: true});
 }"""
-POINT_IN_RELEASE = """{
-  const {surface, projection} = viewer.stage.panels[argument.panel];
-  const box = surface.getBoundingClientRect();
-  const [x, y] = projection.points[projection.scene.nodes.findIndex(n => n.id === argument.node)];
-  return [box.x + x, box.y + y];
-}"""
 
 
 @contextmanager
-def _versions() -> Iterator[tuple[gatviz.Run, str, dict[str, Path]]]:
-    """A Cora run, its file as the release wrote it, and each version's folder."""
+def _saved_cora() -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
-        archive = subprocess.run(
-            ["git", "archive", RELEASE], cwd=ROOT, capture_output=True, check=True
-        )
-        subprocess.run(["tar", "-x"], input=archive.stdout, cwd=folder, check=True)
-        path = str(Path(folder, "cora.gatviz"))
-        _gatviz(Path(folder), "train", "cora", "--epochs", "100", "-o", path)
-        yield gatviz.load_run(path), path, {"now": ROOT, "release": Path(folder)}
-
-
-def _gatviz(folder: Path, *arguments: str) -> None:
-    subprocess.run(
-        [sys.executable, "-m", "gatviz", *arguments], cwd=folder, check=True, capture_output=True
-    )
-
-
-def _beside(what: str, times: dict[str, float], ratio: float, or_seconds: float = 0) -> Row:
-    now, release = times["now"], times["release"]
-    result = (
-        f"{duration(now)} against the release's {duration(release)}, {now / release:.1f}× as long"
-    )
-    target = f"≤ {ratio}×" + (f" or {duration(or_seconds)}" if or_seconds else "")
-    return Row(what, result, target, now <= max(ratio * release, or_seconds))
+        path = Path(folder, "cora.gatviz")
+        gatviz.train(gatviz.load_graph("cora"), epochs=100).save(path)
+        yield path
 
 
 def click() -> Iterator[Row]:
-    """One walk in both, from node to sender, timed from the click to the painted frame."""
-    with _versions() as (run, path, folders), chromium() as browser, ExitStack() as stack:
-        servers = {name: stack.enter_context(serving(path, cwd=at)) for name, at in folders.items()}
+    """A walk from node to sender, timed from each click to its painted frame."""
+    with _saved_cora() as path, chromium() as browser, serving(str(path)) as server:
         for title, page, panel in (("Explore", "/", 1), ("Compare", "/compare", 0)):
-            visitors = {
-                name: Visitor(browser, each.url).open(page + "?node=27")
-                for name, each in servers.items()
-            }
-            for visitor in visitors.values():
-                visitor.inside(TIME_CLICKS)
-            rng, node = np.random.default_rng(0), "27"
+            node = "27"
+            visitor = Visitor(browser, server.url).open(f"{page}?node={node}")
+            visitor.inside(TIME_CLICKS)
+            rng = np.random.default_rng(0)
             for _ in range(CLICKS):
-                shown = (
-                    visitors["now"].panels("scene.ids")[panel],
-                    visitors["release"].inside(
-                        f"viewer.stage.panels[{panel}].projection.scene.nodes.map(n => n.id)"
-                    ),
-                )
-                node = str(rng.choice(sorted(set(shown[0]) & set(shown[1]) - {node, None})))
-                visitors["now"].click_node(node, panel)
-                visitors["now"].settle()
-                place = visitors["release"].inside(POINT_IN_RELEASE, {"node": node, "panel": panel})
-                visitors["release"].page.mouse.click(*place)
-                visitors["release"].settle()
-            times = {
-                name: statistics.median(v.page.evaluate("clicks")) for name, v in visitors.items()
-            }
-            yield _beside(f"{title}, Cora, {run.spec.layers[0].heads} heads", times, 3, 0.1)
-            for visitor in visitors.values():
-                visitor.context.close()
+                senders = set(visitor.panels("scene.ids")[panel]) - {node, None}
+                node = str(rng.choice(sorted(senders)))
+                visitor.click_node(node, panel)
+                visitor.settle()
+            wait = statistics.median(visitor.page.evaluate("clicks"))
+            target = f"≤ {duration(CLICK_SECONDS)}"
+            yield Row(f"{title}, Cora, 8 heads", duration(wait), target, wait <= CLICK_SECONDS)
+            visitor.context.close()
 
 
 def figure() -> Iterator[Row]:
@@ -110,12 +68,12 @@ def figure() -> Iterator[Row]:
       {PAINTED};
       host.remove();
     }})()"""
-    with _versions() as (_, path, folders), chromium() as browser:
-        works = {}
-        for (name, folder), height in zip(folders.items(), (520, "520px"), strict=True):
-            _gatviz(folder, "export", path, "-o", page := f"{path}-{name}.html")
-            works[name] = partial(Visitor(browser).open(Path(page).as_uri()).inside, paint, height)
-        yield _beside("Whole Cora", in_turns(works, rounds=9), 2)
+    with _saved_cora() as path, chromium() as browser:
+        page = path.with_suffix(".html")
+        gatviz.export_file(gatviz.load_run(path), page)
+        reader = Visitor(browser).open(page.as_uri())
+        times = in_turns({"paint": partial(reader.inside, paint, 520)}, rounds=9)
+    yield Row("Whole Cora", duration(times["paint"]))
 
 
 def frames() -> Iterator[Row]:

@@ -45,10 +45,7 @@ def with_changes(report: pd.DataFrame, run: "Run") -> pd.DataFrame:
 
     layers = range(len(run.attention().softmaxes))
     changes = pd.concat([pd.DataFrame(head_changes(run, at)) for at in layers], ignore_index=True)
-    released = [changes.add_prefix("accuracy_")] * (run.metric == "accuracy")
-    return pd.concat(
-        [report.drop(columns="verdict"), changes, *released, report["verdict"]], axis=1
-    )
+    return pd.concat([report.drop(columns="verdict"), changes, report["verdict"]], axis=1)
 
 
 def _measures(graph: Graph, layer: LayerAttention) -> dict[str, Any]:

@@ -205,16 +205,14 @@ def _summarise(graph: Graph, recipe: Recipe, results: list[Result]) -> dict[str,
         for layer in layers
         for head in layer.alpha.T
     ]
-    scores, metric = [result.score for result in results], task_of(graph).metric
+    scores = [result.score for result in results]
     mean, spread = float(np.mean(scores)), float(np.std(scores, ddof=1)) if scores[1:] else np.nan
-    accuracy = {"test_accuracy": mean, "test_accuracy_std": spread, "test_accuracies": scores}
     return {
         "attention": recipe.attention,
         "heads": recipe.heads,
         "test_score": mean,
         "test_score_std": spread,
         "test_scores": scores,
-        **(accuracy if metric == "accuracy" else {}),
         "test_roc_auc": float(np.mean([result.roc_auc for result in results])),
         "distance_to_match": float(np.mean(matched)) if matched else np.nan,
         "distance_to_uniform": float(np.mean(from_uniform)),
@@ -235,7 +233,7 @@ def describe_sweep(summary: dict[str, Any]) -> str:
         mean, deviation = row["test_score"], row["test_score_std"]
         spread = (
             f"{100 * mean:5.1f} ± {100 * deviation:4.1f}%"
-            if "test_accuracy" in row
+            if summary["metric"] == "accuracy"
             else f"{mean:5.3g} ± {deviation:5.2g}"
         )
         rest = (

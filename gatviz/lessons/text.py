@@ -54,19 +54,27 @@ class Text:
 
 
 def load_text(file: str, language: str) -> Text:
-    """Read on every use, so that an edit shows at once. GATVIZ_LESSONS overrides single files.
+    """A Markdown file, read on every use so that an edit shows at once.
 
-    Labels come from the message catalogue's section of the same name.
+    A file of the same name under GATVIZ_LESSONS takes its place.
     """
-    folders = filter(None, (os.environ.get("GATVIZ_LESSONS"), str(Path(__file__).parent)))
+    folders = filter(None, (os.environ.get("GATVIZ_LESSONS"), Path(__file__).parent))
     paths = (Path(folder, language, f"{file}.md") for folder in folders)
-    prose = next((path.read_text("utf-8-sig") for path in paths if path.is_file()), "")
+    prose = next(path for path in paths if path.is_file()).read_text("utf-8-sig")
     head, *parts = re.split(r"(?m)^## +(.+?) *$", prose)
-    with speaking(language):
-        sections = {
-            key: re.sub(r"{\w+}", r"{\g<0>}", text) for key, text in catalogue(file).items()
-        }
-    sections |= {
-        name.casefold(): body.strip() for name, body in zip(parts[::2], parts[1::2], strict=True)
-    }
+    names = (name.casefold() for name in parts[::2])
+    bodies = (body.strip() for body in parts[1::2])
+    sections = _labels(file, language) | dict(zip(names, bodies, strict=True))
     return Text(file, language, head.strip().removeprefix("#").strip(), sections)
+
+
+def control_labels(language: str) -> Text:
+    """The words on the lessons' buttons and sliders."""
+    return Text("interface", language, "", _labels("interface", language))
+
+
+def _labels(section: str, language: str) -> dict[str, str]:
+    """A section of the message catalogue, with its {placeholders} as a lesson's {{facts}}."""
+    with speaking(language):
+        labels = catalogue(section)
+    return {key: re.sub(r"{\w+}", r"{\g<0>}", text) for key, text in labels.items()}

@@ -49,14 +49,13 @@ def find(graph_key: str, key: str | None) -> Model | Setup | None:
         shared_training.check_settings(setup.recipe)
         key = setup.key
     key = key or next(iter(titles_on(graph_key)), None)
-    by_number = {str(item.number): item for item in runs.values()}  # as released links have it
-    if key and (item := (by_number | runs).get(key)):
+    if key and (item := runs.get(key)):
         try:
             return workspace.model(item)
         except GatvizError:
             if not setup:  # or else the catalogue can train it again
                 raise
-    if opening and opening.graph_key == graph_key and key in (opening.key, "1"):
+    if opening and opening.graph_key == graph_key and key == opening.key:
         return opening
     if setup and key == DEFAULT_MODEL and shared_training.is_quick(graph_key):
         (run,) = progress.wait_for([shared_training.quick_ticket(setup)], tr("Training the model"))

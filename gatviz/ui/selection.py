@@ -55,8 +55,6 @@ def graph_picker(with_shared: bool = False, **options: object) -> str:
         view["graph"] = model_lookup.graph_of_run(view["run"]) or view["graph"]
     if with_shared:
         titles = _shared_titles(list(workspace.shared_keys)) | titles
-    if view["graph"] == "own-1" and "own-1" not in titles and workspace.opening:
-        view["graph"] = workspace.opening.graph_key  # as released links to `gatviz FILE` have it
     if view["graph"] not in titles:
         state.notice(
             tr("That link names a graph that is private or not here, so this is the opening one.")

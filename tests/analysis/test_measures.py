@@ -88,7 +88,7 @@ def test_a_uniform_model_has_unevenness_0_and_entropy_1(awkward):
     report = gatviz.head_report(gatviz.train(awkward, attention="uniform", epochs=2))
     close(report.unevenness, 0)
     close(report.entropy, 1)
-    close(report.accuracy_change_if_uniform, 0)
+    close(report.change_if_uniform, 0)
 
 
 def test_a_graph_of_isolated_nodes_has_nothing_to_measure():
@@ -105,7 +105,7 @@ def test_on_two_clues_the_report_names_each_witness_and_its_effect(two_clues_run
         close(getattr(row, f"{row.follows.replace(' ', '_')}_share"), share)
         assert share > 0.9
         assert f"follows the {row.follows}" in row.verdict
-        assert row.accuracy_change_if_uniform < -0.1
+        assert row.change_if_uniform < -0.1
     close(report.colour_witness_share_uniform, 1 / 7)
 
 

@@ -132,7 +132,7 @@ def test_cutting_an_edge_has_the_effect_that_why_reports(visitor, karate_run):
 def test_making_a_head_uniform_costs_accuracy_and_undo_restores_it(visitor, two_clues_run):
     visitor.open("/compare").press("Does it matter?", "tab")
     visitor.press("Make uniform")
-    change = gatviz.head_report(two_clues_run).accuracy_change_if_uniform[0]
+    change = gatviz.head_report(two_clues_run).change_if_uniform[0]
     metric = visitor.page.get_by_test_id("stMetricValue")
     expect(metric).to_have_text(f"{two_clues_run.test_accuracy + change:.1%}")
     visitor.sees("Ringed")

@@ -34,8 +34,8 @@ def test_a_link_is_the_same_model_for_a_colleague_and_after_a_restart(visit, vis
         owner.page.wait_for_selector(".st-key-live-curves")
         owner.page.goto("about:blank")
     with serving(port=first.port):
-        for path in (link, "/?graph=karate&run=1&node=16"):
-            assert owner.open(path).listed_alpha() == expected
+        assert owner.open(link).listed_alpha() == expected
+        owner.open("/?graph=karate&run=1", "text=private run")  # a number alone names no run
         owner.open("/train?graph=karate", "text=cut off by a restart").press("Training", "tab")
         expect(owner.page.get_by_label("Seed", exact=True)).to_have_value("7")
 

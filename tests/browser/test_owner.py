@@ -162,7 +162,7 @@ def test_damage_to_the_store_leaves_the_catalogue_and_says_what_to_do(visit, hom
         index.write_bytes(kept[:18] + b"\x03" + kept[19:])
         visitor.open("/train", TRAIN_PAGE).type_into(name_box(visitor, "graph 1"), "Plums")
         visitor.sees("check that its folder can be written")
-        visitor.open("/?graph=own-1&run=5").page.get_by_role("button", name="Share").click()
+        visitor.open("/?graph=own-1").page.get_by_role("button", name="Share").click()
         visitor.press("Make a read-only link").sees("check that its folder can be written")
 
         index.write_bytes(whole[::-1])

@@ -30,8 +30,8 @@ def test_a_sweep_equals_lone_runs_and_resumes(cli, tmp_path, accuracies):
     summary = json.loads(cli(*SWEEP, "--seeds", 3, "-o", tmp_path, "--workers", 1)[1])
     gat, uniform = summary["results"]
     assert summary["resumed"] == 3
-    assert [gat["test_accuracies"], uniform["test_accuracies"]] == accuracies
-    assert uniform["test_accuracy_std"] == pytest.approx(np.std(accuracies[1], ddof=1))
+    assert [gat["test_scores"], uniform["test_scores"]] == accuracies
+    assert uniform["test_score_std"] == pytest.approx(np.std(accuracies[1], ddof=1))
     assert gat["distance_to_match"] < gat["distance_to_uniform"] / 2
     assert uniform["distance_to_uniform"] == pytest.approx(0, abs=1e-3)
 
@@ -43,7 +43,7 @@ def test_a_sweep_on_a_dask_cluster(cli, tmp_path, accuracies):
             *SWEEP, "--seeds", 3, "-o", tmp_path, "--scheduler", cluster.scheduler_address
         )
         assert cluster.scheduler.n_tasks >= 6
-    assert [row["test_accuracies"] for row in json.loads(out)["results"]] == accuracies
+    assert [row["test_scores"] for row in json.loads(out)["results"]] == accuracies
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")

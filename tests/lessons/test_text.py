@@ -14,7 +14,7 @@ from tests.support import random_run
 LESSONS = list("123456789")
 
 
-@pytest.mark.parametrize("file", [*LESSONS, "calculation", "glossary", "interface"])
+@pytest.mark.parametrize("file", [*LESSONS, "calculation", "glossary"])
 def test_japanese_has_every_section_and_fact_of_english(file):
     english, japanese = (load_text(file, language) for language in ("en", "ja"))
     assert english.sections.keys() == japanese.sections.keys()

@@ -8,7 +8,7 @@ import streamlit as st
 from gatviz.core.attention import Attention
 from gatviz.datasets.setups import Setup
 from gatviz.drawing.drawing_data import frame_epochs
-from gatviz.lessons.text import Text, load_text
+from gatviz.lessons.text import Text, control_labels
 from gatviz.model.training.run import Run
 from gatviz.server import shared_training
 from gatviz.ui import progress, state, widgets
@@ -34,7 +34,7 @@ class LessonControls:
     ) -> None:
         self.is_revealed, self.resets = settings.get("reveal") == "1", resets
         self.text, self.settings, self.is_presenting = text, settings, is_presenting
-        self.say = load_text("interface", text.language)
+        self.say = control_labels(text.language)
         self.in_use: dict[str, str] = {}
         self.bar = st.container(horizontal=True, vertical_alignment="bottom")
 

@@ -9,7 +9,7 @@ from typing import Any
 
 import streamlit as st
 
-from gatviz.lessons.text import Text, load_text
+from gatviz.lessons.text import Text, control_labels, load_text
 from gatviz.messages import language
 from gatviz.ui import state, widgets
 from gatviz.ui.learn import by_hand, molecule, trained
@@ -105,7 +105,8 @@ def render() -> None:
         place.follow(st.query_params.to_dict())
         state.set_url(st.query_params.to_dict())
     _take_turns(place)
-    text, say = load_text(str(place.lesson), language.get()), load_text("interface", language.get())
+    text = load_text(str(place.lesson), language.get())
+    say = control_labels(language.get())
     _top_bar(place, text, say)
     prose, work = st.columns([4, 7] if place.is_presenting else [1, 2], gap="medium")
     with work.container(key="workings", gap="xsmall"):
