@@ -4,7 +4,7 @@ TSC := .venv/node/node_modules/.bin/tsc
 # Only the modules that are used get compiled, on first use, so that must be allowed.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run setup test test-all test-lowest lint chromium bench
+.PHONY: run setup test test-lowest lint chromium bench
 
 run: .venv/.app
 	$(BIN)/gatviz $(ARGS)
@@ -12,9 +12,6 @@ run: .venv/.app
 setup: .venv/.tests
 
 test: lint chromium
-	$(BIN)/pytest -n 3 --dist worksteal -m "not long" $(ARGS)
-
-test-all: lint chromium
 	$(BIN)/pytest -n 3 --dist worksteal $(ARGS)
 
 # Every dependency at the lowest version that pyproject.toml allows. The test tools have no floor.
@@ -25,7 +22,7 @@ test-lowest: chromium
 	$(BIN)/uv pip install --python $(LOWEST) --resolution lowest-direct --upgrade \
 		-e '.[images,molecules,pyg,dask]' \
 		$$(grep -Ev '^(-r|distributed|kaleido|torch|mypy|ruff|import-linter)' requirements-dev.txt)
-	$(LOWEST)/bin/pytest -n 2 --dist worksteal -m "not long" $(ARGS)
+	$(LOWEST)/bin/pytest -n 2 --dist worksteal $(ARGS)
 
 lint: setup $(TSC)
 	$(BIN)/ruff check .

@@ -140,7 +140,13 @@ def draw_layers(attention: Attention, node: object = None, hops: int = 1) -> go.
 
 
 def draw_difference(
-    attention: Attention, layer: int, first: int | str, second: int | str, node: object = None
+    attention: Attention,
+    layer: int,
+    first: int | str,
+    second: int | str,
+    node: object = None,
+    width: int | None = None,
+    height: int | None = None,
 ) -> go.Figure:
     """The first head's α minus the second's: width is the size, colour the sign."""
     (cutout,) = cut_out(attention, [attention.layer(layer)], node)
@@ -150,7 +156,7 @@ def draw_difference(
         theme.DIFFERENCE_COLOURS, say("difference"), [f"−{full:g}", "0", f"+{full:g}"]
     )
     heading = _title(attention, attention.layer_title(layer), node)
-    return network_figure([panel], heading, cutout.scene.hidden, scale)
+    return network_figure([panel], heading, cutout.scene.hidden, scale, None, width, height)
 
 
 def draw_pairs(

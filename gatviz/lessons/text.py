@@ -58,7 +58,7 @@ def load_text(file: str, language: str) -> Text:
 
     A file of the same name under GATVIZ_LESSONS takes its place.
     """
-    folders = filter(None, (os.environ.get("GATVIZ_LESSONS"), Path(__file__).parent))
+    folders = filter(None, (os.environ.get("GATVIZ_LESSONS"), str(Path(__file__).parent)))
     paths = (Path(folder, language, f"{file}.md") for folder in folders)
     prose = next(path for path in paths if path.is_file()).read_text("utf-8-sig")
     head, *parts = re.split(r"(?m)^## +(.+?) *$", prose)

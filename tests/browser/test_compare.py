@@ -50,7 +50,6 @@ def test_hover_zoom_and_scrubbing_are_linked_and_never_reach_the_server(visitor,
     expect(page).to_have_url(re.compile("node=6.*epoch=0"))
 
 
-@pytest.mark.long
 def test_after_play_the_whole_page_shows_one_epoch_and_a_way_back(visitor, karate_run):
     visitor.open("/compare?graph=karate&node=16&tab=matrices").press("▶ Play")
     visitor.sees("At epoch 150")
@@ -71,7 +70,6 @@ def test_after_play_the_whole_page_shows_one_epoch_and_a_way_back(visitor, karat
     expect(visitor.page).not_to_have_url(re.compile("epoch"))
 
 
-@pytest.mark.long
 def test_subsets_layers_uniform_and_enlarging(visitor):
     titles = visitor.open("/compare?graph=karate&heads=1,3").page.locator(".gv-grid .gv-title")
     visitor.press("Uniform")
@@ -87,7 +85,6 @@ def test_subsets_layers_uniform_and_enlarging(visitor):
     expect(titles.nth(4)).to_have_text("Layer 1, head 0")
 
 
-@pytest.mark.long
 def test_two_heads_opens_on_the_furthest_pair_and_the_address_keeps_a_choice(visitor, karate_run):
     distances = head_distances(karate_run.attention().layers[0])
     first, second = divmod(distances.argmax(), 4)
@@ -114,7 +111,6 @@ def test_eight_heads_and_the_tabs_fit_a_projector(visitor, tmp_path):
     assert page.locator(".gv-toolbar").bounding_box()["height"] < 40
 
 
-@pytest.mark.long
 def test_cutting_an_edge_has_the_effect_that_why_reports(visitor, karate_run):
     found = attribute(karate_run.attention(), 8)
     visitor.open("/compare?graph=karate&node=8&tab=why").sees(re.compile(r"Predicted: .*%.*True: "))
@@ -128,7 +124,6 @@ def test_cutting_an_edge_has_the_effect_that_why_reports(visitor, karate_run):
     visitor.sees("does not allow: 'x'")
 
 
-@pytest.mark.long
 def test_making_a_head_uniform_costs_accuracy_and_undo_restores_it(visitor, two_clues_run):
     visitor.open("/compare").press("Does it matter?", "tab")
     visitor.press("Make uniform")
@@ -146,7 +141,6 @@ def test_making_a_head_uniform_costs_accuracy_and_undo_restores_it(visitor, two_
     expect(metric).to_have_text(f"{two_clues_run.test_accuracy:.1%}")
 
 
-@pytest.mark.long
 def test_one_click_trains_the_uniform_twin(visitor):
     visitor.open("/compare").press("Two runs", "tab")
     visitor.press("Train the uniform twin")
@@ -154,7 +148,6 @@ def test_one_click_trains_the_uniform_twin(visitor):
     expect(visitor.page.locator(VIEWER).nth(1).locator(".gv-title")).to_have_count(4)
 
 
-@pytest.mark.long
 def test_the_ranked_list_and_the_embeddings_move_the_focus(visitor, karate_run):
     layer = karate_run.attention().layers[0]
     ranked = np.argsort(-distance_by_node(layer, layer.head(0), layer.head(1)))
@@ -174,7 +167,6 @@ def test_the_ranked_list_and_the_embeddings_move_the_focus(visitor, karate_run):
 
 
 @pytest.mark.parametrize("kind", ["run", "captured"])
-@pytest.mark.long
 def test_every_tab_works_with_one_head_and_an_isolated_node(visitor, awkward, kind, tmp_path):
     saved = gatviz.train(awkward, layers=1, heads=1, epochs=5)
     if kind == "captured":
@@ -194,7 +186,6 @@ def test_every_tab_works_with_one_head_and_an_isolated_node(visitor, awkward, ki
 
 
 @pytest.mark.parametrize("kind", ["typed", "readout"])
-@pytest.mark.long
 def test_a_captured_model_has_every_page_from_its_numbers_alone(visitor, kind, tmp_path):
     path = ROOT / "tests" / "fixtures" / "format-2-capture.gatviz"
     if kind == "readout":

@@ -12,20 +12,21 @@ import pytest
 import gatviz
 from gatviz.core.spec import LayerSpec
 from gatviz.drawing import theme
+from gatviz.drawing.network import draw_difference
 from tests.support import HOSTILE_NAMES, awkward_graph, close, random_run, share_of_colour
 
 # NaN, which parts the shapes of a trace, becomes null.
 PLOTTED = "JSON.stringify(viewer.stage.main[0].plot.data)"
 
 
-def assert_same_traces(reader, run, **options):
+def assert_same_traces(reader, run, draw=gatviz.draw, **options):
     """`draw` is given the size of the viewer's panels, and its margins on top."""
     figure = "viewer.stage.main[0]"
     width, height, columns = reader.inside(
         f"[{figure}.sheet.layout.width, {figure}.sheet.layout.height, {figure}.columns]"
     )
-    margin = gatviz.draw(run, width=width + 98, **options).layout.margin
-    drawn = gatviz.draw(run, width=width + margin.r, height=height + margin.t + margin.b, **options)
+    margin = draw(run, width=width + 98, **options).layout.margin
+    drawn = draw(run, width=width + margin.r, height=height + margin.t + margin.b, **options)
     assert columns == len({note.x for note in drawn.layout.annotations})
     *ours, scale = (trace.to_plotly_json() for trace in drawn.data)
     theirs = json.loads(reader.inside(PLOTTED))
@@ -74,6 +75,37 @@ def test_the_viewers_traces_equal_draws(handout, graph):
         assert_same_traces(reader, run)
 
 
+def test_the_viewers_display_options_equal_draws(handout):
+    run = random_run(awkward_graph(), LayerSpec("gatv2", 3, 3, "mean"))
+    reader = handout(run, node="a").press("Compare")
+    reader.page.locator("summary", has_text="Display").click()
+    for colour in ("prediction", "error", "split"):
+        reader.press(colour)
+        assert_same_traces(reader, run, node="a", colour=colour)
+    reader.page.get_by_label("Magnify small differences").check()
+    assert_same_traces(reader, run, node="a", colour="split", magnify=10)
+    for _ in range(15):
+        reader.page.locator("input[data-key=min]").press("ArrowRight")
+    assert_same_traces(reader, run, node="a", colour="split", magnify=10, min_alpha=0.15)
+
+
+def test_the_viewers_difference_equals_plots(handout):
+    def difference(run, **sizes):
+        return draw_difference(run.attention(), 0, 2, 1, "a", **sizes)
+
+    run = random_run(awkward_graph(), LayerSpec("gatv2", 3, 3, "mean"))
+    reader = handout(run, node="a").press("Compare")
+    # Only the app asks for a difference, by handing the viewer its panels as here.
+    reader.inside(
+        """viewer.update({
+          ...JSON.parse(document.getElementById("payload").textContent),
+          view: {mode: "grid", scope: "node", node: "a"},
+          options: {panels: [[{layer: 0, head: 2, minus: 1, title: "2 − 1"}]], height: 420},
+        })"""
+    )
+    assert_same_traces(reader, run, difference)
+
+
 @pytest.mark.parametrize("layer", [0, 2], ids=["layer", "read-out"])
 def test_a_molecules_traces_equal_draws(handout, molecules_run, layer):
     run = molecules_run.on(molecules_run.graph.subset(np.array([0])))
@@ -81,7 +113,6 @@ def test_a_molecules_traces_equal_draws(handout, molecules_run, layer):
     assert_same_traces(reader, run, layer=layer)
 
 
-@pytest.mark.long
 def test_sixteen_whole_graphs_are_all_painted(handout):
     reader = handout(random_run(gatviz.load_graph("karate"), LayerSpec("gat", 16, 2, "mean")))
     reader.press("Compare")

@@ -20,7 +20,6 @@ def test_it_opens_on_heads_that_differ_and_a_click_shows_the_librarys_alpha(visi
     expect(visitor.page).to_have_url(re.compile(r"head=1&node=question(\+|%20)7"))
 
 
-@pytest.mark.long
 def test_a_link_restores_the_view_and_zoom_survives_clicks(visitor, karate_run):
     visitor.open("/?graph=karate&layer=1&head=0&node=33")
     assert visitor.listed_alpha() == alpha_into(karate_run, "33", layer=1)
@@ -47,7 +46,6 @@ def test_the_search_box_takes_keys_and_tab_leaves_it(visitor):
     expect(box).not_to_be_focused()
 
 
-@pytest.mark.long
 def test_hops_direction_and_display_choices(visitor, karate_run):
     visitor.open("/?graph=karate&node=16&head=2&min=0.3")
     alpha = karate_run.attention().to_frame().query("layer == 0 and head == 2")
@@ -72,7 +70,6 @@ def test_a_link_cannot_name_a_file_or_break_the_page(visitor):
     expect(visitor.page).to_have_url(re.compile("graph=two-clues"))
 
 
-@pytest.mark.long
 def test_without_a_network_it_says_what_to_put_where_and_stays_usable(visitor):
     visitor.open("/?graph=cora", "text=Download and train").press("Download and train")
     expect(visitor.page.get_by_role("alert")).to_contain_text("ind.cora.graph")
@@ -101,7 +98,6 @@ def test_the_handout_works_from_disk_with_no_network(visitor, visit, karate_run,
 
 
 @pytest.mark.parametrize(("name", "heads"), [("two-clues", 2), ("les-miserables", 16)])
-@pytest.mark.long
 def test_no_number_is_clipped_at_a_notebooks_width(visit, tmp_path, name, heads):
     run = gatviz.train(gatviz.load_graph(name), heads=heads, epochs=20)
     gatviz.export_file(run, tmp_path / "page.html")
@@ -112,7 +108,6 @@ def test_no_number_is_clipped_at_a_notebooks_width(visit, tmp_path, name, heads)
     assert parts.evaluate_all(clipped) == 0
 
 
-@pytest.mark.long
 def test_the_head_outlasts_a_layer_that_lacks_it(visitor, karate_run):
     visitor.open("/?graph=karate&head=3&node=16")
     layers = visitor.page.locator("[data-key^=layer]")
@@ -122,7 +117,6 @@ def test_the_head_outlasts_a_layer_that_lacks_it(visitor, karate_run):
     assert visitor.settle().listed_alpha() == alpha_into(karate_run, "16", head=3)
 
 
-@pytest.mark.long
 def test_an_enlarged_panel_closes_and_does_not_follow_to_the_next_graph(visitor):
     titles = visitor.open("/?graph=karate").page.locator(".gv-grid .gv-title:visible")
     for close in (

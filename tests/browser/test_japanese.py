@@ -1,6 +1,5 @@
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from gatviz.ui.state import TABS
@@ -110,7 +109,6 @@ def test_no_page_has_english_in_japanese(visitor, tmp_path):
     assert found == set()
 
 
-@pytest.mark.long
 def test_no_lesson_or_molecule_has_english_in_japanese(visitor):
     found = set()
     for lesson in range(1, 10):

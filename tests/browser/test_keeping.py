@@ -2,7 +2,6 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 import gatviz
@@ -18,7 +17,6 @@ def train_on_karate(visitor, **boxes):
     visitor.press("Train")
 
 
-@pytest.mark.long
 def test_a_link_is_the_same_model_for_a_colleague_and_after_a_restart(visit, visitor):
     expected = alpha_into(gatviz.train(gatviz.load_graph("karate"), seed=7), "16")
     with serving() as first:
@@ -40,7 +38,6 @@ def test_a_link_is_the_same_model_for_a_colleague_and_after_a_restart(visit, vis
         expect(owner.page.get_by_label("Seed", exact=True)).to_have_value("7")
 
 
-@pytest.mark.long
 def test_stopping_a_links_training_shows_the_stopped_model_under_a_link_of_its_own(visitor):
     visitor.page.goto(f"{visitor.base}/?graph=karate&run=epochs:10000&node=16")
     visitor.page.wait_for_selector(".st-key-live-curves")
@@ -49,7 +46,6 @@ def test_stopping_a_links_training_shows_the_stopped_model_under_a_link_of_its_o
     expect(visitor.page).to_have_url(re.compile(r"run=epochs%3A10000%2Cstop%3A\d+&"))
 
 
-@pytest.mark.long
 def test_whatever_a_link_names_and_is_not_there_gets_a_notice(visitor):
     visitor.open("/?graph=karate&node=nobody&layer=9&head=70&colour=pink")
     for words in ("node is not here", "no layer 9", "no head 70", "colour could not be read"):
@@ -74,7 +70,6 @@ def test_a_wrong_box_stops_training_and_a_change_leaves_the_preset(visitor):
     visitor.sees("GAT attention, with")
 
 
-@pytest.mark.long
 def test_twenty_uploads_lose_nothing(visitor, tmp_path):
     visitor.open("/train", "text=Preset")
     for size in range(2, 22):
@@ -108,7 +103,6 @@ def test_a_private_run_is_open_to_a_stranger_only_while_it_is_shared(visitor, vi
     assert not stranger.page.locator(VIEWER).count()
 
 
-@pytest.mark.long
 def test_at_the_quota_the_app_asks_what_to_delete(visit):
     with serving(GATVIZ_QUOTA_MB="0.001") as server:
         visitor = visit(server.url)

@@ -1,7 +1,6 @@
 import re
 
 import numpy as np
-import pytest
 from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
@@ -34,7 +33,6 @@ MOVES = {
 }
 
 
-@pytest.mark.long
 def test_all_nine_lessons_work_with_no_dataset_and_no_other_host(visitor):
     visitor.open("/learn", READY)
     for lesson, (move, link, text) in MOVES.items():
@@ -110,7 +108,6 @@ def test_no_quick_press_is_lost_and_a_lesson_is_found_as_it_was_left(visitor):
     assert {ForwardMsg.FromString(frame).metadata.cacheable for frame in frames} == {False}
 
 
-@pytest.mark.long
 def test_the_link_and_reset_cover_the_drawing_and_an_emptied_box_keeps_its_value(visitor):
     visitor.open("/learn?lesson=4").sees("Epoch 0")
     visitor.press("Whole graph")
@@ -126,7 +123,6 @@ def test_the_link_and_reset_cover_the_drawing_and_an_emptied_box_keeps_its_value
     expect(box).to_have_value("0.5")
 
 
-@pytest.mark.long
 def test_a_remote_turns_the_page_after_a_slider_was_moved(visitor):
     slide(visitor.open("/learn?lesson=1&present=1", READY))
     visitor.settle().page.keyboard.press("PageDown")
@@ -148,7 +144,6 @@ def quoted(visitor, link):
     return visitor.page.locator(".st-key-prose").inner_text()
 
 
-@pytest.mark.long
 def test_quoted_numbers_are_the_models_at_both_ends_of_the_controls(visitor):
     def run_of(setup):
         return fit(gatviz.load_graph(setup.graph, **dict(setup.dials)), setup.recipe)

@@ -29,7 +29,6 @@ def test_the_first_screen_leads_to_a_molecule_and_a_typed_one(visitor, molecules
     expect(visitor.page.get_by_role("alert")).to_contain_text("Cannot read 'C1CC<b>'")
 
 
-@pytest.mark.long
 def test_a_link_names_one_molecule_and_the_gallery_opens_another(visitor, molecules_run):
     attention = molecules_run.attention()
     visitor.open("/?graph=molecules&item=1&layer=0&head=1").sees("Caffeine.")
@@ -48,7 +47,6 @@ def test_a_link_names_one_molecule_and_the_gallery_opens_another(visitor, molecu
 
 
 @pytest.mark.parametrize("layer", [0, 2], ids=["layer", "read-out"])
-@pytest.mark.long
 def test_every_tab_works_on_a_set(visitor, layer):
     visitor.open(f"/compare?graph=molecules&item=0&layer={layer}&changes=uniform,cut-11-10")
     for tab, text in TABS.items():

@@ -74,7 +74,6 @@ def test_the_printed_address_is_the_one_that_answers(tmp_path):
                 app.kill()
 
 
-@pytest.mark.long
 def test_a_large_saved_graph_gets_an_overview_and_any_focus(visit, tmp_path):
     # A hub with 10,000 senders, which each hear the hub alone.
     size = 10_001

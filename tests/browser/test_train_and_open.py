@@ -1,7 +1,6 @@
 import re
 
 import numpy as np
-import pytest
 import torch
 from playwright.sync_api import expect
 
@@ -34,7 +33,6 @@ def test_train_reload_stop_download_and_reopen(visitor, visit, server, tmp_path)
     assert other.listed_alpha() == alpha_into(run, "16")
 
 
-@pytest.mark.long
 def test_a_diverging_loss_is_a_message(visitor):
     visitor.open("/train?graph=karate", "text=Press Train").press("Training", "tab")
     visitor.type_into(visitor.page.get_by_label("Learning rate", exact=True), "1000000000")
@@ -42,7 +40,6 @@ def test_a_diverging_loss_is_a_message(visitor):
     expect(visitor.page.get_by_role("alert")).to_contain_text("Lower the learning rate")
 
 
-@pytest.mark.long
 def test_two_tables_become_a_private_model_whose_names_stay_text(visitor, visit, server, write):
     visitor.open("/open", "text=Drop one graph file")
     visitor.upload(

@@ -58,12 +58,38 @@ WRITERS = {
 # With this in a name, networkx writes what is, byte for byte, the file of another graph.
 UNWRITABLE = {"adjacency.txt": " ", "g.adjlist": " ", "g.dot": ":|^node$"}
 ALWAYS_READ = ("g.gexf", "g.gml", "g.graphml", "node-link.json", "adjacency.json", "cytoscape.json")
+# Formats that gatviz does not read, or that it reads only under another extension.
+NEVER_READ = ("adjacency.txt", "multiline.txt", "g.g6", "g.s6", "drawing.txt", "tree.json")
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_graph_with_plain_names_is_read_in_every_format_that_gatviz_has(name):
+    graph = nx.Graph(
+        [("ash", "elm"), ("ash", "fir"), ("ash", "oak"), ("elm", "fir"), ("oak", "yew")]
+    )
+    nx.set_edge_attributes(graph, 2.5, "weight")
+    files = [(name, WRITERS[name](graph))]
+    if name in NEVER_READ:
+        with pytest.raises(GatvizError):
+            read_uploads(files, Choices())
+    else:
+        assert nodes_and_arcs(read_uploads(files, Choices()).graph, name) == (
+            set(graph),
+            arcs(graph),
+        )
+
+
+def nodes_and_arcs(back, name):
+    names = back.names if name == "g.net" else back.ids
+    pairs = zip(back.senders, back.receivers, strict=True)
+    return set(names), {(names[sender], names[receiver]) for sender, receiver in pairs}
 
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("name", WRITERS)
 @given(data=st.data())
-def test_it_is_the_same_graph_or_refused(name, data):
+def test_awkward_names_never_give_another_graph(name, data):
     graph = data.draw(
         graphs([each for each in AWKWARD if not re.search(UNWRITABLE.get(name, "^$"), each)])
     )
@@ -86,6 +112,4 @@ def test_it_is_the_same_graph_or_refused(name, data):
     # Two readings that the user is told of: 1.0 among whole numbers, and a first line as a remark.
     told = {note.id for note in back.notes}
     assume("float_ids" not in told and not ("skipped_titles" in told and content[:1] in b"#%"))
-    names = back.names if name == "g.net" else back.ids
-    found = {(names[u], names[v]) for u, v in zip(back.senders, back.receivers, strict=True)}
-    assert (set(names), found) == (set(graph), arcs(graph)), content.decode()
+    assert nodes_and_arcs(back, name) == (set(graph), arcs(graph)), content.decode()

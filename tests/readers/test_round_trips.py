@@ -160,6 +160,7 @@ def test_a_pyg_data_keeps_its_features_labels_and_masks():
 )
 def test_a_damaged_file_gives_a_sound_graph_or_one_line(write, graph, places, junk):
     *whole, (name, data) = write(graph).items()
+    assert read_uploads([*whole, (name, data)], Choices()).graph.num_nodes == len(graph)
     start, end = sorted(int(place * len(data)) for place in places)
     for damaged in (data[:start], data[:start] + junk + data[end:]):
         try:
