@@ -12,7 +12,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import ClientConnection, connect
 
-from gatviz.server.routes import VISITOR_COOKIE
+from gatviz.server.middleware import VISITOR_COOKIE
 from tests.browser.driver import Server
 
 
