@@ -25,7 +25,7 @@ from gatviz import __version__
 from gatviz.analysis import measures
 from gatviz.core.archive import write_atomically
 from gatviz.core.attention import LayerAttention
-from gatviz.core.errors import GatvizError, blaming
+from gatviz.core.errors import GatvizError, errors_about
 from gatviz.core.graph import Array, Graph
 from gatviz.core.recipe import Recipe
 from gatviz.core.task import task_of
@@ -65,7 +65,7 @@ def run_sweep(
         for kind, heads in settings
     )
     home = Path(folder) if folder else cache_folder() / "sweeps"
-    with blaming(f"Cannot use the folder {home}"):
+    with errors_about(f"Cannot use the folder {home}"):
         home.mkdir(parents=True, exist_ok=True)
     recipes = [group.changed(seed=seed) for seed in range(seeds) for group in groups]
     paths = {recipe: home / _file_name(graph, recipe) for recipe in recipes}
@@ -112,7 +112,7 @@ def _save(path: Path, result: Result) -> None:
 def _load(path: Path) -> Result | None:
     """A missing or damaged result is trained again."""
     try:
-        with blaming(path.name), path.open("rb") as file, np.load(file) as stored:
+        with errors_about(path.name), path.open("rb") as file, np.load(file) as stored:
             return Result(float(stored["score"]), float(stored["roc_auc"]), stored["alpha"])
     except GatvizError:
         return None
@@ -156,7 +156,7 @@ def _locally(
     pool = ProcessPoolExecutor(workers, context, _exit_with, (lifeline,))
     try:
         for future in as_completed([pool.submit(train_one, graph, recipe) for recipe in recipes]):
-            with blaming("A worker failed; run the sweep again to resume"):
+            with errors_about("A worker failed; run the sweep again to resume"):
                 finished = future.result()
             yield finished
     finally:
@@ -171,11 +171,11 @@ def _on_dask(graph: Graph, recipes: list[Recipe], address: str) -> Iterator[tupl
         raise GatvizError(
             "--scheduler needs the dask extra: run pip install '.[dask]' in the gatviz folder."
         ) from None
-    with blaming(f"Cannot reach a Dask scheduler at {address}"):
+    with errors_about(f"Cannot reach a Dask scheduler at {address}"):
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     with (
         client,
-        blaming(
+        errors_about(
             "The cluster failed (its scheduler and workers need gatviz); run the sweep again to"
             " resume"
         ),

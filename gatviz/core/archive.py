@@ -18,7 +18,7 @@ from typing import Any
 
 import numpy as np
 
-from gatviz.core.errors import GatvizError, blaming
+from gatviz.core.errors import GatvizError, errors_about
 from gatviz.core.graph import Array
 from gatviz.core.limits import check_limit
 from gatviz.messages import Message
@@ -51,7 +51,7 @@ def write_atomically(
     """Replace a file in one step, so that a crash leaves the old one whole."""
     target = Path(path)
     partial = target.parent / f".gatviz-{secrets.token_hex(6)}.part"
-    with blaming(subject or Message("Cannot write {path}", path=target)):
+    with errors_about(subject or Message("Cannot write {path}", path=target)):
         for left in target.parent.glob(".gatviz-*.part"):
             with suppress(OSError):
                 if left.stat().st_mtime < time.time() - ABANDONED_SECONDS:
@@ -72,12 +72,15 @@ def check_writable(path: str | PathLike[str]) -> None:
         raise GatvizError("Cannot write {path}: it is a folder.", path=path)
     if not Path(path).parent.is_dir():
         raise GatvizError("Cannot write {path}: its folder does not exist.", path=path)
-    with blaming("Cannot write {path}", path=path), tempfile.TemporaryFile(dir=Path(path).parent):
+    with (
+        errors_about("Cannot write {path}", path=path),
+        tempfile.TemporaryFile(dir=Path(path).parent),
+    ):
         pass
 
 
 def read_file(path: str | PathLike[str]) -> bytes:
-    with blaming("Cannot read {path}", path=path):
+    with errors_about("Cannot read {path}", path=path):
         check_limit("bytes", Path(path).stat().st_size, Path(path).name)
         return Path(path).read_bytes()
 
@@ -122,7 +125,7 @@ def pack(manifest: Mapping[str, Any], arrays: Mapping[str, Array | None]) -> byt
 
 def unpack(data: bytes, name: str, kinds: tuple[str, ...] = ("run", "attention")) -> Archive:
     with (
-        blaming("{name} is damaged, or is not a gatviz file", name=name),
+        errors_about("{name} is damaged, or is not a gatviz file", name=name),
         open_zip(data, name) as archive,
     ):
         manifest = json.loads(archive.read(MANIFEST))

@@ -7,14 +7,14 @@ import numpy as np
 
 from gatviz.core.archive import Archive, check_indices, expect
 from gatviz.core.attention import STORED_PARTS, Attention, LayerAttention, Measured, stored_timeline
-from gatviz.core.errors import blaming
+from gatviz.core.errors import errors_about
 from gatviz.core.graph import Graph
 from gatviz.core.graph_file import check_edges, graph_from
 from gatviz.core.task import task_of
 
 
 def attention_from(archive: Archive) -> Attention:
-    with blaming("{name} is damaged", name=archive.name):
+    with errors_about("{name} is damaged", name=archive.name):
         graph, epochs = graph_from(archive), archive.manifest.get("epochs", {})
         frames = {
             int(epoch): _frame_from(archive, graph, epochs[epoch], f"epochs/{epoch}/")

@@ -69,7 +69,7 @@ def require_range(what: str, value: object, low: float, high: float) -> None:
 
 
 @contextmanager
-def blaming(subject: str, /, **arguments: Any) -> Iterator[None]:
+def errors_about(subject: str, /, **arguments: Any) -> Iterator[None]:
     """Report whatever a parser raises on a user's file as one line that starts with `subject`.
 
     Parsers raise an open-ended set of exception types on damaged input.

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from gatviz.core.caching import remembered
+from gatviz.core.caching import cached_per_object
 from gatviz.messages import built_in_name, language
 
 
@@ -27,7 +27,7 @@ def names_of(graph: Any) -> Names:
     return _translated(graph)
 
 
-@remembered(has_words=True)
+@cached_per_object(has_words=True)
 def _translated(graph: Any) -> Names:
     def each(names: tuple[str, ...], is_ours: object = graph.catalogue_name) -> tuple[str, ...]:
         return tuple(map(built_in_name, names)) if is_ours else names

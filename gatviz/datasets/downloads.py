@@ -11,7 +11,7 @@ from typing import Any
 
 import platformdirs
 
-from gatviz.core.errors import DatasetMissingError, blaming
+from gatviz.core.errors import DatasetMissingError, errors_about
 from gatviz.messages import Message
 
 RETRY_SECONDS, BUSY = (1, 3), (429, 500, 502, 503, 504)
@@ -50,7 +50,7 @@ class Source:
 
         pooch.get_logger().setLevel("ERROR")
         fetch = pooch.HTTPDownloader(progressbar=progress(name) if progress else True, timeout=15)
-        with blaming(
+        with errors_about(
             "Set GATVIZ_CACHE to a folder that can be written, unlike {cache_folder}",
             cache_folder=cache_folder(),
         ):

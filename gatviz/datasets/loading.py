@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from gatviz.core.archive import read_file
-from gatviz.core.errors import GatvizError, blaming, require_choice
+from gatviz.core.errors import GatvizError, errors_about, require_choice
 from gatviz.core.graph import Graph
 from gatviz.datasets.catalogue import CATALOGUE
 
@@ -46,7 +46,7 @@ def load_graph(*sources: Any, label: Sequence[str] | str | None = None, **option
         return read_uploads(
             [file for source in sources for file in _read(Path(source))], choices
         ).graph
-    with blaming(f"Cannot read the {type(first).__name__}"):
+    with errors_about(f"Cannot read the {type(first).__name__}"):
         if len(sources) == 1 and hasattr(first, "is_multigraph"):
             return interpret(objects.read_networkx(first), choices).graph
         if len(sources) == 1 and _is_set(first):
@@ -66,7 +66,7 @@ def read_uploads(files: Sequence[tuple[str, bytes]], choices: "Choices") -> "Rea
     from gatviz.readers.interpreting import interpret
 
     raw = read_files(files, choices)
-    with blaming("Cannot read {file}", file=raw.name):
+    with errors_about("Cannot read {file}", file=raw.name):
         return interpret(raw, choices)
 
 

@@ -3,7 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from gatviz.core.errors import blaming
+from gatviz.core.errors import errors_about
 from gatviz.core.recipe import Recipe
 from gatviz.datasets.catalogue import CATALOGUE, differences
 from gatviz.messages import Message
@@ -39,7 +39,7 @@ class Setup:
         dials = CATALOGUE[graph].default_options
         kinds = asdict(Recipe()) | {f"graph.{name}": dials[name] for name in dials} | {"stop": 0}
         values: dict[str, Any] = {}
-        with blaming("The link's settings cannot be read"):
+        with errors_about("The link's settings cannot be read"):
             for part in key.split(",") if key != DEFAULT_MODEL else ():
                 name, _, text = part.partition(":")
                 if name not in kinds:

@@ -9,7 +9,7 @@ import numpy as np
 
 from gatviz.analysis.verdicts import NEARLY_UNIFORM, head_verdicts
 from gatviz.core.attention import Attention, Timeline
-from gatviz.core.caching import remembered
+from gatviz.core.caching import cached_per_object
 from gatviz.core.graph import Array
 from gatviz.core.task import task_of
 from gatviz.drawing import geometry, theme, traces
@@ -53,7 +53,7 @@ def _style() -> Pack:
     }
 
 
-@remembered()
+@cached_per_object()
 def is_whole(attention: Attention) -> bool:
     """Whether the overview holds everything, so that the browser can focus on any node alone."""
     return not any(
@@ -204,7 +204,7 @@ def frame_epochs(attention: Attention) -> list[int]:
     return sorted({timeline.kept, *(timeline.epochs[int(at)] for at in spread)})
 
 
-@remembered()
+@cached_per_object()
 def _frames(attention: Attention) -> dict[int, Attention]:
     timeline = attention.timeline
     return {epoch: timeline.at(epoch) for epoch in frame_epochs(attention)} if timeline else {}

@@ -7,7 +7,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from gatviz.core.attention import LayerAttention
-from gatviz.core.caching import remembered
+from gatviz.core.caching import cached_per_object
 from gatviz.core.graph import Array, Graph
 from gatviz.drawing.layout import fit_to_square, layout
 from gatviz.messages import tr
@@ -55,7 +55,7 @@ def overview_of(graph: Graph, centre: int | None = None) -> Overview:
     return _overview(graph, centre)
 
 
-@remembered(8)
+@cached_per_object(8)
 def _overview(graph: Graph, centre: int | None) -> Overview:
     """One layout for all heads, layers and epochs. Of a large graph, the part around `centre`."""
     size = graph.num_nodes

@@ -13,7 +13,7 @@ from typing import Any
 from gatviz.analysis.measures import most_telling_node, one_graph
 from gatviz.analysis.verdicts import model_verdict
 from gatviz.core.attention import Attention, HasAttention, attention_of
-from gatviz.core.errors import blaming, require_range
+from gatviz.core.errors import errors_about, require_range
 from gatviz.drawing import drawing_data
 from gatviz.drawing.notebook import framed, plotly_script
 from gatviz.drawing.overview import centre_for
@@ -82,7 +82,7 @@ def show(
     # A browser packaged as a snap can read neither the temporary folder nor a hidden one.
     folder = Path.home() / "gatviz-pages"
     path = folder / f"attention-{hashlib.sha256(page.encode()).hexdigest()[:12]}.html"
-    with blaming("Cannot write to {folder}", folder=folder):
+    with errors_about("Cannot write to {folder}", folder=folder):
         folder.mkdir(mode=0o700, exist_ok=True)
         for old in folder.glob(f"attention-{'[0-9a-f]' * 12}.html"):
             if time.time() - old.stat().st_mtime > KEPT_DAYS * 86_400:

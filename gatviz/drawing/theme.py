@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gatviz.core.attention import Attention
-from gatviz.core.errors import GatvizError, blaming, require_choice
+from gatviz.core.errors import GatvizError, errors_about, require_choice
 from gatviz.core.graph import SPLITS, UNLABELLED, Array, Graph
 from gatviz.core.task import task_of
 from gatviz.messages import say, tr
@@ -114,7 +114,7 @@ def _per_node(graph: Graph, given: Any, what: str) -> Array:
     if hasattr(given, "keys") and type(given.keys()).__name__ != "RangeIndex":
         by_node = {graph.find(node): given[node] for node in given.keys()}  # noqa: SIM118
         given = [by_node[node] for node in sorted(by_node)]
-    with blaming("Cannot use this {what}", what=what):
+    with errors_about("Cannot use this {what}", what=what):
         values = np.asarray(given.detach().cpu() if hasattr(given, "detach") else given)
     if values.shape[:1] != (graph.num_nodes,):
         raise GatvizError(

@@ -18,7 +18,7 @@ from gatviz.analysis.measures import one_graph
 from gatviz.analysis.report import head_report
 from gatviz.core.archive import write_atomically
 from gatviz.core.attention import attention_of
-from gatviz.core.errors import GatvizError, blaming, require_choice
+from gatviz.core.errors import GatvizError, errors_about, require_choice
 from gatviz.core.graph import SPLITS, UNLABELLED, Graph
 from gatviz.core.predictions import prediction_frame
 from gatviz.core.splits import strata_of
@@ -225,7 +225,7 @@ def _image(
         "height": round(figure.layout.height),
         "scale": 2 if extension == "png" else 1,
     }
-    with blaming("Cannot make the picture, which needs Chrome or Chromium"):
+    with errors_about("Cannot make the picture, which needs Chrome or Chromium"):
         # Kaleido would otherwise fetch MathJax from another host.
         return kaleido.calc_fig_sync(
             figure, {"format": extension, **size}, kopts={"mathjax": False}

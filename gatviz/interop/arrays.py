@@ -8,7 +8,7 @@ import pandas as pd
 from scipy import sparse
 
 from gatviz.core.attention import Attention, LayerAttention
-from gatviz.core.errors import GatvizError, blaming
+from gatviz.core.errors import GatvizError, errors_about
 from gatviz.core.graph import UNLABELLED, UNUSED, Array, Graph
 from gatviz.core.limits import check_limit
 from gatviz.messages.quoting import some
@@ -39,7 +39,7 @@ def from_arrays(
         senders, receivers, alpha, num_nodes = _from_dense(senders if alpha is None else alpha)
     elif senders is None or receivers is None or alpha is None:
         raise GatvizError("from_arrays needs senders, receivers and alpha, or one dense matrix.")
-    with blaming("Cannot use these arrays"):
+    with errors_about("Cannot use these arrays"):
         is_layered = isinstance(alpha, list | tuple) and (
             hasattr(alpha[0], "shape") or np.ndim(alpha[0]) > 1
         )
@@ -69,7 +69,7 @@ def from_arrays(
 
 
 def _from_dense(given: Any) -> tuple[list[Array], list[Array], list[Array], int]:
-    with blaming("Cannot use this matrix"):
+    with errors_about("Cannot use this matrix"):
         is_layered = isinstance(given, list | tuple) and (
             hasattr(given[0], "shape") or np.ndim(given[0]) > 2
         )

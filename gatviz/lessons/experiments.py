@@ -11,7 +11,7 @@ from gatviz.analysis import measures
 from gatviz.analysis.attribution import attribute
 from gatviz.analysis.verdicts import favoured_right_edges
 from gatviz.core.attention import Attention
-from gatviz.core.caching import remembered
+from gatviz.core.caching import cached_per_object
 from gatviz.core.graph import TEST, Array
 from gatviz.core.recipe import PRESETS
 from gatviz.datasets.catalogue import CATALOGUE
@@ -92,7 +92,7 @@ def roles(run: Run) -> list[tuple[str, float, float] | None]:
     return favoured_right_edges(run.graph, run.attention().layers[0])
 
 
-@remembered(2)
+@cached_per_object(2)
 def accuracy_without(run: Run, head: int) -> float:
     return run.test_score + score_change(run, Intervention(silenced=frozenset({(0, head)})))
 
@@ -110,7 +110,7 @@ def favourites(run: Run) -> tuple[Array, Array, Array]:
     return chosen, shares.max(axis=1), np.array(by_receiver)
 
 
-@remembered(len(ASPIRIN))
+@cached_per_object(len(ASPIRIN))
 def aspirin(run: Run, removed: str) -> Attention:
     return replace(run).predict(ASPIRIN[removed])
 
@@ -141,7 +141,7 @@ def nodes_within(run: Run, node: int, hops: int) -> int:
     )
 
 
-@remembered()
+@cached_per_object()
 def top_edge_disagreements(run: Run) -> int:
     """For how many nodes the edge with most attribution is not the one that is missed most."""
     total = 0

@@ -9,7 +9,7 @@ import numpy as np
 from gatviz.core.archive import read_file, unpack
 from gatviz.core.attention import Attention, attention_of
 from gatviz.core.attention_file import attention_from
-from gatviz.core.errors import GatvizError, blaming
+from gatviz.core.errors import GatvizError, errors_about
 
 if TYPE_CHECKING:
     from gatviz.model.training.run import Run
@@ -54,5 +54,5 @@ def saved_from_bytes(data: bytes, name: str) -> Saved:
         return attention_from(archive)
     from gatviz.model.training.run import run_from
 
-    with blaming("{name} is damaged", name=name):
+    with errors_about("{name} is damaged", name=name):
         return run_from(archive)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from gatviz.core.archive import open_zip
-from gatviz.core.errors import GatvizError, blaming, refusal
+from gatviz.core.errors import GatvizError, errors_about, refusal
 from gatviz.core.limits import LIMITS, check_limit
 from gatviz.messages import Note, Notes
 from gatviz.readers.columns import names
@@ -58,14 +58,14 @@ def read_files(files: Sequence[File], choices: Choices) -> RawGraph:
     files = [member for name, data in files for member in _unzipped(name, data)]
     if tu_names := [found[1] for name, _ in files if (found := _tu_indicator(name))]:
         name = first_name if _extension(first_name) == "zip" else tu_names[0]
-        with blaming("Cannot read {file}", file=name):
+        with errors_about("Cannot read {file}", file=name):
             return read_tu(files, name)
     files = [_unpacked(name, data) for name, data in files]
     listed = " + ".join(name for name, _ in files)
     if len(files) > (2 if all(_extension(name) in TABLES for name, _ in files) else 1):
         raise refusal("too_many", listed)
     notes = Notes()
-    with blaming("Cannot read {file}", file=listed):
+    with errors_about("Cannot read {file}", file=listed):
         name, data = files[0]
         if (extension := _extension(name)) in BINARY_READERS:
             raw = BINARY_READERS[extension](data, name)
@@ -102,7 +102,7 @@ def _unzipped(name: str, data: bytes) -> list[File]:
     if _extension(name) != "zip":
         return [(name, data)]
     check_limit("bytes", len(data), name)
-    with blaming("Cannot unpack {file}", file=name), open_zip(data, name) as archive:
+    with errors_about("Cannot unpack {file}", file=name), open_zip(data, name) as archive:
         members = {PurePath(each).name: each for each in archive.namelist()}
         files = [
             (short, archive.read(member))
@@ -117,7 +117,7 @@ def _unzipped(name: str, data: bytes) -> list[File]:
 def _unpacked(name: str, data: bytes) -> File:
     check_limit("bytes", len(data), name)
     if _extension(name) == "gz":
-        with blaming("Cannot unpack {file}", file=name):
+        with errors_about("Cannot unpack {file}", file=name):
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(LIMITS["bytes"] + 1)
         if len(data) > LIMITS["bytes"]:
             raise refusal("unpacks_far", name, limit=LIMITS["bytes"])
@@ -138,7 +138,7 @@ def _unpacked(name: str, data: bytes) -> File:
 def _read_tables(files: Sequence[File], choices: Choices, notes: Notes) -> RawGraph:
     grids: list[Grid] = []
     for name, data in files:
-        with blaming("Cannot read {file}", file=name):
+        with errors_about("Cannot read {file}", file=name):
             if _extension(name) == "xlsx":
                 found = read_workbook(data, name)
             else:

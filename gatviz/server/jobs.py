@@ -3,10 +3,11 @@
 import logging
 import threading
 import time
-from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from typing import Any
+
+from cachetools import LRUCache
 
 from gatviz.core.errors import GatvizError
 from gatviz.core.graph import Graph
@@ -15,7 +16,7 @@ from gatviz.core.task import task_of
 from gatviz.messages import Message
 from gatviz.model.training.loop import HistoryRow
 from gatviz.model.training.run import Run
-from gatviz.server.worker import borrowed
+from gatviz.server.worker import idle_worker
 
 # A job that nobody has asked about for this long gives way to other visitors' that wait.
 ABANDONED_AFTER_SECONDS = 300
@@ -38,7 +39,8 @@ class Ticket:
         self.last_seen = time.monotonic()
 
     def finish(self, result: Any = None, error: str | None = None) -> None:
-        self.result, self.error = result, error
+        self.result = result
+        self.error = error
         self.done.set()
 
     def place(self) -> int:
@@ -52,10 +54,14 @@ class Ticket:
 
 
 class Job:
+    """Work that one or more visitors wait for, with how far it has come."""
+
     def __init__(
         self, queue: "JobQueue", work: Callable[["Job"], Any], key: Hashable | None
     ) -> None:
-        self.queue, self.work, self.key = queue, work, key
+        self.queue = queue
+        self.work = work
+        self.key = key
         self.tickets: list[Ticket] = []
         self.status = Message("Starting")
         self.fraction = 0.0
@@ -63,43 +69,49 @@ class Job:
         self.score_name = ""
 
     def train(self, graph: Graph, recipe: Recipe, stop: int | None = None) -> Run:
-        """Train, reporting progress and honouring stop requests."""
-        self.score_name, is_over = task_of(graph).score_name, False
-        with borrowed() as worker:
+        """Train in a worker, up to the epoch `stop` if given, and let visitors leave on the way."""
+        self.score_name = task_of(graph).score_name
+        last_epoch = recipe.epochs if stop is None else stop
+        with idle_worker() as worker:
 
-            def run() -> Run:
+            def run_so_far() -> Run:
                 return Run(graph, **worker.ask("run_parts"))
 
             # A copy, since other threads add to what a shared graph remembers.
             worker.ask("begin", replace(graph), recipe)
+            is_over = False
             while not is_over:
                 if self.history:
-                    self.queue.release_leavers(self, run)
-                rows, is_over = worker.ask("advance", recipe.epochs if stop is None else stop)
+                    self.queue.release_leavers(self, run_so_far)
+                rows, is_over = worker.ask("advance", last_epoch)
                 self.history += rows
-                facts = {"epoch": len(self.history), "last": recipe.epochs}
-                self.status = (
-                    Message("Epoch {epoch:,} of at most {last:,}", **facts)
-                    if recipe.patience
-                    else Message("Epoch {epoch:,} of {last:,}", **facts)
-                )
-                self.fraction = len(self.history) / max(1, recipe.epochs)
-            return run()
+                self._report_progress(recipe)
+            return run_so_far()
+
+    def _report_progress(self, recipe: Recipe) -> None:
+        facts = {"epoch": len(self.history), "last": recipe.epochs}
+        if recipe.patience:
+            self.status = Message("Epoch {epoch:,} of at most {last:,}", **facts)
+        else:
+            self.status = Message("Epoch {epoch:,} of {last:,}", **facts)
+        self.fraction = len(self.history) / max(1, recipe.epochs)
 
 
 class JobQueue:
+    """An executor cannot say a job's place, share it, or hand one visitor a result in mid-run."""
+
     def __init__(self, workers: int, max_waiting: int, max_results: int) -> None:
-        self.workers, self.max_waiting, self.max_results = workers, max_waiting, max_results
+        self.workers = workers
+        self.max_waiting = max_waiting
+        self.max_results = max_results
         self._lock = threading.RLock()
         self._waiting: list[Job] = []
         self._running: list[Job] = []
-        self._results: OrderedDict[Hashable, Any] = OrderedDict()
+        self._results: LRUCache[Hashable, Any] = LRUCache(max_results)
 
     def result(self, key: Hashable) -> Any:
         """What a finished job with this key returned, if it is still kept."""
         with self._lock:
-            if key in self._results:
-                self._results.move_to_end(key)
             return self._results.get(key)
 
     def submit(
@@ -107,15 +119,12 @@ class JobQueue:
     ) -> Ticket:
         """Jobs with the same `key` are shared between visitors; a job without one is private."""
         with self._lock:
-            twins = (
-                job for job in self._running + self._waiting if key is not None and job.key == key
-            )
-            twin = next(twins, None)
-            ticket = Ticket(twin or Job(self, work, key), visitor)
+            same = self._unfinished(key)
+            ticket = Ticket(same or Job(self, work, key), visitor)
             if (known := self.result(key)) is not None:
                 ticket.finish(known)
                 return ticket
-            if not twin:
+            if not same:
                 if len(self._waiting) >= self.max_waiting:
                     raise GatvizError("The training queue is full. Try again in a moment.")
                 self._waiting.append(ticket.job)
@@ -123,13 +132,20 @@ class JobQueue:
             self._start_next()
             return ticket
 
+    def _unfinished(self, key: Hashable | None) -> Job | None:
+        if key is None:
+            return None
+        return next((job for job in self._running + self._waiting if job.key == key), None)
+
     def place(self, job: Job) -> int:
         with self._lock:
             return self._waiting.index(job) + 1 if job in self._waiting else 0
 
     def withdraw(self, ticket: Ticket) -> None:
+        """A waiting ticket ends at once; a running one at the job's next report of progress."""
+        job = ticket.job
         with self._lock:
-            ticket.wants_stop, job = True, ticket.job
+            ticket.wants_stop = True
             if job in self._waiting and ticket in job.tickets:
                 job.tickets.remove(ticket)
                 ticket.finish()
@@ -137,6 +153,7 @@ class JobQueue:
                     self._waiting.remove(job)
 
     def release_leavers(self, job: Job, result_so_far: Callable[[], Any]) -> None:
+        """End the tickets of those who have stopped or gone, and the job if none is left."""
         with self._lock:
             overdue = time.monotonic() - ABANDONED_AFTER_SECONDS
             waiting = {ticket.visitor for each in self._waiting for ticket in each.tickets}
@@ -151,11 +168,13 @@ class JobQueue:
 
     def _start_next(self) -> None:
         while self._waiting and len(self._running) < self.workers:
-            self._running.append(job := self._waiting.pop(0))
+            job = self._waiting.pop(0)
+            self._running.append(job)
             threading.Thread(target=self._do, args=(job,), daemon=True, name="gatviz-job").start()
 
     def _do(self, job: Job) -> None:
-        result = error = None
+        result = None
+        error = None
         try:
             result = job.work(job)
         except _AllLeftError:
@@ -171,8 +190,6 @@ class JobQueue:
         with self._lock:
             if job.key is not None and result is not None:
                 self._results[job.key] = result
-                if len(self._results) > self.max_results:
-                    self._results.popitem(last=False)
             while job.tickets:
                 job.tickets.pop().finish(result, error)
             self._running.remove(job)

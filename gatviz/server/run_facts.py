@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from gatviz.core.attention import Attention
-from gatviz.core.caching import remembered
+from gatviz.core.caching import cached_per_object
 from gatviz.core.graph import Graph
 from gatviz.core.recipe import Recipe
 from gatviz.datasets.catalogue import CATALOGUE, default_recipe, differences
@@ -14,6 +14,7 @@ from gatviz.datasets.setups import Setup
 from gatviz.messages import Message, listed
 from gatviz.model.saved import Saved
 from gatviz.model.training.loop import was_stopped
+from gatviz.model.training.run import Run
 
 Facts = dict[str, Any]
 Plan = Setup | tuple[Graph, Recipe]  # what to train
@@ -47,25 +48,31 @@ def _changes(graph: Graph, recipe: Recipe | None) -> str:
     return changed_settings(changes | options)
 
 
-@remembered()
+@cached_per_object()
 def describe(saved: Saved) -> Facts:
     facts: Facts = {"process": None}
     if isinstance(saved, Attention):
         about = saved.about or Message("captured attention")
         return facts | {"about": about, "state": Message("captured")}
-    state = origin = Message("imported")
-    if saved.recipe:
-        facts["seed"] = int(saved.recipe.seed)
-        origin = Message("seed {seed}", seed=facts["seed"])
-        state = Message("finished")
-        if not saved.epochs:
-            state = Message("untrained")
-        elif was_stopped(saved):
-            state = Message("stopped at epoch {epoch:,}", epoch=saved.epochs)
-    about = listed([saved.spec.describe(), origin])
-    if state not in ("finished", "imported"):
-        about = Message("{about} ({state})", about=about, state=state)
-    return facts | {"about": about, "state": state, "score": saved.describe_score()}
+    score = saved.describe_score()
+    if saved.recipe is None:
+        state = Message("imported")
+        about = listed([saved.spec.describe(), state])
+        return facts | {"about": about, "state": state, "score": score}
+    seed = int(saved.recipe.seed)
+    about = listed([saved.spec.describe(), Message("seed {seed}", seed=seed)])
+    if shortfall := _shortfall(saved):
+        about = Message("{about} ({state})", about=about, state=shortfall)
+    state = shortfall or Message("finished")
+    return facts | {"seed": seed, "about": about, "state": state, "score": score}
+
+
+def _shortfall(run: Run) -> Message | None:
+    if not run.epochs:
+        return Message("untrained")
+    if was_stopped(run):
+        return Message("stopped at epoch {epoch:,}", epoch=run.epochs)
+    return None
 
 
 def _of_any_run(graph_key: str, name: str) -> Facts:

@@ -20,7 +20,7 @@ import psutil
 from cachetools import LRUCache
 
 from gatviz.core.archive import unpack, write_atomically
-from gatviz.core.errors import GatvizError, blaming
+from gatviz.core.errors import GatvizError, errors_about
 from gatviz.core.graph import Graph
 from gatviz.core.graph_file import graph_from, pack_with_graph
 from gatviz.messages import Message, from_json, to_json
@@ -91,7 +91,7 @@ def _item_from(row: tuple[Any, ...]) -> Item:
 @contextmanager
 def _with_remedy(subject: str, remedy: str) -> Iterator[None]:
     try:
-        with blaming(subject):
+        with errors_about(subject):
             yield
     except GatvizError as error:
         raise GatvizError("{error} {remedy}", error=error.message, remedy=remedy) from error
@@ -259,11 +259,11 @@ class Store:
         data = (
             b""  # a file that is gone counts as damaged; one that cannot be read just now does not
         )
-        with blaming("Cannot read {file}", file=name), suppress(FileNotFoundError):
+        with errors_about("Cannot read {file}", file=name), suppress(FileNotFoundError):
             data = (self.folder / "files" / file).read_bytes()
         try:
             if item.kind == "graph":
-                with blaming("{name} is damaged", name=name):
+                with errors_about("{name} is damaged", name=name):
                     content: Any = graph_from(unpack(data, name, ("graph",)))
             else:
                 content = saved_from_bytes(data, name)

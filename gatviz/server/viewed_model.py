@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gatviz.core.attention import Attention, attention_of
-from gatviz.core.caching import remembered
+from gatviz.core.caching import cached_per_object
 from gatviz.datasets.setups import Setup
 from gatviz.messages import Message
 from gatviz.model.saved import Saved, graph_of, run_of
@@ -13,14 +13,14 @@ from gatviz.model.training.run import Run
 from gatviz.readers.molecules.encoding import one_molecule
 
 
-@remembered(3)
+@cached_per_object(3)
 def _at(saved: Saved, epoch: int) -> Saved:
     if isinstance(saved, Run):
         return saved.at(epoch)
     return saved.timeline.at(epoch) if saved.timeline else saved
 
 
-@remembered(48)
+@cached_per_object(48)
 def _part(saved: Saved, item: int, smiles: str | None) -> Saved:
     if smiles is None:
         return graph_of(saved, item)
@@ -30,7 +30,7 @@ def _part(saved: Saved, item: int, smiles: str | None) -> Saved:
     return run.on(one_molecule(smiles, run.graph))
 
 
-@remembered(4)
+@cached_per_object(4)
 def _for_label(saved: Saved, label: int) -> Saved:
     if isinstance(saved, Run):
         return saved.for_label(label)

@@ -55,7 +55,7 @@ _idle: list[Worker] = []
 
 
 @contextmanager
-def borrowed() -> Iterator[Worker]:
+def idle_worker() -> Iterator[Worker]:
     """There are never more workers than jobs have run at once."""
     try:
         worker = _idle.pop()

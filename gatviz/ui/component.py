@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from gatviz.core.attention import Attention
-from gatviz.core.caching import remembered
+from gatviz.core.caching import cached_per_object
 from gatviz.drawing import drawing_data
 from gatviz.drawing.overview import centre_for
 from gatviz.drawing.script import asset, script
@@ -28,12 +28,12 @@ def _component() -> Callable[..., Any]:
 
 
 # The bulk data goes by its own route, once, so that a click sends only the selection.
-@remembered(8, has_words=True)
+@cached_per_object(8, has_words=True)
 def _overview(attention: Attention, with_epochs: bool, centre: int | None) -> Published:
     return Published(drawing_data.overview_pack(attention, with_epochs, centre))
 
 
-@remembered(64, has_words=True)
+@cached_per_object(64, has_words=True)
 def _detail(attention: Attention, node: int, hops: int, way: str, with_epochs: bool) -> Published:
     return Published(drawing_data.focus_pack(attention, node, hops, [way], with_epochs))
 

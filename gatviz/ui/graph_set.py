@@ -7,7 +7,7 @@ import streamlit as st
 
 from gatviz.analysis.measures import disagreement_by_graph, most_telling_graph
 from gatviz.core.attention import Attention
-from gatviz.core.caching import remembered
+from gatviz.core.caching import cached_per_object
 from gatviz.core.errors import GatvizError
 from gatviz.core.graph import Array
 from gatviz.core.task import task_of
@@ -26,7 +26,7 @@ SORTS = {
     "error": Message("Largest error first"),
     "disagreement": Message("Heads disagree most"),
 }
-_opening_item = remembered()(most_telling_graph)
+_opening_item = cached_per_object()(most_telling_graph)
 
 
 def chosen_part(model: Model) -> tuple[Model, str]:
@@ -47,7 +47,7 @@ def chosen_part(model: Model) -> tuple[Model, str]:
     return model.part(item), notice
 
 
-@remembered(len(SORTS), has_words=True)
+@cached_per_object(len(SORTS), has_words=True)
 def _order(attention: Attention, sort: str) -> Array:
     graph, outputs = attention.graph, attention.outputs
     keys: Any = np.arange(graph.num_graphs)
@@ -98,7 +98,7 @@ def item_bar(part: Model, whole: Model, notice: str) -> None:
         widgets.text(notice, style="error")
 
 
-@remembered(16)
+@cached_per_object(16)
 def _page(attention: Attention, items: tuple[int, ...]) -> Attention:
     return attention.subset(np.array(items))
 

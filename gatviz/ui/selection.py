@@ -5,7 +5,7 @@ import streamlit as st
 from gatviz.analysis.measures import most_telling_node
 from gatviz.analysis.verdicts import model_verdict
 from gatviz.core.attention import Attention
-from gatviz.core.caching import remembered
+from gatviz.core.caching import cached_per_object
 from gatviz.core.errors import GatvizError
 from gatviz.core.graph import Graph
 from gatviz.datasets.catalogue import CATALOGUE, default_recipe
@@ -27,10 +27,10 @@ from gatviz.ui import (
     widgets,
 )
 
-verdict_of = remembered(2, has_words=True)(model_verdict)
+verdict_of = cached_per_object(2, has_words=True)(model_verdict)
 
 
-@remembered(4)
+@cached_per_object(4)
 def _opening_node(attention: Attention, layer: int) -> str:
     return attention.graph.ids[most_telling_node(attention.edge_layer(layer))]
 

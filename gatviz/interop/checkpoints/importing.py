@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gatviz.core.archive import read_file
-from gatviz.core.errors import GatvizError, blaming, require_choice
+from gatviz.core.errors import GatvizError, errors_about, require_choice
 from gatviz.core.graph import Graph
 from gatviz.core.spec import LayerSpec
 from gatviz.interop.checkpoints.dialects import DGL_TUTORIAL
@@ -47,7 +47,7 @@ def import_checkpoint(
 
 def import_bytes(data: bytes, name: str, graph: Graph, assume: Assumptions) -> Imported:
     tensors = load_tensors(data, name)
-    with blaming("Cannot rebuild a model from {name}", name=name):
+    with errors_about("Cannot rebuild a model from {name}", name=name):
         _check_class_order(assume, graph)
         inference = Inference(tensors, graph, _from_the_file(tensors, graph, assume, name), name)
         notes = inference.settle()

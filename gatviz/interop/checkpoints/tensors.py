@@ -14,7 +14,7 @@ import numpy as np
 import torch
 
 from gatviz.core.archive import open_zip
-from gatviz.core.errors import blaming, refusal
+from gatviz.core.errors import errors_about, refusal
 from gatviz.core.graph import Array
 from gatviz.core.limits import check_limit
 from gatviz.messages import Message
@@ -100,7 +100,7 @@ def in_running_order(modules: Iterable[str], saved_order: Iterable[str]) -> list
 
 def load_tensors(data: bytes, name: str) -> Tensors:
     check_limit("bytes", len(data), name)
-    with blaming("{file} is not a checkpoint saved by torch.save, or is damaged", file=name):
+    with errors_about("{file} is not a checkpoint saved by torch.save, or is damaged", file=name):
         if zipfile.is_zipfile(io.BytesIO(data)):
             with open_zip(data, name) as archive:
                 if any(member.endswith("constants.pkl") for member in archive.namelist()):

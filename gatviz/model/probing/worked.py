@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from scipy import sparse
 
-from gatviz.core.caching import remembered
+from gatviz.core.caching import cached_per_object
 from gatviz.core.errors import require_range
 from gatviz.core.graph import Array, Features
 from gatviz.core.spec import LayerSpec
@@ -45,7 +45,7 @@ class Worked:
     weights: dict[str, Array]  # this head's; a matrix is [output, input], as in z = W h
 
 
-@remembered()
+@cached_per_object()
 def _layer_outputs(run: Run) -> list[Array]:
     return [layer.output.numpy() for layer in run.evaluate().layers]
 

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from gatviz.core.errors import GatvizError, blaming, require_choice
+from gatviz.core.errors import GatvizError, errors_about, require_choice
 from gatviz.core.graph import TRAIN, VALIDATION, Array, Graph
 from gatviz.core.recipe import PRESETS, Recipe
 from gatviz.core.task import task_of
@@ -69,7 +69,7 @@ class Trainer:
     """A model and the examples that it learns from. It never reads a test label."""
 
     def __init__(self, graph: Graph, recipe: Recipe, device: str = "cpu") -> None:
-        with blaming("Cannot use the device {device!r}", device=device):
+        with errors_about("Cannot use the device {device!r}", device=device):
             target = torch.zeros(1, device=device).device
             self.noise = torch.Generator(target).manual_seed(int(recipe.seed))
         # Until asked, a new thread ignores set_num_threads, which would change the rounding.

@@ -7,7 +7,7 @@ import streamlit as st
 
 from gatviz.analysis.measures import distance_by_node, furthest_pair
 from gatviz.core.attention import Attention
-from gatviz.core.caching import remembered
+from gatviz.core.caching import cached_per_object
 from gatviz.drawing.network import head_title, head_values
 from gatviz.messages import tr
 from gatviz.server.viewed_model import Model
@@ -15,10 +15,10 @@ from gatviz.ui import state, widgets
 from gatviz.ui.component import grid_view, viewer
 
 RANKED_NODES = 50
-_furthest_pair = remembered()(furthest_pair)
+_furthest_pair = cached_per_object()(furthest_pair)
 
 
-@remembered(8)
+@cached_per_object(8)
 def _disagreements(
     attention: Attention, layer: int, first: Any, second: Any
 ) -> list[tuple[int, float]]:

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from gatviz.analysis.report import head_report, with_changes
-from gatviz.core.caching import remembered
+from gatviz.core.caching import cached_per_object
 from gatviz.drawing.network import head_title
 from gatviz.figures.views import plot
 from gatviz.messages import fill, labels, say, tr
@@ -19,16 +19,16 @@ from gatviz.ui import selection, state, widgets
 
 FORMATS = {"unevenness": "%.3g", "entropy": "%.3f"}
 
-_report = remembered(2, has_words=True)(head_report)
+_report = cached_per_object(2, has_words=True)(head_report)
 _tested: "WeakKeyDictionary[Run, pd.DataFrame]" = WeakKeyDictionary()
 
 
-@remembered()
+@cached_per_object()
 def _with_changes(run: Run) -> pd.DataFrame:
     return with_changes(_report(run.attention()), run)
 
 
-@remembered(24, has_words=True)
+@cached_per_object(24, has_words=True)
 def _figure(saved: Saved, view: str, options: tuple[tuple[str, Any], ...]) -> go.Figure:
     return plot(saved, view, **dict(options))
 
