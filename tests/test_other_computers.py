@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import gatviz
-from gatviz.cli import sweep
+from gatviz.cli import sweeping as sweep
 from gatviz.core.recipe import Recipe
 from gatviz.model.training import memory
 
