@@ -330,4 +330,5 @@ def _file_when_done(pending: Pending, plan: Plan) -> None:
             else:
                 pending.workspace.file(pending.item, ticket.result, plan)
         finally:
+            ticket.result = None  # the visitor may never come back to collect it
             pending.filed.set()

@@ -101,6 +101,13 @@ def show_failure(graph_key: str) -> bool:
     return False
 
 
+def _stop(run_key: str) -> None:
+    """By key, because a session keeps the callback of every widget that it has ever shown."""
+    for pending in under_way():
+        if pending.item.private_key == run_key:
+            pending.ticket.stop()
+
+
 @st.fragment(run_every=POLL_SECONDS)
 def live_training(pending: Pending, with_curves: bool = True) -> None:
     language.resume()
@@ -118,7 +125,8 @@ def live_training(pending: Pending, with_curves: bool = True) -> None:
         st.button(
             tr("Cancel") if place else tr("Stop"),
             key=f"stop {number}",
-            on_click=ticket.stop,
+            on_click=_stop,
+            args=(pending.item.private_key,),
             disabled=ticket.wants_stop,
             help=tr("Stopping keeps the best weights so far."),
         )

@@ -1,4 +1,5 @@
 import errno
+import gc
 import json
 import os
 import random
@@ -8,6 +9,7 @@ import subprocess
 import sys
 import threading
 import time
+import weakref
 from dataclasses import replace
 
 import numpy as np
@@ -46,8 +48,24 @@ def after_restart(workspace, visitor="me"):
 
 def trained(workspace, run):
     queue = JobQueue(1, 1, 1)
-    workspace.begin("karate", (run.graph, run.recipe), lambda: queue.submit(lambda _: run), False)
+    unclaimed = [run]  # so that the job does not keep it alive
+    workspace.begin(
+        "karate", (run.graph, run.recipe), lambda: queue.submit(lambda _: unclaimed.pop())
+    )
     assert workspace.pending[-1].filed.wait(60)
+
+
+def test_a_filed_run_is_not_held_in_memory_for_a_visitor_who_left(tmp_path, monkeypatch):
+    monkeypatch.setattr("gatviz.server.store.CACHED_BYTES", 4_000_000)  # room for two runs
+    workspace = Workspace(Store(tmp_path), "me")
+    alive = weakref.WeakSet()
+    for seed in range(5):
+        run = gatviz.train(gatviz.load_graph("karate"), epochs=2, seed=seed)
+        trained(workspace, run)
+        alive.add(run)
+    gc.collect()
+    assert len(workspace.pending) == 5
+    assert len(alive) == 2
 
 
 def test_work_survives_a_restart_is_private_and_keeps_its_numbers(mine):
