@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import gatviz
-from gatviz.cli import sweeping as sweep
+from gatviz.cli import sweeping
 from gatviz.core.recipe import Recipe
 from gatviz.model.training import memory
 
@@ -39,8 +39,8 @@ def test_free_memory_is_the_control_groups(tmp_path, monkeypatch, own, files):
 def test_workers_are_as_many_as_the_process_may_use(monkeypatch):
     graph, recipes = gatviz.load_graph("five-nodes"), [Recipe()] * 100
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0})
-    assert sweep.count_workers(graph, recipes, None) == 1
-    assert sweep.count_workers(graph, recipes, 80) == 80
+    assert sweeping.count_workers(graph, recipes, None) == 1
+    assert sweeping.count_workers(graph, recipes, 80) == 80
     with monkeypatch.context() as patch:
         patch.setattr(sys, "platform", "win32")
-        assert sweep.count_workers(graph, recipes, 80) == 61
+        assert sweeping.count_workers(graph, recipes, 80) == 61

@@ -23,6 +23,7 @@ from tests.support import ROOT, alpha_into
 FIRST_LAYOUT = json.loads((ROOT / "tests" / "fixtures" / "store-1.json").read_text("utf-8"))
 TRAIN_PAGE = "text=Preset"
 EDGES = "source,target,weight\n" + "".join(f"t{at},t{(at + 1) % 12},{at}\n" for at in range(12))
+DOUBLED = "source,target,weight\n" + "".join(f"t{n},t{(n + 1) % 12},{2 * n}\n" for n in range(12))
 NODES = "id,class\n" + "".join(f"t{at},{'ab'[at // 6]}\n" for at in range(12))
 
 
@@ -93,7 +94,7 @@ def test_a_cut_off_run_trains_again_on_the_corrected_upload(visit, home, write, 
         visitor.open("/open", "text=Uploaded:").upload("graph files", write("n.csv", NODES))
         visitor.sees("Classes come from the column 'class'")  # the edges were not dropped
         visitor.settle().press("Choose settings").sees("Ready to train")
-        upload(EDGES.replace("t3,3", "t3,2.9999999999"))  # the same features, in 32 bits
+        upload(DOUBLED)  # scaled to deviation 1, its edge features are the same
         expect(visitor.page.get_by_text("Uploaded:").locator("..")).to_have_text("Uploaded: n.csv")
         visitor.settle().press("Choose settings").sees("e (your graph 2)")
         visitor.settle().press("Training", "tab")
@@ -117,7 +118,7 @@ def test_a_cut_off_run_trains_again_on_the_corrected_upload(visit, home, write, 
         path = visitor.press("Stop").download("Download run", tmp_path)
     run = gatviz.load_run(path)
     assert (path.name, run.name, run.recipe.seed) == ("e-trial-1-long.gatviz", "Trial 1: long", 5)
-    assert 2.9999999999 in run.graph.edge_weights
+    assert run.graph.edge_weights.max() == 22
 
 
 def test_a_guest_keeps_a_shared_run_until_it_is_withdrawn(visit, home, tmp_path):

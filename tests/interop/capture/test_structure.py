@@ -10,6 +10,7 @@ from torch_geometric.nn import AttentiveFP, GATConv, GCNConv, HeteroConv, Transf
 import gatviz
 from gatviz import GatvizError
 from gatviz.analysis.attribution import attribute
+from gatviz.core.limits import LIMITS
 from tests.interop.capture.models import EDGES, PATH, Net, X, assert_same
 from tests.support import close
 
@@ -132,7 +133,7 @@ def test_a_batch_is_a_set_of_molecules_and_pos_is_the_layout():
 
 
 def test_a_dense_matrix_past_the_limit_is_refused(monkeypatch):
-    monkeypatch.setitem(gatviz.limits.LIMITS, "nodes in a dense matrix", 6)
+    monkeypatch.setitem(LIMITS, "nodes in a dense matrix", 6)
     with pytest.raises(GatvizError, match="nodes in a dense matrix"):
         gatviz.capture(Net(lambda _, x: (x @ x.T).softmax(1) @ x), X)
 
