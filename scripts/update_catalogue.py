@@ -26,8 +26,8 @@ from gatviz.ui.open.graphs import OWN_CHOICES
 PACKAGE = Path(gatviz.__file__).parent
 # Each function that takes a message, and as which argument.
 TAKES_WORDS = {
-    "tr": 0, "Message": 0, "GatvizError": 0, "errors_about": 0, "require_range": 0, "require_choice": 0,
-    "expect": 1, "check_indices": 4,
+    "tr": 0, "Message": 0, "GatvizError": 0, "errors_about": 0, "require_range": 0,
+    "require_choice": 0, "expect": 1, "check_indices": 4,
 }  # fmt: skip
 # Only programs and the command line reach these, and they speak English.
 NOT_IN_THE_APP = (

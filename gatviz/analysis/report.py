@@ -14,10 +14,13 @@ if TYPE_CHECKING:
 
 
 def head_report(attention: Saved) -> pd.DataFrame:
-    """Measures and a verdict for every head; docs/measures.md describes the columns.
+    """Measure every head of `attention`, and say what it does. docs/measures.md has the columns.
 
-    Given a Run instead of its Attention, it also has each head's effect on the test score.
-    So has an Attention that was captured with a `metric`.
+    Given a `Run`, or attention captured with a `metric`, it also tests whether each head matters.
+
+    >>> twin = gatviz.train(graph, attention="uniform", epochs=1)
+    >>> gatviz.head_report(twin).verdict[0]
+    'is uniform: a plain average'
     """
     source, attention = attention, attention_of(attention)
     graph = attention.graph

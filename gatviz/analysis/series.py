@@ -29,7 +29,13 @@ def _check_alike(named: Mapping[str, Attention]) -> None:
 
 
 def timeline(epochs: Mapping[int, Attention | HasAttention]) -> Attention:
-    """The last epoch's Attention, with the others on the viewer's epoch slider."""
+    """Put several `epochs`, a dictionary from number to attention, on the viewer's epoch slider.
+
+    Returns the last one's `Attention`, which holds the others.
+
+    >>> gatviz.timeline({0: run.attention(0), 100: attention}).timeline.epochs
+    (0, 100)
+    """
     if not isinstance(epochs, Mapping) or len(epochs) < 2:
         raise GatvizError("timeline needs a dictionary of two or more: {epoch: attention}.")
     for epoch in epochs:
@@ -42,9 +48,14 @@ def timeline(epochs: Mapping[int, Attention | HasAttention]) -> Attention:
 
 
 def stability(attentions: Sequence[Attention | HasAttention]) -> pd.DataFrame:
-    """For each head of the first, its mean distance to its match in the others, and to uniform.
+    """Tell whether heads recur across `attentions`, a list with one for each seed.
 
-    A head recurs across seeds when `to_match` is well below `to_uniform`.
+    For each head of the first, `to_match` is its mean distance to its best match in the others, and
+    `to_uniform` that to a plain average. It recurs when the first is well below the second.
+
+    >>> other = gatviz.train(graph, epochs=20, seed=1)
+    >>> list(gatviz.stability([run, other]))
+    ['layer', 'head', 'to_match', 'to_uniform']
     """
     if not isinstance(attentions, Sequence) or len(attentions) < 2:
         raise GatvizError("stability needs a list of two or more, one for each seed.")

@@ -13,7 +13,7 @@ from scipy import sparse
 
 from gatviz.core.archive import write_atomically
 from gatviz.core.errors import GatvizError, require_range
-from gatviz.core.graph import SPLITS, Array, Graph, edges_into
+from gatviz.core.graph import SPLITS, UNUSED, Array, Graph, edges_into
 from gatviz.core.graph_file import pack_with_graph
 from gatviz.core.task import Task, task_of
 from gatviz.messages import say, tr
@@ -70,11 +70,11 @@ class LayerAttention:
         return self.alpha[:, head]
 
     def columns(self, head: int) -> dict[str, Array]:
-        return {
-            key: each[:, head]
-            for key in ("alpha", "effect")
-            if (each := getattr(self, key)) is not None
-        }
+        """One head's columns of a table."""
+        columns = {"alpha": self.alpha[:, head]}
+        if self.effect is not None:
+            columns["effect"] = self.effect[:, head]
+        return columns
 
     def sum_by_receiver(self, values: Array) -> Array:
         edges = len(self.senders)
@@ -122,7 +122,13 @@ class Timeline:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Attention:
-    """Every layer's and head's coefficients on a graph, read in evaluation mode."""
+    """Every layer's and head's coefficients on a graph, read in evaluation mode.
+
+    >>> frame = attention.to_frame()
+    >>> into_officer = frame.query("layer == 0 and head == 0 and receiver == '33'")
+    >>> len(into_officer), round(float(into_officer.alpha.sum()), 5)
+    (18, 1.0)
+    """
 
     graph: Graph
     layers: tuple[LayerAttention, ...]
@@ -153,17 +159,18 @@ class Attention:
     def layer_names(self) -> list[str]:
         """Each layer's module, then those of the read-outs."""
         names = [layer.name or f"layer {at}" for at, layer in enumerate(self.layers)]
-        return names + ((self.readout.name or "readout").split(" + ") if self.readout else [])
+        if self.readout:
+            names += (self.readout.name or "readout").split(" + ")
+        return names
 
     def layer_title(self, index: int) -> str:
         layer = self.layer(index)
-        is_named = layer.name not in ("", f"layer {index}")
-        return (
-            say("readout")
-            if layer.is_readout
-            else say("layer_n", layer=index)
-            + f" ({shorten(layer.relation or layer.name, 40, 12)})" * is_named
-        )
+        if layer.is_readout:
+            return say("readout")
+        title = say("layer_n", layer=index)
+        if layer.name in ("", f"layer {index}"):
+            return title
+        return f"{title} ({shorten(layer.relation or layer.name, length=40, tail=12)})"
 
     @property
     def softmaxes(self) -> tuple[LayerAttention, ...]:
@@ -196,14 +203,14 @@ class Attention:
 
     def verdict_on(self, example: int) -> str:
         """What is predicted for a node or graph, beside what is true."""
-        graph, sentences = self.graph, []
-        if self.predictions is not None and (
-            self.outputs is None or np.isfinite(self.outputs[example]).all()
-        ):
+        graph = self.graph
+        sentences = []
+        has_output = self.outputs is None or np.isfinite(self.outputs[example]).all()
+        if self.predictions is not None and has_output:
             sentences.append(tr("Predicted: {target}.", target=self.say_prediction(example)))
-        if example in np.concatenate([graph.examples_in(part) for part in range(len(SPLITS))]):
+        if graph.has_target[example]:
             truth = task_of(graph).say_truth(example)
-            if part := graph.split[example]:
+            if (part := graph.split[example]) != UNUSED:
                 place = {"split": tr(SPLITS[part]), "noun": tr(graph.example_noun)}
                 truth = tr("{target} ({split} {noun})", target=truth, **place)
             sentences.append(tr("True: {target}.", target=truth))
@@ -279,25 +286,22 @@ class Attention:
         return pd.concat(frames).sort_values(["graph", "head"], kind="stable", ignore_index=True)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write a file that the app, `gatviz.load_attention` and the command line open."""
+        """Write a file at `path`, which the app, `load_attention` and the command line open."""
         write_atomically(path, self.to_bytes())
 
     def to_bytes(self) -> bytes:
         manifest, arrays = self._stored("")
+        manifest |= {"kind": "attention", "name": self.name}
         if self.timeline and self.timeline.is_stored:
             manifest["epochs"] = {}
             for epoch in self.timeline.epochs:
-                manifest["epochs"][epoch], more = self.timeline.at(epoch)._stored(
-                    f"epochs/{epoch}/"
-                )
+                described, own = self.timeline.at(epoch)._stored(f"epochs/{epoch}/")
+                manifest["epochs"][epoch] = described
+                # Every epoch has the same edges, which are stored once.
                 arrays |= {
-                    key: each
-                    for key, each in more.items()
-                    if not key.endswith(("senders", "receivers"))
+                    key: own[key] for key in own if not key.endswith(("senders", "receivers"))
                 }
-        return pack_with_graph(
-            self.graph, manifest | {"kind": "attention", "name": self.name}, arrays
-        )
+        return pack_with_graph(self.graph, manifest, arrays)
 
     def _stored(self, folder: str) -> tuple[dict[str, Any], dict[str, Any]]:
         arrays = {

@@ -6,53 +6,42 @@ from typing import Any
 import numpy as np
 
 from gatviz.core.archive import Archive, check_indices, expect
-from gatviz.core.attention import STORED_PARTS, Attention, LayerAttention, Measured, stored_timeline
+from gatviz.core.attention import Attention, LayerAttention, Measured, stored_timeline
 from gatviz.core.errors import errors_about
-from gatviz.core.graph import Graph
+from gatviz.core.graph import Array, Graph
 from gatviz.core.graph_file import check_edges, graph_from
 from gatviz.core.task import task_of
 
 
 def attention_from(archive: Archive) -> Attention:
     with errors_about("{name} is damaged", name=archive.name):
-        graph, epochs = graph_from(archive), archive.manifest.get("epochs", {})
+        graph = graph_from(archive)
+        manifest = archive.manifest
         frames = {
-            int(epoch): _frame_from(archive, graph, epochs[epoch], f"epochs/{epoch}/")
-            for epoch in epochs
+            int(epoch): _frame_from(archive, graph, described, f"epochs/{epoch}/")
+            for epoch, described in manifest.get("epochs", {}).items()
         }
-        expect(
-            len({tuple(layer.heads for layer in each.softmaxes) for each in frames.values()}) < 2,
-            "an epoch",
-        )
-        last = (
-            stored_timeline(frames) if frames else _frame_from(archive, graph, archive.manifest, "")
-        )
-        return replace(last, name=str(archive.manifest.get("name", "")))
+        shapes = {tuple(layer.heads for layer in frame.softmaxes) for frame in frames.values()}
+        expect(len(shapes) < 2, "an epoch")
+        last = stored_timeline(frames) if frames else _frame_from(archive, graph, manifest, "")
+        return replace(last, name=str(manifest.get("name", "")))
 
 
 def _frame_from(archive: Archive, graph: Graph, manifest: dict[str, Any], folder: str) -> Attention:
     layers = []
-    for index, labels in enumerate(manifest["layers"]):
-        labels = labels if isinstance(labels, dict) else {"name": labels}  # as format 1 has it
+    for index, described in enumerate(manifest["layers"]):
+        # An epoch's folder has its own α, and shares the edges.
         arrays = archive.under(f"attention/{index}/") | archive.under(f"{folder}attention/{index}/")
-        parts: dict[str, Any] = {key: arrays.get(key) for key in STORED_PARTS}
-        parts |= {key: str(labels.get(key, "")) for key in ("name", "relation")}
-        layers.append(
-            LayerAttention(graph.num_nodes, is_readout=bool(labels.get("is_readout")), **parts)
-        )
-        _check_layer(layers[-1], graph)
+        layers.append(_layer_from(described, arrays, graph))
     readout = layers.pop() if layers[-1].is_readout else None
     expect(not any(layer.is_readout for layer in layers), "the list of layers")
-    predictions, outputs = (archive.arrays.get(folder + key) for key in ("predictions", "outputs"))
+    outputs = archive.arrays.get(f"{folder}outputs")
+    predictions = archive.arrays.get(f"{folder}predictions")
     if outputs is not None:
         expect(outputs.shape == (len(graph.split), task_of(graph).width), "an output")
         predictions = task_of(graph).predictions(outputs)
     elif predictions is not None:
         check_indices(predictions, len(graph.split), 0, graph.num_classes, "a prediction")
-    stored = manifest.get("measured", {})
-    numbers: dict[str, Any] = {
-        key: float(each) for key, each in stored.items() if key != "metric" and each is not None
-    }
     return Attention(
         graph,
         tuple(layers),
@@ -60,10 +49,38 @@ def _frame_from(archive: Archive, graph: Graph, manifest: dict[str, Any], folder
         outputs,
         readout,
         about=str(manifest.get("about", "")),
-        measured=Measured(str(stored.get("metric", "")), **numbers),
+        measured=_measured_from(manifest.get("measured", {})),
         is_chain=bool(manifest.get("is_chain", True)),
         skipped=tuple(map(str, manifest.get("skipped", ()))),
     )
+
+
+def _layer_from(
+    described: dict[str, Any] | str, arrays: dict[str, Array], graph: Graph
+) -> LayerAttention:
+    if not isinstance(described, dict):  # format 1 has only the name
+        described = {"name": described}
+    layer = LayerAttention(
+        graph.num_nodes,
+        arrays["senders"],
+        arrays["receivers"],
+        arrays["alpha"],
+        name=str(described.get("name", "")),
+        is_readout=bool(described.get("is_readout")),
+        relation=str(described.get("relation", "")),
+        effect=arrays.get("effect"),
+        changes=arrays.get("changes"),
+    )
+    _check_layer(layer, graph)
+    return layer
+
+
+def _measured_from(stored: dict[str, Any]) -> Measured:
+    def number(key: str) -> float | None:
+        return None if stored.get(key) is None else float(stored[key])
+
+    metric = str(stored.get("metric", ""))
+    return Measured(metric, number("score"), number("score_if_uniform"), number("explained"))
 
 
 def _check_layer(layer: LayerAttention, graph: Graph) -> None:

@@ -9,7 +9,12 @@ from gatviz.messages.quoting import some
 
 
 class GatvizError(Exception):
-    """A mistake in the input. The message is one line and says what to do about it."""
+    """A mistake in the input. The message is one line, and says what to do about it.
+
+    >>> gatviz.load_graph("karat")
+    Traceback (most recent call last):
+    gatviz.core.errors.GatvizError: karat is neither a file nor ... Did you mean karate?
+    """
 
     def __init__(self, *args: Any, **arguments: Any) -> None:
         is_words = len(args) == 1 and isinstance(args[0], str)

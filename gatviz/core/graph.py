@@ -39,17 +39,26 @@ SPLIT_KINDS = ("random", "scaffold", "published", "given")
 # What repeated edges have in common is the mean of these amounts, and the highest of these codes.
 _EDGE_AMOUNTS = {"edge_weights": float, "edge_features": np.float32}
 _EDGE_CODES = ("right_edges", "bonds")
+# A Graph's arrays, by what they have a row for.
+_BY_NODE = ("features", "positions", "kinds", "right_nodes")
+_BY_EDGE = (*_EDGE_AMOUNTS, *_EDGE_CODES, "listed_edges")
+_BY_EXAMPLE = ("labels", "split", "values")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
-    """Nodes with features, and the edges along which they send messages.
+    """Nodes with features, and the edges along which they send messages. `load_graph` makes one.
 
     Edges are distinct, sorted by receiver and then sender, and hold no self-loops: the model adds
     exactly one to each node. An undirected graph stores both directions.
 
     A set of graphs is one Graph whose nodes each carry a graph number. Targets and the split then
     belong to the graphs; either way, what has a target is called an example.
+
+    >>> graph
+    <Graph 'karate': 34 nodes, 78 links, 34 features, 1 edge feature, 2 classes>
+    >>> graph.ids[0], graph.names[0], graph.class_names
+    ('0', 'Mr. Hi', ('Mr. Hi', 'Officer'))
     """
 
     name: str
@@ -97,22 +106,27 @@ class Graph:
 
     @property
     def num_nodes(self) -> int:
+        """Of all graphs together, in a set."""
         return len(self.ids)
 
     @property
     def num_features(self) -> int:
+        """Of each node, after categories have been one-hot encoded."""
         return int(self.features.shape[1])
 
     @property
     def num_classes(self) -> int:
+        """0 where the target is a number or yes/no labels."""
         return len(self.class_names)
 
     @property
     def num_edge_features(self) -> int:
+        """Of each edge; 0 if there are none."""
         return len(self.edge_feature_names)
 
     @property
     def num_graphs(self) -> int:
+        """1 unless it is a set."""
         return len(self.graph_names) or 1
 
     @property
@@ -121,7 +135,9 @@ class Graph:
 
     @property
     def example_noun(self) -> str:
-        return "node" if not self.is_set else "graph" if self.bonds is None else "molecule"
+        if not self.is_set:
+            return "node"
+        return "graph" if self.bonds is None else "molecule"
 
     @cached_property
     def starts(self) -> Array:
@@ -169,17 +185,20 @@ class Graph:
     @cached_property
     def fingerprint(self) -> str:
         """A digest of everything that training depends on."""
+        arrays = [self.senders, self.receivers, self.labels, self.split]
+        features = self.features
+        if sparse.issparse(features):
+            arrays += [
+                features.data,
+                features.indices.astype(np.int64),
+                features.indptr.astype(np.int64),
+            ]
+        else:
+            arrays.append(features)
+        optional = self.values, self.edge_features, self.members
+        arrays += [array for array in optional if array is not None]
         digest = hashlib.sha256(repr((self.ids, self.class_names)).encode())
-        x = self.features
-        stored = (
-            [x.data, x.indices.astype(np.int64), x.indptr.astype(np.int64)]
-            if (sparse.issparse(x))
-            else [x]
-        )
-        stored += [
-            each for each in (self.values, self.edge_features, self.members) if each is not None
-        ]
-        for array in (self.senders, self.receivers, self.labels, self.split, *stored):
+        for array in arrays:
             digest.update(np.ascontiguousarray(array).tobytes())
         return digest.hexdigest()[:32]
 
@@ -200,10 +219,13 @@ class Graph:
 
     def examples_in(self, split: int) -> Array:
         """The examples of one split that have a target."""
-        is_known = (
-            self.labels != UNLABELLED if self.values is None else ~np.isnan(self.values).all(1)
-        )
-        return np.flatnonzero((self.split == split) & is_known)
+        return np.flatnonzero((self.split == split) & self.has_target)
+
+    @cached_property
+    def has_target(self) -> Array:
+        if self.values is None:
+            return self.labels != UNLABELLED
+        return np.any(~np.isnan(self.values), axis=1)
 
     @cached_property
     def known_class_sizes(self) -> Array:
@@ -268,28 +290,22 @@ class Graph:
         """Some graphs of a set, in this order. A lone one's ids lose their graph number."""
         nodes = self.nodes_of(graphs)
         edges, senders, receivers = edges_into(nodes, self.senders, self.receivers)
-        ids = [self.ids[at] for at in nodes]
-        chosen = dict.fromkeys(("positions", "kinds", "right_nodes", "features"), nodes)
-        chosen |= dict.fromkeys(
-            ("edge_weights", "right_edges", "edge_features", "bonds", "listed_edges"), edges
-        )
-        chosen |= dict.fromkeys(("labels", "split", "values"), graphs)
-        parts = {
-            key: vars(self)[key][at] for key, at in chosen.items() if vars(self)[key] is not None
-        }
+        parts = {}
+        for titles, rows in ((_BY_NODE, nodes), (_BY_EDGE, edges), (_BY_EXAMPLE, graphs)):
+            for title in titles:
+                if (array := getattr(self, title)) is not None:
+                    parts[title] = array[rows]
+        local_ids = tuple(self.local_ids[nodes])
+        has_names = self.names != self.ids
         return replace(
             self,
-            ids=tuple(self.local_ids[nodes] if len(graphs) == 1 else ids),
-            names=tuple(
-                self.local_ids[nodes]
-                if self.names == self.ids
-                else (self.names[at] for at in nodes)
-            ),
+            ids=local_ids if len(graphs) == 1 else _pick(self.ids, nodes),
+            names=_pick(self.names, nodes) if has_names else local_ids,
             senders=senders,
             receivers=receivers,
             members=np.repeat(np.arange(len(graphs)), np.diff(self.starts)[graphs]),
-            graph_names=tuple(self.graph_names[at] for at in graphs),
-            smiles=self.smiles and tuple(self.smiles[at] for at in graphs),
+            graph_names=_pick(self.graph_names, graphs),
+            smiles=_pick(self.smiles, graphs) if self.smiles else (),
             **parts,
         )
 
@@ -337,22 +353,22 @@ class Graph:
         return tr(template, count=number)
 
     def describe(self) -> str:
+        parts = [self.count_examples(self.num_graphs)] if self.is_set else []
+        sizes = {"nodes": self.num_nodes, "links": self.num_links}
+        if self.bonds is None:
+            parts.append(tr("{nodes:node|nodes}, {links:link|links}", **sizes))
+        else:
+            parts.append(tr("{nodes:atom|atoms}, {links:bond|bonds}", **sizes))
+        parts.append(tr("{count:feature|features}", count=self.num_features))
+        if self.num_edge_features:
+            parts.append(tr("{count:edge feature|edge features}", count=self.num_edge_features))
         targets = {
             "classes": tr("{count:class|classes}", count=self.num_classes),
             "number": tr("a numeric target"),
             "labels": tr("{count:yes/no label|yes/no labels}", count=len(self.target_names)),
         }
-        sizes = {"nodes": self.num_nodes, "links": self.num_links}
-        parts = [self.count_examples(self.num_graphs)] * self.is_set
-        parts.append(
-            tr("{nodes:node|nodes}, {links:link|links}", **sizes)
-            if self.bonds is None
-            else tr("{nodes:atom|atoms}, {links:bond|bonds}", **sizes)
-        )
-        parts.append(tr("{count:feature|features}", count=self.num_features))
-        if self.num_edge_features:
-            parts.append(tr("{count:edge feature|edge features}", count=self.num_edge_features))
-        return str(listed([*parts, targets[self.task]]))
+        parts.append(targets[self.task])
+        return str(listed(parts))
 
     def to_networkx(self) -> nx.Graph:
         """The graph keyed by node id, with `name`, `split` and (if labelled) `class` attributes."""
@@ -377,6 +393,10 @@ class Graph:
         else:
             result.add_weighted_edges_from(zip(*ends, self.edge_weights.tolist(), strict=True))
         return result
+
+
+def _pick(texts: Sequence[str], rows: Array) -> tuple[str, ...]:
+    return tuple(texts[row] for row in rows)
 
 
 def _are_equal(first: object, second: object) -> bool:

@@ -130,55 +130,69 @@ def _added_in_format_3(described: dict[str, Any]) -> dict[str, Any]:
 
 
 def _check_graph(graph: Graph) -> None:
-    size, edges = graph.num_nodes, len(graph.senders)
+    """A file can come from anyone, so nothing later may fail on an index or a shape of it."""
+    _check_nodes(graph)
+    _check_edge_parts(graph)
+    _check_targets(graph)
+    if graph.members is not None:
+        _check_members(graph, graph.members)
+    expect(all(isinstance(value, int | float | str) for _, value in graph.options), "an option")
+
+
+def _check_nodes(graph: Graph) -> None:
+    size = graph.num_nodes
     expect(len(graph.names) == len(graph.index_of) == size > 0, "the list of nodes")
     expect(len(graph.feature_names) in (0, graph.num_features), "the list of features")
-    check_edges(graph.senders, graph.receivers, size)
-    keys = graph.receivers * size + graph.senders
-    expect((np.diff(keys) > 0).all() and (graph.senders != graph.receivers).all(), "the edge list")
     expect(graph.features.shape[0] == size and graph.features.dtype == np.float32, "a feature")
-    examples = graph.num_graphs if graph.is_set else size
+    if graph.feature_scaling is not None:
+        expect(graph.feature_scaling.shape == (graph.num_features, 2), "a feature")
+    if graph.kinds is not None:
+        check_indices(graph.kinds, size, 0, len(graph.kind_names), "a node's kind")
+    if graph.right_nodes is not None:
+        check_indices(graph.right_nodes, size, 0, len(graph.right_node_names) + 1, "a right node")
+    if graph.positions is not None:
+        expect(graph.positions.shape == (size, 2), "a position")
+        expect(np.isfinite(graph.positions).all(), "a position")
+
+
+def _check_edge_parts(graph: Graph) -> None:
+    edges = len(graph.senders)
+    check_edges(graph.senders, graph.receivers, graph.num_nodes)
+    keys = graph.receivers * graph.num_nodes + graph.senders
+    expect((np.diff(keys) > 0).all() and (graph.senders != graph.receivers).all(), "the edge list")
+    if graph.num_edge_features or graph.edge_features is not None:
+        features = np.asarray(graph.edge_features)
+        expect(features.shape == (edges, graph.num_edge_features), "an edge feature")
+        expect(features.dtype == np.float32 and np.isfinite(features).all(), "an edge feature")
+    if graph.edge_scaling is not None:
+        expect(graph.edge_scaling.shape == (graph.num_edge_features, 2), "an edge feature")
+    if graph.edge_weights is not None:
+        expect(graph.edge_weights.shape == (edges,), "an edge weight")
+    if graph.listed_edges is not None:
+        check_indices(graph.listed_edges, edges, 0, 2, "an edge")
+    if graph.bonds is not None:
+        check_indices(graph.bonds, edges, 0, len(BONDS), "a bond")
+    if graph.right_edges is not None:
+        check_indices(graph.right_edges, edges, -1, len(graph.right_edge_names), "a right edge")
+
+
+def _check_targets(graph: Graph) -> None:
+    examples = graph.num_graphs if graph.is_set else graph.num_nodes
     check_indices(graph.labels, examples, UNLABELLED, graph.num_classes, "a label")
     check_indices(graph.split, examples, 0, len(SPLITS), "the split")
     expect(graph.split_kind in SPLIT_KINDS, "the split")
-    expect(all(isinstance(value, int | float | str) for _, value in graph.options), "an option")
-    for scaling, width in (
-        (graph.feature_scaling, graph.num_features),
-        (graph.edge_scaling, graph.num_edge_features),
-    ):
-        expect(scaling is None or scaling.shape == (width, 2), "a feature")
     expect(graph.task in TASKS and (graph.values is None) == (graph.task == "classes"), "the task")
-    expect(
-        graph.values is None or graph.values.shape == (examples, task_of(graph).width), "a target"
-    )
-    expect(graph.values is None or graph.values.shape[1] == len(graph.target_names), "a target")
+    if graph.values is not None:
+        expect(graph.values.shape == (examples, task_of(graph).width), "a target")
+        expect(graph.values.shape[1] == len(graph.target_names), "a target")
     expect(len(graph.smiles) in (0, graph.num_graphs), "the list of SMILES")
-    if graph.num_edge_features or graph.edge_features is not None:
-        features = np.asarray(graph.edge_features)
-        is_whole = (
-            features.shape == (edges, graph.num_edge_features) and np.isfinite(features).all()
-        )
-        expect(is_whole and features.dtype == np.float32, "an edge feature")
-    for array, length, end, what in (
-        (graph.members, size, len(graph.graph_names), "a graph number"),
-        (graph.kinds, size, len(graph.kind_names), "a node's kind"),
-        (graph.listed_edges, edges, 2, "an edge"),
-        (graph.bonds, edges, len(BONDS), "a bond"),
-        (graph.right_nodes, size, len(graph.right_node_names) + 1, "a right node"),
-    ):
-        if array is not None:
-            check_indices(array, length, 0, end, what)
-    if (members := graph.members) is not None:
-        expect(
-            (np.diff(members) >= 0).all() and np.diff(graph.starts).all(), "the order of the graphs"
-        )
-        expect((members[graph.senders] == members[graph.receivers]).all(), "an edge between graphs")
-    if graph.right_edges is not None:
-        check_indices(graph.right_edges, edges, -1, len(graph.right_edge_names), "a right edge")
-    if graph.positions is not None:
-        placed = graph.positions.shape == (size, 2) and np.isfinite(graph.positions).all()
-        expect(placed, "a position")
-    expect(graph.edge_weights is None or graph.edge_weights.shape == (edges,), "an edge weight")
+
+
+def _check_members(graph: Graph, members: Array) -> None:
+    check_indices(members, graph.num_nodes, 0, len(graph.graph_names), "a graph number")
+    has_no_empty_graph = np.diff(graph.starts).all()
+    expect((np.diff(members) >= 0).all() and has_no_empty_graph, "the order of the graphs")
+    expect((members[graph.senders] == members[graph.receivers]).all(), "an edge between graphs")
 
 
 def check_edges(senders: Array, receivers: Array, size: int) -> None:

@@ -48,7 +48,8 @@ class LayerSpec:
 
     def shapes(self, inputs: int) -> dict[str, Shape]:
         """This layer's weights. Matrices are [input, output], with heads side by side."""
-        projected, vectors = self.heads * self.width, (self.heads, self.width)
+        projected = self.heads * self.width
+        vectors = self.heads, self.width
         shapes: dict[str, Shape] = {"W": (inputs, projected)}
         if self.attention == "gat":
             shapes |= {"a_receiver": vectors, "a_sender": vectors}
@@ -58,7 +59,8 @@ class LayerSpec:
                 shapes |= {"W_bias": (projected,), "W_receiver_bias": (projected,)}
         if self.edge_inputs:
             shapes["W_edge"] = (self.edge_inputs, projected)
-            shapes |= {"a_edge": vectors} if self.attention == "gat" else {}
+            if self.attention == "gat":
+                shapes["a_edge"] = vectors
         if self.bias:
             shapes["bias"] = (self.outputs,)
         if self.residual:

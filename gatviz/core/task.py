@@ -25,11 +25,13 @@ SPLIT_NAMES = {
 
 def roc_auc(scores: Array, is_positive: Array) -> float:
     """The chance that a positive outscores a negative; ties count half."""
-    positives, negatives = scores[is_positive], np.sort(scores[~is_positive])
+    positives = scores[is_positive]
+    negatives = np.sort(scores[~is_positive])
     if not len(positives) or not len(negatives):
         return np.nan
-    below = np.searchsorted(negatives, positives) + np.searchsorted(negatives, positives, "right")
-    return float(below.mean() / 2 / len(negatives))
+    beaten = np.searchsorted(negatives, positives, "left")
+    beaten_or_tied = np.searchsorted(negatives, positives, "right")
+    return float((beaten + beaten_or_tied).mean() / 2 / len(negatives))
 
 
 class Task:
@@ -126,10 +128,13 @@ class Task:
 
 
 class Classes(Task):
-    metric = score_name = "accuracy"
+    metric = "accuracy"
+    score_name = "accuracy"
 
     def __init__(self, graph: Graph) -> None:
-        self.graph, self.targets, self.width = graph, graph.labels, graph.num_classes
+        super().__init__(graph)
+        self.targets = graph.labels
+        self.width = graph.num_classes
 
     def outputs(self, logits: Array) -> Array:
         return softmax(logits, axis=1)
@@ -169,7 +174,8 @@ class Classes(Task):
 class LopsidedClasses(Classes):
     """Two classes of which one is rare, so that accuracy would reward always guessing the other."""
 
-    metric, score_name = "roc_auc", "ROC AUC"
+    metric = "roc_auc"
+    score_name = "ROC AUC"
 
     def compare(self, outputs: Array, targets: Array) -> float:
         return roc_auc(outputs[:, 1], targets == 1)
@@ -182,11 +188,16 @@ class LopsidedClasses(Classes):
 
 
 class Number(Task):
-    metric, score_name, effect_name, sign = "rmse", "RMSE", Message("value lost"), -1
+    metric = "rmse"
+    score_name = "RMSE"
+    effect_name = Message("value lost")
+    sign = -1
 
     def __init__(self, graph: Graph) -> None:
         assert graph.values is not None
-        self.graph, self.targets, self.width = graph, graph.values, 1
+        super().__init__(graph)
+        self.targets = graph.values
+        self.width = 1
 
     def scaling(self) -> tuple[float, float]:
         known = self.targets[self.graph.examples_in(TRAIN)]
@@ -214,11 +225,14 @@ class Number(Task):
 class Labels(Task):
     """Several yes/no labels, any of which may be blank."""
 
-    metric, score_name = "roc_auc", "ROC AUC"
+    metric = "roc_auc"
+    score_name = "ROC AUC"
 
     def __init__(self, graph: Graph) -> None:
         assert graph.values is not None
-        self.graph, self.targets, self.width = graph, graph.values, len(graph.shown.targets)
+        super().__init__(graph)
+        self.targets = graph.values
+        self.width = len(graph.shown.targets)
 
     def outputs(self, logits: Array) -> Array:
         return expit(logits)

@@ -18,11 +18,19 @@ if TYPE_CHECKING:
 
 
 def load_graph(*sources: Any, label: Sequence[str] | str | None = None, **options: Any) -> Graph:
-    """A catalogue name, file paths, a networkx graph or PyG Data, or a list or dataset of those.
+    """Read a graph, or a set of graphs. `graph.notes` then says what loading decided.
 
-    `label` is the target column, or several yes/no columns. The other `options` are a
-    generator's sizes, or choices about a file's columns; docs/graphs.md lists both.
-    `graph.notes` says what loading decided.
+    Args:
+        sources: A catalogue name; one or two file paths; a networkx graph or a PyG `Data`; or a
+            list or dataset of those.
+        label: The target's column, several yes/no columns, or "communities".
+        options: A generator's sizes, or choices about a file's columns. docs/graphs.md lists both.
+
+    >>> gatviz.load_graph("karate").num_nodes
+    34
+    >>> _ = Path("trees.csv").write_text("source,target\\nash,elm\\nelm,oak\\n")
+    >>> gatviz.load_graph("trees.csv", directed=True).ids
+    ('ash', 'elm', 'oak')
     """
     options = {
         key: value for key, value in {"label": label, **options}.items() if value is not None

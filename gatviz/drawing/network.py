@@ -80,12 +80,28 @@ def draw(
     height: int | None = None,
     font_size: float | None = None,
 ) -> go.Figure:
-    """One panel per head, with one layout and one scale: width is α, colour is α against 1/d.
+    """Draw each head's network on one scale: an edge's width is α, its colour α against 1/d.
 
-    `heads` takes head numbers, "mean" and "uniform"; by default all, up to 16. `node`, an id or
-    a name, focuses on that node and writes the numbers on its edges. `positions` and a `colour`
-    of your own give an entry for each node: in the graph's order, or as a dictionary by node.
-    `graph` is the position or name of one graph of a set; by default one where heads differ.
+    Args:
+        attention: An `Attention` or a `Run`.
+        layer: Counted from 0. A read-out is the layer after the last.
+        heads: Head numbers, "mean" and "uniform". By default all, up to 16.
+        node: An id or a name to focus on, which also writes α on its edges.
+        hops: 1 for the focus's neighbours, or 2 for theirs too.
+        direction: "received" for whom the focus listens to; "given" for who listens to it.
+        colour: "class", "prediction", "error" or "split"; or a value for each node, in the graph's
+            order or as a dictionary.
+        min_alpha: Hide edges that are weaker.
+        magnify: Stretch the colours by this much, to show small differences.
+        positions: An x and a y for each node, given as `colour` is.
+        graph: Of a set, one graph's position or name. By default, one where heads differ.
+        width: In pixels.
+        height: In pixels.
+        font_size: In pixels.
+
+    >>> figure = gatviz.draw(run, heads=[0, "uniform"], node="Mr. Hi")
+    >>> [title.text for title in figure.layout.annotations]
+    ['<b>Head 0</b>', '<b>Uniform</b>']
     """
     attention, node = one_graph(attention_of(attention), graph, node)
     source = attention.layer(layer)

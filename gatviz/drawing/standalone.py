@@ -66,7 +66,17 @@ def show(
     *,
     graph: int | str | None = None,
 ) -> Path | None:
-    """Open the linked viewer: inline in a notebook, else in a browser, returning its path."""
+    """Open the linked viewer: inline in a notebook, or else in a browser, returning its path.
+
+    Args:
+        attention: An `Attention` or a `Run`.
+        layer: The one that it opens on.
+        node: The id or name of the node that it opens on.
+        graph: Of a set, one graph's position or name.
+
+    >>> gatviz.show(run, node="Officer").suffix
+    '.html'
+    """
     shown, node = one_graph(attention_of(attention), graph, node)
     page = standalone_html(shown, layer, node)
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None

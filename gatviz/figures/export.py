@@ -21,7 +21,6 @@ from gatviz.core.attention import attention_of
 from gatviz.core.errors import GatvizError, errors_about, require_choice
 from gatviz.core.graph import SPLITS, UNLABELLED, Graph
 from gatviz.core.predictions import prediction_frame
-from gatviz.core.splits import strata_of
 from gatviz.core.task import task_of
 from gatviz.drawing.network import draw
 from gatviz.drawing.standalone import standalone_html
@@ -49,12 +48,24 @@ def export_file(
     height: int | None = None,
     font_size: float | None = None,
 ) -> None:
-    """Write a Run or an Attention as .csv, .html, .graphml, .pt, .svg, .png or .pdf.
+    """Write a file for another program.
 
-    As CSV, `report` writes the head report and `predictions` every example's prediction, instead
-    of the coefficients. `layer`, `heads`, `node` and `graph` choose what a picture shows, as in
-    `draw`, and where an HTML page opens.
-    `width`, `height` and `font_size` are a picture's, in pixels.
+    Args:
+        source: An `Attention` or a `Run`.
+        path: Its extension picks the format: .csv, .html, .graphml, .pt, .svg, .png or .pdf.
+        report: As CSV, write the head report instead of the coefficients.
+        predictions: As CSV, write every example's split and prediction instead.
+        layer: The one that a picture shows, or that an HTML page opens on.
+        heads: Those that a picture shows, as in `draw`.
+        node: The focus of a picture or a page.
+        graph: Of a set, the one that a picture or a page shows.
+        width: A picture's, in pixels.
+        height: A picture's, in pixels.
+        font_size: A picture's, in pixels.
+
+    >>> gatviz.export_file(run, "alpha.csv")
+    >>> Path("alpha.csv").read_text().splitlines()[0]
+    'layer,head,sender,receiver,alpha,sender_name,receiver_name'
     """
     extension = Path(path).suffix.lower().removeprefix(".")
     sizes = {"width": 1200 if width is None else width, "height": height, "font_size": font_size}
@@ -153,7 +164,7 @@ def graphml(saved: Saved) -> bytes:
     graph, result, task = attention.graph, nx.DiGraph(), task_of(attention.graph)
     ids = [_ILLEGAL_IN_XML.sub(lambda found: repr(found[0])[1:-1], node) for node in graph.ids]
     features = sparse.csr_array(graph.features)
-    has_target = strata_of(graph.task, graph.labels, graph.values) != UNLABELLED
+    has_target = graph.has_target
     is_predicted: Any = np.full(len(has_target), attention.predictions is not None)
     if attention.outputs is not None:
         is_predicted = np.isfinite(attention.outputs).all(axis=1)

@@ -98,9 +98,16 @@ VIEWS: dict[str, Callable[..., go.Figure]] = {
 
 
 def plot(source: Saved, view: str, **options: Any) -> go.Figure:
-    """One view of a Run or an Attention; docs/api.md lists the views and their options.
+    """Make one of the app's views as a Plotly figure.
 
-    `layer` defaults to 0, `head` to the mean, and a needed `node` to one where the heads differ.
+    Args:
+        source: An `Attention` or a `Run`.
+        view: Its name; docs/api.md lists them.
+        options: The view's own. `layer` defaults to 0, `head` to the mean, and a needed `node` to
+            one where the heads differ.
+
+    >>> gatviz.plot(run, "matrix", layer=1).data[0].type
+    'heatmap'
     """
     require_choice("view", view, VIEWS)
     attention = attention_of(source)

@@ -29,11 +29,24 @@ def from_arrays(
     node_labels: Any = None,
     class_names: Sequence[str] | None = None,
 ) -> Attention:
-    """Attention from each edge's sender and receiver (node numbers) and `alpha[edge, head]`.
+    """Make an `Attention` from coefficients that any library computed.
 
-    Or from one dense `[head, receiver, sender]` matrix alone, in which 0 is no edge. For several
-    layers, `alpha` is a list of arrays; so are `senders` and `receivers` if the layers' edges
-    differ. `node_labels` are class numbers (negative for none) or names.
+    Args:
+        senders: Each edge's sender, as a node number, with the self-loops that the model added. Or,
+            given alone, one dense `[head, receiver, sender]` matrix, in which 0 is no edge.
+        receivers: Each edge's receiver.
+        alpha: `[edge, head]`, or a list of those for several layers. If the layers' edges differ,
+            `senders` and `receivers` are lists too.
+        num_nodes: If some have no edge.
+        node_names: One for each node.
+        node_labels: Each node's class, as a name or a number; a negative one is none.
+        class_names: The name of each class number.
+
+    >>> gatviz.from_arrays([0, 1, 1], [0, 0, 1], [0.25, 0.75, 1], node_names=["a", "b"]).to_frame()
+       layer  head sender receiver  alpha
+    0      0     0      a        a   0.25
+    1      0     0      b        a   0.75
+    2      0     0      b        b   1.00
     """
     if receivers is None and (senders is None) != (alpha is None):
         senders, receivers, alpha, num_nodes = _from_dense(senders if alpha is None else alpha)

@@ -18,14 +18,24 @@ Saved: TypeAlias = "Run | Attention"
 
 
 def load_run(path: str | PathLike[str]) -> "Run":
-    """Open a file written by `Run.save`."""
+    """Open the file at `path`, which `Run.save` of any release wrote.
+
+    >>> run.save("karate.gatviz")
+    >>> gatviz.load_run("karate.gatviz").test_score == run.test_score
+    True
+    """
     return run_of(
         load_saved(path), f"{path} holds attention but no weights; use gatviz.load_attention."
     )
 
 
 def load_attention(path: str | PathLike[str]) -> Attention:
-    """Open a file written by `Attention.save`, or the attention of one written by `Run.save`."""
+    """Open the file at `path`, which `Attention.save` or `Run.save` wrote, for its attention.
+
+    >>> attention.save("karate.gatviz")
+    >>> gatviz.load_attention("karate.gatviz")
+    <Attention on 'karate': 4 + 1 heads>
+    """
     return attention_of(load_saved(path))
 
 

@@ -40,12 +40,26 @@ def capture(
     predictions: bool | None = _NOT_GIVEN,
     **forward_kwargs: Any,
 ) -> Attention:
-    """Run `model(*forward_args, **forward_kwargs)` and keep every softmax over neighbours.
+    """Run a torch model once, in evaluation mode, and keep its attention. The model is unchanged.
 
-    The model runs in evaluation mode and is left as it was. `layers` picks modules by name.
-    `metric(output)` is a score, measured again with each head made uniform and silenced.
-    `explain(output)` picks one number, on which each edge's effect is stored. If the model's own
-    `forward` takes one of these keywords, it goes to the model. docs/your-model.md has the rest.
+    Args:
+        model: It is called as `model(*forward_args, **forward_kwargs)`.
+        forward_args: The model's own arguments.
+        node_names: One for each node, or a dictionary of them by type.
+        node_labels: Each node's class, as a number or a name.
+        class_names: The name of each class number.
+        graph_index: The one graph of a batch to keep.
+        layers: The modules to read, by name or pattern; by default all.
+        metric: A score of the output, measured again with each head made uniform and silenced.
+        explain: Picks one number from the output, on which each edge's effect is stored.
+        predictions: Whether the output holds predictions.
+        forward_kwargs: The model's own keywords. It also gets any of the last four that it takes.
+
+    >>> from torch_geometric.nn import GATConv
+    >>> x, edge_index = torch.rand(3, 5), torch.tensor([[0, 1], [2, 2]])
+    >>> frame = gatviz.capture(GATConv(5, 4, heads=2), x, edge_index).to_frame()
+    >>> frame.query("receiver == '2' and head == 0").sender.tolist()
+    ['0', '1', '2']
     """
     _check_model(model)
     ours = {"layers": layers, "metric": metric, "explain": explain, "predictions": predictions}

@@ -31,10 +31,19 @@ class Imported:
 def import_checkpoint(
     path: str | PathLike[str], graph: Graph, normalize: str | None = None, **assumptions: Any
 ) -> Run:
-    """A run from weights saved by PyG, DGL, pyGAT or pytorch-GAT. No code in the file is run.
+    """Rebuild a run from weights saved by PyG, DGL, pyGAT or pytorch-GAT. No code in the file runs.
 
-    `normalize` is "row", "none", or None to infer it. `run.assumptions` lists what the weights
-    could not tell; docs/your-model.md has the keywords that correct each.
+    What weights do not record is inferred from the labels, and listed in `run.assumptions`.
+
+    Args:
+        path: A saved `state_dict`, bare or inside a training checkpoint.
+        graph: The one that the model was trained on.
+        normalize: "row" if each node's features were divided by their sum, else "none".
+        assumptions: Others of docs/your-model.md, such as `activation="relu"`.
+
+    >>> gatviz.export_file(run, "weights.pt")
+    >>> gatviz.import_checkpoint("weights.pt", graph).test_accuracy == run.test_accuracy
+    True
     """
     if not isinstance(graph, Graph):
         raise GatvizError("import_checkpoint needs a Graph: pass the result of gatviz.load_graph.")

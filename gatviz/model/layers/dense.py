@@ -56,10 +56,10 @@ def dense_layer(
     z = project("W")
     z_edge = h.new_zeros(heads, 1, 1, z.shape[-1])
     if f is not None:  # W_e f(u,v), where a self-loop has the mean of its node's incoming edges
-        mean = (f * adjacency[:, :, None]).sum(dim=1) / adjacency.sum(dim=1, keepdim=True).clamp(
-            min=1
-        )
-        f = torch.where(torch.eye(len(h), dtype=torch.bool)[:, :, None], mean[:, None], f)
+        degree = adjacency.sum(dim=1, keepdim=True).clamp(min=1)
+        mean = (f * adjacency[:, :, None]).sum(dim=1) / degree
+        is_loop = torch.eye(len(h), dtype=torch.bool)[:, :, None]
+        f = torch.where(is_loop, mean[:, None], f)
         z_edge = (f @ weights["W_edge"]).unflatten(-1, (heads, -1)).movedim(2, 0)
     if "a_sender" in weights:
         edge_term = 0 if f is None else torch.einsum("kvuf,kf->kvu", z_edge, weights["a_edge"])

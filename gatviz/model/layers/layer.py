@@ -46,7 +46,11 @@ def attention_layer(
     noise: torch.Generator | None = None,
     normalise: Normaliser = softmax_by_receiver,
 ) -> LayerResult:
-    """h'_v = activation(merge_k Σ_u α_k(v,u) W_k h_u). Dropout applies only with `noise`."""
+    """h'_v = activation(merge_k Σ_u α_k(v,u) W_k h_u). Dropout applies only with `noise`.
+
+    `h` is [sender, feature], and its first rows are the receivers. z is [sender, head × width];
+    the scores and α are [edge, head]; and the sums are [receiver, head, width].
+    """
     h = h.with_values(dropout(h.values, spec.input_dropout, noise))
     z = _project(h, weights, "W")
     scores = _scores(spec, weights, h, z, edges)
@@ -99,5 +103,6 @@ def dropout(x: Tensor, rate: float, noise: torch.Generator | None) -> Tensor:
     # Four 16-bit draws from each 64-bit one are several times faster than `bernoulli_`.
     bits = torch.empty((x.numel() + 3) // 4, dtype=torch.int64, device=x.device)
     draws = bits.random_(-(2**63), None, generator=noise).view(torch.int16)[: x.numel()]
-    kept = draws.view(x.shape).to(x.dtype).ge_(round(rate * 2**16) - 2**15)
+    lowest_kept = round(rate * 2**16) - 2**15
+    kept = draws.view(x.shape).to(x.dtype).ge_(lowest_kept)
     return x * kept.mul_(1 / (1 - rate))

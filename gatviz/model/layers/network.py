@@ -8,10 +8,13 @@ from typing import TypeVar
 import torch
 from torch import Tensor
 
-from gatviz.core.spec import ModelSpec
+from gatviz.core.spec import ModelSpec, Shape
 from gatviz.model.layers.edges import Edges, softmax_by_receiver
 from gatviz.model.layers.layer import LayerResult, Normaliser, Weights, attention_layer
 from gatviz.model.layers.receptive_field import Block, Field, Rows
+
+TUTORIAL_GAIN = 1.414
+QUIET_GAIN = 0.1
 
 T = TypeVar("T")
 # Given a layer's number and edges, how its scores become α. Interventions replace the softmax.
@@ -37,18 +40,30 @@ def forward(
     noise: torch.Generator | None = None,
     edit: Edit | None = None,
 ) -> Forward:
-    h, results = field.inputs, []
+    """The attention layers in turn; for a set, the pooling; then any linear read-out.
+
+    Dropout applies only with `noise`. An `edit` takes the place of each softmax.
+    """
+
+    def normaliser(index: int, block: Block) -> Normaliser:
+        return edit(index, block) if edit else softmax_by_receiver
+
+    h = field.inputs
+    results = []
     for index, (layer, block) in enumerate(zip(spec.layers, field.blocks, strict=True)):
-        normalise = edit(index, block) if edit else softmax_by_receiver
         own = layer_weights(weights, index)
-        results.append(attention_layer(layer, own, h, block.edges, noise, normalise))
-        h = Rows(results[-1].output)
+        result = attention_layer(layer, own, h, block.edges, noise, normaliser(index, block))
+        results.append(result)
+        h = Rows(result.output)
     pooled = None
     if field.pool:
-        normalise = edit(len(results), field.pool) if edit else softmax_by_receiver
+        normalise = normaliser(len(results), field.pool)
         pooled = _pool(spec, weights, h.values, field.pool.edges, normalise)
-        h = Rows(torch.addmm(weights["hidden.bias"], pooled.output, weights["hidden.W"]).relu())
-    logits = h.times(weights["readout.W"]) + weights["readout.bias"] if spec.readout else h.values
+        hidden = torch.addmm(weights["hidden.bias"], pooled.output, weights["hidden.W"])
+        h = Rows(hidden.relu())
+    logits = h.values
+    if spec.readout:
+        logits = h.times(weights["readout.W"]) + weights["readout.bias"]
     if field.target_rows is not None:
         logits = logits[field.target_rows]
     return Forward(logits, tuple(results), pooled)
@@ -59,12 +74,15 @@ def _pool(
 ) -> LayerResult:
     """Each head takes a softmax over a graph's nodes. A mean cannot count, so the size is added."""
     heads = spec.pool_heads
-    scores = h @ weights["pool.a"].T if spec.pooling == "attention" else h.new_zeros(len(h), heads)
+    if spec.pooling == "attention":
+        scores = h @ weights["pool.a"].T
+    else:
+        scores = h.new_zeros(len(h), heads)
     alpha = normalise(scores, edges)
-    weighted = (alpha[:, :, None] * h.view(len(h), heads, -1)).flatten(1)
-    sums = h.new_zeros(edges.num_receivers, h.shape[1]).index_add(
-        0, edges.receivers.long(), weighted
-    )
+    slices = h.view(len(h), heads, -1)  # each head sums its own slice of the features
+    weighted = (alpha[:, :, None] * slices).flatten(1)
+    empty = h.new_zeros(edges.num_receivers, h.shape[1])
+    sums = empty.index_add(0, edges.receivers.long(), weighted)
     sizes = edges.receivers.bincount()[:, None]
     return LayerResult(torch.cat([sums, sizes.log()], dim=1), alpha)
 
@@ -77,22 +95,33 @@ def initial_weights(spec: ModelSpec, scheme: str, generator: torch.Generator) ->
     """
     weights = {}
     for name, shape in spec.shapes().items():
-        owner, kind = name.split(".")
-        if len(shape) == 1:
-            weights[name] = torch.full(
-                shape, 1.0 if kind == "norm_scale" else 0.0, dtype=torch.float32
-            )
-            continue
-        is_vector = kind.startswith("a")
-        if is_vector:
-            fans = shape[1] * (2 if scheme == "tutorial" else 1) + 1
-        elif not owner.isdecimal() or kind == "W_residual":
-            fans = sum(shape)
-        else:
-            fans = shape[0] + spec.layers[int(owner)].width
-        gain = {"tutorial": 1.414, "glorot": 1.0, "quiet": 0.1 if is_vector else 1.0}[scheme]
-        bound = gain * math.sqrt(6 / fans)
-        weights[name] = torch.empty(shape, dtype=torch.float32).uniform_(
-            -bound, bound, generator=generator
-        )
+        weight = torch.zeros(shape, dtype=torch.float32)
+        if name.endswith("norm_scale"):
+            weight.fill_(1)
+        elif len(shape) > 1:
+            bound = _gain(name, scheme) * math.sqrt(6 / _fans(spec, name, shape, scheme))
+            weight.uniform_(-bound, bound, generator=generator)
+        weights[name] = weight
     return weights
+
+
+def _is_attention_vector(name: str) -> bool:
+    return name.partition(".")[2].startswith("a")
+
+
+def _gain(name: str, scheme: str) -> float:
+    if scheme == "tutorial":
+        return TUTORIAL_GAIN
+    return QUIET_GAIN if scheme == "quiet" and _is_attention_vector(name) else 1.0
+
+
+def _fans(spec: ModelSpec, name: str, shape: Shape, scheme: str) -> int:
+    """The inputs plus the outputs of the part of this weight that one head has."""
+    owner, kind = name.split(".")
+    if _is_attention_vector(name):
+        halves = 2 if scheme == "tutorial" else 1
+        return halves * shape[1] + 1
+    is_split_among_heads = owner.isdecimal() and kind != "W_residual"
+    if is_split_among_heads:
+        return shape[0] + spec.layers[int(owner)].width
+    return sum(shape)

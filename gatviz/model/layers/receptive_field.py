@@ -8,7 +8,7 @@ from scipy import sparse
 from torch import Tensor
 
 from gatviz.core.graph import Array, Features, Graph, edges_into, ranges
-from gatviz.core.spec import LayerSpec, ModelSpec
+from gatviz.core.spec import ModelSpec
 from gatviz.model.layers.edges import Edges, aggregate
 
 CPU = torch.device("cpu")
@@ -48,70 +48,99 @@ class Field:
     pool: Block | None = None  # in a set, from each node to its graph
 
 
+@dataclass(frozen=True)
+class EdgeList:
+    """All of a graph's edges as one layer sees them, with self-loops or without."""
+
+    senders: Array
+    receivers: Array
+    features: Array | None
+
+    def features_of(self, edges: Array) -> Array | None:
+        return None if self.features is None else self.features[edges]
+
+
 def receptive_field(
     graph: Graph, spec: ModelSpec, targets: Array | None = None, device: torch.device = CPU
 ) -> Field:
     """Exactly what the outputs of `targets` (default: all examples) are computed from."""
-    size = graph.num_nodes
-    lists = {layer.self_loops: _edge_list(graph, layer) for layer in spec.layers}
-    if graph.is_set or targets is None or any(layer.norm == "graph" for layer in spec.layers):
-        graphs = np.arange(graph.num_graphs) if targets is None or not graph.is_set else targets
-        nodes = graph.nodes_of(graphs)
-        whole = {loops: _whole_graphs(nodes, *lists[loops], device) for loops in lists}
-        inputs = _rows(model_inputs(graph, spec, nodes), device)
-        blocks = [whole[layer.self_loops] for layer in spec.layers]
-        if not graph.is_set:
-            return Field(
-                inputs,
-                tuple(blocks),
-                None if targets is None else torch.tensor(targets, device=device),
-            )
-        members = np.repeat(np.arange(len(graphs)), np.diff(graph.starts)[graphs])
-        pool = Edges(np.arange(len(nodes)), members, (len(graphs), len(nodes)), device)
-        return Field(inputs, tuple(blocks), pool=Block(pool, nodes, np.full(len(nodes), -1)))
-    blocks, nodes = [], targets
+    if graph.is_set:
+        graphs = np.arange(graph.num_graphs) if targets is None else targets
+        return _field_of_graphs(graph, spec, graphs, device)
+    has_graph_norm = any(layer.norm == "graph" for layer in spec.layers)  # which reads every node
+    if targets is not None and not has_graph_norm:
+        return _field_around(graph, spec, targets, device)
+    whole = _field_of_whole(graph, spec, np.arange(graph.num_nodes), device)
+    if targets is None:
+        return whole
+    return replace(whole, target_rows=torch.tensor(targets, device=device))
+
+
+def _field_of_graphs(graph: Graph, spec: ModelSpec, graphs: Array, device: torch.device) -> Field:
+    nodes = graph.nodes_of(graphs)
+    members = np.repeat(np.arange(len(graphs)), np.diff(graph.starts)[graphs])
+    to_graphs = Edges(np.arange(len(nodes)), members, (len(graphs), len(nodes)), device)
+    no_node = np.full(len(nodes), -1)  # the receivers are graphs
+    return replace(
+        _field_of_whole(graph, spec, nodes, device), pool=Block(to_graphs, nodes, no_node)
+    )
+
+
+def _field_of_whole(graph: Graph, spec: ModelSpec, nodes: Array, device: torch.device) -> Field:
+    """For nodes that make up whole graphs. Layers that see the same edges share one block."""
+    block_by_loops = {
+        has_loops: _whole_block(nodes, _edge_list(graph, has_loops), device)
+        for has_loops in {layer.self_loops for layer in spec.layers}
+    }
+    blocks = tuple(block_by_loops[layer.self_loops] for layer in spec.layers)
+    return Field(_rows(model_inputs(graph, spec, nodes), device), blocks)
+
+
+def _field_around(graph: Graph, spec: ModelSpec, targets: Array, device: torch.device) -> Field:
+    """From the last layer back: each must compute the nodes that the next one reads."""
+    blocks: list[Block] = []
+    nodes = targets
     for layer in reversed(spec.layers):
-        block, nodes = _block_into(nodes, *lists[layer.self_loops], size, device)
+        listed = _edge_list(graph, layer.self_loops)
+        block, nodes = _block_into(nodes, listed, graph.num_nodes, device)
         blocks.insert(0, block)
     return Field(_rows(model_inputs(graph, spec, nodes), device), tuple(blocks))
 
 
-def _edge_list(graph: Graph, layer: LayerSpec) -> tuple[Array, Array, Array | None]:
-    if not layer.self_loops:
-        return graph.senders, graph.receivers, graph.edge_features
-    return *graph.looped_edges, None if graph.edge_features is None else graph.looped_edge_features
+def _edge_list(graph: Graph, has_loops: bool) -> EdgeList:
+    if not has_loops:
+        return EdgeList(graph.senders, graph.receivers, graph.edge_features)
+    features = None if graph.edge_features is None else graph.looped_edge_features
+    return EdgeList(*graph.looped_edges, features)
 
 
-def _whole_graphs(
-    nodes: Array, senders: Array, receivers: Array, features: Array | None, device: torch.device
-) -> Block:
-    chosen, *ends = edges_into(nodes, senders, receivers)
-    own = None if features is None else features[chosen]
-    edges = Edges(ends[0], ends[1], (len(nodes), len(nodes)), device, own)
-    if len(chosen) == len(senders) and (np.diff(chosen) == 1).all():
-        return Block(edges, senders, receivers)  # shared with the graph, not copied for each pass
-    return Block(edges, senders[chosen], receivers[chosen])
+def _whole_block(nodes: Array, listed: EdgeList, device: torch.device) -> Block:
+    chosen, sender_rows, receiver_rows = edges_into(nodes, listed.senders, listed.receivers)
+    shape = len(nodes), len(nodes)
+    edges = Edges(sender_rows, receiver_rows, shape, device, listed.features_of(chosen))
+    is_everything = len(chosen) == len(listed.senders) and (np.diff(chosen) == 1).all()
+    if is_everything:  # shared with the graph, not copied for each pass
+        return Block(edges, listed.senders, listed.receivers)
+    return Block(edges, listed.senders[chosen], listed.receivers[chosen])
 
 
 def _block_into(
-    nodes: Array,
-    senders: Array,
-    receivers: Array,
-    features: Array | None,
-    size: int,
-    device: torch.device,
+    nodes: Array, listed: EdgeList, size: int, device: torch.device
 ) -> tuple[Block, Array]:
     """The block whose receivers are `nodes`, and all the nodes that it reads."""
-    chosen = ranges(np.searchsorted(receivers, nodes), np.searchsorted(receivers, nodes, "right"))
+    first_edges = np.searchsorted(listed.receivers, nodes)
+    chosen = ranges(first_edges, np.searchsorted(listed.receivers, nodes, "right"))
+    senders = listed.senders[chosen]
+    receivers = listed.receivers[chosen]
     is_new = np.zeros(size, bool)
-    is_new[senders[chosen]] = True
+    is_new[senders] = True
     is_new[nodes] = False
     read = np.concatenate([nodes, np.flatnonzero(is_new)])
     row_of = np.empty(size, np.int64)
     row_of[read] = np.arange(len(read))
-    ends, own = (senders[chosen], receivers[chosen]), None if features is None else features[chosen]
-    edges = Edges(row_of[ends[0]], row_of[ends[1]], (len(nodes), len(read)), device, own)
-    return Block(edges, *ends), read
+    shape = len(nodes), len(read)
+    edges = Edges(row_of[senders], row_of[receivers], shape, device, listed.features_of(chosen))
+    return Block(edges, senders, receivers), read
 
 
 def model_inputs(graph: Graph, spec: ModelSpec, nodes: Array) -> Features:

@@ -3,7 +3,8 @@
 import math
 import time
 from collections.abc import Generator, Iterable
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -12,7 +13,7 @@ from torch import Tensor
 from gatviz.core.errors import GatvizError, errors_about, require_choice
 from gatviz.core.graph import TRAIN, VALIDATION, Array, Graph
 from gatviz.core.recipe import PRESETS, Recipe
-from gatviz.core.task import task_of
+from gatviz.core.task import Task, task_of
 from gatviz.datasets.catalogue import default_recipe
 from gatviz.messages import Message
 from gatviz.model.layers.network import forward, initial_weights
@@ -21,11 +22,36 @@ from gatviz.model.training.memory import check_memory
 from gatviz.model.training.parameters import Adam, Snapshots
 from gatviz.model.training.run import HISTORY_COLUMNS, Run
 
-HistoryRow = tuple[float, float, float, float]
-Batch = tuple[Array, Field, Tensor]  # some examples, what they depend on, and their targets
-
 # A guess has a loss below 7. This much only comes from runaway weights; NaN also fails the test.
 DIVERGED_LOSS = 1e6
+WEIGHT_SEED_MASK = 0x5EED_5EED  # so that the first weights and the dropout draw different numbers
+WARM_UP = 0.3  # the share of a one-cycle schedule in which the rate rises
+STARTING_SHARE = 0.04
+
+
+class HistoryRow(NamedTuple):
+    """One epoch. The training figures include dropout."""
+
+    train_loss: float
+    train_score: float
+    validation_loss: float
+    validation_score: float
+
+
+@dataclass(frozen=True)
+class Batch:
+    examples: Array
+    field: Field  # what their outputs depend on
+    targets: Tensor
+
+
+@dataclass(frozen=True)
+class Pass:
+    """The model's answers to one batch."""
+
+    examples: Array
+    logits: Array
+    loss: Tensor
 
 
 def train(
@@ -39,10 +65,21 @@ def train(
     device: str = "cpu",
     **settings: Any,
 ) -> Run:
-    """Train a model and keep the weights that did best on the validation examples.
+    """Train a model, and keep the weights that did best on the validation examples.
 
-    `preset` is "general", "tutorial", "paper" or "graphs"; by default the graph has its own.
-    `epochs` runs exactly that many. docs/model.md lists the other `settings`.
+    Args:
+        graph: From `load_graph`.
+        preset: "general", "tutorial", "paper" or "graphs". By default, the graph has its own.
+        attention: "gat", "gatv2", or "uniform" for a plain average.
+        heads: In each hidden layer.
+        epochs: Run exactly this many, with no early stop.
+        seed: The same seed and settings give the same model.
+        device: A torch device, such as "cuda".
+        settings: Any other of docs/model.md, such as `layers` or `dropout`.
+
+    >>> run = gatviz.train(gatviz.load_graph("two-clues"), attention="gatv2")
+    >>> run.test_accuracy
+    1.0
     """
     if not isinstance(graph, Graph):
         raise GatvizError("train needs a Graph: pass the result of gatviz.load_graph.")
@@ -69,76 +106,86 @@ class Trainer:
     """A model and the examples that it learns from. It never reads a test label."""
 
     def __init__(self, graph: Graph, recipe: Recipe, device: str = "cpu") -> None:
+        seed = int(recipe.seed)
         with errors_about("Cannot use the device {device!r}", device=device):
-            target = torch.zeros(1, device=device).device
-            self.noise = torch.Generator(target).manual_seed(int(recipe.seed))
+            self.device = torch.zeros(1, device=device).device
+            self.noise = torch.Generator(self.device).manual_seed(seed)
         # Until asked, a new thread ignores set_num_threads, which would change the rounding.
         torch.get_num_threads()
+        self.graph = graph
+        self.recipe = recipe
+        self.task = task_of(graph)
         self.spec = recipe.spec(graph)
         check_memory(graph, self.spec)
-        start = torch.Generator().manual_seed(int(recipe.seed) ^ 0x5EED_5EED)
+        start = torch.Generator().manual_seed(seed ^ WEIGHT_SEED_MASK)
         weights = initial_weights(self.spec, recipe.init, start)
         if graph.atom_encoding:
             _ignore_unseen_features(weights, graph)
-        self.optimiser = Adam(weights, recipe.weight_decay, target)
-        self.graph, self.recipe, self.device, self.task = graph, recipe, target, task_of(graph)
-        self.examples = {split: graph.examples_in(split) for split in (TRAIN, VALIDATION)}
-        if not len(self.examples[VALIDATION]):
-            self.examples[VALIDATION] = self.examples[TRAIN]
-        self.order, self.steps = np.random.default_rng(int(recipe.seed)), 0
-        fixed = [VALIDATION] if graph.is_set else [TRAIN, VALIDATION]
-        self.fixed = {split: self._batch(self.examples[split]) for split in fixed}
+        self.optimiser = Adam(weights, recipe.weight_decay, self.device)
+        self.shuffler = np.random.default_rng(seed)
+        self.steps = 0
+        self.training = graph.examples_in(TRAIN)
+        validation = graph.examples_in(VALIDATION)
+        self.validation_batch = self._batch(validation if len(validation) else self.training)
+        # One graph is one batch, which is laid out once. A set is shuffled for each epoch.
+        self.only_batch = None if graph.is_set else self._batch(self.training)
+        self.steps_per_epoch = 1
+        if graph.is_set:
+            self.steps_per_epoch = math.ceil(len(self.training) / recipe.batch_size)
 
     def _batch(self, examples: Array) -> Batch:
         targets = self.task.targets[examples]
         if self.graph.values is not None:
-            targets = ((targets - self.spec.target_mean) / self.spec.target_scale).astype(
-                np.float32
-            )
+            scaled = (targets - self.spec.target_mean) / self.spec.target_scale
+            targets = scaled.astype(np.float32)
         field = receptive_field(self.graph, self.spec, examples, self.device)
-        return examples, field, torch.tensor(targets, device=self.device)
+        return Batch(examples, field, torch.tensor(targets, device=self.device))
+
+    def _training_batches(self) -> Iterable[Batch]:
+        if self.only_batch:
+            return [self.only_batch]
+        shuffled = self.shuffler.permutation(self.training)
+        return map(self._batch, np.array_split(shuffled, self.steps_per_epoch))
 
     def epoch(self) -> HistoryRow:
         """One step for each batch of training examples, then one pass over the validation ones."""
-        training = self.examples[TRAIN]
-        number = -(-len(training) // self.recipe.batch_size) if self.graph.is_set else 1
-        batches: Iterable[Batch] = [self.fixed[TRAIN]] if TRAIN in self.fixed else []
-        if self.graph.is_set:
-            batches = map(self._batch, np.array_split(self.order.permutation(training), number))
         passes = []
         with torch.enable_grad():
-            for batch in batches:
-                passes.append(self._pass(batch, self.noise))
+            for batch in self._training_batches():
+                answers = self._pass(batch, self.noise)
                 self.steps += 1
-                self.optimiser.step(
-                    passes[-1][0], self._rate(self.steps / number / max(1, self.recipe.epochs))
-                )
+                self.optimiser.step(answers.loss, self._learning_rate())
+                passes.append(answers)
         with torch.inference_mode():
-            return *self._summary(passes), *self._summary(
-                [self._pass(self.fixed[VALIDATION], None)]
-            )
+            validation = self._pass(self.validation_batch, noise=None)
+            return HistoryRow(*self._loss_and_score(passes), *self._loss_and_score([validation]))
 
-    def _rate(self, progress: float) -> float:
-        """One cycle rises for 30% of the training, and falls to nothing along a cosine."""
+    def _learning_rate(self) -> float:
         if self.recipe.schedule == "constant":
             return self.recipe.learning_rate
-        height = (
-            math.cos(math.pi / 2 * min(1, (progress - 0.3) / (0.3 if progress < 0.3 else 0.7))) ** 2
-        )
-        return self.recipe.learning_rate * max(height, 0.04 * (progress < 0.3))
+        progress = self.steps / self.steps_per_epoch / max(1, self.recipe.epochs)
+        return self.recipe.learning_rate * one_cycle(progress)
 
-    def _pass(self, batch: Batch, noise: torch.Generator | None) -> tuple[Tensor, Array, Array]:
-        examples, field, targets = batch
-        logits = forward(self.spec, self.optimiser.weights, field, noise).logits
-        return self.task.loss(logits, targets), logits.detach().cpu().numpy(), examples
+    def _pass(self, batch: Batch, noise: torch.Generator | None) -> Pass:
+        logits = forward(self.spec, self.optimiser.weights, batch.field, noise).logits
+        loss = self.task.loss(logits, batch.targets)
+        return Pass(batch.examples, logits.detach().cpu().numpy(), loss)
 
-    def _summary(self, passes: list[tuple[Tensor, Array, Array]]) -> tuple[float, float]:
-        """The loss and the score."""
-        losses, logits, examples = zip(*passes, strict=True)
-        outputs = np.concatenate(logits) * self.spec.target_scale + self.spec.target_mean
-        targets = self.task.targets[np.concatenate(examples)]
-        score = self.task.compare(self.task.outputs(outputs), targets)
-        return sum(loss.item() for loss in losses) / len(losses), score
+    def _loss_and_score(self, passes: list[Pass]) -> tuple[float, float]:
+        loss = sum(each.loss.item() for each in passes) / len(passes)
+        logits = np.concatenate([each.logits for each in passes])
+        outputs = self.task.outputs(logits * self.spec.target_scale + self.spec.target_mean)
+        examples = np.concatenate([each.examples for each in passes])
+        return loss, self.task.compare(outputs, self.task.targets[examples])
+
+
+def one_cycle(progress: float) -> float:
+    """The share of the full learning rate: up during the warm-up, then down to nothing."""
+    if progress < WARM_UP:
+        still_to_rise = (progress - WARM_UP) / WARM_UP
+        return max(math.cos(math.pi / 2 * still_to_rise) ** 2, STARTING_SHARE)
+    fallen = min(1, (progress - WARM_UP) / (1 - WARM_UP))
+    return math.cos(math.pi / 2 * fallen) ** 2
 
 
 def _ignore_unseen_features(weights: dict[str, Tensor], graph: Graph) -> None:
@@ -162,17 +209,24 @@ def _ignore_unseen_features(weights: dict[str, Tensor], graph: Graph) -> None:
 
 
 class EarlyStopping:
-    """Watches validation loss or, with "both", loss and accuracy as the paper's code does."""
+    """Watches the validation loss or, as the paper's code does, both the loss and the score."""
 
-    def __init__(self, monitor: str, patience: int) -> None:
-        self.watches_accuracy, self.patience = monitor == "both", patience
-        self.loss, self.accuracy, self.waited = math.inf, -math.inf, 0
+    def __init__(self, recipe: Recipe, task: Task) -> None:
+        self.watches_score = recipe.monitor == "both"
+        self.patience = recipe.patience
+        self.sign = task.sign
+        self.lowest_loss = math.inf
+        self.best_score = -math.inf
+        self.waited = 0
 
-    def is_best(self, loss: float, accuracy: float) -> bool:
-        records = [loss <= self.loss]
-        if self.watches_accuracy:
-            records.append(accuracy >= self.accuracy)
-        self.loss, self.accuracy = min(loss, self.loss), max(accuracy, self.accuracy)
+    def is_best(self, row: HistoryRow) -> bool:
+        """Take note of an epoch. Any record renews the patience; the best epoch sets them all."""
+        score = self.sign * np.nan_to_num(row.validation_score)
+        records = [row.validation_loss <= self.lowest_loss]
+        if self.watches_score:
+            records.append(score >= self.best_score)
+        self.lowest_loss = min(row.validation_loss, self.lowest_loss)
+        self.best_score = max(score, self.best_score)
         self.waited = 0 if any(records) else self.waited + 1
         return all(records)
 
@@ -185,9 +239,9 @@ def was_stopped(run: Run) -> bool:
     """Whether someone ended a training that its own settings would have carried on."""
     if run.recipe is None or run.epochs >= run.recipe.epochs:
         return False
-    stopping = EarlyStopping(run.recipe.monitor, run.recipe.patience)
-    for *_, loss, score in run.history:
-        stopping.is_best(loss, run.task.sign * np.nan_to_num(score))
+    stopping = EarlyStopping(run.recipe, run.task)
+    for row in run.history:
+        stopping.is_best(HistoryRow(*row))
     return not stopping.has_run_out
 
 
@@ -206,46 +260,52 @@ class Training:
 
     def __init__(self, graph: Graph, recipe: Recipe, device: str = "cpu") -> None:
         check_trainable(graph)
-        self.graph, self.recipe = graph, recipe
+        self.graph = graph
+        self.recipe = recipe
         self.trainer = Trainer(graph, recipe, device)
         self.history: list[HistoryRow] = []
-        self.best, self.best_epoch = self.trainer.optimiser.copy(), 0
+        self.best = self.trainer.optimiser.copy()
+        self.best_epoch = 0
         self.snapshots = Snapshots(self.best)
         self.seconds = 0.0
 
     def __iter__(self) -> Generator[HistoryRow, None, None]:
-        recipe, optimiser = self.recipe, self.trainer.optimiser
-        stopping = EarlyStopping(recipe.monitor, recipe.patience)
-        for epoch in range(1, recipe.epochs + 1):
+        optimiser = self.trainer.optimiser
+        stopping = EarlyStopping(self.recipe, self.trainer.task)
+        for epoch in range(1, self.recipe.epochs + 1):
             started = time.perf_counter()
             row = self.trainer.epoch()
-            if epoch == 1 and not self.graph.is_set and not row[0] < DIVERGED_LOSS:
-                raise GatvizError(
-                    "Scale the features, or set Normalise features (`normalize`) to row: they are"
-                    " so large that the loss"
-                    " is out of range before the first step."
-                )
-            if not (row[0] < DIVERGED_LOSS and row[2] < DIVERGED_LOSS):
-                raise GatvizError(
-                    "Training diverged at epoch {epoch}: the loss grew without bound. Lower the"
-                    " learning rate (now {learning_rate:g}) or scale the features.",
-                    epoch=epoch,
-                    learning_rate=recipe.learning_rate,
-                )
+            self._check_loss(row, epoch)
             self.history.append(row)
-            if stopping.is_best(row[2], self.trainer.task.sign * np.nan_to_num(row[3])):
-                self.best, self.best_epoch = optimiser.copy(), epoch
+            if stopping.is_best(row):
+                self.best = optimiser.copy()
+                self.best_epoch = epoch
             self.snapshots.offer(epoch, optimiser.copy)
             self.seconds += time.perf_counter() - started
             yield row
             if stopping.has_run_out:
                 return
 
+    def _check_loss(self, row: HistoryRow, epoch: int) -> None:
+        is_before_any_step = epoch == 1 and not self.graph.is_set
+        if is_before_any_step and not row.train_loss < DIVERGED_LOSS:
+            raise GatvizError(
+                "Scale the features, or set Normalise features (`normalize`) to row: they are so"
+                " large that the loss is out of range before the first step."
+            )
+        if not (row.train_loss < DIVERGED_LOSS and row.validation_loss < DIVERGED_LOSS):
+            raise GatvizError(
+                "Training diverged at epoch {epoch}: the loss grew without bound. Lower the"
+                " learning rate (now {learning_rate:g}) or scale the features.",
+                epoch=epoch,
+                learning_rate=self.recipe.learning_rate,
+            )
+
     def run(self) -> Run:
         """The best weights so far."""
         optimiser = self.trainer.optimiser
-        ends = {len(self.history): optimiser.copy(), self.best_epoch: self.best}
-        kept = self.snapshots.kept | ends
+        last_and_best = {len(self.history): optimiser.copy(), self.best_epoch: self.best}
+        kept = self.snapshots.kept | last_and_best
         return Run(
             graph=self.graph,
             spec=self.trainer.spec,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor
@@ -10,8 +10,12 @@ from torch.optim.adam import adam
 
 from gatviz.core.graph import Array
 
+Flat = TypeVar("Flat", Tensor, Array)
+
 _DEFAULTS = {"beta1": 0.9, "beta2": 0.999, "eps": 1e-8, "amsgrad": False, "maximize": False}
-MAX_SNAPSHOTS, MAX_SNAPSHOT_BYTES = 30, 64_000_000  # besides the best and the last epoch
+MAX_SNAPSHOTS = 30  # besides the best and the last epoch
+MAX_SNAPSHOT_BYTES = 64_000_000
+FIRST_SPACING = 0.2  # in √epoch; it doubles whenever there are too many
 
 
 class Adam:
@@ -22,16 +26,20 @@ class Adam:
         self.steps = torch.zeros((), dtype=torch.float32, device=device)
         self.shapes = {name: tuple(weight.shape) for name, weight in weights.items()}
         self.flat = torch.cat([weight.flatten() for weight in weights.values()]).to(device)
-        self.weights = {
-            name: w.detach().requires_grad_() for name, w in self.named(self.flat).items()
-        }
-        self.mean, self.square = torch.zeros_like(self.flat), torch.zeros_like(self.flat)
+        # These share the flat vector's memory, so one step on it moves them all.
+        views = self.named(self.flat)
+        self.weights = {name: view.detach().requires_grad_() for name, view in views.items()}
+        self.mean = torch.zeros_like(self.flat)
+        self.square = torch.zeros_like(self.flat)
 
-    def named(self, flat: Any) -> dict[str, Any]:
+    def named(self, flat: Flat) -> dict[str, Flat]:
         """Views into a flat tensor or array, by weight name."""
-        views, start = {}, 0
+        views = {}
+        start = 0
         for name, shape in self.shapes.items():
-            views[name] = flat[start : (start := start + math.prod(shape))].reshape(shape)
+            end = start + math.prod(shape)
+            views[name] = flat[start:end].reshape(shape)
+            start = end
         return views
 
     def step(self, loss: Tensor, rate: float) -> None:
@@ -50,7 +58,7 @@ class Snapshots:
     def __init__(self, initial: Array) -> None:
         self.kept = {0: initial}
         self.limit = max(1, min(MAX_SNAPSHOTS, MAX_SNAPSHOT_BYTES // initial.nbytes))
-        self.spacing = 0.2
+        self.spacing = FIRST_SPACING
 
     def offer(self, epoch: int, copy: Callable[[], Array]) -> None:
         if math.sqrt(epoch) - math.sqrt(max(self.kept)) >= self.spacing:

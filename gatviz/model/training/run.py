@@ -33,6 +33,16 @@ HISTORY_COLUMNS = ("train_loss", "train_score", "validation_loss", "validation_s
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
+    """A trained or imported model, together with its graph. `train` makes one.
+
+    >>> run.metric, run.epochs
+    ('accuracy', 150)
+    >>> run.test_score > run.baseline_score
+    True
+    >>> run.prediction_frame().loc[33, ["name", "measured", "predicted"]].tolist()
+    ['Officer', 'Officer', 'Officer']
+    """
+
     graph: Graph
     spec: ModelSpec
     weights: StoredWeights
@@ -52,6 +62,7 @@ class Run:
 
     @property
     def epochs(self) -> int:
+        """How many were run; `best_epoch` is the one whose weights were kept."""
         return len(self.history)
 
     def evaluate(
@@ -85,18 +96,21 @@ class Run:
 
     @cached_property
     def _final(self) -> Attention:
-        attention, timeline = self.observe(), None
+        attention = self.observe()
         about = self.spec.describe()
-        if self.graph.num_graphs > 1 or not self.graph.is_set:
+        is_lone_member = self.graph.is_set and self.graph.num_graphs == 1  # which has no score
+        if not is_lone_member:
             about += f"; {self._describe(np.asarray(attention.outputs))}"
-        if len(self.snapshots) > 1 and self.best_epoch in self.snapshots:
-            curve = np.column_stack([np.arange(1, self.epochs + 1), self.history[:, 2:]])
-            # Through a copy, or the attention would keep this run alive in a circle.
-            frame = replace(self)._frame
-            timeline = Timeline(
-                tuple(self.snapshots), self.best_epoch, frame, curve, self.history_task
-            )
-        return replace(attention, about=about, timeline=timeline, name=self.name)
+        return replace(attention, about=about, timeline=self._timeline(), name=self.name)
+
+    def _timeline(self) -> Timeline | None:
+        if len(self.snapshots) < 2 or self.best_epoch not in self.snapshots:
+            return None
+        validation = self.history[:, HISTORY_COLUMNS.index("validation_loss") :]
+        curve = np.column_stack([np.arange(1, self.epochs + 1), validation])
+        # Through a copy, or the attention would keep this run alive in a circle.
+        frame = replace(self)._frame
+        return Timeline(tuple(self.snapshots), self.best_epoch, frame, curve, self.history_task)
 
     def _frame(self, epoch: int, graphs: Array | None = None) -> Attention:
         return (self if graphs is None else self.on(self.graph.subset(graphs))).observe(epoch)
@@ -129,42 +143,57 @@ class Run:
         )
 
     def observe(self, epoch: int | None = None, edit: Edit | None = None) -> Attention:
-        whole, graph = self.field(), self.graph
+        """Run the model on the whole graph, and keep its coefficients and its outputs."""
+        graph = self.graph
+        whole = self.field()
         result = self.evaluate(epoch, edit, whole)
         layers = tuple(
-            LayerAttention(graph.num_nodes, block.senders, block.receivers, out.alpha.numpy())
-            for block, out in zip(whole.blocks, result.layers, strict=True)
+            LayerAttention(graph.num_nodes, block.senders, block.receivers, layer.alpha.numpy())
+            for block, layer in zip(whole.blocks, result.layers, strict=True)
         )
-        outputs, pooled = self.outputs_of(result), result.pooled
-        readout = readout_layer(graph, pooled.alpha.numpy()) if pooled else None
+        readout = readout_layer(graph, result.pooled.alpha.numpy()) if result.pooled else None
+        outputs = self.outputs_of(result)
         return Attention(graph, layers, self.task.predictions(outputs), outputs, readout)
 
     def attention(self, epoch: int | None = None) -> Attention:
-        """The coefficients of the kept weights, or of one of the epochs in `snapshots`."""
+        """The coefficients of the kept weights, or of an `epoch` among `snapshots`.
+
+        >>> run.attention(epoch=0)
+        <Attention on 'karate': 4 + 1 heads>
+        """
         return self._final if epoch is None else self.observe(epoch)
 
     def predict(self, smiles: str) -> Attention:
-        """A new molecule's Attention, with its `prediction`."""
+        """The Attention on a new molecule, given by its `smiles`, with its `prediction`.
+
+        >>> acids = gatviz.train(gatviz.load_graph("molecules"), epochs=10)
+        >>> acids.predict("CCCC(=O)O").prediction
+        'has acid group'
+        """
         from gatviz.readers.molecules.encoding import one_molecule
 
         return self.on(one_molecule(smiles, self.graph)).attention()
 
     @property
     def outputs(self) -> Array:
+        """As [example, output]: probabilities, or the number itself."""
         return np.asarray(self._final.outputs)
 
     @property
     def probabilities(self) -> Array:
+        """As [example, class], or [example, label] for yes/no labels."""
         if self.graph.task == "number":
             raise GatvizError("A numeric target has no probabilities; use run.predictions.")
         return self.outputs
 
     @property
     def predictions(self) -> Array:
+        """For each example: its class's position in `graph.class_names`, its number or labels."""
         return np.asarray(self._final.predictions)
 
     @property
     def metric(self) -> str:
+        """What `test_score` is: "accuracy", "roc_auc" or "rmse"."""
         return self.task.metric
 
     @property
@@ -211,7 +240,7 @@ class Run:
         return score
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write one self-contained file, atomically."""
+        """Write one self-contained file at `path`, atomically. `load_run` opens it."""
         write_atomically(path, self.to_bytes())
 
     def to_bytes(self) -> bytes:
@@ -249,11 +278,19 @@ def run_from(archive: Archive) -> Run:
         name=str(manifest.get("name", "")),
         history_is_accuracy=bool(manifest.get("history_is_accuracy", graph.task == "classes")),
     )
+    _check_run(run)
+    return run
+
+
+def _check_run(run: Run) -> None:
+    graph = run.graph
     spec = run.spec
+    layers = spec.layers
     expect(spec.edge_means in (0, graph.num_edge_features), "the model")
     expect((spec.features, spec.classes) == (graph.num_features, run.task.width), "the model")
     expect(all(layer.edge_inputs in (0, graph.num_edge_features) for layer in layers), "a layer")
-    expect((spec.pooling != "none") == graph.is_set <= spec.readout, "the read-out")
+    expect(graph.is_set == (spec.pooling != "none"), "the read-out")
+    expect(spec.readout or not graph.is_set, "the read-out")
     expect(np.isfinite([spec.target_mean, spec.target_scale]).all(), "the target's scale")
     expect(layers and (spec.readout or layers[-1].outputs == spec.classes), "the output layer")
     expect(run.history.shape == (run.epochs, len(HISTORY_COLUMNS)), "the history")
@@ -263,4 +300,3 @@ def run_from(archive: Archive) -> Run:
         usable = all(w.dtype == np.float32 and np.isfinite(w).all() for w in weights.values())
         expect(usable, "a weight")
     check_memory(graph, spec, training=False)
-    return run

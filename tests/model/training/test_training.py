@@ -10,10 +10,10 @@ from torch.profiler import profile
 import gatviz
 from gatviz import GatvizError
 from gatviz.core.graph import TEST, VALIDATION, build_graph
-from gatviz.core.recipe import PRESETS
+from gatviz.core.recipe import PRESETS, Recipe
 from gatviz.core.task import roc_auc
 from gatviz.model.training import parameters
-from gatviz.model.training.loop import EarlyStopping, Trainer
+from gatviz.model.training.loop import EarlyStopping, HistoryRow, Trainer
 from gatviz.model.training.parameters import Adam
 from tests.support import close
 
@@ -86,10 +86,10 @@ def test_early_stopping_keeps_the_best_weights():
     assert run.task.score(run.outputs, VALIDATION) == run.history[run.best_epoch - 1, 3]
 
 
-def test_the_papers_rule_waits_on_either_record_and_keeps_only_both():
-    stopping = EarlyStopping("both", patience=2)
+def test_the_papers_rule_waits_on_either_record_and_keeps_only_both(karate_run):
+    stopping = EarlyStopping(Recipe(monitor="both", patience=2), karate_run.task)
     steps = [(1.0, 0.5), (0.9, 0.4), (1.1, 0.6), (0.8, 0.7), (0.9, 0.6), (0.9, 0.6)]
-    seen = [(stopping.is_best(*step), stopping.has_run_out) for step in steps]
+    seen = [(stopping.is_best(HistoryRow(0, 0, *step)), stopping.has_run_out) for step in steps]
     assert [best for best, _ in seen] == [True, False, False, True, False, False]
     assert [over for _, over in seen] == [False] * 5 + [True]
 
