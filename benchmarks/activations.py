@@ -13,7 +13,7 @@ from torch_geometric.nn import GATConv, GATv2Conv
 import gatviz
 from benchmarks.measure import Row
 from gatviz.core.errors import AssumptionNeededError
-from gatviz.core.graph import TRAIN
+from gatviz.core.graph_parts import TRAIN
 from gatviz.core.splits import stratified_split
 from gatviz.interop.checkpoints.importing import import_bytes
 from gatviz.interop.checkpoints.rebuild import Assumptions

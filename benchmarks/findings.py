@@ -7,7 +7,7 @@ import numpy as np
 import gatviz
 from benchmarks.measure import Row
 from gatviz.analysis.attribution import attribute
-from gatviz.core.graph import TEST
+from gatviz.core.graph_parts import TEST
 from gatviz.model.probing.interventions import all_uniform, removal_effects, score_change
 
 SEEDS, ATTRIBUTED_NODES = 10, 100

@@ -9,7 +9,7 @@ from scipy.spatial import KDTree
 
 import gatviz
 from benchmarks.measure import Row, faster, in_turns, timed
-from gatviz.core.graph import Array
+from gatviz.core.arrays import Array
 from gatviz.drawing import layout as layouts
 
 

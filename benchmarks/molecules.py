@@ -23,7 +23,7 @@ from benchmarks.measure import (
 )
 from benchmarks.peers import pyg_set_epoch
 from benchmarks.viewer import PAINTED
-from gatviz.core.graph import TEST, VALIDATION
+from gatviz.core.graph_parts import TEST, VALIDATION
 from gatviz.core.task import roc_auc, task_of
 from gatviz.model.training.loop import Trainer, recipe_for
 from tests.browser.driver import Visitor, chromium, serving

@@ -13,7 +13,8 @@ from torch_geometric.loader import DataLoader
 from torch_geometric.nn import GATConv, GATv2Conv
 from torch_geometric.utils import scatter, softmax
 
-from gatviz.core.graph import TRAIN, VALIDATION, Graph
+from gatviz.core.graph import Graph
+from gatviz.core.graph_parts import TRAIN, VALIDATION
 from gatviz.core.recipe import Recipe
 from gatviz.core.spec import ModelSpec
 from gatviz.model.layers.receptive_field import normalized

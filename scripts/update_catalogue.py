@@ -12,15 +12,18 @@ from babel.messages import Catalog
 from babel.messages.pofile import read_po, write_po
 
 import gatviz
-from gatviz.core.graph import BONDS, SPLITS
+from gatviz.core.graph_parts import BONDS, SPLITS
 from gatviz.core.limits import LIMITS
+from gatviz.core.names import PATTERNS
 from gatviz.core.recipe import CHOICES, PRESETS, Recipe
 from gatviz.core.spec import ATTENTION_KINDS
 from gatviz.core.task import TASKS
 from gatviz.datasets.catalogue import CARDS, CATALOGUE
 from gatviz.datasets.published import CLASS_NAMES
+from gatviz.drawing.script import templates_in_script
 from gatviz.interop.checkpoints.rebuild import ASSUMPTION_CHOICES
-from gatviz.messages import LANGUAGES, TABLES
+from gatviz.messages import LANGUAGES
+from gatviz.messages.notes import NOTES
 from gatviz.ui.open.graphs import OWN_CHOICES
 
 PACKAGE = Path(gatviz.__file__).parent
@@ -34,6 +37,26 @@ NOT_IN_THE_APP = (
     "interop/capture/", "cli/", "figures/export.py", "datasets/loading.py", "model/saved.py",
     "analysis/series.py", "analysis/attribution.py", "interop/arrays.py",
     "interop/checkpoints/to_pyg.py", "readers/networks/objects.py",
+)  # fmt: skip
+# Words that reach a message as a value.
+VALUES = (
+    # Names in the built-in graphs
+    "colour witness", "shape witness", "green circle", "green square", "purple circle",
+    "purple square", "athlete", "musician", "Mr. Hi", "Officer", "matching key", "same community",
+    "has acid group", "no acid group", "COOH atoms", "mutagen", "not a mutagen",
+    "NO₂ and NH₂ atoms", "NO₂ atoms", "NH₂ atoms", "stays out", "crosses",
+    "log solubility (mol/l)",
+    # Nouns
+    "node", "edge", "graph", "molecule", "run", "{count:node|nodes}", "{count:graph|graphs}",
+    "{count:molecule|molecules}",
+    # The roles of columns
+    "sender", "receiver", "id", "smiles", "name", "split", "target", "weight", "feature",
+    "edge feature",
+    # Measures, settings and dialects
+    "accuracy", "self", "same class", "known group", "graph seed", "DGL's tutorial",
+    # Only in stores and run files that earlier releases wrote
+    "assumed, as in the paper; weights do not record it",
+    "assumed, as in PyG's nn.GAT; weights do not record it",
 )  # fmt: skip
 
 
@@ -52,10 +75,10 @@ def in_code() -> Iterator[str]:
 
 
 def in_tables() -> Iterator[str]:
-    for tables in (TABLES, CARDS):
-        for section, table in tables.items():
-            for entry in table.values() if not section.endswith("formulas") else ():
-                yield from [entry] if isinstance(entry, str) else entry
+    yield from NOTES.values()
+    yield from PATTERNS
+    for card in CARDS.values():
+        yield from card.values()
 
 
 def values() -> Iterator[str]:
@@ -77,7 +100,7 @@ def values() -> Iterator[str]:
 
 def template() -> Catalog:
     messages = Catalog(project="gatviz", version=gatviz.__version__)
-    for text in (*in_tables(), *in_code(), *values()):
+    for text in (*in_tables(), *in_code(), *templates_in_script(), *values(), *VALUES):
         messages.add(text)
     return messages
 
@@ -91,7 +114,7 @@ def main() -> None:
         for message in known:
             message.flags.clear()  # Babel takes "0%" and "{a:b|c}" for Python's formats
         with path.open("wb") as file:
-            write_po(file, known, width=0, ignore_obsolete=True)
+            write_po(file, known, width=0, ignore_obsolete=True, sort_output=True)
 
 
 if __name__ == "__main__":

@@ -9,7 +9,8 @@ import torch
 from PIL import Image
 
 import gatviz
-from gatviz.core.graph import TEST, TRAIN, UNLABELLED, UNUSED, VALIDATION, build_graph
+from gatviz.core.graph_building import build_graph
+from gatviz.core.graph_parts import TEST, TRAIN, UNLABELLED, UNUSED, VALIDATION
 from gatviz.core.spec import ModelSpec
 from gatviz.model.training.run import Run
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
 from gatviz.core.errors import GatvizError
-from gatviz.core.graph import Array
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def attribute(attention: Attention, node: int) -> Attribution:
         )
     size = attention.graph.num_nodes
     reach = np.zeros(size)  # row v of A(L)…A(m+1)
-    if attention.graph.is_set:  # a graph's output starts from its read-out
+    if attention.graph.predicts_graphs:  # a graph's output starts from its read-out
         reach[:] = attention.readout.head(None) if attention.readout else 1 / size
     else:
         reach[node] = 1

@@ -6,9 +6,11 @@ Averages run over receivers with at least two senders: the others have no choice
 import numpy as np
 from scipy.special import entr
 
+from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention, LayerAttention
 from gatviz.core.errors import GatvizError
-from gatviz.core.graph import BONDS, UNLABELLED, Array, Graph
+from gatviz.core.graph import Graph
+from gatviz.core.graph_parts import BONDS, UNLABELLED
 from gatviz.core.task import task_of
 
 # Ranks are compared on at most about this many pairs of senders.
@@ -122,14 +124,14 @@ def most_telling_graph(attention: Attention) -> int:
 
 def one_graph(attention: Attention, key: object, node: object) -> tuple[Attention, object]:
     """What a drawing shows: the graph itself, or one graph of a set, and the node within it."""
-    if key is not None and not attention.graph.is_set:
+    if key is not None and not attention.graph.predicts_graphs:
         raise GatvizError(
             "{graph} is one graph, so `graph` has none to choose.", graph=attention.graph.name
         )
-    if not attention.graph.is_set:
+    if not attention.graph.predicts_graphs:
         return attention, node
     graph = attention.graph
-    if key is None and node is not None and graph.members is not None:
+    if key is None and node is not None:
         key, node = graph.members[found := graph.find(node)], graph.local_ids[found]
     return attention.graphs[most_telling_graph(attention) if key is None else key], node
 

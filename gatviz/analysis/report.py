@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from gatviz.analysis import measures, verdicts
-from gatviz.core.attention import Attention, LayerAttention, attention_of
+from gatviz.core.attention import LayerAttention, attention_of
 from gatviz.core.graph import Graph
 from gatviz.model.saved import Saved
 
@@ -40,7 +40,7 @@ def head_report(attention: Saved) -> pd.DataFrame:
     if any(layer.name not in ("", f"layer {at}") for at, layer in enumerate(attention.softmaxes)):
         report["name"] = [layer.name for layer in attention.softmaxes for _ in range(layer.heads)]
     report = report.assign(verdict=report.pop("verdict"))
-    return report if isinstance(source, Attention) else with_changes(report, source)
+    return with_changes(report, source.run) if source.run else report
 
 
 def with_changes(report: pd.DataFrame, run: "Run") -> pd.DataFrame:
@@ -57,7 +57,7 @@ def _measures(graph: Graph, layer: LayerAttention) -> dict[str, Any]:
         "entropy": measures.average(layer, measures.entropy_by_node(layer)),
     }
     shares = {} if layer.is_readout else {"self": measures.self_share(layer)}
-    if graph.task == "classes" and not graph.is_set:
+    if graph.task == "classes" and not graph.predicts_graphs:
         shares["same_class"] = measures.same_class_share(graph, layer)
     if graph.right_node_names:
         shares["known_group"] = measures.known_group_share(graph, layer)

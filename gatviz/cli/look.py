@@ -21,7 +21,7 @@ from gatviz.cli.output import print_result
 @json_option
 def info(sources: tuple[str, ...], as_json: bool, **choices: Any) -> None:
     """Describe a graph, and whatever loading it changed."""
-    from gatviz.core.graph import SPLITS
+    from gatviz.core.graph_parts import SPLITS
 
     graph = load_sources(sources, choices)
     facts = {
@@ -51,11 +51,10 @@ def info(sources: tuple[str, ...], as_json: bool, **choices: Any) -> None:
 def heads(run: str, as_json: bool) -> None:
     """Print each head's report card."""
     from gatviz.analysis.verdicts import model_verdict
-    from gatviz.core.attention import attention_of
     from gatviz.model.saved import load_saved
 
     saved = load_saved(run)
-    report, verdict = gatviz.head_report(saved), model_verdict(attention_of(saved))
+    report, verdict = gatviz.head_report(saved), model_verdict(saved.attention())
     brief = report.drop(
         columns=["verdict", *report.filter(regex="share_uniform|^(accuracy|element|bond|type)_")]
     )

@@ -17,7 +17,7 @@ from gatviz.cli.options import (
     sources_argument,
 )
 from gatviz.cli.output import print_result, report_run
-from gatviz.messages.quoting import count
+from gatviz.messages import tr
 
 KINDS = ("gat", "gatv2", "uniform")
 
@@ -63,7 +63,7 @@ def train(
     except KeyboardInterrupt:
         if output and training.history:
             training.run().save(output)
-            epochs = count(len(training.history), "epoch")
+            epochs = tr("{count:epoch|epochs}", count=len(training.history))
             click.echo(f"Stopped after {epochs}. The best weights are in {output}.", err=True)
         raise
     run = training.run()
@@ -73,7 +73,10 @@ def train(
         output,
         as_json,
         facts,
-        [f"{count(run.epochs, 'epoch')} in {run.seconds:.1f} s", *graph.notes],
+        [
+            tr("{count:epoch|epochs} in {seconds:.1f} s", count=run.epochs, seconds=run.seconds),
+            *graph.notes,
+        ],
     )
 
 

@@ -24,13 +24,14 @@ from tqdm import tqdm
 from gatviz import __version__
 from gatviz.analysis import measures
 from gatviz.core.archive import write_atomically
+from gatviz.core.arrays import Array
 from gatviz.core.attention import LayerAttention
 from gatviz.core.errors import GatvizError, errors_about
-from gatviz.core.graph import Array, Graph
+from gatviz.core.graph import Graph
 from gatviz.core.recipe import Recipe
 from gatviz.core.task import task_of
 from gatviz.datasets.downloads import cache_folder
-from gatviz.messages.quoting import count
+from gatviz.messages import tr
 from gatviz.model.training.loop import check_trainable, fit, recipe_for
 from gatviz.model.training.memory import estimate_bytes, free_memory
 
@@ -224,8 +225,9 @@ def _say_baseline(summary: dict[str, Any]) -> str:
 
 
 def describe_sweep(summary: dict[str, Any]) -> str:
+    seeds = tr("{count:seed|seeds}", count=summary["seeds"])
     lines = [
-        f"{summary['graph']}, {count(summary['seeds'], 'seed')}, {summary['split_kind']} split;"
+        f"{summary['graph']}, {seeds}, {summary['split_kind']} split;"
         f" guessing gives {_say_baseline(summary)}",
         f"attention  heads  {'test ' + summary['metric']:>13}  ROC AUC  to match  to uniform",
     ]

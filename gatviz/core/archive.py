@@ -18,8 +18,8 @@ from typing import Any
 
 import numpy as np
 
+from gatviz.core.arrays import Array
 from gatviz.core.errors import GatvizError, errors_about
-from gatviz.core.graph import Array
 from gatviz.core.limits import check_limit
 from gatviz.messages import Message
 

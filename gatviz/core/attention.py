@@ -6,17 +6,19 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol
 
 import numpy as np
 from scipy import sparse
 
 from gatviz.core.archive import write_atomically
+from gatviz.core.arrays import Array, edges_into
 from gatviz.core.errors import GatvizError, require_range
-from gatviz.core.graph import SPLITS, UNUSED, Array, Graph, edges_into
+from gatviz.core.graph import Graph
 from gatviz.core.graph_file import pack_with_graph
+from gatviz.core.graph_parts import SPLITS, UNUSED
 from gatviz.core.task import Task, task_of
-from gatviz.messages import say, tr
+from gatviz.messages import tr
 from gatviz.messages.quoting import shorten
 
 if TYPE_CHECKING:
@@ -89,7 +91,6 @@ class LayerAttention:
 
 def readout_layer(graph: Graph, alpha: Array, name: str = "") -> LayerAttention:
     """A read-out is attention too: a graph's nodes send, and its first stands for the graph."""
-    assert graph.members is not None
     senders = np.arange(graph.num_nodes)
     return LayerAttention(graph.num_nodes, senders, graph.starts[graph.members], alpha, name, True)
 
@@ -146,6 +147,31 @@ class Attention:
         heads = " + ".join(str(layer.heads) for layer in self.softmaxes)
         return f"<Attention on {self.graph.name!r}: {heads} heads>"
 
+    # A Run has these six members too, so that no view needs to ask which of the two it holds.
+
+    def attention(self) -> Attention:
+        return self
+
+    @property
+    def run(self) -> None:
+        """The model's weights, which captured attention comes without."""
+        return None
+
+    def require_run(self, refusal: str) -> NoReturn:
+        raise GatvizError(refusal)
+
+    def at(self, epoch: int) -> Attention:
+        return self.timeline.at(epoch) if self.timeline else self
+
+    def one_graph(self, position: int) -> Attention:
+        return self.graphs[position]
+
+    def for_label(self, label: int) -> Attention:
+        """Of yes/no labels, the same attention with that label as its only output."""
+        outputs = np.asarray(self.outputs)[:, [label]]
+        graph = self.graph.with_one_label(label)
+        return replace(self, graph=graph, outputs=outputs, predictions=outputs > 0.5, timeline=None)
+
     def layer(self, index: int) -> LayerAttention:
         """A read-out counts as one more layer."""
         require_range("The layer", index, 0, len(self.softmaxes) - 1)
@@ -166,8 +192,8 @@ class Attention:
     def layer_title(self, index: int) -> str:
         layer = self.layer(index)
         if layer.is_readout:
-            return say("readout")
-        title = say("layer_n", layer=index)
+            return tr("Read-out")
+        title = tr("Layer {layer}", layer=index)
         if layer.name in ("", f"layer {index}"):
             return title
         return f"{title} ({shorten(layer.relation or layer.name, length=40, tail=12)})"
@@ -186,7 +212,7 @@ class Attention:
     def prediction(self) -> Any:
         """Of a lone graph: its class's name, its number, or each label's probability."""
         graph = self.graph
-        if self.predictions is None or not graph.is_set or graph.num_graphs > 1:
+        if self.predictions is None or not graph.predicts_graphs or graph.num_graphs > 1:
             raise GatvizError(
                 "Only one graph of a set has a prediction, as in attention.graphs[0]."
             )
@@ -220,10 +246,15 @@ class Attention:
         graph, nodes = self.graph.subset(graphs), self.graph.nodes_of(graphs)
 
         def cut(layer: LayerAttention) -> LayerAttention:
-            edges, senders, receivers = edges_into(nodes, layer.senders, layer.receivers)
-            effect = None if layer.effect is None else layer.effect[edges]
-            parts: dict[str, Any] = {"senders": senders, "receivers": receivers, "effect": effect}
-            return replace(layer, num_nodes=len(nodes), alpha=layer.alpha[edges], **parts)
+            edges = edges_into(nodes, layer.senders, layer.receivers)
+            return replace(
+                layer,
+                num_nodes=len(nodes),
+                senders=edges.senders,
+                receivers=edges.receivers,
+                alpha=layer.alpha[edges.rows],
+                effect=None if layer.effect is None else layer.effect[edges.rows],
+            )
 
         def at(epoch: int, among: Array | None = None) -> Attention:
             assert self.timeline
@@ -261,7 +292,7 @@ class Attention:
         for index, layer in enumerate(self.layers):
             ends = {"sender": ids[layer.senders], "receiver": ids[layer.receivers]}
             named = {}
-            if graph.members is not None:
+            if graph.predicts_graphs:
                 members = graph.members[layer.receivers]
                 ends = {"graph": members} | ends
                 named = _graph_columns(graph, members, written)
@@ -276,7 +307,6 @@ class Attention:
         if self.readout is None:
             raise GatvizError("This model has no attention read-out: only a set of graphs has one.")
         graph = self.graph
-        assert graph.members is not None
         nodes = pd.array(graph.bare_ids, dtype="str")
         named = _graph_columns(graph, graph.members, str)
         frames = []
@@ -358,15 +388,13 @@ class Graphs(Sequence[Attention]):
 
 
 class HasAttention(Protocol):
-    """A Run, as the parts that need no torch see it."""
+    """An Attention or a Run, as the parts that need no torch see them."""
 
     def attention(self) -> Attention: ...
 
 
-def attention_of(source: Attention | HasAttention) -> Attention:
-    """Public functions take a Run too. Views get only what this returns."""
-    if isinstance(source, Attention):
-        return source
+def attention_of(source: HasAttention) -> Attention:
+    """For a public function's argument, which may be anything."""
     if not hasattr(source, "attention") or not hasattr(source, "graph"):
         raise GatvizError("Expected an Attention or a Run, not {kind}.", kind=type(source).__name__)
     return source.attention()

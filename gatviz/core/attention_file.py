@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 
 from gatviz.core.archive import Archive, check_indices, expect
+from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention, LayerAttention, Measured, stored_timeline
 from gatviz.core.errors import errors_about
-from gatviz.core.graph import Array, Graph
+from gatviz.core.graph import Graph
 from gatviz.core.graph_file import check_edges, graph_from
 from gatviz.core.task import task_of
 
@@ -90,7 +91,6 @@ def _check_layer(layer: LayerAttention, graph: Graph) -> None:
     expect(np.allclose(sums, 1, atol=0.02) and (layer.alpha >= 0).all(), "the sum of α")
     expect(layer.effect is None or layer.effect.shape == layer.alpha.shape, "an effect")
     expect(layer.changes is None or layer.changes.shape == (layer.heads, 2), "a head's change")
-    if (members := graph.members) is not None:
-        expect((members[layer.senders] == members[layer.receivers]).all(), "an edge")
-    is_whole = graph.is_set and np.array_equal(layer.senders, np.arange(graph.num_nodes))
+    expect((graph.members[layer.senders] == graph.members[layer.receivers]).all(), "an edge")
+    is_whole = graph.predicts_graphs and np.array_equal(layer.senders, np.arange(graph.num_nodes))
     expect(is_whole or not layer.is_readout, "the read-out")

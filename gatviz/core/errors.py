@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from gatviz.messages import TABLES, Message
+from gatviz.messages import Message
 from gatviz.messages.quoting import some
 
 
@@ -34,7 +34,11 @@ class TargetNeededError(GatvizError):
     """Several columns are equally good targets. The app offers them; a program must name one."""
 
     def __init__(self, file: str, columns: list[str]) -> None:
-        super().__init__(refusal("equal_targets", file, items=some(columns, 12)).message)
+        super().__init__(
+            "Choose a Target (`label`): in {file}, these columns are equally good: {items}.",
+            file=file,
+            items=some(columns, 12),
+        )
         self.file = file
         self.columns = columns
 
@@ -50,11 +54,6 @@ class AssumptionNeededError(GatvizError):
 
 def as_message(words: str, /, **arguments: Any) -> Message:
     return words if isinstance(words, Message) else Message(words, **arguments)
-
-
-def refusal(id: str, file: str, /, **arguments: Any) -> GatvizError:
-    """Why a file cannot be used, from the table of refusals."""
-    return GatvizError(TABLES["refusals"][id], file=file, **arguments)
 
 
 def require_choice(what: str, value: object, choices: Collection[object]) -> None:

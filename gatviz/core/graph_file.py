@@ -7,19 +7,13 @@ import numpy as np
 from scipy import sparse
 
 from gatviz.core.archive import Archive, check_indices, expect, pack
-from gatviz.core.graph import (
-    BONDS,
-    HEAVY_ATOMS,
-    KEKULE,
-    SPLIT_KINDS,
-    SPLITS,
-    UNLABELLED,
-    Array,
-    Graph,
-)
+from gatviz.core.arrays import Array
+from gatviz.core.graph import Graph
+from gatviz.core.graph_parts import BONDS, HEAVY_ATOMS, KEKULE, SPLIT_KINDS, SPLITS, UNLABELLED
 from gatviz.core.limits import check_limit
 from gatviz.core.task import TASKS, task_of
-from gatviz.messages import Note, from_json, to_json
+from gatviz.messages.notes import Note
+from gatviz.messages.stored import from_json, to_json
 
 _TEXTS = ("name", "task", "split_kind", "atom_encoding")
 _TEXT_LISTS = (
@@ -33,7 +27,7 @@ _FORMAT_1_NOTES = {
 }
 _ARRAYS = (
     "senders", "receivers", "labels", "split", "positions", "edge_weights", "right_edges",
-    "values", "edge_features", "members", "kinds", "bonds", "right_nodes", "feature_scaling",
+    "values", "edge_features", "kinds", "bonds", "right_nodes", "feature_scaling",
     "edge_scaling", "listed_edges",
 )  # fmt: skip
 _PUBLISHED_SPLITS = ("cora", "citeseer", "wisconsin", "minesweeper", "tolokers")
@@ -53,6 +47,8 @@ def pack_with_graph(
         **{field: getattr(graph, field) for field in (*_TEXTS, *_TEXT_LISTS)},
     }
     stored = {f"graph/{field}": getattr(graph, field) for field in _ARRAYS}
+    if graph.predicts_graphs:
+        stored["graph/members"] = graph.members
     if sparse.issparse(graph.features):
         stored |= {f"graph/features_{part}": getattr(graph.features, part) for part in _CSR_PARTS}
     else:
@@ -94,6 +90,8 @@ def graph_from(archive: Archive) -> Graph:
     graph = Graph(
         directed=bool(described["directed"]),
         catalogue_name=described["catalogue_name"] and str(described["catalogue_name"]),
+        members=arrays.get("members", np.zeros(size, np.int64)),
+        predicts_graphs="members" in arrays,
         features=features,
         notes=tuple(map(note_from, described["notes"])),
         options=tuple(described["options"].items()),
@@ -133,9 +131,8 @@ def _check_graph(graph: Graph) -> None:
     """A file can come from anyone, so nothing later may fail on an index or a shape of it."""
     _check_nodes(graph)
     _check_edge_parts(graph)
+    _check_members(graph)
     _check_targets(graph)
-    if graph.members is not None:
-        _check_members(graph, graph.members)
     expect(all(isinstance(value, int | float | str) for _, value in graph.options), "an option")
 
 
@@ -177,7 +174,7 @@ def _check_edge_parts(graph: Graph) -> None:
 
 
 def _check_targets(graph: Graph) -> None:
-    examples = graph.num_graphs if graph.is_set else graph.num_nodes
+    examples = graph.num_graphs if graph.predicts_graphs else graph.num_nodes
     check_indices(graph.labels, examples, UNLABELLED, graph.num_classes, "a label")
     check_indices(graph.split, examples, 0, len(SPLITS), "the split")
     expect(graph.split_kind in SPLIT_KINDS, "the split")
@@ -188,8 +185,11 @@ def _check_targets(graph: Graph) -> None:
     expect(len(graph.smiles) in (0, graph.num_graphs), "the list of SMILES")
 
 
-def _check_members(graph: Graph, members: Array) -> None:
-    check_indices(members, graph.num_nodes, 0, len(graph.graph_names), "a graph number")
+def _check_members(graph: Graph) -> None:
+    members = graph.members
+    check_indices(members, graph.num_nodes, 0, len(graph.graph_names) or 1, "a graph number")
+    names = graph.num_graphs if graph.predicts_graphs else 0
+    expect(len(graph.graph_names) == names, "a graph number")
     has_no_empty_graph = np.diff(graph.starts).all()
     expect((np.diff(members) >= 0).all() and has_no_empty_graph, "the order of the graphs")
     expect((members[graph.senders] == members[graph.receivers]).all(), "an edge between graphs")

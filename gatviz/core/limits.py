@@ -1,6 +1,6 @@
 """The largest input that gatviz accepts. docs/graphs.md states the same figures."""
 
-from gatviz.core.errors import refusal
+from gatviz.core.errors import GatvizError
 from gatviz.messages import Message
 
 LIMITS = {
@@ -22,4 +22,10 @@ LIMITS = {
 
 def check_limit(what: str, count: int, subject: str) -> None:
     if count > LIMITS[what]:
-        raise refusal("past_limit", subject, count=count, what=Message(what), limit=LIMITS[what])
+        raise GatvizError(
+            "{file} has {count:,} {what}; the limit is {limit:,}.",
+            file=subject,
+            count=count,
+            what=Message(what),
+            limit=LIMITS[what],
+        )

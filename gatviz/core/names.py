@@ -1,10 +1,26 @@
 """A graph's names as they are shown. Those that gatviz made up are translated; a user's never."""
 
+import re
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from gatviz.core.caching import cached_per_object
-from gatviz.messages import built_in_name, language
+from gatviz.messages import language, tr
+
+# The names that gatviz makes with a part that varies.
+PATTERNS = (
+    "colour witness {number}",
+    "shape witness {number}",
+    "decoy {number}",
+    "question {number}",
+    "member {number}",
+    "molecule {number}",
+    "category {number}",
+    "value {number}",
+    "{entry} (book {number})",
+    "around {name}",
+)
 
 
 @dataclass(frozen=True)
@@ -40,3 +56,20 @@ def _translated(graph: Any) -> Names:
         each(graph.class_names, graph.catalogue_name or are_detected),
         each(graph.target_names),
     )
+
+
+def built_in_name(name: str) -> str:
+    """A name that gatviz gave to a node, a class or a graph, in the reader's language."""
+    translated = tr(name)
+    if translated != name or " " not in name:
+        return translated
+    for template in PATTERNS:
+        if found := _pattern(template).fullmatch(name):
+            return tr(template, **found.groupdict())
+    return name
+
+
+@cache
+def _pattern(template: str) -> re.Pattern[str]:
+    """Matches the template with any text in its placeholders."""
+    return re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+?)", re.escape(template)))

@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
 from gatviz.core.errors import GatvizError
-from gatviz.core.graph import SPLITS, Array
+from gatviz.core.graph_parts import SPLITS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,7 +21,7 @@ def prediction_frame(attention: Attention) -> "pd.DataFrame":
     if attention.predictions is None:
         raise GatvizError("This attention came with no predictions.")
     columns: dict[str, object]
-    if graph.is_set:
+    if graph.predicts_graphs:
         columns = {"graph": np.arange(graph.num_graphs), "name": graph.graph_names}
     else:
         columns = {"id": graph.ids, "name": graph.names}

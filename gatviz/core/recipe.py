@@ -97,7 +97,7 @@ class Recipe:
             edge_inputs=0 if is_uniform else edge_features,
         )
         task = task_of(graph)
-        has_readout = self.readout or graph.is_set
+        has_readout = self.readout or graph.predicts_graphs
         layers = [hidden] * self.layers
         if not has_readout:
             heads = self.heads if self.layers == 1 else self.output_heads
@@ -112,7 +112,7 @@ class Recipe:
             tuple(layers),
             readout=has_readout,
             normalize=self.normalize,
-            pooling=pooling if graph.is_set else "none",
+            pooling=pooling if graph.predicts_graphs else "none",
             target_mean=target_mean,
             target_scale=target_scale,
             edge_means=edge_features if is_uniform else 0,

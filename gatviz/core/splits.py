@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from gatviz.core.graph import TEST, TRAIN, UNLABELLED, UNUSED, VALIDATION, Array
+from gatviz.core.arrays import Array
+from gatviz.core.graph_parts import TEST, TRAIN, UNLABELLED, UNUSED, VALIDATION
 
 HELD_OUT = 0.1  # of a set, for validation and again for test, as is usual for molecules
 VALIDATION_SHARE = 0.15  # of the training examples, where a file marks only the test ones

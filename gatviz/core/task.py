@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.special import expit, softmax
 
-from gatviz.core.graph import TEST, TRAIN, UNLABELLED, Array, Graph
+from gatviz.core.arrays import Array
+from gatviz.core.graph import Graph
+from gatviz.core.graph_parts import TEST, TRAIN, UNLABELLED
 from gatviz.messages import Message, listed, tr
 from gatviz.messages.quoting import some
 

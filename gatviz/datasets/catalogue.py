@@ -48,7 +48,7 @@ class Entry:
     recipe: Recipe
     dials: dict[str, Dial] = field(default_factory=dict)
     is_slow: bool = False  # the app asks before training it
-    is_set: bool = False
+    predicts_graphs: bool = False
     is_weighted: bool = False
     split: str | None = None  # of molecules: the one that their publishers recommend
 
@@ -122,7 +122,7 @@ CATALOGUE = {
             "molecules",
             molecules.acids,
             replace(_GRAPHS, layers=2, epochs=30, batch_size=32, learning_rate=0.01, dropout=0.3),
-            is_set=True,
+            predicts_graphs=True,
             split="random",
         ),
         Entry("five-nodes", samples.five_nodes, replace(_ONE_LAYER, heads=2, width=2, epochs=100)),
@@ -162,11 +162,23 @@ CATALOGUE = {
             molecules.mutagenicity,
             replace(_GRAPHS, epochs=25, dropout=0.0),
             is_slow=True,
-            is_set=True,
+            predicts_graphs=True,
             split="random",
         ),
-        Entry("esol", molecules.esol, replace(_GRAPHS, epochs=150), is_set=True, split="random"),
-        Entry("bbbp", molecules.bbbp, replace(_GRAPHS, epochs=40), is_set=True, split="scaffold"),
+        Entry(
+            "esol",
+            molecules.esol,
+            replace(_GRAPHS, epochs=150),
+            predicts_graphs=True,
+            split="random",
+        ),
+        Entry(
+            "bbbp",
+            molecules.bbbp,
+            replace(_GRAPHS, epochs=40),
+            predicts_graphs=True,
+            split="scaffold",
+        ),
     ]
 }
 # The small graphs that sample_graphs/ holds as CSV.
@@ -175,4 +187,4 @@ SAMPLES = ("five-nodes", "karate", "les-miserables", "two-clues", "noisy-communi
 
 def default_recipe(graph: Graph) -> Recipe:
     entry = CATALOGUE.get(graph.catalogue_name or "")
-    return entry.recipe if entry else PRESETS["graphs" if graph.is_set else "general"]
+    return entry.recipe if entry else PRESETS["graphs" if graph.predicts_graphs else "general"]

@@ -4,7 +4,10 @@ from itertools import product
 
 import numpy as np
 
-from gatviz.core.graph import TEST, TRAIN, UNLABELLED, UNUSED, VALIDATION, Array, Graph, build_graph
+from gatviz.core.arrays import Array
+from gatviz.core.graph import Graph
+from gatviz.core.graph_building import build_graph
+from gatviz.core.graph_parts import TEST, TRAIN, UNLABELLED, UNUSED, VALIDATION
 from gatviz.core.splits import stratified_split
 
 COLOURS, SHAPES = ("green", "purple"), ("circle", "square")

@@ -8,7 +8,10 @@ from itertools import product
 
 import numpy as np
 
-from gatviz.core.graph import ALL_ATOMS, Array, Graph, build_graph
+from gatviz.core.arrays import Array
+from gatviz.core.graph import Graph
+from gatviz.core.graph_building import build_graph
+from gatviz.core.graph_parts import ALL_ATOMS
 
 # The rule of `molecules`: a carboxylic acid group, whose three atoms are the right ones.
 ACID = "[CX3](=O)[OX2H1]"

@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from gatviz.core.graph import TEST, TRAIN, UNLABELLED, UNUSED, VALIDATION, Graph, build_graph
+from gatviz.core.graph import Graph
+from gatviz.core.graph_building import build_graph
+from gatviz.core.graph_parts import TEST, TRAIN, UNLABELLED, UNUSED, VALIDATION
 from gatviz.core.splits import stratified_split
 
 CLASS_NAMES = {

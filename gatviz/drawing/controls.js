@@ -2,11 +2,41 @@
 import { searchNodes } from "./data.js";
 import { element, range, refill, shorten } from "./dom.js";
 import { savePicture } from "./picture.js";
+import { focusTitle, tr } from "./words.js";
 
 /** @import { Viewer } from "./viewer.js" */
 
 const MAX_SUGGESTIONS = 40;
 const MAX_BUTTONS = 9;
+
+/** The words on a control or one of its choices. @param {string} key */
+function labelOf(key) {
+  /** @type {Record<string, string>} */
+  const labels = {
+    mean: tr("Mean"),
+    all_layers: tr("All"),
+    explore: tr("Explore"),
+    grid: tr("Compare"),
+    node: tr("Node"),
+    graph: tr("Whole graph"),
+    received: tr("Listens to"),
+    given: tr("Heard by"),
+    class: tr("target"),
+    prediction: tr("prediction"),
+    error: tr("error"),
+    split: tr("split"),
+    type: tr("type"),
+    table: tr("Table"),
+    uniform: tr("Uniform"),
+    zoom_in: tr("Zoom in"),
+    zoom_out: tr("Zoom out"),
+    zoom_reset: tr("Reset zoom"),
+    heads: tr("Heads"),
+    export: tr("Export"),
+    options: tr("Display"),
+  };
+  return labels[key];
+}
 
 /** @param {string} text @param {() => void} onclick */
 const button = (text, onclick, more = {}) =>
@@ -60,17 +90,17 @@ export class Toolbar {
 
   /** Buttons, or a list if there are many. @param {string} key @param {any[]} values */
   choice(key, values, label = "", help = "") {
-    const { view, say, context } = this.viewer;
+    const { view, context } = this.viewer;
     const isAll = view.mode === "grid" && view.grid === "layers";
     /** @type {Record<string, any>} */
     const now = { ...view, head: context.head, layer: isAll ? "all_layers" : view.layer };
     const textOf = (/** @type {any} */ value) =>
       key === "layer" && context.overview.layers[value]?.isReadout
-        ? say("readout")
+        ? tr("Read-out")
         : key === "hops"
-          ? say("hops", { count: value })
+          ? tr("{count:hop|hops}", { count: value })
           : value.length
-            ? say(value)
+            ? labelOf(value)
             : String(value);
     const pick = (/** @type {any} */ value) =>
       this.viewer.change(
@@ -108,44 +138,44 @@ export class Toolbar {
 
   /** Ticks, since a head's button means "look at this one". */
   headTicks() {
-    const { view, say, context } = this.viewer;
+    const { view, context } = this.viewer;
     const counts = context.overview.layers.map((layer) => layer.heads);
     const layer = view.grid === "layers" ? counts.indexOf(Math.max(...counts)) : view.layer;
     const [all, shown] = [range(counts[layer]), this.viewer.shownHeads(layer)];
     const ticks = all.map((head) => {
       const heads = all.filter((each) => shown.includes(each) !== (each === head));
-      return this.checkbox(say("head_n", { head }), shown.includes(head), { heads });
+      return this.checkbox(tr("Head {head}", { head }), shown.includes(head), { heads });
     });
     return [element("div.ticks", {}, ...ticks)];
   }
 
   displayOptions() {
-    const { view, say, context } = this.viewer;
+    const { view, context } = this.viewer;
     const shown = element("output", {}, view.min.toFixed(2));
     const stops = { type: "range", min: 0, max: 0.5, step: 0.01, value: view.min };
     const slider = element("input", { ...stops, "data-key": "min" });
     slider.oninput = () => (shown.value = Number(slider.value).toFixed(2));
     slider.onchange = () => this.viewer.change({ min: Number(slider.value) });
     return [
-      this.choice("colour", Object.keys(context.overview.looks), say("colour")),
-      element("label.group", {}, say("hide_below"), slider, shown),
-      this.checkbox(say("magnify"), view.magnify, { magnify: !view.magnify }),
+      this.choice("colour", Object.keys(context.overview.looks), tr("Colour nodes by")),
+      element("label.group", {}, tr("Hide edges with α below"), slider, shown),
+      this.checkbox(tr("Magnify small differences ×10"), view.magnify, { magnify: !view.magnify }),
     ];
   }
 
   draw() {
     const { viewer } = this;
-    const { view, say, context } = viewer;
+    const { view, context } = viewer;
     const { options, detail, focus } = context;
     const { layers } = context.overview;
     const has = (/** @type {string} */ control) => options.controls?.includes(control) ?? true;
     const toggle = (/** @type {"table" | "uniform"} */ key) =>
       buttonGroup([
-        button(say(key), () => viewer.change({ [key]: !view[key] }), { ariaPressed: view[key] }),
+        button(labelOf(key), () => viewer.change({ [key]: !view[key] }), { ariaPressed: view[key] }),
       ]);
     const isGrid = view.mode === "grid";
     const name = shorten(detail.names[focus], 20, 3);
-    const caption = has("direction") ? name : say(`${view.direction}_by`, { name });
+    const caption = has("direction") ? name : focusTitle(view.direction, name);
     const layerChoices = [...range(layers.length), ...(isGrid ? ["all_layers"] : [])];
     const heads = [
       ...range(layers[view.layer].heads),
@@ -156,25 +186,25 @@ export class Toolbar {
       options.standalone && this.choice("mode", ["explore", "grid"]),
       has("layer") &&
         layers.length > 1 &&
-        this.choice("layer", layerChoices, say("layer"), layers[view.layer].name),
-      has("head") && (isGrid ? toggle("uniform") : this.choice("head", heads, say("head"))),
+        this.choice("layer", layerChoices, tr("Layer"), layers[view.layer].name),
+      has("head") && (isGrid ? toggle("uniform") : this.choice("head", heads, tr("Head"))),
       has("scope") && isGrid && this.choice("scope", ["node", "graph"]),
       has("hops") &&
         !viewer.stage.isExploringSet &&
-        this.choice("hops", [1, 2], "", say("hops_help")),
+        this.choice("hops", [1, 2], "", tr("Show the node's neighbours, or their neighbours too")),
       isGrid &&
         view.scope === "node" &&
         !layers[view.layer].isReadout &&
         !options.panels?.[0][0].scope &&
         element("strong.caption", {}, caption),
       has("direction") &&
-        this.choice("direction", ["received", "given"], "", say("direction_help")),
+        this.choice("direction", ["received", "given"], "", tr("Whom this node listens to, or who listens to it")),
     );
     const zoom = Object.entries({ zoom_in: 1.6, zoom_out: 1 / 1.6, zoom_reset: 0 }).map(
       ([key, factor], at) =>
         button(["+", "−", "1:1"][at], () => viewer.zoom(factor), {
-          title: say(key),
-          ariaLabel: say(key),
+          title: labelOf(key),
+          ariaLabel: labelOf(key),
         }),
     );
     refill(
@@ -183,7 +213,7 @@ export class Toolbar {
       has("zoom") && buttonGroup(zoom),
     );
     this.search.hidden = !has("search");
-    this.search.placeholder = this.search.ariaLabel = say("search");
+    this.search.placeholder = this.search.ariaLabel = tr("Find a node");
     const pictures = ["SVG", "PNG", "PDF"].map((format) =>
       button(format, () => savePicture(viewer, format.toLowerCase())),
     );
@@ -194,7 +224,7 @@ export class Toolbar {
     };
     Object.entries(contents).forEach(([key, items], at) => {
       this.menus[at].hidden = !items;
-      this.menus[at].firstChild.textContent = say(key);
+      this.menus[at].firstChild.textContent = labelOf(key);
       refill(this.menus[at].lastChild, ...(items || []));
     });
   }

@@ -39,7 +39,7 @@ import { range } from "./dom.js";
  * @property {number[][]} positions
  * @property {Record<string, Look[]>} looks
  * @property {Record<string, any>} style
- * @property {Record<string, string>} words by id, in the reader's language
+ * @property {Record<string, string>} words each English template in the reader's language
  * @property {{epochs: number[], kept: number, metric: string, isStored: boolean,
  *   scores: string[], outline: string}} timeline if any
  */

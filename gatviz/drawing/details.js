@@ -2,6 +2,7 @@
 import { element, range, shorten } from "./dom.js";
 import { toneColour } from "./geometry.js";
 import { edgeText, panelsOf, roundUp } from "./scene.js";
+import { focusTitle, tr } from "./words.js";
 
 /** @import { Look } from "./data.js" */
 /** @import { Measured, Panel, PanelSpec } from "./scene.js" */
@@ -17,16 +18,16 @@ const nearPanels = (context, specs) =>
 /** The end of an edge that is not the focus, which is row 0. @param {Panel} panel @param {number} edge */
 const farRow = ({ scene }, edge) => scene.senders[edge] + scene.receivers[edge];
 
-/** @param {Context} context @param {Panel} panel @param {number} edge */
-const farName = ({ say }, panel, edge) =>
-  farRow(panel, edge) ? panel.scene.names[farRow(panel, edge)] : say("itself");
+/** @param {Panel} panel @param {number} edge */
+const farName = (panel, edge) =>
+  farRow(panel, edge) ? panel.scene.names[farRow(panel, edge)] : tr("itself");
 
 /** @param {Look} look */
 const swatch = ({ name, colour, glyph }) =>
   element("i", { title: name, style: `color:${colour};font-style:normal` }, glyph);
 
 /** The focus's name, with its true and predicted class. @param {Context} context */
-export function nodeFacts({ overview, detail, focus, say }) {
+export function nodeFacts({ overview, detail, focus }) {
   const look = (/** @type {string} */ by) => overview.looks[by][detail.groups[by][focus]];
   const [name, id] = [detail.names[focus], detail.ids[focus]];
   const fact = (/** @type {string} */ label, /** @type {string} */ by, mark = "") => {
@@ -35,11 +36,11 @@ export function nodeFacts({ overview, detail, focus, say }) {
       detail.said[by] ? null : swatch(look(by)),
       ` ${shorten(text, 40)}${detail.said[by] ? "" : mark}`,
     ];
-    return element("span", { title: text }, element("span.quiet", {}, `${say(label)} `), ...shown);
+    return element("span", { title: text }, element("span.quiet", {}, `${label} `), ...shown);
   };
   const aside = [
-    overview.hasOwnIds && id !== name && say("id", { id: shorten(id, 20) }),
-    detail.groups.split?.[focus] && say("in_split", { split: look("split").name }),
+    overview.hasOwnIds && id !== name && tr("id {id}", { id: shorten(id, 20) }),
+    detail.groups.split?.[focus] && tr("{split} node", { split: look("split").name }),
   ];
   return [
     element(
@@ -51,31 +52,31 @@ export function nodeFacts({ overview, detail, focus, say }) {
     element(
       "div.facts",
       {},
-      fact(detail.groups.type ? "node_is" : "true", "class"),
+      fact(detail.groups.type ? tr("Is") : tr("True"), "class"),
       detail.groups.prediction &&
-        fact("predicted", "prediction", [" ✓", " ✗", ""][detail.groups.error[focus]]),
+        fact(tr("Predicted"), "prediction", [" ✓", " ✗", ""][detail.groups.error[focus]]),
     ),
   ];
 }
 
 /** @param {Context} context @param {Panel} panel @param {number[]} sorted */
 function nodeSentence(context, panel, sorted) {
-  const { say, view, overview } = context;
+  const { view, overview } = context;
   const { values, equal, scene, spec } = panel;
   if (view.direction === "given") {
     const count = scene.edges.filter((_, edge) => farRow(panel, edge)).length + scene.summed.length;
-    return count ? say("listeners", { count }) : say("no_listeners");
+    return count ? tr("Heard by {count:other node|other nodes}.", { count }) : tr("No other node listens to this one.");
   }
   const [top] = sorted;
-  if (!sorted.length) return say("no_senders");
-  if (sorted.length === 1 && !farRow(panel, top)) return say("only_itself");
+  if (!sorted.length) return tr("This node has no senders.");
+  if (sorted.length === 1 && !farRow(panel, top)) return tr("This node has no other sender, so it listens only to itself.");
   const moved = sorted.reduce((sum, edge) => sum + Math.abs(values[edge] - equal[edge]), 0) / 2;
   const lift = values[top] / equal[top];
   if (moved < overview.style.nearlyUniform && lift < 1.5)
-    return say(moved < 1e-6 ? "exactly_plain" : "almost_plain", { head: spec.title });
-  return say("favourite", {
+    return (moved < 1e-6 ? tr("{head} is a plain average here.", { head: spec.title }) : tr("{head} is almost a plain average here.", { head: spec.title }));
+  return tr("{head} listens most to {name}: {share} of its attention, {lift}× an equal share.", {
     head: spec.title,
-    name: shorten(farName(context, panel, top), 30),
+    name: shorten(farName(panel, top), 30),
     share: `${(100 * values[top]).toFixed(values[top] < 0.1 ? 1 : 0)}%`,
     lift: lift.toFixed(1),
   });
@@ -85,7 +86,7 @@ function nodeSentence(context, panel, sorted) {
 function nameCell(viewer, { scene }, row) {
   const [node, name] = [
     scene.ids[row],
-    row || scene.ring === null ? scene.names[row] : viewer.say("itself"),
+    row || scene.ring === null ? scene.names[row] : tr("itself"),
   ];
   const link = {
     title: name,
@@ -112,7 +113,7 @@ const strongestFirst = ({ values, scene: { edges } }) =>
 
 /** A sentence, and the senders as sorted bars against the uniform line. @param {Viewer} viewer @param {PanelSpec} spec */
 export function senderBars(viewer, spec) {
-  const { context, say } = viewer;
+  const { context } = viewer;
   const { overview, detail, focus, view } = context;
   if (overview.layers[spec.layer].isReadout) return [];
   const [panel] = nearPanels(context, [spec]);
@@ -120,8 +121,8 @@ export function senderBars(viewer, spec) {
     ? element(
         "strong",
         {},
-        say("senders_of", {
-          name: say(`${view.direction}_by`, { name: detail.names[focus] }),
+        tr("{name}, in layer {layer}", {
+          name: focusTitle(view.direction, detail.names[focus]),
           ...spec,
         }),
       )
@@ -130,7 +131,7 @@ export function senderBars(viewer, spec) {
 }
 
 /** The same for the read-out of the chosen head. @param {Viewer} viewer */
-export function readoutBars({ context, stage, say }) {
+export function readoutBars({ context, stage }) {
   const spec = { ...stage.headSpec(context.view.layer, context.head), scope: "graph" };
   const [{ halo }] = panelsOf(context, [spec]);
   if (!halo) return [];
@@ -142,13 +143,13 @@ export function readoutBars({ context, stage, say }) {
     share: `${(100 * halo.values[top]).toFixed(0)}%`,
     lift: lift.toFixed(1),
   };
-  const sentence = say(lift < 1.3 ? "readout_plain" : "readout_favourite", facts);
+  const sentence = (lift < 1.3 ? tr("The read-out of {head} is almost a plain average here.", facts) : tr("The read-out of {head} gives most to {name}: {share}, {lift}× an equal share.", facts));
   return [element("p.sentence", {}, sentence), bars(stage.viewer, halo, (edge) => edge)];
 }
 
 /** @param {Viewer} viewer @param {Measured} panel @param {(edge: number) => number} rowOf */
 function bars(viewer, panel, rowOf) {
-  const { context, say } = viewer;
+  const { context } = viewer;
   const { values, equal, tones } = panel;
   const { layer, edges, ids } = panel.scene;
   // One scale for all of this node's heads, so that switching heads compares like with like.
@@ -188,12 +189,12 @@ function bars(viewer, panel, rowOf) {
       "th",
       {},
       layer.isReadout
-        ? say("readout")
-        : say(context.view.direction === "received" ? "sender" : "receiver"),
+        ? tr("Read-out")
+        : (context.view.direction === "received" ? tr("sender") : tr("receiver")),
     ),
-    element("th", { title: say("bar_help") }, say("bar_scale", { full })),
+    element("th", { title: tr("The dashed line is an equal share.") }, tr("0 to {full}", { full })),
     element("th", {}, "α"),
-    layer.weights && element("th", { title: say("weight_help") }, say("weight")),
+    layer.weights && element("th", { title: tr("The edge's weight in the graph.") }, tr("weight")),
   );
   const table = element(
     layer.isReadout ? "table.senders.readout" : "table.senders",
@@ -218,7 +219,7 @@ function readoutTable(viewer, specs) {
       ...halos.map((halo) => element("td", {}, edgeText(halo, row, 1))),
     ),
   );
-  return numbersTable([viewer.say("readout"), ...halos.map(({ spec }) => spec.title)], rows);
+  return numbersTable([tr("Read-out"), ...halos.map(({ spec }) => spec.title)], rows);
 }
 
 /** @param {string[]} titles @param {HTMLElement[]} rows */
@@ -229,7 +230,7 @@ function numbersTable(titles, rows) {
 
 /** What the panels draw around the focus, as a table. @param {Viewer} viewer @param {PanelSpec[]} specs */
 export function panelTable(viewer, specs) {
-  const { context, say } = viewer;
+  const { context } = viewer;
   if (specs.some((spec) => context.overview.layers[spec.layer].isReadout))
     return readoutTable(viewer, specs);
   const panels = nearPanels(context, specs);
@@ -242,8 +243,6 @@ export function panelTable(viewer, specs) {
     );
     return first && element("tr", {}, nameCell(viewer, first, row), ...cells);
   });
-  const caption = say(`${context.view.direction}_by`, {
-    name: shorten(panels[0].scene.names[0], 30),
-  });
+  const caption = focusTitle(context.view.direction, shorten(panels[0].scene.names[0], 30));
   return numbersTable([caption, ...specs.map((spec) => spec.title)], rows);
 }

@@ -56,13 +56,3 @@ export function shorten(text, length, tail = 0) {
 const ESCAPES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", $: "&#36;", "%": "&#37;" };
 /** A user's text, made inert for Plotly. @param {string} text */
 export const plain = (text) => text.replace(/[&<>$%]/g, (letter) => ESCAPES[letter]);
-
-/** Words by id, as gatviz/messages fills them in. @param {Record<string, string>} words */
-export const speaker =
-  (words) =>
-  (/** @type {string} */ key, /** @type {Record<string, any>} */ values = {}) =>
-    words[key].replace(/\{(\w+)(?::([^{}|]+)\|([^{}]+)|:,)?\}/g, (_, name, one, many) =>
-      one
-        ? `${values[name].toLocaleString("en")} ${values[name] === 1 ? one : many}`
-        : values[name],
-    );

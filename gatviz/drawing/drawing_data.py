@@ -8,14 +8,15 @@ from typing import Any
 import numpy as np
 
 from gatviz.analysis.verdicts import NEARLY_UNIFORM, head_verdicts
+from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention, Timeline
 from gatviz.core.caching import cached_per_object
-from gatviz.core.graph import Array
 from gatviz.core.task import task_of
 from gatviz.drawing import geometry, theme, traces
 from gatviz.drawing.network import lift_scale
 from gatviz.drawing.overview import overview_of
-from gatviz.messages import catalogue, tr
+from gatviz.drawing.script import templates_in_script
+from gatviz.messages import tr
 
 Pack = dict[str, Any]
 
@@ -73,19 +74,19 @@ def overview_pack(
             "title": attention.layer_title(attention.softmaxes.index(layer)),
             "leftOut": overview.left_out(layer, graph),
         }
-        entry["verdicts"] = None if graph.is_set else head_verdicts(graph, layer)
+        entry["verdicts"] = None if graph.predicts_graphs else head_verdicts(graph, layer)
     looks = {by: theme.colouring(attention, by).looks for by in theme.colourings(attention)}
     epochs = frame_epochs(attention) if with_epochs else []
     return pack | {
         "name": " · ".join([graph.shown.title, *graph.shown.graphs[: graph.num_graphs == 1]]),
         "hasOwnIds": graph.ids != graph.names,
-        "isSet": graph.is_set,
+        "isSet": graph.predicts_graphs,
         "hasReadout": attention.readout is not None,
         "strokes": None if graph.bonds is None else geometry.bond_strokes(graph).tolist(),
         "positions": _encode(overview.positions, "f4"),
         "looks": {by: [_look(look, at) for at, look in enumerate(looks[by])] for by in looks},
         "style": _style() | {"overviewWidth": geometry.overview_width(len(overview.nodes))},
-        "words": catalogue("drawing"),
+        "words": {template: tr(template) for template in sorted(templates_in_script())},
         "timeline": _timeline(attention.timeline, epochs, attention)
         if attention.timeline and epochs
         else None,

@@ -3,6 +3,7 @@ import { clamp, element, refill, shorten } from "./dom.js";
 import { toneColour } from "./geometry.js";
 import { edgeText, scopeOf } from "./scene.js";
 import { buildSheet, TITLE_HEIGHT } from "./sheet.js";
+import { tr } from "./words.js";
 
 /** @import { PanelSpec } from "./scene.js" */
 /** @import { Sheet } from "./sheet.js" */
@@ -173,7 +174,7 @@ export class Figure {
     const framed = cells.map(({ panel: { spec }, box: [left, bottom, right, top] }, at) => {
       const style = `left:${left}px;top:${layout.height - top - TITLE_HEIGHT}px;width:${right - left}px;height:${top - bottom + TITLE_HEIGHT}px`;
       const title = {
-        title: spec.hint ?? this.viewer.say("enlarge"),
+        title: spec.hint ?? tr("Enlarge"),
         "data-key": at,
         onclick: () => this.choose(spec),
       };

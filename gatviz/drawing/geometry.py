@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from gatviz.core.arrays import Array
 from gatviz.core.attention import LayerAttention
-from gatviz.core.graph import BONDS, Array, Graph
+from gatviz.core.graph import Graph
+from gatviz.core.graph_parts import BONDS
 
 # The viewer is sent these, under the names that its script uses.
 SIZES: dict[str, Any] = {

@@ -2,6 +2,7 @@
 // click does not lay them out again.
 import { element, plain, shorten } from "./dom.js";
 import { CLEAR } from "./figure.js";
+import { tr } from "./words.js";
 
 /** @import { Panel } from "./scene.js" */
 /** @import { Trace } from "./traces.js" */
@@ -11,7 +12,7 @@ const BAR_WIDTH = 215;
 const BAR_HEIGHT = 54;
 
 /** Empty traces for the legend, then one for each colour bar. @param {Context} context @param {Panel[]} panels @returns {Trace[][]} */
-export function keyTraces({ overview, view, say, marked }, panels) {
+export function keyTraces({ overview, view, marked }, panels) {
   const { templates, scales, sizes } = overview.style;
   const used = new Set(overview.groups[view.colour]);
   const all = overview.looks[view.colour].filter((_, group) => used.has(group));
@@ -37,12 +38,18 @@ export function keyTraces({ overview, view, say, marked }, panels) {
     .map(({ name, colour, symbol }) => entry(plain(shorten(name, 24)), { color: colour, symbol }));
   if (looks.length > sizes.legend)
     entries.push(
-      entry(say("more_classes", { count: looks.length - sizes.legend }), { opacity: 0 }),
+      entry(tr("and {count} more", { count: looks.length - sizes.legend }), { opacity: 0 }),
     );
-  if (marked.size) entries.push(entry(say("marked"), templates.marked.marker));
+  if (marked.size) entries.push(entry(tr("prediction changed"), templates.marked.marker));
+  /** @type {Record<string, string>} */
+  const titles = {
+    lift: tr("α against an equal share"),
+    magnified: tr("against equal, magnified ×{times}", { times: 10 }),
+    difference: tr("difference in α"),
+  };
   const bar = (/** @type {string} */ kind, /** @type {Trace} */ more = {}) => {
     const { marker } = scales[kind];
-    const title = { text: say(kind, { times: 10 }), side: "top" };
+    const title = { text: titles[kind], side: "top" };
     return {
       ...scales[kind],
       marker: { ...marker, colorbar: { ...marker.colorbar, title, ...more } },
@@ -54,14 +61,14 @@ export function keyTraces({ overview, view, say, marked }, panels) {
 }
 
 /** @param {Context} context */
-export function howToRead({ overview, view, say, options }) {
+export function howToRead({ overview, view, options }) {
   const isWhole = view.mode === "explore" || view.scope === "graph";
   const layer = overview.layers[options.panels?.[0][0].layer ?? view.layer];
-  if (layer.isReadout) return say("how_halos");
+  if (layer.isReadout) return tr("A halo's area is the read-out's α: that node's share of the prediction's input.");
   const hasHalos = isWhole && overview.hasReadout && overview.layers.at(-1)?.heads === layer.heads;
   return (
-    say(overview.strokes && isWhole ? "how_bonds" : "how_to_read") +
-    (hasHalos ? ` ${say("how_halos")}` : "")
+    (overview.strokes && isWhole ? tr("Along a bond, a wedge's width is α, from its wide end to its tip. Self-loops are not drawn.") : tr("An edge narrows from sender to receiver, and its width is α. A ring is a self-loop.")) +
+    (hasHalos ? ` ${tr("A halo's area is the read-out's α: that node's share of the prediction's input.")}` : "")
   );
 }
 

@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from gatviz.core.graph import Array
+from gatviz.core.arrays import Array
 
 PIVOTS = 24
 EXACT_REPULSION_BELOW = 200

@@ -9,16 +9,16 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gatviz.analysis.measures import one_graph
+from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention, HasAttention, LayerAttention, attention_of
 from gatviz.core.errors import GatvizError, require_choice, require_range
-from gatviz.core.graph import Array
 from gatviz.drawing import theme
 from gatviz.drawing.geometry import SIZES, arrange, bond_strokes, ends, overview_width
 from gatviz.drawing.layout import fit_to_square
 from gatviz.drawing.overview import overview_of
 from gatviz.drawing.scene import Panel, Scene
 from gatviz.drawing.traces import Trace, network_figure, scale_trace
-from gatviz.messages import say, tr
+from gatviz.messages import tr
 
 MAX_PANELS = SIZES["panels"]
 
@@ -114,12 +114,16 @@ def draw(
     (cutout,) = cut_out(attention, [source], node, hops, direction, colour, positions)
     chosen = _chosen_heads(source, heads)
     panels = [cutout.panel(head, head_title(head), min_alpha, magnify) for head in chosen]
-    notes = cutout.scene.hidden + [say("hidden_weak", alpha=min_alpha)] * (min_alpha > 0)
+    notes = cutout.scene.hidden + [
+        tr("Edges with α below {alpha} are hidden.", alpha=min_alpha)
+    ] * (min_alpha > 0)
     if heads is None and source.heads > len(chosen):
-        notes.append(say("hidden_heads", shown=len(chosen), count=source.heads))
+        notes.append(
+            tr("Showing {shown} of {count:head|heads}.", shown=len(chosen), count=source.heads)
+        )
     title = _title(attention, attention.layer_title(layer), node, direction)
     notes = [
-        *filter(None, [attention.verdict_on(0)] * attention.graph.is_set),
+        *filter(None, [attention.verdict_on(0)] * attention.graph.predicts_graphs),
         how_to_read(cutout),
         *notes,
     ]
@@ -127,10 +131,19 @@ def draw(
 
 
 def how_to_read(cutout: Cutout) -> str:
+    halos = tr("A halo's area is the read-out's α: that node's share of the prediction's input.")
     if cutout.layer.is_readout:
-        return say("how_halos")
-    edges = say("how_to_read" if cutout.scene.strokes is None else "how_bonds")
-    return f"{edges} {say('how_halos')}" if cutout.readout else edges
+        return halos
+    if cutout.scene.strokes is None:
+        edges = tr(
+            "An edge narrows from sender to receiver, and its width is α. A ring is a self-loop."
+        )
+    else:
+        edges = tr(
+            "Along a bond, a wedge's width is α, from its wide end to its tip. Self-loops are"
+            " not drawn."
+        )
+    return f"{edges} {halos}" if cutout.readout else edges
 
 
 def draw_layers(attention: Attention, node: object = None, hops: int = 1) -> go.Figure:
@@ -149,7 +162,9 @@ def draw_layers(attention: Attention, node: object = None, hops: int = 1) -> go.
         for head in range(columns)
     ]
     notes = [how_to_read(cutouts[0]), *cutouts[0].scene.hidden]
-    notes += [say("hidden_heads", shown=columns, count=most)] * (most > columns)
+    notes += [tr("Showing {shown} of {count:head|heads}.", shown=columns, count=most)] * (
+        most > columns
+    )
     return network_figure(
         panels, _title(attention, tr("All layers"), node), notes, lift_scale(1), columns
     )
@@ -169,7 +184,7 @@ def draw_difference(
     panel = cutout.difference(first, second, f"{head_title(first)} − {head_title(second).lower()}")
     full = panel.full_difference
     scale = scale_trace(
-        theme.DIFFERENCE_COLOURS, say("difference"), [f"−{full:g}", "0", f"+{full:g}"]
+        theme.DIFFERENCE_COLOURS, tr("difference in α"), [f"−{full:g}", "0", f"+{full:g}"]
     )
     heading = _title(attention, attention.layer_title(layer), node)
     return network_figure([panel], heading, cutout.scene.hidden, scale, None, width, height)
@@ -191,11 +206,15 @@ def draw_pairs(
 
 
 def _title(attention: Attention, part: str, node: object, direction: str = "received") -> str:
-    graph = attention.graph
-    focus = (
-        [] if node is None else [say(f"{direction}_by", name=graph.shown.nodes[graph.find(node)])]
-    )
-    return theme.plain(" · ".join([graph.shown.title, *graph.shown.graphs, part, *focus]), 200)
+    shown = attention.graph.shown
+    parts = [shown.title, *shown.graphs, part]
+    if node is not None:
+        name = shown.nodes[attention.graph.find(node)]
+        if direction == "received":
+            parts.append(tr("{name} listens to", name=name))
+        else:
+            parts.append(tr("{name} is heard by", name=name))
+    return theme.plain(" · ".join(parts), 200)
 
 
 def head_values(layer: LayerAttention, head: int | str) -> Array:
@@ -206,8 +225,11 @@ def head_values(layer: LayerAttention, head: int | str) -> Array:
 
 
 def head_title(head: int | str) -> str:
-    key = {"mean": "mean_of_heads", "uniform": "uniform"}.get(str(head), "head_n")
-    return say(key, head=head)
+    if head == "mean":
+        return tr("Mean of heads")
+    if head == "uniform":
+        return tr("Uniform")
+    return tr("Head {head}", head=head)
 
 
 def cut_out(
@@ -264,8 +286,20 @@ def cut_out(
                 paired=hops > 1,
                 ring=around.ring,
                 own=np.flatnonzero(near[edges] == nodes[0]).tolist(),
-                hidden=[say("no_sum")] * (direction == "given")
-                + [say("hidden_outer", count=SIZES["outer"])] * around.is_capped,
+                hidden=[
+                    tr(
+                        "Each α is a share of its own receiver's attention,"
+                        " so these do not sum to 1."
+                    )
+                ]
+                * (direction == "given")
+                + [
+                    tr(
+                        "The outer circle shows only the strongest {count:node|nodes}.",
+                        count=SIZES["outer"],
+                    )
+                ]
+                * around.is_capped,
             )
             if len(summed):
                 scene = _with_rest(scene, len(summed), around.others_at, direction)
@@ -274,7 +308,7 @@ def cut_out(
 
 
 def _with_rest(scene: Scene, number: int, place: Array, direction: str) -> Scene:
-    name, row = say("others", count=number), len(scene.names)
+    name, row = tr("{count:other|others}", count=number), len(scene.names)
     return replace(
         scene,
         positions=np.vstack([scene.positions, place]),
@@ -283,7 +317,10 @@ def _with_rest(scene: Scene, number: int, place: Array, direction: str) -> Scene
         pairs=np.vstack([scene.pairs, (row, 0) if direction == "received" else (0, row)]),
         own=[*scene.own, len(scene.pairs)],
         has_rest=True,
-        hidden=[*scene.hidden, say("hidden_ring", others=name)],
+        hidden=[
+            *scene.hidden,
+            tr("Every head's strongest are drawn; “{others}” sums the rest.", others=name),
+        ],
     )
 
 
@@ -306,5 +343,9 @@ def lift_scale(magnify: float) -> Trace:
     if not magnify >= 1:
         raise GatvizError("magnify must be at least 1, not {magnify!r}.", magnify=magnify)
     top = math.pow(theme.FULL_LIFT, 1 / magnify)
-    title = say("lift") if magnify == 1 else say("magnified", times=f"{magnify:g}")
+    title = (
+        tr("α against an equal share")
+        if magnify == 1
+        else tr("against equal, magnified ×{times}", times=f"{magnify:g}")
+    )
     return scale_trace(theme.LIFT_COLOURS, title, [f"{1 / top:.3g}×", "1×", f"{top:.3g}×"])

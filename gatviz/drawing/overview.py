@@ -6,9 +6,10 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
+from gatviz.core.arrays import Array
 from gatviz.core.attention import LayerAttention
 from gatviz.core.caching import cached_per_object
-from gatviz.core.graph import Array, Graph
+from gatviz.core.graph import Graph
 from gatviz.drawing.layout import fit_to_square, layout
 from gatviz.messages import tr
 

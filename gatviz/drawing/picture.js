@@ -2,6 +2,7 @@
 import { element, plain } from "./dom.js";
 import { howToRead, keyTraces } from "./key.js";
 import { buildSheet, TITLE_HEIGHT } from "./sheet.js";
+import { tr } from "./words.js";
 
 /** @import { Viewer } from "./viewer.js" */
 
@@ -10,7 +11,7 @@ const MARGIN = { l: 10, r: 150, b: 70 };
 
 /** @param {Viewer} viewer */
 function currentFigure(viewer) {
-  const { context, stage, say, view } = viewer;
+  const { context, stage, view } = viewer;
   const specs = stage.main.flatMap((figure) => figure.specs);
   const columns = stage.main.length === 1 ? stage.main[0].columns : specs.length;
   const [width, rows] = [1040, Math.ceil(specs.length / columns)];
@@ -34,7 +35,7 @@ function currentFigure(viewer) {
   const notes = [
     ...howToRead(context).split(/(?<=\.) /),
     ...viewer.hidden(panels),
-    ...(isZoomed ? [say("hidden_zoom")] : []),
+    ...(isZoomed ? [tr("Zoomed in on part of the drawing.")] : []),
   ].map(plain);
   const paper = { xref: "paper", yref: "paper", xanchor: "center", showarrow: false };
   const annotations = cells.flatMap(({ panel, frame, box, origin, scope }) => {

@@ -2,6 +2,7 @@
 import { alphaReader } from "./data.js";
 import { clamp, range } from "./dom.js";
 import { arrange } from "./geometry.js";
+import { tr } from "./words.js";
 
 /** @import { Head, Layer, Look } from "./data.js" */
 /** @import { Context } from "./viewer.js" */
@@ -75,7 +76,7 @@ export function panelsOf(context, specs) {
 }
 
 /** @param {Context} context @param {PanelSpec} spec @param {ReturnType<typeof arrange> | null} around @returns {Scene} */
-function cutOut({ overview, detail, view, say }, spec, around) {
+function cutOut({ overview, detail, view }, spec, around) {
   const pack = around ? detail : overview;
   const [layer, { sizes, rest, overviewWidth }] = [pack.layers[spec.layer], overview.style];
   const { near, far, edgesAt } = layer.sides[view.direction];
@@ -118,15 +119,15 @@ function cutOut({ overview, detail, view, say }, spec, around) {
         ? sizes.bondWidth
         : overviewWidth,
     hidden: [
-      around && view.direction === "given" && say("no_sum"),
-      around?.isCapped && say("hidden_outer", { count: sizes.outer }),
+      around && view.direction === "given" && tr("Each α is a share of its own receiver's attention, so these do not sum to 1."),
+      around?.isCapped && tr("The outer circle shows only the strongest {count:node|nodes}.", { count: sizes.outer }),
     ].filter((text) => typeof text === "string"),
   };
   const readout = layer.isReadout ? layer : overview.hasReadout && overview.layers.at(-1);
   if (!around && readout && readout.heads === layer.heads)
     scene.readout = { ...scene, layer: readout, edges: nodes, own: [] };
   if (around && summed.length) {
-    const others = say("others", { count: summed.length });
+    const others = tr("{count:other|others}", { count: summed.length });
     scene.own.push(edges.length);
     scene.senders.push(view.direction === "received" ? nodes.length : 0);
     scene.receivers.push(view.direction === "received" ? 0 : nodes.length);
@@ -134,7 +135,7 @@ function cutOut({ overview, detail, view, say }, spec, around) {
     scene.names.push(others);
     scene.positions.push(around.othersAt);
     scene.looks.push(rest);
-    scene.hidden.push(say("hidden_ring", { others }));
+    scene.hidden.push(tr("Every head's strongest are drawn; “{others}” sums the rest.", { others }));
   }
   return scene;
 }

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from gatviz.core.graph import Array
+from gatviz.core.arrays import Array
 from gatviz.drawing import theme
 from gatviz.drawing.geometry import SIZES
 

@@ -5,8 +5,8 @@ from functools import cache
 from importlib.resources import files
 
 MODULES = (
-    "dom", "geometry", "data", "scene", "labels", "traces", "sheet", "figure", "key", "picture",
-    "details", "controls", "timeline", "stage", "viewer",
+    "dom", "words", "geometry", "data", "scene", "labels", "traces", "sheet", "figure", "key",
+    "picture", "details", "controls", "timeline", "stage", "viewer",
 )  # fmt: skip
 
 
@@ -19,3 +19,9 @@ def script() -> str:
     """Defines `Viewer`. Top-level names must be unique across the modules."""
     joined = "\n".join(asset(f"{module}.js") for module in MODULES)
     return re.sub(r"^import [^;]*;$|^export ", "", joined, flags=re.MULTILINE)
+
+
+@cache
+def templates_in_script() -> frozenset[str]:
+    """The English that the script passes to `tr`. Each is one string literal."""
+    return frozenset(re.findall(r'\btr\(\s*"([^"]+)"', script()))

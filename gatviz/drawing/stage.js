@@ -3,6 +3,7 @@ import { nodeFacts, panelTable, readoutBars, senderBars } from "./details.js";
 import { clamp, element, range, refill, shorten } from "./dom.js";
 import { Figure } from "./figure.js";
 import { TITLE_HEIGHT } from "./sheet.js";
+import { focusTitle, tr } from "./words.js";
 
 /** @import { Head } from "./data.js" */
 /** @import { PanelSpec } from "./scene.js" */
@@ -80,18 +81,18 @@ export class Stage {
 
   /** @param {number} layer @param {Head} head @returns {PanelSpec} */
   headSpec(layer, head) {
-    const { say, context } = this.viewer;
+    const { context } = this.viewer;
     if (typeof head !== "number")
-      return { layer, head, title: say(head === "mean" ? "mean_of_heads" : "uniform") };
-    const title = say("head_n", { head });
+      return { layer, head, title: (head === "mean" ? tr("Mean of heads") : tr("Uniform")) };
+    const title = tr("Head {head}", { head });
     const { verdicts } = context.overview.layers[layer];
     const verdict = context.view.epoch === null && verdicts?.[head];
-    return { layer, head, title, hint: verdict ? say("verdict", { title, verdict }) : undefined };
+    return { layer, head, title, hint: verdict ? tr("{title} {verdict}.", { title, verdict }) : undefined };
   }
 
   /** @returns {PanelSpec[][]} rows, where the view fixes them; otherwise a single one */
   rows() {
-    const { view, say, context } = this.viewer;
+    const { view, context } = this.viewer;
     if (this.isExploringSet) {
       const all = this.viewer.shownHeads(view.layer);
       const heads = all.includes(/** @type {number} */ (context.head)) ? all : [context.head];
@@ -99,10 +100,8 @@ export class Stage {
     }
     if (view.mode === "explore") {
       const spec = { ...this.headSpec(view.layer, context.head), hint: undefined };
-      const around = say(`${view.direction}_by`, {
-        name: shorten(context.detail.names[context.focus], 28),
-      });
-      const titles = { graph: say("graph"), node: around };
+      const around = focusTitle(view.direction, shorten(context.detail.names[context.focus], 28));
+      const titles = { graph: tr("Whole graph"), node: around };
       return [
         Object.entries(titles).map(([scope, title]) => ({
           ...spec,
@@ -126,7 +125,7 @@ export class Stage {
 
   /** @param {number} width @param {number} height the most that there is room for */
   draw(width, height) {
-    const { view, say } = this.viewer;
+    const { view } = this.viewer;
     const all = this.rows();
     const enlarged = all.flat().find((spec) => this.keyOf(spec) === this.enlarged);
     if (!enlarged) this.enlarged = null;
@@ -135,7 +134,7 @@ export class Stage {
     this.side.hidden = view.mode !== "explore";
     this.table.hidden = view.mode !== "grid" || !view.table;
     this.grid.hidden = !this.table.hidden;
-    Object.assign(this.restore, { hidden: !enlarged, textContent: say("restore") });
+    Object.assign(this.restore, { hidden: !enlarged, textContent: tr("✕ Show all panels (Esc)") });
     this.main = this.pair.slice(
       0,
       view.mode === "explore" && !this.isExploringSet ? rows[0].length : 1,

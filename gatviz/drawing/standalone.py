@@ -29,7 +29,10 @@ def standalone_html(attention: Attention, layer: int = 0, node: object = None, *
     graph = attention.graph
     require_range("The layer", layer, 0, len(attention.softmaxes) - 1)
     focus = most_telling_node(attention.edge_layer(layer)) if node is None else graph.find(node)
-    verdict, detail = attention.verdict_on(0) if graph.is_set else model_verdict(attention), None
+    verdict, detail = (
+        attention.verdict_on(0) if graph.predicts_graphs else model_verdict(attention),
+        None,
+    )
     if not drawing_data.is_whole(attention):
         if sum(each.alpha.size for each in attention.layers) <= MAX_COMPLETE_VALUES:
             detail = drawing_data.complete_pack(attention)

@@ -8,11 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
 from gatviz.core.errors import GatvizError, errors_about, require_choice
-from gatviz.core.graph import SPLITS, UNLABELLED, Array, Graph
+from gatviz.core.graph import Graph
+from gatviz.core.graph_parts import SPLITS, UNLABELLED
 from gatviz.core.task import task_of
-from gatviz.messages import say, tr
+from gatviz.messages import tr
 from gatviz.messages.quoting import shorten
 
 INK, GREY, BLUE, ORANGE = "#1a1d24", "#9aa0aa", "#2f7ed8", "#e8590c"
@@ -46,7 +48,7 @@ class Look:
 
 
 def rest() -> Look:
-    return Look(say("summed"), GREY, "square")
+    return Look(tr("the rest, summed"), GREY, "square")
 
 
 @dataclass(frozen=True)
@@ -80,7 +82,7 @@ def colouring(attention: Attention, by: Any = "class") -> Colouring:
     if isinstance(by, str):
         require_choice("node colouring", by, colourings(attention))
         graph = attention.graph
-        if graph.is_set:
+        if graph.predicts_graphs:
             return _by_kind(graph)
         if graph.kinds is not None and by in ("class", "type", "prediction"):
             return (
@@ -204,7 +206,7 @@ def _by_value(attention: Attention, values: Array, by: str) -> Colouring:
 
 
 def colourings(attention: Attention) -> tuple[str, ...]:
-    if attention.graph.is_set:
+    if attention.graph.predicts_graphs:
         return ("class",)
     predicted = ("prediction", "error") * (attention.predictions is not None)
     return ("class", *predicted, "split", *("type",) * (attention.graph.kinds is not None))

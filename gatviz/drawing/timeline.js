@@ -1,5 +1,6 @@
 // The epoch slider, laid over the training curve.
 import { element } from "./dom.js";
+import { tr } from "./words.js";
 
 /** @import { Viewer } from "./viewer.js" */
 
@@ -78,27 +79,27 @@ export class Timeline {
   }
 
   draw() {
-    const { say, context, view } = this.viewer;
+    const { context, view } = this.viewer;
     this.root.hidden = !context.overview.timeline;
     if (this.root.hidden) return;
     const { epochs, kept, scores, metric, isStored, outline } = context.overview.timeline;
     const epoch = view.epoch ?? kept;
     const frame = epochs.indexOf(epoch);
-    this.button.textContent = say(this.playing ? "pause" : "play");
+    this.button.textContent = (this.playing ? tr("❚❚ Pause") : tr("▶ Play"));
     Object.assign(this.slider, {
       max: epochs.length - 1,
       value: frame,
-      ariaLabel: say("epoch"),
+      ariaLabel: tr("Epoch"),
       ariaValueText: epoch,
-      title: isStored ? "" : say("curve_help"),
+      title: isStored ? "" : tr("The curve is the validation loss."),
     });
     const score =
       scores[frame] &&
-      ` · ${say(isStored ? "scored" : "validation", { metric, score: scores[frame] })}`;
+      ` · ${(isStored ? tr("{metric} {score}", { metric, score: scores[frame] }) : tr("validation {metric} {score}", { metric, score: scores[frame] }))}`;
     this.readout.textContent =
-      say(epoch === kept && !isStored ? "kept" : "epoch_n", { epoch }) + score;
+      (epoch === kept && !isStored ? tr("Epoch {epoch} (kept)", { epoch }) : tr("Epoch {epoch}", { epoch })) + score;
     Object.assign(this.back, {
-      textContent: say(isStored ? "back_to_last" : "back_to_kept", { epoch: kept }),
+      textContent: (isStored ? tr("Back to the last epoch, {epoch}", { epoch: kept }) : tr("Back to the kept epoch, {epoch}", { epoch: kept })),
       disabled: epoch === kept,
     });
     this.curve.style.clipPath = `polygon(${outline})`;

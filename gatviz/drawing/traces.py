@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from gatviz.core.graph import Array
+from gatviz.core.arrays import Array
 from gatviz.drawing import theme
 from gatviz.drawing.geometry import SIZES, wedges
 from gatviz.drawing.labels import Placer

@@ -1,13 +1,14 @@
 // The viewer: it owns the view's state and keeps the toolbar, panels and timeline in step with it.
 import { Toolbar } from "./controls.js";
 import { atEpoch, loadPack, loadPlotly, searchNodes } from "./data.js";
-import { element, range, speaker } from "./dom.js";
+import { element, range } from "./dom.js";
 import { unzoomed } from "./figure.js";
 import { Key } from "./key.js";
 import { savePicture } from "./picture.js";
 import { panelsOf, scopeOf } from "./scene.js";
 import { Stage } from "./stage.js";
 import { Timeline } from "./timeline.js";
+import { focusTitle, tr, useWords } from "./words.js";
 
 /** @import { Head, Pack } from "./data.js" */
 /** @import { Panel, PanelSpec, Zoom } from "./scene.js" */
@@ -62,7 +63,6 @@ const DEFAULT_VIEW = {
  * @property {View} view
  * @property {Options} options
  * @property {Set<string | null>} marked
- * @property {ReturnType<typeof speaker>} say
  */
 
 export class Viewer {
@@ -74,7 +74,6 @@ export class Viewer {
   constructor(parent, tell) {
     this.tell = tell;
     this.view = { ...DEFAULT_VIEW };
-    this.say = speaker({});
     /** @type {any} */
     this.plotly = null;
     /** @type {{overview: Pack, detail: Pack, options: Options} | null} */
@@ -141,7 +140,7 @@ export class Viewer {
       if (detail !== before?.detail) this.version.detail++;
       this.plotly = plotly;
       this.given = { overview, detail, options };
-      this.say = speaker(overview.words);
+      useWords(overview.words);
       this.view = {
         ...this.view,
         ...view,
@@ -171,7 +170,7 @@ export class Viewer {
     const view = { ...this.view, ...changes };
     const { opens, indexOf } = this.context.detail;
     if (!this.tell && !(opens?.[view.hops].includes(view.node) ?? indexOf.has(view.node))) {
-      this.note.textContent = this.say("not_here", { name: view.node });
+      this.note.textContent = tr("The graph is too large for one page, which lacks the edges for that view of {name}.", { name: view.node });
       return;
     }
     this.updates++;
@@ -205,7 +204,7 @@ export class Viewer {
       return true;
     }
     const [hit] = searchNodes(this.searchable, text);
-    if (hit === undefined) this.note.textContent = this.say("not_found", { text });
+    if (hit === undefined) this.note.textContent = tr("No node matches “{text}”.", { text });
     else this.change({ node: this.searchable.ids[hit] });
     return hit !== undefined;
   }
@@ -236,7 +235,7 @@ export class Viewer {
 
   /** Sentences on what these panels leave out. @param {Panel[]} panels */
   hidden(panels) {
-    const { view, say, context } = this;
+    const { view, context } = this;
     const [shown, count] = [
       this.shownHeads(view.layer).length,
       context.overview.layers[view.layer].heads,
@@ -245,11 +244,11 @@ export class Viewer {
       ...panels.flatMap((panel) => panel.scene.hidden),
       (view.mode === "explore" || view.scope === "graph") &&
         context.overview.layers[view.layer].leftOut,
-      view.min > 0 && say("hidden_weak", { alpha: view.min }),
+      view.min > 0 && tr("Edges with α below {alpha} are hidden.", { alpha: view.min }),
       view.mode === "grid" &&
         !context.options.panels &&
         shown < count &&
-        say("hidden_heads", { shown, count }),
+        tr("Showing {shown} of {count:head|heads}.", { shown, count }),
     ];
     return [...new Set(sentences)].filter((text) => text && typeof text === "string").map(String);
   }
@@ -260,23 +259,23 @@ export class Viewer {
   }
 
   describeView() {
-    const { view, say, context } = this;
+    const { view, context } = this;
     const { overview, detail, focus, options } = context;
     const isGrid = view.mode === "grid" || overview.isSet;
     return [
       overview.name,
       !options.panels && (!isGrid || view.grid === "heads") && this.layerTitle(view.layer),
-      isGrid ? say("heads") : this.stage.headSpec(view.layer, context.head).title,
+      isGrid ? tr("Heads") : this.stage.headSpec(view.layer, context.head).title,
       this.stage.isExploringSet || (isGrid && view.scope === "graph")
-        ? say("graph")
-        : say(`${view.direction}_by`, { name: detail.names[focus] }),
-      view.epoch !== null && say("epoch_n", view),
+        ? tr("Whole graph")
+        : focusTitle(view.direction, detail.names[focus]),
+      view.epoch !== null && tr("Epoch {epoch}", view),
     ].filter(Boolean);
   }
 
   /** Bring the view within what the packs hold, and work out the context. */
   settle() {
-    const { view, say } = this;
+    const { view } = this;
     const { overview, detail, options } = /** @type {NonNullable<typeof this.given>} */ (
       this.given
     );
@@ -292,7 +291,7 @@ export class Viewer {
     const packs = { overview: atEpoch(overview, frame), detail: atEpoch(detail, frame) };
     // An early capture may have no predictions to colour by.
     if (!(view.colour in packs.overview.groups)) view.colour = "class";
-    this.context = { ...packs, view, options, focus, head, say, marked: new Set(options.marked) };
+    this.context = { ...packs, view, options, focus, head, marked: new Set(options.marked) };
   }
 
   render() {

@@ -5,9 +5,10 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from gatviz.analysis import measures
+from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
 from gatviz.core.errors import GatvizError
-from gatviz.core.graph import Array, Graph
+from gatviz.core.graph import Graph
 from gatviz.drawing import theme
 from gatviz.drawing.overview import overview_of
 from gatviz.messages import tr
@@ -155,7 +156,7 @@ def _dots(
 def _sample(graph: Graph) -> Array:
     return (
         np.arange(graph.num_graphs)[:: 1 + graph.num_graphs // MAX_DOTS]
-        if graph.is_set
+        if graph.predicts_graphs
         else overview_of(graph).nodes
     )
 
@@ -167,7 +168,7 @@ def embedding_scatter(
     graph, colouring = attention.graph, theme.example_colouring(attention, "class")
     titles = [
         tr("After the read-out ({share:.0%} of the variance)", share=kept)
-        if graph.is_set
+        if graph.predicts_graphs
         else tr("After layer {layer} ({share:.0%} of the variance)", layer=at, share=kept)
         for at, (_, kept) in enumerate(planes)
     ]

@@ -8,8 +8,9 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gatviz.analysis.attribution import Attribution, total_effects
+from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention, LayerAttention
-from gatviz.core.graph import Array, Graph
+from gatviz.core.graph import Graph
 from gatviz.drawing import theme
 from gatviz.drawing.geometry import SIZES, arrange, overview_width
 from gatviz.drawing.layout import layout
@@ -31,7 +32,7 @@ def attribution_network(
 ) -> go.Figure:
     """The strongest edges of a node's receptive field, with one circle for each hop."""
     graph = attention.graph
-    if graph.is_set:
+    if graph.predicts_graphs:
         return _on_whole_graph(attention, attribution, title)
     senders, receivers, values = (
         array[:MAX_EDGES]
@@ -160,7 +161,7 @@ def effect_network(attention: Attention) -> go.Figure:
         each[:MAX_EFFECTS] for each in (found.senders, found.receivers, found.values)
     )
     full = theme.round_up(np.abs(values).max(initial=0))
-    if graph.is_set or graph.num_nodes <= MAX_EFFECTS or not len(values):
+    if graph.predicts_graphs or graph.num_nodes <= MAX_EFFECTS or not len(values):
         scene = cut_out(attention, attention.softmaxes[:1], None)[0].scene
         nodes = overview_of(graph).nodes
     else:

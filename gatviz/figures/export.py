@@ -19,12 +19,13 @@ from gatviz.analysis.report import head_report
 from gatviz.core.archive import write_atomically
 from gatviz.core.attention import attention_of
 from gatviz.core.errors import GatvizError, errors_about, require_choice
-from gatviz.core.graph import SPLITS, UNLABELLED, Graph
+from gatviz.core.graph import Graph
+from gatviz.core.graph_parts import SPLITS, UNLABELLED
 from gatviz.core.predictions import prediction_frame
 from gatviz.core.task import task_of
 from gatviz.drawing.network import draw
 from gatviz.drawing.standalone import standalone_html
-from gatviz.model.saved import Saved, run_of
+from gatviz.model.saved import Saved
 from gatviz.readers.networks.xml_formats import FEATURES, MUTUAL
 
 MAX_GRAPHML_VALUES = 20_000_000
@@ -112,7 +113,7 @@ def coefficients_csv(saved: Saved) -> bytes:
 
 def _coefficient_chunks(saved: Saved) -> Iterator[bytes]:
     """One head at a time, so that the table is never in memory."""
-    attention = attention_of(saved)
+    attention = saved.attention()
     if not attention.layers:
         raise GatvizError("This model's only attention is its read-out: use readout_frame().")
     graph = attention.graph
@@ -141,11 +142,11 @@ def _coefficient_chunks(saved: Saved) -> Iterator[bytes]:
 
 
 def predictions_csv(saved: Saved) -> bytes:
-    return spreadsheet_csv(prediction_frame(attention_of(saved)))
+    return spreadsheet_csv(prediction_frame(saved.attention()))
 
 
 def readout_csv(saved: Saved) -> bytes:
-    return spreadsheet_csv(attention_of(saved).readout_frame())
+    return spreadsheet_csv(saved.attention().readout_frame())
 
 
 def report_csv(saved: Saved) -> bytes:
@@ -153,14 +154,14 @@ def report_csv(saved: Saved) -> bytes:
 
 
 def page_html(saved: Saved, **view: Any) -> bytes:
-    return standalone_html(attention_of(saved), **view).encode()
+    return standalone_html(saved.attention(), **view).encode()
 
 
 def graphml(saved: Saved) -> bytes:
     """Directed edges with one attribute `alpha_L<layer>_H<head>` for each head."""
     import networkx as nx
 
-    attention = attention_of(saved)
+    attention = saved.attention()
     graph, result, task = attention.graph, nx.DiGraph(), task_of(attention.graph)
     ids = [_ILLEGAL_IN_XML.sub(lambda found: repr(found[0])[1:-1], node) for node in graph.ids]
     features = sparse.csr_array(graph.features)
@@ -170,9 +171,9 @@ def graphml(saved: Saved) -> bytes:
         is_predicted = np.isfinite(attention.outputs).all(axis=1)
     result.graph |= {} if graph.directed else {MUTUAL: True}
     for index, node in enumerate(ids):
-        example = index if graph.members is None else graph.members[index]
+        example = graph.example_of[index]
         texts = {"label": graph.names[index], "split": SPLITS[graph.split[example]]}
-        if graph.is_set:
+        if graph.predicts_graphs:
             texts["graph"] = graph.graph_names[example]
         if graph.smiles:
             texts["smiles"] = graph.smiles[example]
@@ -214,7 +215,7 @@ def pyg_checkpoint(saved: Saved) -> bytes:
 
     from gatviz.interop.checkpoints.to_pyg import pyg_state_dict
 
-    run = run_of(saved, "This is captured attention, which has no weights to export.")
+    run = saved.require_run("This is captured attention, which has no weights to export.")
     buffer = io.BytesIO()
     torch.save(pyg_state_dict(run), buffer)
     return buffer.getvalue()

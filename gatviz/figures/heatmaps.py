@@ -7,12 +7,12 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gatviz.analysis import measures
+from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
 from gatviz.core.errors import GatvizError
-from gatviz.core.graph import Array
 from gatviz.drawing import theme
 from gatviz.drawing.geometry import arrange
-from gatviz.messages import say, tr
+from gatviz.messages import tr
 from gatviz.messages.quoting import shorten
 
 MAX_MATRIX, MAX_CLASSES, MAX_NUMBERED_CELLS = 150, 40, 470
@@ -103,7 +103,7 @@ def senders_by_heads(attention: Attention, layer: int, node: object) -> go.Figur
         alpha = np.vstack([alpha, source.alpha[rest].sum(axis=0)])
         plain, names = (
             np.append(plain, source.uniform[rest].sum()),
-            [*names, say("others", count=len(rest))],
+            [*names, tr("{count:other|others}", count=len(rest))],
         )
     alpha = np.column_stack([alpha, plain])
     columns = [*map(str, range(source.heads)), tr("uniform")]
@@ -121,7 +121,7 @@ def class_attention(attention: Attention, layer: int, head: int | None) -> go.Fi
         if graph.kinds is None
         else (graph.kinds, graph.kind_names)
     )
-    if not len(names) or (graph.is_set and graph.kinds is None):
+    if not len(names) or (graph.predicts_graphs and graph.kinds is None):
         raise GatvizError(
             "The nodes of {graph} have no classes or types to compare.", graph=graph.name
         )

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 import plotly.graph_objects as go
 
+from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
-from gatviz.core.graph import Array, Graph
+from gatviz.core.graph import Graph
 from gatviz.drawing import theme
 from gatviz.drawing.geometry import SIZES
 from gatviz.drawing.scene import Frame, Panel, Scene

@@ -14,7 +14,7 @@ from gatviz.drawing import network
 from gatviz.drawing.notebook import Figure
 from gatviz.figures import charts, explanation, heatmaps
 from gatviz.messages import Message, tr
-from gatviz.model.saved import Saved, graph_of
+from gatviz.model.saved import Saved
 
 if TYPE_CHECKING:
     from gatviz.model.training.run import Run
@@ -38,15 +38,15 @@ def _removal(run: "Run", node: object) -> go.Figure:
     from gatviz.model.probing.interventions import removal_effects
 
     found = attribute(run.attention(), run.graph.find(node))
-    example = 0 if run.graph.is_set else found.node
+    example = 0 if run.graph.predicts_graphs else found.node
     effects = removal_effects(run, example, found.senders[:TOP_EDGES], found.receivers[:TOP_EDGES])
     titles = tr("attribution"), tr("{loss} without the edge", loss=run.task.effect_name)
     return explanation.attribution_against_effect(run.graph, found, effects, titles)
 
 
 def _example(attention: Attention, node: object, graph: object) -> int | None:
-    own, key = attention.graph, graph if attention.graph.is_set else node
-    return None if key is None else own.find_graph(key) if own.is_set else own.find(key)
+    own, key = attention.graph, graph if attention.graph.predicts_graphs else node
+    return None if key is None else own.find_graph(key) if own.predicts_graphs else own.find(key)
 
 
 def _embeddings(run: "Run", node: object = None, graph: object = None) -> go.Figure:
@@ -111,11 +111,11 @@ def plot(source: Saved, view: str, **options: Any) -> go.Figure:
     """
     require_choice("view", view, VIEWS)
     attention = attention_of(source)
-    if attention.graph.is_set and view not in _OF_WHOLE_SET:
+    if attention.graph.predicts_graphs and view not in _OF_WHOLE_SET:
         key = options.pop("graph", None)
         position = most_telling_graph(attention) if key is None else attention.graph.find_graph(key)
-        source = graph_of(source, position)
-        options |= {"other": graph_of(options["other"], position)} if "other" in options else {}
+        source = source.one_graph(position)
+        options |= {"other": options["other"].one_graph(position)} if "other" in options else {}
         attention = attention_of(source)
     subject, *parameters = inspect.signature(VIEWS[view]).parameters.values()
     if subject.name == "run" and source is attention:

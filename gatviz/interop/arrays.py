@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention, LayerAttention
 from gatviz.core.errors import GatvizError, errors_about
-from gatviz.core.graph import UNLABELLED, UNUSED, Array, Graph
+from gatviz.core.graph import Graph
+from gatviz.core.graph_parts import UNLABELLED, UNUSED
 from gatviz.core.limits import check_limit
 from gatviz.messages.quoting import some
 from gatviz.readers.columns.values import categories
@@ -175,10 +177,18 @@ def graph_under(
     receivers, senders = np.divmod(keys, size)
     kept = (np.diff(keys, prepend=-1) > 0) & (senders != receivers)
     check_limit("edges", int(kept.sum()), "The attention")
-    features, split = sparse.csr_array((size, 0), dtype=np.float32), np.full(size, UNUSED, np.int8)
-    edges = senders[kept], receivers[kept]
     return Graph(
-        "captured", tuple(ids), tuple(names), *edges, True, features, labels, tuple(classes), split
+        name="captured",
+        ids=tuple(ids),
+        names=tuple(names),
+        senders=senders[kept],
+        receivers=receivers[kept],
+        directed=True,
+        members=np.zeros(size, np.int64),
+        features=sparse.csr_array((size, 0), dtype=np.float32),
+        labels=labels,
+        class_names=tuple(classes),
+        split=np.full(size, UNUSED, np.int8),
     )
 
 

@@ -10,9 +10,10 @@ from scipy.sparse import csgraph
 from gatviz.analysis import measures
 from gatviz.analysis.attribution import attribute
 from gatviz.analysis.verdicts import favoured_right_edges
+from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
 from gatviz.core.caching import cached_per_object
-from gatviz.core.graph import TEST, Array
+from gatviz.core.graph_parts import TEST
 from gatviz.core.recipe import PRESETS
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.datasets.setups import Setup

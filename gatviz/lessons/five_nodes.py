@@ -7,8 +7,10 @@ from itertools import combinations
 import numpy as np
 import torch
 
+from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention, LayerAttention
-from gatviz.core.graph import Array, Graph, build_graph
+from gatviz.core.graph import Graph
+from gatviz.core.graph_building import build_graph
 from gatviz.core.spec import LayerSpec, ModelSpec
 from gatviz.datasets.samples import five_nodes
 from gatviz.model.layers import dense

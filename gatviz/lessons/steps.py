@@ -1,16 +1,19 @@
 """A worked calculation laid out as steps: each has a table, and what to write on the drawing."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from gatviz.core.graph import Array, Graph
+from gatviz.core.arrays import Array
+from gatviz.core.graph import Graph
+from gatviz.messages import Message, tr
 from gatviz.model.probing.worked import Worked
 
 MAX_SENDERS, MAX_ENTRIES, MAX_HEADS = 8, 4, 8
+MERGED = {"concat": Message("Concatenated"), "mean": Message("Averaged")}
 STEPS = {
     "gat": ["input", "project", "halves", "leaky", "exp", "normalise", "sum"],
     "gatv2": ["input", "project both", "add", "leaky vector", "score", "exp", "normalise", "sum"],
@@ -71,13 +74,13 @@ def shown_rows(worked: Worked) -> Array:
     return np.sort(np.argsort(-priority, kind="stable")[:MAX_SENDERS])
 
 
-def build_step(worked: Worked, key: str, graph: Graph, say: Callable[..., str]) -> Step:
+def build_step(worked: Worked, key: str, graph: Graph) -> Step:
     if key in STEPS[worked.spec.attention]:
-        return _sender_step(worked, key, graph, say)
-    return _vector_step(worked, key, say)
+        return _sender_step(worked, key, graph)
+    return _vector_step(worked, key)
 
 
-def _sender_step(w: Worked, key: str, graph: Graph, say: Callable[..., str]) -> Step:
+def _sender_step(w: Worked, key: str, graph: Graph) -> Step:
     shown = shown_rows(w)
     rest = np.setdiff1d(np.arange(len(w.senders)), shown)
     is_v2, messages = w.spec.attention == "gatv2", w.alpha[:, None] * w.z
@@ -97,7 +100,7 @@ def _sender_step(w: Worked, key: str, graph: Graph, say: Callable[..., str]) -> 
     z, sender, total = (
         column("zᵤ", w.z),
         column("aₛ·zᵤ", w.sender_part),
-        column(say("added"), w.receiver_part + w.sender_part + w.edge_part),
+        column(tr("sum"), w.receiver_part + w.sender_part + w.edge_part),
     )
     activated, score, alpha = (
         column("LeakyReLU", w.activated),
@@ -123,13 +126,13 @@ def _sender_step(w: Worked, key: str, graph: Graph, say: Callable[..., str]) -> 
     }
     old, new = tables[key]
     names = [
-        graph.shown.nodes[u] + (f" ({say('itself')})" if u == w.node else "")
+        graph.shown.nodes[u] + (f" ({tr('itself')})" if u == w.node else "")
         for u in w.senders[shown]
     ]
-    labels = [*names, say("others", count=f"{len(rest):,}"), "Σ"]
+    labels = [*names, tr("{count} others", count=f"{len(rest):,}"), "Σ"]
     rows = [list(row) for row in zip(labels, *(cells for _, cells in old + new), strict=True)]
     rows = rows[:-2] + rows[-2:-1] * bool(len(rest)) + rows[-1:] * any(rows[-1][1:])
-    header = [say("sender"), *(title for title, _ in old + new)]
+    header = [tr("Sender"), *(title for title, _ in old + new)]
     lit = list(range(1 + len(old), len(header)))
     return Step(
         key, header, rows, lit, *_on_drawing(w, key, shown), key in ("normalise", "equal", "sum")
@@ -201,32 +204,30 @@ def _glimpse(values: Sequence[float] | Array) -> str:
     return f"({shown}{', …' * (len(values) > 2)})"
 
 
-def _vector_step(w: Worked, key: str, say: Callable[..., str]) -> Step:
+def _vector_step(w: Worked, key: str) -> Step:
     keys, spec = step_keys(w), w.spec
     is_last = key == keys[-1]
     is_per_head = keys[-1] == "concat"
     if key in ("concat", "mean"):
         parts = w.output.reshape(spec.heads, -1) if is_last else w.sums
         heads = sorted({w.head, *range(min(spec.heads, MAX_HEADS - 1))})
-        rows = [(say("head", number=head), parts[head]) for head in heads]
-        rows.append((say(f"{key} result"), w.output if is_last else w.merged))
+        rows = [(tr("Head {number}", number=head), parts[head]) for head in heads]
+        rows.append((str(MERGED[key]), w.output if is_last else w.merged))
     else:
         own = slice(w.head * spec.width, (w.head + 1) * spec.width) if is_per_head else slice(None)
-        rows = [("Σ α zᵤ" if is_per_head else say(f"{spec.merge} result"), w.merged[own])]
+        rows = [("Σ α zᵤ" if is_per_head else str(MERGED[spec.merge]), w.merged[own])]
         if spec.bias or spec.residual:
             rows.append(
                 (
-                    " + ".join(
-                        ["", *[say("bias")] * spec.bias, *[say("residual")] * spec.residual]
-                    ),
+                    " + ".join(["", *[tr("bias")] * spec.bias, *[tr("residual")] * spec.residual]),
                     w.offset[own],
                 )
             )
         if spec.norm != "none":
-            rows.append((say("norm"), w.normed[own]))
+            rows.append((tr("after the norm"), w.normed[own]))
         rows.append(("h′" if spec.activation == "none" else spec.activation.upper(), w.output[own]))
     result = rows[-1][1]
     if is_last:
-        rows.append((say("model output"), w.model_output))
+        rows.append((tr("The model's own output"), w.model_output))
     cells = [[label, vector(values, 6)] for label, values in rows]
-    return Step(key, ["", say("value")], cells, [1], {w.node: _glimpse(result)}, shows_alpha=True)
+    return Step(key, ["", tr("Value")], cells, [1], {w.node: _glimpse(result)}, shows_alpha=True)

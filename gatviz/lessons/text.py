@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from gatviz.core.errors import GatvizError
-from gatviz.messages import catalogue, speaking
 
 
 @dataclass(frozen=True)
@@ -64,17 +63,5 @@ def load_text(file: str, language: str) -> Text:
     head, *parts = re.split(r"(?m)^## +(.+?) *$", prose)
     names = (name.casefold() for name in parts[::2])
     bodies = (body.strip() for body in parts[1::2])
-    sections = _labels(file, language) | dict(zip(names, bodies, strict=True))
+    sections = dict(zip(names, bodies, strict=True))
     return Text(file, language, head.strip().removeprefix("#").strip(), sections)
-
-
-def control_labels(language: str) -> Text:
-    """The words on the lessons' buttons and sliders."""
-    return Text("interface", language, "", _labels("interface", language))
-
-
-def _labels(section: str, language: str) -> dict[str, str]:
-    """A section of the message catalogue, with its {placeholders} as a lesson's {{facts}}."""
-    with speaking(language):
-        labels = catalogue(section)
-    return {key: re.sub(r"{\w+}", r"{\g<0>}", text) for key, text in labels.items()}

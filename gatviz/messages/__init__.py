@@ -1,30 +1,43 @@
 """What gatviz tells the user, in the user's language.
 
-The English stands in the code or, where it needs an id, in `en.toml`. Each other language is one
-gettext catalogue. `{name}` is an argument, and `{count:edge|edges}` a number with its noun.
+There is one way to word something: write the English where it is used, as a template. `tr` gives
+it in the reader's language at once. `Message` keeps it until there is a reader. Each other language
+is one gettext catalogue. In a template:
+
+    {name}               is an argument
+    {name!r}             is an argument in quotation marks
+    {count:edge|edges}   is a number with its noun
+    Target (`label`)     is a control, with the keyword that a program uses in its place
 """
 
 import re
-import tomllib
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache, reduce
+from functools import cache
 from importlib.resources import files
 from typing import Any, Self
 
-from gatviz.messages.quoting import some
-
 LANGUAGES = {"en": "English", "ja": "日本語"}
-# The app sets it for each visitor. The library and the command line leave it alone.
+# The app sets these for each visitor. The library and the command line leave them alone.
 language = ContextVar("language", default="en")
-TABLES = tomllib.loads((files(__name__) / "en.toml").read_text("utf-8"))
+on_screen = ContextVar("on_screen", default=False)
+
 # Narrower than str.format, since a run file can bring a template of its own.
-PLACEHOLDER = re.compile(r"\{(\w+)(!r)?(?::(?:([^{}|]+)\|([^{}]+)|(\+?,?(?:\.\d)?[%fg]?)))?\}")
+PLACEHOLDER = re.compile(
+    r"""\{
+        (?P<name>\w+)
+        (?P<quoted>!r)?
+        (?: :(?: (?P<one>[^{}|]+)\|(?P<many>[^{}]+) | (?P<format>\+?,?(?:\.\d)?[%fg]?) ) )?
+    \}""",
+    re.VERBOSE,
+)
+KEYWORD_HINT = re.compile(r" ?[(（]`\w+`[)）]")
 
 
 @cache
 def translations(code: str) -> dict[str, str]:
+    """Each English template's translation."""
     if code == "en":
         return {}
     from babel.messages.pofile import read_po
@@ -34,58 +47,36 @@ def translations(code: str) -> dict[str, str]:
 
 
 @contextmanager
-def speaking(code: str) -> Iterator[None]:
-    token = language.set(code)
+def speaking(code: str, to_screen: bool = False) -> Iterator[None]:
+    """Word things for a reader of this language, who is either in the app or in a program."""
+    language_before = language.set(code)
+    screen_before = on_screen.set(to_screen)
     try:
         yield
     finally:
-        language.reset(token)
-
-
-def fill(template: str, arguments: dict[str, Any]) -> str:
-    def argument(found: re.Match[str]) -> str:
-        value = arguments[found[1]]
-        if found[3]:
-            return f"{value:,} {found[3 if value == 1 else 4]}"
-        return repr(value) if found[2] else format(value, found[5] or "")
-
-    return PLACEHOLDER.sub(argument, template)
+        language.reset(language_before)
+        on_screen.reset(screen_before)
 
 
 def tr(template: str, /, **arguments: Any) -> str:
-    """The text in the current language."""
+    """The template in the reader's language, with its arguments filled in."""
     text = translations(language.get()).get(template, template)
-    return fill(text, arguments) if arguments else text
+    if on_screen.get():
+        text = KEYWORD_HINT.sub("", text)
+    if not arguments:
+        return text
+    return PLACEHOLDER.sub(lambda found: _filled(found, arguments[found["name"]]), text)
 
 
-def catalogue(section: str) -> dict[str, str]:
-    """One of the tables of `en.toml`, in the current language."""
-    return {key: tr(text) for key, text in TABLES.get(section, {}).items()}
-
-
-def labels(section: str) -> dict[str, tuple[str, str]]:
-    """Each control's label and help."""
-    return {key: text.partition(" | ")[::2] for key, text in catalogue(section).items()}
-
-
-def say(key: str, /, **arguments: Any) -> str:
-    """The words of a drawing, which the viewer's script shares."""
-    return tr(TABLES["drawing"][key], **arguments)
-
-
-def built_in_name(name: str) -> str:
-    """A name that gatviz gave to a node, a class or a graph."""
-    if (exact := tr(name)) != name or " " not in name:
-        return exact
-    for template in TABLES["names"]["patterns"]:
-        if found := _pattern(template).fullmatch(name):
-            return tr(template, **found.groupdict())
-    return name
-
-
-@cache
-def _pattern(template: str) -> re.Pattern[str]:
-    return re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+?)", re.escape(template)))
+def _filled(placeholder: re.Match[str], value: Any) -> str:
+    if placeholder["one"]:
+        noun = placeholder["one"] if value == 1 else placeholder["many"]
+        return f"{value:,} {noun}"
+    if not placeholder["quoted"]:
+        return format(value, placeholder["format"] or "")
+    if on_screen.get() and isinstance(value, str):
+        return tr("“{text}”", text=value)
+    return repr(value)
 
 
 class Message(str):
@@ -97,7 +88,8 @@ class Message(str):
     def __new__(cls, template: str, /, **arguments: Any) -> Self:
         with speaking("en"):
             message = super().__new__(cls, tr(template, **arguments))
-        message.template, message.arguments = template, arguments
+        message.template = template
+        message.arguments = arguments
         return message
 
     def __str__(self) -> str:
@@ -108,58 +100,14 @@ class Message(str):
 
 
 def listed(parts: Iterable[str]) -> str:
-    def both(first: str, second: str) -> str:
-        return Message("{first}, {second}", first=first, second=second)
-
-    return reduce(both, list(parts) or [""])
+    """The parts with the language's comma between them."""
+    joined, *rest = list(parts) or [""]
+    for part in rest:
+        joined = Message("{first}, {second}", first=joined, second=part)
+    return joined
 
 
 def sentence(words: str) -> str:
+    """The words with a capital letter and the language's full stop."""
     text = tr("{words}.", words=words)
     return text[:1].upper() + text[1:]
-
-
-def to_json(value: Any) -> Any:
-    """Messages keep their parts, so that they can be read later in any language."""
-    if isinstance(value, Message):
-        return {"template": value.template, "arguments": to_json(value.arguments)}
-    if isinstance(value, dict):
-        return {key: to_json(each) for key, each in value.items()}
-    return value.item() if hasattr(value, "item") else value
-
-
-def from_json(value: Any) -> Any:
-    if not isinstance(value, dict):
-        return value
-    if value.keys() == {"template", "arguments"}:
-        return Message(value["template"], **from_json(value["arguments"]))
-    return {key: from_json(each) for key, each in value.items()}
-
-
-class Note(Message):
-    """Something that gatviz decided or found, with an id to test."""
-
-    id: str
-
-    def __new__(cls, id: str, /, **arguments: Any) -> Self:
-        template = TABLES["doubts"].get(id) or TABLES["notes"][id]
-        note = super().__new__(cls, template, **arguments)
-        note.id = id
-        return note
-
-    def __getnewargs_ex__(self) -> tuple[tuple[str], dict[str, Any]]:
-        return (self.id,), self.arguments
-
-    @property
-    def is_doubt(self) -> bool:
-        """Whether only the user can settle it."""
-        return self.id in TABLES["doubts"]
-
-
-class Notes(list[Note]):
-    def add(self, id: str, items: Collection[Any] | None = None, /, **arguments: Any) -> None:
-        """With `items`, it counts and lists them, or says nothing if there are none."""
-        if items is None:
-            self.append(Note(id, **arguments))
-        elif len(items):
-            self.append(Note(id, **{"count": len(items), "items": some(items)} | arguments))

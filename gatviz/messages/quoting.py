@@ -1,23 +1,27 @@
-"""Small helpers for computed sentences."""
+"""A user's own texts, cut to fit in a sentence or a label."""
 
 from collections.abc import Iterable
 from itertools import islice
 
+from gatviz.messages import Message, listed
 
-def count(number: int, noun: str, plural: str | None = None) -> str:
-    """`count(2, "edge")` is "2 edges"."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+LONGEST_ITEM = 60
 
 
 def some(items: Iterable[object], limit: int = 5) -> str:
     """The first few items, quoted, with an ellipsis if there are more."""
-    first = [f"'{shorten(str(item), 60)}'" for item in islice(items, limit + 1)]
-    return ", ".join(first[:limit]) + (", …" if len(first) > limit else "")
+    first = list(islice(items, limit + 1))
+    parts: list[str] = [
+        Message("{item!r}", item=shorten(str(item), LONGEST_ITEM)) for item in first[:limit]
+    ]
+    if len(first) > limit:
+        parts.append("…")
+    return listed(parts)
 
 
 def shorten(text: str, length: int, tail: int = 0) -> str:
     """A label keeps a `tail`, which tells names apart: "member 25" must not read "member 2"."""
     text = " ".join(text.split())
-    return (
-        text if len(text) <= length else f"{text[: length - 1 - tail]}…{text[len(text) - tail :]}"
-    )
+    if len(text) <= length:
+        return text
+    return f"{text[: length - 1 - tail]}…{text[len(text) - tail :]}"

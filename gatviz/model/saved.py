@@ -4,12 +4,10 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-import numpy as np
-
 from gatviz.core.archive import read_file, unpack
-from gatviz.core.attention import Attention, attention_of
+from gatviz.core.attention import Attention
 from gatviz.core.attention_file import attention_from
-from gatviz.core.errors import GatvizError, errors_about
+from gatviz.core.errors import errors_about
 
 if TYPE_CHECKING:
     from gatviz.model.training.run import Run
@@ -24,9 +22,8 @@ def load_run(path: str | PathLike[str]) -> "Run":
     >>> gatviz.load_run("karate.gatviz").test_score == run.test_score
     True
     """
-    return run_of(
-        load_saved(path), f"{path} holds attention but no weights; use gatviz.load_attention."
-    )
+    refusal = f"{path} holds attention but no weights; use gatviz.load_attention."
+    return load_saved(path).require_run(refusal)
 
 
 def load_attention(path: str | PathLike[str]) -> Attention:
@@ -36,22 +33,7 @@ def load_attention(path: str | PathLike[str]) -> Attention:
     >>> gatviz.load_attention("karate.gatviz")
     <Attention on 'karate': 4 + 1 heads>
     """
-    return attention_of(load_saved(path))
-
-
-def run_of(saved: Saved, refusal: str) -> "Run":
-    if isinstance(saved, Attention):
-        raise GatvizError(refusal)
-    return saved
-
-
-def graph_of(saved: Saved, position: int) -> Saved:
-    """One graph of a set, with the model if there is one."""
-    if isinstance(saved, Attention):
-        return saved.graphs[position]
-    return (
-        saved if saved.graph.num_graphs == 1 else saved.on(saved.graph.subset(np.array([position])))
-    )
+    return load_saved(path).attention()
 
 
 def load_saved(path: str | PathLike[str]) -> Saved:

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from gatviz.core.archive import open_zip
-from gatviz.core.errors import GatvizError, errors_about, refusal
+from gatviz.core.errors import GatvizError, errors_about
 from gatviz.core.limits import LIMITS, check_limit
-from gatviz.messages import Note, Notes
+from gatviz.messages.notes import Note, Notes
 from gatviz.readers.columns import names
 from gatviz.readers.molecules.files import molecule_table, read_sdf
 from gatviz.readers.networks.dot import read_dot
@@ -63,7 +63,10 @@ def read_files(files: Sequence[File], choices: Choices) -> RawGraph:
     files = [_unpacked(name, data) for name, data in files]
     listed = " + ".join(name for name, _ in files)
     if len(files) > (2 if all(_extension(name) in TABLES for name, _ in files) else 1):
-        raise refusal("too_many", listed)
+        raise GatvizError(
+            "Give one graph file, or an edge table and a node table. Cannot combine {file}.",
+            file=listed,
+        )
     notes = Notes()
     with errors_about("Cannot read {file}", file=listed):
         name, data = files[0]
@@ -110,7 +113,11 @@ def _unzipped(name: str, data: bytes) -> list[File]:
             if _extension(short) in KNOWN and not re.match(r"(?i)\.|readme|licen[cs]e", short)
         ]
     if not files:
-        raise refusal("empty_zip", name, formats=FORMATS)
+        raise GatvizError(
+            "{file} holds no file that gatviz reads. These work: {formats}.",
+            file=name,
+            formats=FORMATS,
+        )
     return files
 
 
@@ -120,18 +127,33 @@ def _unpacked(name: str, data: bytes) -> File:
         with errors_about("Cannot unpack {file}", file=name):
             data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(LIMITS["bytes"] + 1)
         if len(data) > LIMITS["bytes"]:
-            raise refusal("unpacks_far", name, limit=LIMITS["bytes"])
+            raise GatvizError(
+                "{file} unpacks past the limit of {limit:,} bytes.",
+                file=name,
+                limit=LIMITS["bytes"],
+            )
         name = name[:-3]
     start = data[:500].removeprefix(codecs.BOM_UTF8).lstrip()
     for pattern, title, extensions in SIGNATURES:
         if re.match(pattern, start, re.IGNORECASE) and _extension(name) not in extensions:
-            raise refusal("rename", name, extension=extensions[0], format=title)
+            raise GatvizError(
+                "Rename {file} to end in .{extension}: it is {format}.",
+                file=name,
+                extension=extensions[0],
+                format=title,
+            )
     if _extension(name) in ("gatviz", "pt", "pth"):
-        raise refusal("no_graph_file", name)
+        raise GatvizError(
+            "Open {file} under A saved run or Your model: it is no graph file.", file=name
+        )
     if _extension(name) not in KNOWN:
-        raise refusal("unknown_kind", name, formats=FORMATS)
+        raise GatvizError(
+            "{file} is not a kind of file that gatviz reads. These work: {formats}.",
+            file=name,
+            formats=FORMATS,
+        )
     if not data.strip():
-        raise refusal("empty", name)
+        raise GatvizError("{file} is empty.", file=name)
     return name, data
 
 
@@ -148,10 +170,14 @@ def _read_tables(files: Sequence[File], choices: Choices, notes: Notes) -> RawGr
                     .casefold()
                     .startswith(("<!doctype", "<html", "%pdf", "╟", "╙"))
                 ):
-                    raise refusal("not_a_table", name, formats=FORMATS)
+                    raise GatvizError(
+                        "{file}, line 1: this is not a table. These work: {formats}.",
+                        file=name,
+                        formats=FORMATS,
+                    )
                 found = [read_delimited(text, name)]
         if not found or found[0].cells.empty:
-            raise refusal("no_rows", name)
+            raise GatvizError("{file} has no rows of data.", file=name)
         grids += [part for grid in found for part in unpacked(grid)]
     if len(files) == 1 and (molecules := molecule_table(grids, choices)):
         return molecules
@@ -159,5 +185,8 @@ def _read_tables(files: Sequence[File], choices: Choices, notes: Notes) -> RawGr
     if "cites" in by_extension and (len(grids) == 1 or "content" in by_extension):
         return read_linqs(by_extension["cites"], by_extension.get("content"))
     if "content" in by_extension:
-        raise refusal("only_nodes", by_extension["content"].name)
+        raise GatvizError(
+            "Add the .cites file that goes with {file}, which holds only nodes.",
+            file=by_extension["content"].name,
+        )
     return read_grids(grids, choices)

@@ -9,11 +9,15 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from gatviz.core.errors import refusal
-from gatviz.core.graph import UNLABELLED, Array, Features, Graph, build_graph
+from gatviz.core.arrays import Array, Features
+from gatviz.core.errors import GatvizError
+from gatviz.core.graph import Graph
+from gatviz.core.graph_building import build_graph
+from gatviz.core.graph_parts import UNLABELLED
 from gatviz.core.limits import check_limit
 from gatviz.core.task import TASKS
-from gatviz.messages import Message, Note, Notes
+from gatviz.messages import Message
+from gatviz.messages.notes import Note, Notes
 from gatviz.messages.quoting import some
 from gatviz.readers.columns import names
 from gatviz.readers.columns.assays import with_qualifiers
@@ -46,7 +50,7 @@ class Reading:
 
 def interpret(raw: RawGraph, choices: Choices) -> Reading:
     if not raw.ids:
-        raise refusal("no_nodes", raw.name)
+        raise GatvizError("{file} has no nodes.", file=raw.name)
     return _Interpreter(raw, choices).read()
 
 
@@ -60,7 +64,7 @@ class _Interpreter:
         self.notes = Notes(raw.notes)
         self.made = dict(raw.made)
         self.parts = dict(raw.ready)  # of the Graph
-        self.is_set = raw.members is not None
+        self.predicts_graphs = raw.members is not None
         self.nodes = self.examples = self._table(raw.nodes, len(raw.ids))
         if raw.members is not None:
             self.examples = self._table(raw.graph_table, raw.members[-1] + 1)
@@ -73,14 +77,18 @@ class _Interpreter:
         raw = self.raw
         for role in ("sender", "receiver", "id", "smiles"):
             if getattr(self.choices, role) and role not in raw.made:
-                raise refusal("no_table", raw.name, role=Message(role))
+                raise GatvizError(
+                    "{file} has no table with a {role} column to choose.",
+                    file=raw.name,
+                    role=Message(role),
+                )
         target_columns = self.chosen_targets()
-        given_split = self.examples.split(self.is_set)
+        given_split = self.examples.split(self.predicts_graphs)
         self.parts.setdefault("positions", self.nodes.positions())
-        smiles = self.name_graphs() if self.is_set else []
+        smiles = self.name_graphs() if self.predicts_graphs else []
         if target_columns is None:
             target_columns = self.found_targets()
-        node_names = raw.ids if self.is_set else self.nodes.names(raw.ids)
+        node_names = raw.ids if self.predicts_graphs else self.nodes.names(raw.ids)
         targets = self.targets(target_columns, node_names)
         features = self.features(targets.labels)
         edges = self.edges()
@@ -108,7 +116,7 @@ class _Interpreter:
         titles = list(self.examples.columns)
         edge_titles = list(self.raw.edge_columns)
         return self.raw.offered | {
-            "label": titles if self.is_set else [*titles, COMMUNITIES],
+            "label": titles if self.predicts_graphs else [*titles, COMMUNITIES],
             "task": list(TASKS),
             "name": [*titles, NONE],
             "split": [*titles, RANDOM, SCAFFOLD] if graph.smiles else [*titles, RANDOM],
@@ -139,7 +147,7 @@ class _Interpreter:
         wanted = self.choices.label
         if not wanted:
             return None
-        if wanted == COMMUNITIES and not self.is_set:
+        if wanted == COMMUNITIES and not self.predicts_graphs:
             return []
         columns = chosen_columns(list(self.examples.columns), wanted, self.file)
         self.examples.drop([*columns, *self.raw.target_columns])
@@ -154,11 +162,20 @@ class _Interpreter:
             columns = among_known_targets(table[known], self.file)
         else:
             table = table.drop(columns=names.drawing_style(table))
-            columns = find_targets(table, self.is_set, self.file)
+            columns = find_targets(table, self.predicts_graphs, self.file)
         if not columns and any(note.id == "unusable_labels" for note in self.notes):
-            raise refusal("labels_of_a_graph", self.file)
-        if self.is_set and not columns:
-            raise refusal("no_targets", self.file, items=some(table, 12) or Message("none"))
+            raise GatvizError(
+                "Give a list of graphs to learn a target for each graph, or choose communities"
+                " as the Target (`label`): the labels of {file} are not one for each node.",
+                file=self.file,
+            )
+        if self.predicts_graphs and not columns:
+            raise GatvizError(
+                "Add a column to learn, or name it as the Target column (`label`): {file} has"
+                " no column of targets. Its other columns are: {items}.",
+                file=self.file,
+                items=some(table, 12) or Message("none"),
+            )
         self.examples.drop([*columns, *known])
         return columns
 
@@ -176,11 +193,14 @@ class _Interpreter:
             self.notes.add("communities" if self.choices.label else "no_classes", method=method)
             targets = Targets("classes", labels, class_names)
         else:
-            raise refusal("which_target", self.file)
+            raise GatvizError(
+                "Choose a Target (`label`): {file} has no column that is clearly one.",
+                file=self.file,
+            )
         self.made["label"] = columns if len(columns) > 1 else next(iter(columns), COMMUNITIES)
         self.made["task"] = targets.task
         blanks = np.flatnonzero(targets.strata == UNLABELLED)
-        self.notes.add("no_target" if self.is_set else "unlabelled", blanks)
+        self.notes.add("no_target" if self.predicts_graphs else "unlabelled", blanks)
         return targets
 
     def features(self, labels: Array) -> Features:
@@ -189,13 +209,13 @@ class _Interpreter:
         if self.raw.features is not None and not substitute:
             encoded.add(self.ready_features(), [])
         forced = self.raw.type_columns if self.choices.features is None else list(table)
-        node_labels = np.full(len(table), UNLABELLED) if self.is_set else labels
+        node_labels = np.full(len(table), UNLABELLED) if self.predicts_graphs else labels
         encode_columns(
             encoded, table, node_labels, forced, MAX_NODE_CATEGORIES, self.file, self.notes
         )
         if substitute or not encoded.blocks:
             matrix, titles, kind = substitute_features(
-                substitute, self.adjacency(), self.notes, self.is_set
+                substitute, self.adjacency(), self.notes, self.predicts_graphs
             )
             encoded.add(matrix, titles)
             encoded.columns.append(kind)
@@ -214,7 +234,9 @@ class _Interpreter:
             self.nodes.drop(style)
             return self.nodes.table, None
         if "bonds" in self.raw.ready:
-            raise refusal("atom_features", self.raw.name)
+            raise GatvizError(
+                "{file}: atoms get their features from RDKit, not from columns.", file=self.raw.name
+            )
         wanted = [wanted] if isinstance(wanted, str) else wanted
         columns = self.nodes.columns
         asked = (kind for kind in SUBSTITUTES if kind in wanted and kind not in columns)
@@ -226,7 +248,12 @@ class _Interpreter:
         features: Any = self.raw.features
         size, name = len(self.raw.ids), self.raw.name
         if features.ndim != 2 or features.shape[0] != size or not features.shape[1]:
-            raise refusal("feature_shape", name, shape=features.shape, count=size)
+            raise GatvizError(
+                "{file}: its features have the shape {shape}, for {count:node|nodes}.",
+                file=name,
+                shape=features.shape,
+                count=size,
+            )
         check_limit("features", features.shape[1], name)
         check_limit("feature values", features.size, name)
         with np.errstate(over="ignore"):
@@ -268,7 +295,12 @@ class _Interpreter:
             self.made["weight"] = column
             self.notes.add("weights", column=repr(column))
         elif wanted:
-            raise refusal("weight_text", self.raw.name, column=column)
+            raise GatvizError(
+                "Choose another Edge weight (`weight`): in {file}, the weight column {column!r}"
+                " holds no numbers.",
+                file=self.raw.name,
+                column=column,
+            )
 
     def edge_features(self) -> None:
         wanted = self.choices.edge_features

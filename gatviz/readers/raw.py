@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gatviz.core.errors import refusal
-from gatviz.core.graph import Array, Features
+from gatviz.core.arrays import Array, Features
+from gatviz.core.errors import GatvizError
 from gatviz.core.limits import check_limit
-from gatviz.messages import Notes
+from gatviz.messages.notes import Notes
 from gatviz.messages.quoting import some
 from gatviz.readers.spelling import match_ids
 
@@ -76,7 +76,11 @@ def link(name: str, ids: list[str], senders: Any, receivers: Any, **rest: Any) -
     check_limit("edges", len(senders), name)
     known = pd.Index(ids, dtype="str")
     if known.has_duplicates:
-        raise refusal("ids_repeat", name, items=some(known[known.duplicated()].unique()))
+        raise GatvizError(
+            "{file} lists the node id {items} more than once.",
+            file=name,
+            items=some(known[known.duplicated()].unique()),
+        )
     ends = pd.concat([pd.Series(side, dtype="str") for side in (senders, receivers)])
     codes, named = pd.factorize(ends.take(np.arange(len(ends)).reshape(2, -1).T.ravel()))
     check_limit("nodes", len(named), name)
@@ -98,7 +102,7 @@ def from_records(
     ends = ([as_text(edge[side]) for edge in edges] for side in (0, 1))
     raw = link(name, [as_text(node) for node, _ in nodes], *ends, **rest)
     if "" in raw.ids:
-        raise refusal("no_id", name)
+        raise GatvizError("{file} has a node or an edge end with no id.", file=name)
     raw.nodes = _attribute_table(name, [attributes for _, attributes in nodes])
     raw.edge_columns = _attribute_table(name, [edge[2] for edge in edges])
     return raw
@@ -133,10 +137,13 @@ def numbered(name: str, size: int, edges: Array, first_id: int = 0, **rest: Any)
     """Nodes that have only their row numbers as ids."""
     check_limit("nodes", size, name)
     if edges.dtype.kind not in "iu" or edges.ndim != 2 or edges.shape[1] != 2:
-        raise refusal("not_pairs", name)
+        raise GatvizError("{file}: its edges must be pairs of whole node numbers.", file=name)
     if len(edges) and not 0 <= edges.min() <= edges.max() < size:
-        raise refusal(
-            "node_outside", name, node=edges[(edges < 0) | (edges >= size)][0], count=size
+        raise GatvizError(
+            "{file}: an edge names node {node}, but there are {count:,} nodes.",
+            file=name,
+            node=edges[(edges < 0) | (edges >= size)][0],
+            count=size,
         )
     ids = [str(first_id + at) for at in range(size)]
     return RawGraph(name, ids, edges.astype(np.int64), **rest)

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gatviz.core.graph import Array
-from gatviz.messages import Notes
+from gatviz.core.arrays import Array
+from gatviz.messages.notes import Notes
 
 
 def _normalized(texts: pd.Index, form: Any) -> pd.Index:

@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from gatviz.core.errors import refusal
-from gatviz.core.graph import TEST, TRAIN, Array, Graph
+from gatviz.core.arrays import Array
+from gatviz.core.errors import GatvizError
+from gatviz.core.graph import Graph
+from gatviz.core.graph_parts import TEST, TRAIN
 from gatviz.core.splits import (
     scaffold_split,
     set_split,
@@ -13,7 +15,7 @@ from gatviz.core.splits import (
     stratified_split,
     with_validation,
 )
-from gatviz.messages import Note, Notes
+from gatviz.messages.notes import Note, Notes
 from gatviz.readers.columns.given_split import GivenSplit
 from gatviz.readers.molecules.chemistry import copy_numbers, scaffold_numbers
 
@@ -22,10 +24,12 @@ def with_made_split(graph: Graph, kind: str) -> Graph:
     """`kind` is "random" or "scaffold"."""
     if kind == "scaffold":
         if not graph.smiles:
-            raise refusal("no_scaffolds", graph.name)
+            raise GatvizError(
+                "A scaffold split needs SMILES, which {file} does not have.", file=graph.name
+            )
         split = scaffold_split(scaffold_numbers(graph.smiles))
         note = Note("scaffold_split")
-    elif graph.is_set:
+    elif graph.predicts_graphs:
         split = set_split(_strata(graph), _copies(graph))
         note = Note("molecule_split" if graph.smiles else "set_split")
     else:

@@ -112,4 +112,4 @@ def has_outdated_link(facts: Facts) -> bool:
     link = facts.get("link")
     if not link or "layout" in facts:
         return False
-    return CATALOGUE[facts["graph"]].is_set or "edge_features:True" in link
+    return CATALOGUE[facts["graph"]].predicts_graphs or "edge_features:True" in link

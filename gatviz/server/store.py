@@ -23,7 +23,8 @@ from gatviz.core.archive import unpack, write_atomically
 from gatviz.core.errors import GatvizError, errors_about
 from gatviz.core.graph import Graph
 from gatviz.core.graph_file import graph_from, pack_with_graph
-from gatviz.messages import Message, from_json, to_json
+from gatviz.messages import Message
+from gatviz.messages.stored import from_json, to_json
 from gatviz.model.saved import Saved, saved_from_bytes
 from gatviz.server.owner import home_folder
 

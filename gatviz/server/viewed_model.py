@@ -2,41 +2,32 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
-
-from gatviz.core.attention import Attention, attention_of
+from gatviz.core.attention import Attention
 from gatviz.core.caching import cached_per_object
 from gatviz.datasets.setups import Setup
 from gatviz.messages import Message
-from gatviz.model.saved import Saved, graph_of, run_of
+from gatviz.model.saved import Saved
 from gatviz.model.training.run import Run
 from gatviz.readers.molecules.encoding import one_molecule
 
 
 @cached_per_object(3)
 def _at(saved: Saved, epoch: int) -> Saved:
-    if isinstance(saved, Run):
-        return saved.at(epoch)
-    return saved.timeline.at(epoch) if saved.timeline else saved
+    return saved.at(epoch)
 
 
 @cached_per_object(48)
 def _part(saved: Saved, item: int, smiles: str | None) -> Saved:
     if smiles is None:
-        return graph_of(saved, item)
-    run = run_of(
-        saved, Message("A new molecule needs the model's weights, which captured attention lacks.")
-    )
+        return saved.one_graph(item)
+    refusal = Message("A new molecule needs the model's weights, which captured attention lacks.")
+    run = saved.require_run(refusal)
     return run.on(one_molecule(smiles, run.graph))
 
 
 @cached_per_object(4)
 def _for_label(saved: Saved, label: int) -> Saved:
-    if isinstance(saved, Run):
-        return saved.for_label(label)
-    outputs = np.asarray(saved.outputs)[:, [label]]
-    graph = saved.graph.with_one_label(label)
-    return replace(saved, graph=graph, outputs=outputs, predictions=outputs > 0.5, timeline=None)
+    return saved.for_label(label)
 
 
 @dataclass(frozen=True)
@@ -54,11 +45,11 @@ class Model:
     @property
     def run(self) -> Run | None:
         """Captured attention comes without weights."""
-        return self.saved if isinstance(self.saved, Run) else None
+        return self.saved.run
 
     @property
     def attention(self) -> Attention:
-        return attention_of(self.saved)
+        return self.saved.attention()
 
     def at(self, epoch: int | None) -> "Model":
         if epoch is None:

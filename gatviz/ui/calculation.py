@@ -10,9 +10,10 @@ import streamlit as st
 
 from gatviz.core.graph import Graph
 from gatviz.figures.lit_step import lit_step
+from gatviz.lessons.formulas import FORMULAS, WITH_EDGE_FEATURES
 from gatviz.lessons.steps import build_step, input_row, number, shown_rows, step_keys, written_out
 from gatviz.lessons.text import load_text
-from gatviz.messages import catalogue, language, tr
+from gatviz.messages import language, tr
 from gatviz.model.probing.worked import Worked, work_out
 from gatviz.server.viewed_model import Model
 from gatviz.ui import selection, state, widgets
@@ -33,7 +34,11 @@ def explore_calculation(model: Model) -> None:
     layer = min(view["layer"], len(model.attention.layers) - 1)
     node, head = graph.find(view["node"]), selection.shown_head(model.attention)
     head = head if isinstance(head, int) else 0
-    where = load_text("calculation", language.get())("where", layer=layer, head=head)
+    where = tr(
+        "in layer {layer}, head {head}. Choose another node, layer or head above.",
+        layer=layer,
+        head=head,
+    )
     widgets.text(where, lead=graph.shown.nodes[node])
 
     def pick(names: dict[str, str]) -> str:
@@ -58,9 +63,9 @@ def calculation(
     show: Callable[[Callable[[], Any], str], None] = _show,
     is_large: bool = False,
 ) -> None:
-    say, spec = load_text("calculation", language.get()), worked.spec
-    key = pick({key: say.sections[key].split("\n")[0].lstrip("# ") for key in step_keys(worked)})
-    step = build_step(worked, key, graph, say)
+    text, spec = load_text("calculation", language.get()), worked.spec
+    key = pick({key: text.sections[key].split("\n")[0].lstrip("# ") for key in step_keys(worked)})
+    step = build_step(worked, key, graph)
     facts = {
         "inputs": f"{worked.h.shape[1]:,}",
         "width": spec.width,
@@ -74,16 +79,19 @@ def calculation(
     is_narrow = max(sum(map(len, row)) for row in step.rows) < 30
     numbers, drawing = st.columns(2 if is_large and is_narrow else [3, 2])
     with numbers:
-        formulas = catalogue("formulas") | (catalogue("edge_formulas") if spec.edge_inputs else {})
+        formulas = WITH_EDGE_FEATURES if spec.edge_inputs else FORMULAS
         if formula := formulas.get(key):
             st.latex(formula.replace("{activation}", str(facts["activation"])))
-        st.markdown(say(key, facts).partition("\n")[2], unsafe_allow_html=True)
+        st.markdown(text(key, facts).partition("\n")[2], unsafe_allow_html=True)
         widgets.table(step.header, step.rows, step.lit)
         if example := written_out(worked, key):
             widgets.text(example[1], lead=f"{graph.shown.nodes[example[0]]}:")
         if key == step_keys(worked)[-1]:
             widgets.text(
-                say("check", error=f"{abs(worked.output - worked.model_output).max():.0e}"),
+                tr(
+                    "The largest difference from the model's own output is {error}.",
+                    error=f"{abs(worked.output - worked.model_output).max():.0e}",
+                ),
                 style="quiet",
             )
     with drawing:
@@ -101,7 +109,7 @@ def calculation(
             18 if is_large else 14,
         )
         show(figure, "lit step")
-    if drawing.toggle(say("whole"), key="whole vectors"):
+    if drawing.toggle(tr("W, a and the whole vectors"), key="whole vectors"):
         _whole_vectors(worked, graph)
 
 

@@ -11,7 +11,7 @@ from gatviz.core.caching import cached_per_object
 from gatviz.drawing import drawing_data
 from gatviz.drawing.overview import centre_for
 from gatviz.drawing.script import asset, script
-from gatviz.messages import say, tr
+from gatviz.messages import tr
 from gatviz.server.routes import PLOTLY_URL, Published
 from gatviz.ui import state, widgets
 
@@ -78,7 +78,7 @@ def viewer(
     }
     _component()(key=key, data=data, on_report_change=on_report)
     if answered["missed"]:
-        widgets.text(say("not_found", text=answered["missed"]), style="error")
+        widgets.text(tr("No node matches “{text}”.", text=answered["missed"]), style="error")
         answered["missed"] = ""
 
 

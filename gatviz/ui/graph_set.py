@@ -6,10 +6,10 @@ import numpy as np
 import streamlit as st
 
 from gatviz.analysis.measures import disagreement_by_graph, most_telling_graph
+from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
 from gatviz.core.caching import cached_per_object
 from gatviz.core.errors import GatvizError
-from gatviz.core.graph import Array
 from gatviz.core.task import task_of
 from gatviz.drawing.drawing_data import is_whole
 from gatviz.messages import Message, tr

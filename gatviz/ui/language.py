@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from gatviz.messages import LANGUAGES, language, speaking, tr
+from gatviz.messages import LANGUAGES, language, on_screen, speaking, tr
 
 
 def _of_browser() -> str:
@@ -16,6 +16,7 @@ def _of_browser() -> str:
 def resume() -> None:
     """Every run of a page or a fragment starts in English."""
     language.set(st.session_state.language)
+    on_screen.set(True)
 
 
 def switch() -> None:
@@ -53,7 +54,7 @@ def later(make: Callable[[], Any]) -> Callable[[], Any]:
     code = language.get()
 
     def made() -> Any:
-        with speaking(code):
+        with speaking(code, to_screen=True):
             return make()
 
     return made

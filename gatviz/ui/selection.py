@@ -115,7 +115,7 @@ def model_bar(with_epoch: bool = False) -> Model | None:
     state.remember_selection()
     model = model.for_label(label_choice.chosen(model))
     whole, notice = model, ""
-    if model.saved.graph.is_set:
+    if model.saved.graph.predicts_graphs:
         model, notice = graph_set.chosen_part(whole)
     _fit_view_to(model.attention)
     epoch = view["epoch"] if with_epoch else None
@@ -174,7 +174,7 @@ def _fit_view_to(attention: Attention) -> None:
                 )
             )
     view["layer"] = min(view["layer"], len(attention.softmaxes) - 1)
-    view["scope"] = view["scope"] or ("graph" if attention.graph.is_set else "node")
+    view["scope"] = view["scope"] or ("graph" if attention.graph.predicts_graphs else "node")
     if view["head"] != "mean" and view["head"] >= max(each.heads for each in attention.softmaxes):
         view["head"] = 0
     epochs = frame_epochs(attention)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from gatviz.core.errors import GatvizError
-from gatviz.messages import TABLES, tr
+from gatviz.messages import Message, tr
 from gatviz.ui import state
 
 if TYPE_CHECKING:
@@ -19,11 +19,16 @@ CHART_CONFIG = {
     "showSendToCloud": False,
     "modeBarButtonsToRemove": ["zoom", "pan", "zoomIn", "zoomOut", "autoScale", "select", "lasso"],
 }
+TOOLBAR_WORDS = (
+    Message("Download plot as a PNG"),
+    Message("Reset axes"),
+    Message("Double-click to zoom back out"),
+)
 
 
 def _chart_config() -> dict[str, Any]:
     """Plotly looks its toolbar's words up by their English."""
-    words = {each: tr(each) for each in TABLES["words"]["plotly"]}
+    words = {each.template: str(each) for each in TOOLBAR_WORDS}
     return CHART_CONFIG | {"locale": "own", "locales": {"own": {"dictionary": words}}}
 
 

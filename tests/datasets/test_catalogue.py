@@ -3,7 +3,7 @@ import pytest
 
 import gatviz
 from gatviz import GatvizError
-from gatviz.core.graph import TEST, TRAIN, UNLABELLED, VALIDATION
+from gatviz.core.graph_parts import TEST, TRAIN, UNLABELLED, VALIDATION
 from gatviz.datasets.catalogue import CATALOGUE, SAMPLES
 from gatviz.figures.export import graph_tables
 from tests.support import ROOT

@@ -44,8 +44,8 @@ def test_a_lecturer_can_replace_one_file(tmp_path, monkeypatch):
 
 def test_the_steps_show_the_numbers_from_paper():
     run = paper_run()
-    worked, say = work_out(run, 2, 0, 0), load_text("calculation", "en")
-    leaky, normalise = (build_step(worked, key, run.graph, say) for key in ("leaky", "normalise"))
+    worked = work_out(run, 2, 0, 0)
+    leaky, normalise = (build_step(worked, key, run.graph) for key in ("leaky", "normalise"))
     assert leaky.rows[0] == ["A", "−1", "−1.5", "−2.5", "−0.5"]
     assert normalise.rows[2] == ["C (itself)", "1", "2.718", "0.482"]
     assert normalise.rows[-1] == ["Σ", "", "5.644", "1"]
@@ -58,8 +58,7 @@ def test_long_vectors_and_many_senders_are_shortened(kind, merge):
     worked = work_out(
         random_run(graph, LayerSpec(kind, 12, 40, merge)), graph.find("Valjean"), 0, 9
     )
-    say = load_text("calculation", "en")
-    steps = [build_step(worked, key, graph, say) for key in step_keys(worked)]
+    steps = [build_step(worked, key, graph) for key in step_keys(worked)]
     assert max(len(step.rows) for step in steps) <= 10
     assert max(len(cell) for step in steps for row in step.rows for cell in row) < 70
     assert steps[0].rows[-1][0] == "29 others"

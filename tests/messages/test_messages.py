@@ -8,18 +8,10 @@ import pytest
 import gatviz
 from gatviz.analysis.verdicts import model_verdict
 from gatviz.datasets.catalogue import CATALOGUE
-from gatviz.messages import (
-    LANGUAGES,
-    PLACEHOLDER,
-    TABLES,
-    Message,
-    Note,
-    catalogue,
-    from_json,
-    speaking,
-    to_json,
-    translations,
-)
+from gatviz.drawing.script import templates_in_script
+from gatviz.messages import LANGUAGES, PLACEHOLDER, Message, speaking, translations
+from gatviz.messages.notes import NOTES, Note
+from gatviz.messages.stored import from_json, to_json
 from gatviz.model.saved import saved_from_bytes
 from scripts.update_catalogue import template, worded_arguments
 from tests.support import ROOT
@@ -32,18 +24,28 @@ def test_a_note_is_text_with_an_id_and_agrees_in_number():
     assert (back, back.id, back.arguments) == (many, "merged_edges", {"count": 1200})
 
 
-def test_every_id_in_the_code_has_its_words():
-    def used(pattern, *endings):
-        paths = (path for end in endings for path in (ROOT / "gatviz").rglob(f"*.{end}"))
-        return {key for path in paths for key in re.findall(pattern, path.read_text("utf-8"))}
+def test_every_note_in_the_code_has_its_words():
+    code = "".join(path.read_text("utf-8") for path in (ROOT / "gatviz").rglob("*.py"))
+    used = set(re.findall(r'(?:Note|notes\.add|\.note)\(\s*"(\w+)"', code))
+    assert len(used) > 50
+    assert used <= NOTES.keys()
 
-    assert used(r'(?:Note|notes\.add|\.note)\(\s*"(\w+)"', "py") <= {
-        *catalogue("notes"),
-        *catalogue("doubts"),
-    }
-    assert used(r'refusal\(\s*"(\w+)"', "py") == set(catalogue("refusals"))
-    assert {"search", "kept"} & used(r'say\("(\w+)"', "js")
-    assert used(r'say\("(\w+)"', "js") <= set(catalogue("drawing"))
+
+def test_the_screen_has_no_keywords_and_no_python_quotes(write):
+    table = write(
+        "t.csv",
+        "smiles,it's,other\n" + "".join(f"{'C' * n},{n}.5,{n * n}.1\n" for n in range(1, 30)),
+    )
+    with pytest.raises(gatviz.GatvizError) as raised:
+        gatviz.load_graph(table)
+    ending = "in t.csv, these columns are equally good:"
+    assert str(raised.value) == f"""Choose a Target (`label`): {ending} "it's", 'other'."""
+    with speaking("en", to_screen=True):
+        assert str(raised.value) == f"Choose a Target: {ending} “it's”, “other”."
+        assert str(Message("{name}", name="x (`label`)")) == "x (`label`)"  # a user's own text
+    with speaking("ja", to_screen=True):
+        assert "「it's」、「other」" in str(raised.value)
+        assert "label" not in str(raised.value)
 
 
 def test_a_uniform_model_is_called_uniform():
@@ -67,7 +69,6 @@ def test_each_message_has_a_translation_with_its_placeholders(code):
     for text, translated in theirs.items():
         assert placeholders(translated) == placeholders(text), text
         assert translated.count("{") == len(PLACEHOLDER.findall(translated)), text
-        assert translated.count(" | ") == text.count(" | "), text
 
 
 def test_no_message_is_put_together_before_it_is_translated():
@@ -78,8 +79,8 @@ def test_no_message_is_put_together_before_it_is_translated():
 
 
 def test_the_viewers_words_use_only_what_its_script_can_fill():
-    with speaking("ja"):
-        texts = [*catalogue("drawing").values(), *TABLES["drawing"].values()]
+    english = templates_in_script()
+    texts = [*english, *(translations("ja")[each] for each in english)]
     found = {(quote, spec) for text in texts for _, quote, _, _, spec in PLACEHOLDER.findall(text)}
     assert found == {("", ""), ("", ",")}
 

@@ -15,7 +15,7 @@ from torch_geometric.data import Data
 
 import gatviz
 from gatviz import GatvizError
-from gatviz.core.graph import TEST, TRAIN, VALIDATION
+from gatviz.core.graph_parts import TEST, TRAIN, VALIDATION
 from gatviz.datasets.loading import read_uploads
 from gatviz.readers.columns.target_rules import GRAPH_RULES, NODE_RULES
 from gatviz.readers.raw import Choices
@@ -101,7 +101,7 @@ def test_a_name_with_a_space_never_shifts_a_value():
 )
 def test_nodes_whose_names_are_smiles_still_make_one_graph(text):
     graph = read(text)
-    assert (graph.is_set, graph.num_nodes) == (False, 4)
+    assert (graph.predicts_graphs, graph.num_nodes) == (False, 4)
 
 
 @pytest.mark.parametrize(

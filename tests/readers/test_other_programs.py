@@ -9,7 +9,7 @@ import pytest
 
 import gatviz
 from gatviz import GatvizError
-from gatviz.core.graph import TEST, TRAIN, VALIDATION
+from gatviz.core.graph_parts import TEST, TRAIN, VALIDATION
 
 PAIRS = [("a", "b"), ("b", "c"), ("c", "a"), ("c", "d"), ("d", "e"), ("e", "f")]
 NUMBERED = [tuple("abcdef".index(end) for end in pair) for pair in PAIRS]

@@ -14,7 +14,7 @@ from torch_geometric.utils import from_smiles
 
 import gatviz
 from gatviz import GatvizError
-from gatviz.core.graph import TEST, TRAIN
+from gatviz.core.graph_parts import TEST, TRAIN
 from tests.support import close, shared
 
 ROWS = [

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import gatviz
 from gatviz import GatvizError
-from gatviz.core.graph import TEST, TRAIN, VALIDATION
+from gatviz.core.graph_parts import TEST, TRAIN, VALIDATION
 from gatviz.core.splits import stratified_split
 from gatviz.datasets.loading import read_uploads
 from gatviz.readers.raw import Choices

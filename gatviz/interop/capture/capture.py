@@ -9,9 +9,9 @@ import numpy as np
 import torch
 from torch import nn
 
+from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention, LayerAttention
 from gatviz.core.errors import GatvizError, require_range
-from gatviz.core.graph import Array
 from gatviz.core.task import task_of
 from gatviz.interop.capture import nodes, reruns
 from gatviz.interop.capture.inputs import Call, forward_parameters
@@ -19,7 +19,7 @@ from gatviz.interop.capture.layers import is_chain, is_within, one_readout, read
 from gatviz.interop.capture.placing import NodeSet, Placer
 from gatviz.interop.capture.untouched import attributes_kept, evaluating, same_random_numbers
 from gatviz.interop.capture.watcher import Edit, Watcher
-from gatviz.messages import Note
+from gatviz.messages.notes import Note
 from gatviz.messages.quoting import some
 from gatviz.readers.networks.objects import to_numpy
 
@@ -137,7 +137,7 @@ def capture(
         }
         lone = replace(
             attention.graph,
-            members=None,
+            predicts_graphs=False,
             graph_names=(),
             kinds=None,
             kind_names=(),

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 import torch
 
+from gatviz.core.arrays import Array
 from gatviz.core.attention import LayerAttention
 from gatviz.core.errors import GatvizError
-from gatviz.core.graph import Array
 from gatviz.core.limits import check_limit
 from gatviz.interop.arrays import check_sums, sorting_order
 from gatviz.interop.capture.placing import NodeSet, Placed, Placer, UnreadError

@@ -8,14 +8,17 @@ import numpy as np
 import torch
 from scipy.special import bdtrc, logsumexp
 
+from gatviz.core.arrays import Array
 from gatviz.core.attention import LayerAttention
 from gatviz.core.errors import GatvizError
-from gatviz.core.graph import UNLABELLED, UNUSED, Array, Graph, numbered_ids
+from gatviz.core.graph import Graph
+from gatviz.core.graph_building import numbered_ids
+from gatviz.core.graph_parts import UNLABELLED, UNUSED
 from gatviz.core.task import task_of
 from gatviz.interop.arrays import graph_under, read_classes
 from gatviz.interop.capture.inputs import tensors_in
 from gatviz.interop.capture.placing import NodeSet
-from gatviz.messages import Note
+from gatviz.messages.notes import Note
 from gatviz.messages.quoting import some
 from gatviz.readers.networks.objects import to_numpy
 from gatviz.readers.raw import as_text
@@ -148,6 +151,7 @@ def as_set(
         graph,
         ids=graph.ids if is_numbered else numbered_ids(graph.ids, members),
         members=members,
+        predicts_graphs=True,
         graph_names=tuple(map(str, names))
         if np.shape(names) == (size,)
         else tuple(f"graph {at}" for at in range(size)),
@@ -172,7 +176,7 @@ def read_outputs(
     task, size = task_of(graph), len(graph.split)
     examples = graph.examples_in(UNUSED)
     rows = np.arange(size)
-    if graph.kinds is not None and not graph.is_set and len(examples):
+    if graph.kinds is not None and not graph.predicts_graphs and len(examples):
         rows = np.flatnonzero(graph.kinds == graph.kinds[examples[0]])
         output = (
             output.get(sets[graph.kinds[rows[0]]].name) if isinstance(output, Mapping) else output

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from gatviz.core.graph import Array
+from gatviz.core.arrays import Array
 from gatviz.interop.capture.inputs import Input
 from gatviz.interop.capture.watcher import Gather, Softmax
 from gatviz.readers.networks.objects import to_numpy

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from gatviz.core.arrays import Array
 from gatviz.core.attention import LayerAttention, Measured
 from gatviz.core.errors import GatvizError
-from gatviz.core.graph import Array
 from gatviz.interop.capture.watcher import Edit
 from gatviz.readers.networks.objects import to_numpy
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from gatviz.core.errors import refusal
-from gatviz.core.graph import Array
+from gatviz.core.arrays import Array
+from gatviz.core.errors import GatvizError
 from gatviz.interop.checkpoints.tensors import FoundLayer, Tensors
 
 # The dialect, the sender's vector, the receiver's vector, and the names that W has had.
@@ -44,7 +44,12 @@ def _gat_layers(tensors: Tensors, layer_type: str) -> Iterator[FoundLayer]:
                 if (w := tensors.maybe(f"{module}{name}.weight")) is not None
             ]
             if not copies or any(not np.array_equal(copies[0], copy) for copy in copies):
-                raise refusal("two_projections", repr(module[:-1]))
+                raise GatvizError(
+                    "Load the model in your own code and call gatviz.capture(model, x,"
+                    " edge_index). The layer {file} has no single projection for senders and"
+                    " receivers, so it cannot be rebuilt.",
+                    file=repr(module[:-1]),
+                )
             vectors = [tensors.take(module + name)[0] for name in (sender, receiver)]
             if dialect == "pytorch-GAT" and layer_type == "IMP2":
                 vectors.reverse()

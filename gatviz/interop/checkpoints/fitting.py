@@ -6,7 +6,8 @@ import numpy as np
 import torch
 from torch.nn.functional import cosine_similarity, cross_entropy
 
-from gatviz.core.graph import TRAIN, VALIDATION, Graph
+from gatviz.core.graph import Graph
+from gatviz.core.graph_parts import TRAIN, VALIDATION
 from gatviz.interop.checkpoints.rebuild import Rebuilt
 from gatviz.model.layers.network import forward
 from gatviz.model.layers.receptive_field import receptive_field

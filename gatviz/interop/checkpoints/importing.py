@@ -16,7 +16,8 @@ from gatviz.interop.checkpoints.dialects import DGL_TUTORIAL
 from gatviz.interop.checkpoints.inference import Inference
 from gatviz.interop.checkpoints.rebuild import Assumptions, Rebuilt, rebuild
 from gatviz.interop.checkpoints.tensors import Tensors, load_tensors
-from gatviz.messages import Message, Note, listed
+from gatviz.messages import Message, listed
+from gatviz.messages.notes import Note
 from gatviz.model.training.memory import check_memory
 from gatviz.model.training.run import Run
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from gatviz.core.errors import AssumptionNeededError, refusal
+from gatviz.core.errors import AssumptionNeededError, GatvizError
 from gatviz.core.graph import Graph
 from gatviz.interop.checkpoints.dialects import DGL_TUTORIAL
 from gatviz.interop.checkpoints.fitting import (
@@ -21,7 +21,8 @@ from gatviz.interop.checkpoints.inputs import (
 )
 from gatviz.interop.checkpoints.rebuild import Assumptions, Rebuilt, rebuild
 from gatviz.interop.checkpoints.tensors import Tensors
-from gatviz.messages import Message, Note, listed
+from gatviz.messages import Message, listed
+from gatviz.messages.notes import Note
 
 Choice = dict[str, Any]  # some of the Assumptions
 CLEARLY_BETTER, FAR_BETTER = 0.9, 0.3
@@ -94,14 +95,26 @@ class Inference:
         if self.assumed.repeated_edges != "merged":
             count = repeats[0].arguments["count"]
             raise self._ask(
-                "repeated_edges", refusal("repeated_edges", self.graph.name, count=count)
+                "repeated_edges",
+                GatvizError(
+                    "If the model was trained without repeats, set Repeated edges"
+                    " (`repeated_edges`) to merged; otherwise call gatviz.capture(model, x,"
+                    " edge_index). {file} lists {count:edge|edges} again, which gatviz merges"
+                    " and PyG and DGL count twice.",
+                    file=self.graph.name,
+                    count=count,
+                ),
             )
         return {"repeated_edges": Note("trained_merged")}
 
     def _features(self) -> dict[str, Note]:
         is_from_table = any(note.id == "scaled" for note in self.graph.notes)
         if is_from_table and self.graph.feature_scaling is None and not self.assumed.scaling:
-            raise refusal("own_values_lost", self.graph.name)
+            raise GatvizError(
+                "Open the files of {file} again under Your graph: this copy has only"
+                " standardised features, and the model may need the file's own values.",
+                file=self.graph.name,
+            )
         choices = {how: {"normalize": how, "scaling": "none"} for how in ("none", "row")}
         if is_from_table:
             choices |= {how: {"normalize": "none", "scaling": how} for how in SCALINGS[1:]}
@@ -178,7 +191,14 @@ class Inference:
             activation = "elu"
             why = Message("as in {dialect}", dialect=Message(dialect))
         if activation is None:
-            raise self._ask("activation", refusal("which_activation", self.name))
+            raise self._ask(
+                "activation",
+                GatvizError(
+                    "Choose the Activation (`activation`) between the layers of {file}, such as"
+                    " relu or elu: weights do not record it, and the training labels cannot tell.",
+                    file=self.name,
+                ),
+            )
         self.assumed = replace(self.assumed, activation=activation)
         return why
 

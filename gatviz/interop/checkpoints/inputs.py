@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from gatviz.core.graph import Array, Features, Graph, compact
+from gatviz.core.arrays import Array, Features, compact
+from gatviz.core.graph import Graph
 
 # As the file has them; every column standardised; all but the 0/1 ones, as loading does; every
 # column from 0 to 1; and log(1 + x).

@@ -6,8 +6,9 @@ from itertools import combinations, islice, pairwise, permutations
 
 import numpy as np
 
-from gatviz.core.errors import GatvizError, refusal, require_choice
-from gatviz.core.graph import Array, Graph
+from gatviz.core.arrays import Array
+from gatviz.core.errors import GatvizError, require_choice
+from gatviz.core.graph import Graph
 from gatviz.core.spec import ACTIVATIONS, NORMALIZATIONS, LayerSpec, ModelSpec
 from gatviz.interop.checkpoints.dialects import find_layers, identity_residual
 from gatviz.interop.checkpoints.inputs import SCALINGS
@@ -67,13 +68,24 @@ class Rebuilt:
 
 
 def rebuild(tensors: Tensors, graph: Graph, assume: Assumptions, name: str) -> Rebuilt:
-    if graph.is_set or graph.task != "classes":
-        raise refusal("not_classifier", name)
+    if graph.predicts_graphs or graph.task != "classes":
+        raise GatvizError(
+            "Load the model in your own code and call gatviz.capture(model, x, edge_index)."
+            " {file} is not rebuilt on this graph: only a node classifier can be rebuilt from"
+            " its weights.",
+            file=name,
+        )
     tensors = replace(tensors, unused=dict(tensors.unused))  # placing a tensor removes it
     saved_order = list(tensors.unused)
     found = {layer.module: layer for layer in find_layers(tensors, assume.layer_type or "IMP3")}
     if not found:
-        raise refusal("no_attention", name, items=some(saved_order, 8))
+        raise GatvizError(
+            "Load the model in your own code and call gatviz.capture(model, x, edge_index)."
+            " {file} has no attention layer of a kind that gatviz knows; its weights are"
+            " {items}.",
+            file=name,
+            items=some(saved_order, 8),
+        )
     layers = _chained([found[module] for module in in_running_order(found, saved_order)], graph)
     others = in_running_order(tensors.modules_with("weight"), saved_order)
     readout = _take_readout(tensors, others, layers[-1])
@@ -96,36 +108,61 @@ def rebuild(tensors: Tensors, graph: Graph, assume: Assumptions, name: str) -> R
             f"{index}.{key}": np.array(value, np.float32, order="C") for key, value in own.items()
         }
     if tensors.unused:
-        raise refusal("extra_weights", name, items=some(tensors.unused, 40))
+        raise GatvizError(
+            "Load the model in your own code and call gatviz.capture(model, x, edge_index)."
+            " Pooling and extra layers cannot be rebuilt from weights alone, and {file} has"
+            " weights that are not part of a plain stack of attention layers: {items}.",
+            file=name,
+            items=some(tensors.unused, 40),
+        )
     if layers[0].inputs != graph.num_features:
-        raise refusal(
-            "other_features",
-            name,
+        raise GatvizError(
+            "Choose the graph that it was trained on: {file} expects {expected:,} features for"
+            " each node, but {graph} has {count:,}.",
+            file=name,
             expected=layers[0].inputs,
             graph=graph.name,
             count=graph.num_features,
         )
     if odd_edges := {spec.edge_inputs for spec in specs} - {0, graph.num_edge_features}:
-        raise refusal(
-            "other_edge_features",
-            name,
+        raise GatvizError(
+            "Choose the graph that it was trained on, or call gatviz.capture in your own code:"
+            " {file} expects {expected:edge feature|edge features}, but {graph} has {count}.",
+            file=name,
             expected=min(odd_edges),
             graph=graph.name,
             count=graph.num_edge_features,
         )
     for spec, layer, outputs in zip(specs[:-1], layers[1:], wanted, strict=False):
         if spec.outputs != outputs:
-            raise refusal(
-                "layers_misfit", name, layer=layer.module[:-1], inputs=outputs, outputs=spec.outputs
+            raise GatvizError(
+                "Load the model in your own code and call gatviz.capture(model, x, edge_index)."
+                " In {file}, {layer!r} takes {inputs} inputs, but the layer before it gives"
+                " {outputs}.",
+                file=name,
+                layer=layer.module[:-1],
+                inputs=outputs,
+                outputs=spec.outputs,
             )
     classes = len(readout["readout.bias"]) if readout else specs[-1].outputs
     if classes != graph.num_classes:
-        raise refusal(
-            "other_classes", name, outputs=classes, graph=graph.name, count=graph.num_classes
+        raise GatvizError(
+            "Choose the graph that it was trained on or, if it is no node classifier, call"
+            " gatviz.capture in your own code: {file} gives {outputs} outputs, but {graph} has"
+            " {count} classes.",
+            file=name,
+            outputs=classes,
+            graph=graph.name,
+            count=graph.num_classes,
         )
     model = ModelSpec(graph.num_features, classes, tuple(specs), bool(readout))
     if odd := [key for key, shape in model.shapes().items() if weights[key].shape != shape]:
-        raise refusal("odd_shapes", name, items=some(odd))
+        raise GatvizError(
+            "Load the model in your own code and call gatviz.capture(model, x, edge_index). In"
+            " {file}, the shapes of {items} do not fit their layers.",
+            file=name,
+            items=some(odd),
+        )
     return Rebuilt(model, weights, layers, norm_after)
 
 

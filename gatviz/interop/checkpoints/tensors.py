@@ -14,8 +14,8 @@ import numpy as np
 import torch
 
 from gatviz.core.archive import open_zip
-from gatviz.core.errors import errors_about, refusal
-from gatviz.core.graph import Array
+from gatviz.core.arrays import Array
+from gatviz.core.errors import GatvizError, errors_about
 from gatviz.core.limits import check_limit
 from gatviz.messages import Message
 
@@ -104,7 +104,11 @@ def load_tensors(data: bytes, name: str) -> Tensors:
         if zipfile.is_zipfile(io.BytesIO(data)):
             with open_zip(data, name) as archive:
                 if any(member.endswith("constants.pkl") for member in archive.namelist()):
-                    raise refusal("torchscript", name)
+                    raise GatvizError(
+                        "Save model.state_dict() instead: {file} is a TorchScript program,"
+                        " which gatviz never runs.",
+                        file=name,
+                    )
         try:
             stand_ins: list[Any] = [(_Unread, each) for each in _HARMLESS]
             with (
@@ -115,13 +119,27 @@ def load_tensors(data: bytes, name: str) -> Tensors:
                 content = torch.load(io.BytesIO(data), map_location="cpu", weights_only=True)
         except pickle.UnpicklingError as error:
             if re.search(r"Unsupported operand 149\b", str(error)):  # FRAME, from protocol 4
-                raise refusal("protocol", name) from error
+                raise GatvizError(
+                    "Save {file} again without pickle_protocol: torch reads protocols from 4"
+                    " only by running the file's code.",
+                    file=name,
+                ) from error
             if not (found := re.search(r"GLOBAL (\S+)", str(error))):
                 raise ValueError(Message("torch cannot read it")) from error
-            raise refusal("pickled_object", name, kind=found[1][:80]) from error
+            raise GatvizError(
+                "Save only the weights, with torch.save(model.state_dict(), path), or call"
+                " gatviz.capture in your own code. {file} holds a pickled object ({kind}), such"
+                " as a whole model, and opening that could run code.",
+                file=name,
+                kind=found[1][:80],
+            ) from error
         state = _find_state(content)
         if state is None:
-            raise refusal("no_weights", name)
+            raise GatvizError(
+                "Save the weights with torch.save(model.state_dict(), path): {file} holds no"
+                " dictionary of weights.",
+                file=name,
+            )
         weights = {
             str(key): value for key, value in state.items() if isinstance(value, torch.Tensor)
         }
@@ -131,9 +149,16 @@ def load_tensors(data: bytes, name: str) -> Tensors:
             for key, tensor in weights.items()
         }
         if len(arrays) < len(weights):
-            raise refusal("two_models", name)
+            raise GatvizError(
+                "Save one state_dict alone: {file} holds more than one copy of the model.",
+                file=name,
+            )
         if broken := [key for key, array in arrays.items() if not np.isfinite(array).all()]:
-            raise refusal("diverged", name, weights=broken[0])
+            raise GatvizError(
+                "{file}: the weights {weights!r} are not finite numbers; training had diverged.",
+                file=name,
+                weights=broken[0],
+            )
         return Tensors(arrays, content)
 
 

@@ -5,7 +5,7 @@ from collections import OrderedDict
 import numpy as np
 import torch
 
-from gatviz.core.graph import Array
+from gatviz.core.arrays import Array
 from gatviz.model.layers.layer import NORM_EPSILON
 from gatviz.model.layers.network import layer_weights
 from gatviz.model.training.run import Run

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import leaky_relu_
 
-from gatviz.core.graph import Array
+from gatviz.core.arrays import Array
 
 # Work on [edge, head, feature] goes in chunks that stay in the cache, but are worth a call each.
 CHUNKS, MIN_CHUNK_VALUES, MAX_CHUNK_VALUES = 8, 1 << 16, 1 << 18

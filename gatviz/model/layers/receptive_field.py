@@ -7,7 +7,8 @@ import torch
 from scipy import sparse
 from torch import Tensor
 
-from gatviz.core.graph import Array, Features, Graph, edges_into, ranges
+from gatviz.core.arrays import Array, Features, edges_into, ranges
+from gatviz.core.graph import Graph
 from gatviz.core.spec import ModelSpec
 from gatviz.model.layers.edges import Edges, aggregate
 
@@ -64,7 +65,7 @@ def receptive_field(
     graph: Graph, spec: ModelSpec, targets: Array | None = None, device: torch.device = CPU
 ) -> Field:
     """Exactly what the outputs of `targets` (default: all examples) are computed from."""
-    if graph.is_set:
+    if graph.predicts_graphs:
         graphs = np.arange(graph.num_graphs) if targets is None else targets
         return _field_of_graphs(graph, spec, graphs, device)
     has_graph_norm = any(layer.norm == "graph" for layer in spec.layers)  # which reads every node
@@ -115,9 +116,10 @@ def _edge_list(graph: Graph, has_loops: bool) -> EdgeList:
 
 
 def _whole_block(nodes: Array, listed: EdgeList, device: torch.device) -> Block:
-    chosen, sender_rows, receiver_rows = edges_into(nodes, listed.senders, listed.receivers)
+    inner = edges_into(nodes, listed.senders, listed.receivers)
+    chosen = inner.rows
     shape = len(nodes), len(nodes)
-    edges = Edges(sender_rows, receiver_rows, shape, device, listed.features_of(chosen))
+    edges = Edges(inner.senders, inner.receivers, shape, device, listed.features_of(chosen))
     is_everything = len(chosen) == len(listed.senders) and (np.diff(chosen) == 1).all()
     if is_everything:  # shared with the graph, not copied for each pass
         return Block(edges, listed.senders, listed.receivers)

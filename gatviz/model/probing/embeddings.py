@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gatviz.core.graph import Array
+from gatviz.core.arrays import Array
 from gatviz.model.training.run import Run
 
 

@@ -8,8 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
-from gatviz.core.graph import TEST, Array
+from gatviz.core.graph_parts import TEST
 from gatviz.messages import tr
 from gatviz.model.layers.edges import Edges, softmax_by_receiver
 from gatviz.model.layers.layer import Normaliser

@@ -6,9 +6,9 @@ import numpy as np
 import torch
 from scipy import sparse
 
+from gatviz.core.arrays import Array, Features
 from gatviz.core.caching import cached_per_object
 from gatviz.core.errors import require_range
-from gatviz.core.graph import Array, Features
 from gatviz.core.spec import LayerSpec
 from gatviz.model.layers.layer import ACTIVATION_FUNCTIONS, NORM_EPSILON
 from gatviz.model.layers.network import layer_weights

@@ -10,8 +10,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from gatviz.core.arrays import Array
 from gatviz.core.errors import GatvizError, errors_about, require_choice
-from gatviz.core.graph import TRAIN, VALIDATION, Array, Graph
+from gatviz.core.graph import Graph
+from gatviz.core.graph_parts import TRAIN, VALIDATION
 from gatviz.core.recipe import PRESETS, Recipe
 from gatviz.core.task import Task, task_of
 from gatviz.datasets.catalogue import default_recipe
@@ -128,9 +130,9 @@ class Trainer:
         validation = graph.examples_in(VALIDATION)
         self.validation_batch = self._batch(validation if len(validation) else self.training)
         # One graph is one batch, which is laid out once. A set is shuffled for each epoch.
-        self.only_batch = None if graph.is_set else self._batch(self.training)
+        self.only_batch = None if graph.predicts_graphs else self._batch(self.training)
         self.steps_per_epoch = 1
-        if graph.is_set:
+        if graph.predicts_graphs:
             self.steps_per_epoch = math.ceil(len(self.training) / recipe.batch_size)
 
     def _batch(self, examples: Array) -> Batch:
@@ -193,7 +195,6 @@ def _ignore_unseen_features(weights: dict[str, Tensor], graph: Graph) -> None:
 
     They never get a gradient, so their random start would sway a new molecule's prediction.
     """
-    assert graph.members is not None
     is_trained_on = np.isin(graph.members, graph.examples_in(TRAIN))
     of_atoms = abs(graph.features[np.flatnonzero(is_trained_on)]).sum(axis=0) == 0
     bond_features = (
@@ -287,7 +288,7 @@ class Training:
                 return
 
     def _check_loss(self, row: HistoryRow, epoch: int) -> None:
-        is_before_any_step = epoch == 1 and not self.graph.is_set
+        is_before_any_step = epoch == 1 and not self.graph.predicts_graphs
         if is_before_any_step and not row.train_loss < DIVERGED_LOSS:
             raise GatvizError(
                 "Scale the features, or set Normalise features (`normalize`) to row: they are so"

@@ -33,7 +33,7 @@ def estimate_bytes(graph: Graph, spec: ModelSpec, training: bool = True) -> int:
         total += edges * (PER_EDGE + PER_EDGE_AND_HEAD * layer.heads)
         total += graph.num_nodes * layer.heads * layer.width * PER_NODE_AND_FEATURE
     # A set trains in batches, so its peak is the one pass over all of it.
-    return total if training and not graph.is_set else total // TRAINING_OVER_ONE_PASS
+    return total if training and not graph.predicts_graphs else total // TRAINING_OVER_ONE_PASS
 
 
 def free_memory() -> int:

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.optim.adam import adam
 
-from gatviz.core.graph import Array
+from gatviz.core.arrays import Array
 
 Flat = TypeVar("Flat", Tensor, Array)
 

@@ -10,15 +10,17 @@ import numpy as np
 import torch
 
 from gatviz.core.archive import Archive, expect, write_atomically
+from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention, LayerAttention, Timeline, readout_layer
 from gatviz.core.errors import GatvizError, require_choice
-from gatviz.core.graph import Array, Graph
+from gatviz.core.graph import Graph
 from gatviz.core.graph_file import graph_from, note_from, pack_with_graph, stored_notes
 from gatviz.core.predictions import prediction_frame
 from gatviz.core.recipe import Recipe
 from gatviz.core.spec import LayerSpec, ModelSpec
 from gatviz.core.task import Classes, Labels, LopsidedClasses, Task, task_of
-from gatviz.messages import Message, Note
+from gatviz.messages import Message
+from gatviz.messages.notes import Note
 from gatviz.model.layers.network import Edit, Forward, forward
 from gatviz.model.layers.receptive_field import Field, receptive_field
 from gatviz.model.training.memory import check_memory
@@ -98,7 +100,8 @@ class Run:
     def _final(self) -> Attention:
         attention = self.observe()
         about = self.spec.describe()
-        is_lone_member = self.graph.is_set and self.graph.num_graphs == 1  # which has no score
+        # One graph out of a set has no score.
+        is_lone_member = self.graph.predicts_graphs and self.graph.num_graphs == 1
         if not is_lone_member:
             about += f"; {self._describe(np.asarray(attention.outputs))}"
         return replace(attention, about=about, timeline=self._timeline(), name=self.name)
@@ -123,6 +126,21 @@ class Run:
     def on(self, graph: Graph) -> "Run":
         """The same model on other graphs of its kind."""
         return replace(self, graph=graph)
+
+    @property
+    def run(self) -> "Run":
+        """Itself, where an Attention in its place has None."""
+        return self
+
+    def require_run(self, refusal: str) -> "Run":
+        """Itself, where an Attention in its place raises the refusal."""
+        return self
+
+    def one_graph(self, position: int) -> "Run":
+        """The same model on one graph of its set."""
+        if self.graph.num_graphs == 1:
+            return self
+        return self.on(self.graph.subset(np.array([position])))
 
     def for_label(self, label: int) -> "Run":
         """Of yes/no labels, the same model with that label as its only output."""
@@ -289,8 +307,8 @@ def _check_run(run: Run) -> None:
     expect(spec.edge_means in (0, graph.num_edge_features), "the model")
     expect((spec.features, spec.classes) == (graph.num_features, run.task.width), "the model")
     expect(all(layer.edge_inputs in (0, graph.num_edge_features) for layer in layers), "a layer")
-    expect(graph.is_set == (spec.pooling != "none"), "the read-out")
-    expect(spec.readout or not graph.is_set, "the read-out")
+    expect(graph.predicts_graphs == (spec.pooling != "none"), "the read-out")
+    expect(spec.readout or not graph.predicts_graphs, "the read-out")
     expect(np.isfinite([spec.target_mean, spec.target_scale]).all(), "the target's scale")
     expect(layers and (spec.readout or layers[-1].outputs == spec.classes), "the output layer")
     expect(run.history.shape == (run.epochs, len(HISTORY_COLUMNS)), "the history")

@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from gatviz.core.graph import Array
-from gatviz.messages import Notes
+from gatviz.core.arrays import Array
+from gatviz.messages.notes import Notes
 from gatviz.readers.columns import names
 from gatviz.readers.columns.targets import Targets
 from gatviz.readers.columns.values import UNIT_PREFIXES

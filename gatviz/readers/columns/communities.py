@@ -3,7 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from gatviz.core.graph import UNLABELLED, Array
+from gatviz.core.arrays import Array
+from gatviz.core.graph_parts import UNLABELLED
 from gatviz.messages import Message
 
 MAX_COMMUNITIES, MAX_LOUVAIN_LINKS = 12, 60_000

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from gatviz.core.errors import refusal
-from gatviz.core.graph import Array, Features
+from gatviz.core.arrays import Array, Features
+from gatviz.core.errors import GatvizError
 from gatviz.core.limits import check_limit
-from gatviz.messages import Notes
+from gatviz.messages.notes import Notes
 from gatviz.readers.columns import names
 from gatviz.readers.columns.kinds import MOSTLY
 from gatviz.readers.columns.values import ambiguous_number, categories, censored, numbers
@@ -67,7 +67,7 @@ def encode_columns(
         if is_numeric and (unclear := ambiguous_number(column)):
             notes.add("left_unclear", [title], value=repr(unclear))
             if title in forced:
-                raise refusal("said", file, note=notes[-1])
+                raise GatvizError("{file}: {note}", file=file, note=notes[-1])
             continue
         reason = _reason_to_skip(title, codes, len(levels), values if is_numeric else None, labels)
         if not reason and not is_numeric and len(levels) > max_categories:
@@ -141,13 +141,13 @@ def _standardised(values: Array) -> tuple[Array, tuple[float, float]]:
 
 
 def substitute_features(
-    kind: str | None, adjacency: sparse.csr_array, notes: Notes, is_set: bool
+    kind: str | None, adjacency: sparse.csr_array, notes: Notes, predicts_graphs: bool
 ) -> tuple[Features, list[str], str]:
     """Identity or structural features, with their names and the kind that was used."""
     size = adjacency.shape[0]
     if not kind:
         notes.add("no_features")
-        kind = "identity" if size <= MAX_IDENTITY and not is_set else "structural"
+        kind = "identity" if size <= MAX_IDENTITY and not predicts_graphs else "structural"
     notes.add(kind, count=size)
     if kind == "identity":
         return sparse.eye_array(size), [], "identity"

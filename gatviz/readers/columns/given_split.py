@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from gatviz.core.errors import refusal
-from gatviz.core.graph import TEST, TRAIN, UNUSED, VALIDATION, Array
+from gatviz.core.arrays import Array
+from gatviz.core.errors import GatvizError
+from gatviz.core.graph_parts import TEST, TRAIN, UNUSED, VALIDATION
 from gatviz.messages.quoting import some
 from gatviz.readers.columns import names
 from gatviz.readers.columns.values import flags, numbers
@@ -32,10 +33,10 @@ class GivenSplit:
     test_fold: int | None = None
 
 
-def find_split(table: pd.DataFrame, is_set: bool, file: str) -> GivenSplit | None:
+def find_split(table: pd.DataFrame, predicts_graphs: bool, file: str) -> GivenSplit | None:
     for title, cells in table.items():
         # Among people, Training and Testing are departments as well.
-        may_be_split = is_set or names.words(str(title)) & names.SPLIT_HINTS
+        may_be_split = predicts_graphs or names.words(str(title)) & names.SPLIT_HINTS
         if may_be_split and _holds_split_words(str(title), cells):
             return _from_words(str(title), cells, file)
     if marked := _from_marks(table):
@@ -89,7 +90,13 @@ def _from_words(title: str, cells: pd.Series, file: str) -> GivenSplit:
     codes, words = pd.factorize(cells, use_na_sentinel=False)
     parts = [_part(word) for word in words]
     if odd := [word for word, part in zip(words, parts, strict=True) if part is None]:
-        raise refusal("split_words", file, column=title, items=some(odd))
+        raise GatvizError(
+            "Choose another Split (`split`), or write train, validation, test or nothing: in"
+            " {file}, the split column {column!r} holds {items}.",
+            file=file,
+            column=title,
+            items=some(odd),
+        )
     split = np.array(parts, np.int8)[codes]
     is_blank = np.array([pd.isna(word) or word == "" for word in words])[codes]
     return _completed([title], split, is_blank)

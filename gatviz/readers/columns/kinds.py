@@ -5,7 +5,7 @@ from enum import Enum, auto
 import numpy as np
 import pandas as pd
 
-from gatviz.core.graph import Array
+from gatviz.core.arrays import Array
 from gatviz.readers.columns import names
 from gatviz.readers.columns.values import categories, flags, numbers
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import Any
 
-from gatviz.core.errors import refusal
+from gatviz.core.errors import GatvizError
 from gatviz.messages import Message
 from gatviz.messages.quoting import some
 
@@ -154,5 +154,11 @@ def find(columns: Collection[str], wanted: str | None) -> str | None:
 def named(columns: Collection[str], wanted: str, role: str, file: str) -> str:
     if not (found := find(columns, wanted)):
         offer = some(columns, 12) or Message("none")
-        raise refusal("no_column", file, column=wanted, role=Message(role), items=offer)
+        raise GatvizError(
+            "{file} has no column {column!r} to use as the {role}. Its columns are {items}.",
+            file=file,
+            column=wanted,
+            role=Message(role),
+            items=offer,
+        )
     return found

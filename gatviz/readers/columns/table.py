@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gatviz.core.graph import Array
-from gatviz.messages import Notes
+from gatviz.core.arrays import Array
+from gatviz.messages.notes import Notes
 from gatviz.readers.columns import names
 from gatviz.readers.columns.given_split import GivenSplit, find_split, mark_columns, read_split
 from gatviz.readers.columns.values import numbers
@@ -44,12 +44,12 @@ class ColumnTable:
     def drop(self, columns: list[str]) -> None:
         self.table = self.table.drop(columns=columns, errors="ignore") if columns else self.table
 
-    def split(self, is_set: bool) -> GivenSplit | None:
+    def split(self, predicts_graphs: bool) -> GivenSplit | None:
         """The file's own split, unless the user asks for another. Its columns are not learned."""
         if chosen := self.take("split"):
             given: GivenSplit | None = read_split(self.columns, chosen, self.file)
         else:
-            given = find_split(self.table, is_set, self.file)
+            given = find_split(self.table, predicts_graphs, self.file)
         self.drop([*mark_columns(self.table), *(given.columns if given else ())])
         if given is None or (self.choices.split and not chosen):
             self.made["split"] = self.choices.split or RANDOM

@@ -165,18 +165,18 @@ NODE_RULES = (
 )
 
 
-def find_targets(table: pd.DataFrame, is_set: bool, file: str) -> list[str]:
+def find_targets(table: pd.DataFrame, predicts_graphs: bool, file: str) -> list[str]:
     """The target's column, or a set's yes/no labels; none if no rule fits."""
     columns = [Column(cells) for _, cells in table.items()]
-    if is_set:
+    if predicts_graphs:
         results = [column for column in columns if not column.words & names.ABOUT_A_MEASUREMENT]
         # Alone, even a temperature is what was measured.
         columns = results if _anything_to_learn(results) else columns
     else:
         columns = [column for column in columns if not names.is_left_by_a_program(column.title)]
-    for rule in GRAPH_RULES if is_set else NODE_RULES:
+    for rule in GRAPH_RULES if predicts_graphs else NODE_RULES:
         if found := rule.choose(columns):
-            return _one_target(found, is_set, file)
+            return _one_target(found, predicts_graphs, file)
     return []
 
 

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from gatviz.core.errors import refusal, require_choice
-from gatviz.core.graph import UNLABELLED, Array
+from gatviz.core.arrays import Array
+from gatviz.core.errors import GatvizError, require_choice
+from gatviz.core.graph_parts import UNLABELLED
 from gatviz.core.limits import check_limit
 from gatviz.core.splits import strata_of
 from gatviz.core.task import TASKS
-from gatviz.messages import Message, Notes
+from gatviz.messages import Message
+from gatviz.messages.notes import Notes
 from gatviz.messages.quoting import some
 from gatviz.readers.columns import names
 from gatviz.readers.columns.kinds import is_quantity
@@ -70,7 +72,12 @@ def read_targets(
     if len(table.columns) > 1:
         if task == "classes" and (marks := _one_hot(table)) is not None:
             return _classes_from_one_hot(marks, list(table), notes)
-        raise refusal("one_target", file, task=Message(task), items=some(table))
+        raise GatvizError(
+            "{file}: {task} need one target column, not {items}.",
+            file=file,
+            task=Message(task),
+            items=some(table),
+        )
     if task == "number":
         return _number(table.iloc[:, 0], file, notes)
     return _classes(table.iloc[:, 0], is_array, file, notes)
@@ -137,7 +144,12 @@ def _labels(table: pd.DataFrame, file: str, notes: Notes) -> Targets:
     check_limit("classes", len(table.columns), file)
     columns = {title: flags(cells) for title, cells in table.items()}
     if odd := [title for title, each in columns.items() if each is None]:
-        raise refusal("not_flags", file, items=some(odd))
+        raise GatvizError(
+            "Choose one Target, or only yes/no columns. In {file}, several targets must each be"
+            " yes/no (1, 0 or blank), and {items} holds something else.",
+            file=file,
+            items=some(odd),
+        )
     values = np.column_stack([each for each in columns.values() if each is not None])
     notes.add("label_columns", items=some(table), count=int(np.isnan(values).sum()))
     return Targets.of_values("labels", values, list(table))
@@ -147,9 +159,20 @@ def _number(column: pd.Series, file: str, notes: Notes) -> Targets:
     title = str(column.name)
     values, unreadable = numbers(column)
     if np.isnan(values).all():
-        raise refusal("target_text", file, column=title)
+        raise GatvizError(
+            "Choose another Target (`label`): in {file}, the target column {column!r} holds no"
+            " numbers.",
+            file=file,
+            column=title,
+        )
     if unclear := ambiguous_number(column):
-        raise refusal("unclear_target", file, value=unclear, column=title)
+        raise GatvizError(
+            "Save {file} without commas in its numbers: {value!r} in the target column"
+            " {column!r} could be thousands or decimals.",
+            file=file,
+            value=unclear,
+            column=title,
+        )
     notes.add("number_column", column=repr(title))
     notes.add("not_targets", column[unreadable].unique(), column=repr(title))
     if len(bounds := censored(column, values)):

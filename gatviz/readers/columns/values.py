@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gatviz.core.graph import Array
+from gatviz.core.arrays import Array
 from gatviz.readers.raw import as_text
 from gatviz.readers.spelling import loosely
 

@@ -9,8 +9,9 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from gatviz.core.arrays import Array
 from gatviz.core.errors import GatvizError
-from gatviz.core.graph import BONDS, Array
+from gatviz.core.graph_parts import BONDS
 from gatviz.core.limits import LIMITS
 
 Mol: TypeAlias = Any  # RDKit's molecule; RDKit is optional, so its type cannot be named

@@ -7,19 +7,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from gatviz.core.errors import GatvizError, refusal
-from gatviz.core.graph import (
-    BONDS,
-    HEAVY_ATOMS,
-    KEKULE,
-    UNLABELLED,
-    UNUSED,
-    Array,
-    Graph,
-    build_graph,
-    numbered_ids,
-)
-from gatviz.messages import Message, Note
+from gatviz.core.arrays import Array
+from gatviz.core.errors import GatvizError
+from gatviz.core.graph import Graph
+from gatviz.core.graph_building import build_graph, numbered_ids
+from gatviz.core.graph_parts import BONDS, HEAVY_ATOMS, KEKULE, UNLABELLED, UNUSED
+from gatviz.messages import Message
+from gatviz.messages.notes import Note
 from gatviz.messages.quoting import shorten, some
 from gatviz.readers.molecules.chemistry import (
     ATOM_FACTS,
@@ -98,14 +92,24 @@ def _unlabelled(raw: RawGraph) -> Graph:
 def one_molecule(smiles: str, like: Graph) -> Graph:
     """A molecule with no target, and with exactly the features that those of `like` have."""
     if not like.atom_encoding:
-        raise refusal("foreign_features", like.name)
+        raise GatvizError(
+            "gatviz did not make the features of {file} from molecules, so it cannot make them"
+            " for a SMILES.",
+            file=like.name,
+        )
     smiles = str(smiles).strip()
     try:
         molecule = describe(_encoded(parse(smiles), like.atom_encoding), smiles)
     except GatvizError as error:
-        raise refusal("bad_smiles", repr(shorten(smiles, 60)), cause=error.message) from None
+        raise GatvizError(
+            "Cannot read {file}: {cause}.", file=repr(shorten(smiles, 60)), cause=error.message
+        ) from None
     if unseen := sorted(set(molecule.elements) - set(like.kind_names)):
-        raise refusal("unseen_element", like.name, items=some(unseen))
+        raise GatvizError(
+            "The model has no feature for {items}, which no molecule of {file} has.",
+            file=like.name,
+            items=some(unseen),
+        )
     graph = _unlabelled(combine(like.name, [molecule], like.kind_names, like.atom_encoding))
     edge_features = None
     if like.num_edge_features:

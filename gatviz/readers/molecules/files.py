@@ -6,9 +6,10 @@ from statistics import multimode
 
 import pandas as pd
 
-from gatviz.core.errors import GatvizError, refusal
+from gatviz.core.errors import GatvizError
 from gatviz.core.limits import check_limit
-from gatviz.messages import Message, Note
+from gatviz.messages import Message
+from gatviz.messages.notes import Note
 from gatviz.messages.quoting import some
 from gatviz.readers.columns import names
 from gatviz.readers.columns.values import numbers
@@ -45,7 +46,9 @@ def read_molecules(
         check_limit("nodes", atoms, name)
     first_failure = next(iter(failures.values()), Message("it has none"))
     if not molecules:
-        raise refusal("no_molecules", name, first=first_failure)
+        raise GatvizError(
+            "No molecule of {file} can be read; {first}.", file=name, first=first_failure
+        )
     raw = combine(name, list(molecules.values()))
     raw.graph_table = table.loc[list(molecules)].reset_index(drop=True)
     lines = some(failures, MAX_NAMED_LINES).replace("'", "")
@@ -93,7 +96,11 @@ def molecule_table(grids: list[Grid], choices: Choices) -> RawGraph | None:
             raw.notes[:0] = [*grid.notes, *ignored]
             return raw
     if choices.smiles or grids[0].name.casefold().endswith(".smi"):
-        raise refusal("no_smiles", grids[0].name, column=choices.smiles or "smiles")
+        raise GatvizError(
+            "{file} has no column of SMILES, and none named {column!r}.",
+            file=grids[0].name,
+            column=choices.smiles or "smiles",
+        )
     return None
 
 
@@ -108,7 +115,12 @@ def _read_grid(grid: Grid, layout: _Layout) -> RawGraph:
     lengths = (table != "").sum(axis=1)
     if grid.is_spaced and len(table.columns) > 2 and lengths.nunique() > 1:
         odd_line = (lengths != lengths.iloc[0]).idxmax()
-        raise refusal("ragged_molecules", grid.name, line=odd_line)
+        raise GatvizError(
+            "Separate the columns by tabs or commas, or put quotes around names with spaces."
+            " {file}, line {line}: rows differ in length.",
+            file=grid.name,
+            line=odd_line,
+        )
     title_of = dict(zip(grid.cells.columns, table, strict=True))
     column = title_of[labels[layout.column]]
     raw = read_molecules(grid.name, table[column], table.drop(columns=column))

@@ -5,7 +5,7 @@ import io
 import re
 from typing import Any
 
-from gatviz.core.errors import refusal
+from gatviz.core.errors import GatvizError
 from gatviz.core.limits import check_limit
 from gatviz.messages.quoting import some
 from gatviz.readers.raw import RawGraph, from_records
@@ -28,7 +28,11 @@ def read_dot(text: str, name: str) -> RawGraph:
     with contextlib.redirect_stdout(io.StringIO()) as problem:  # pydot prints its errors
         graphs = pydot.graph_from_dot_data(text)
     if not graphs:
-        raise refusal("not_dot", name, cause=problem.getvalue().strip().splitlines()[-1])
+        raise GatvizError(
+            "{file} is not DOT: {cause}.",
+            file=name,
+            cause=problem.getvalue().strip().splitlines()[-1],
+        )
     nodes, edges, parts = dict[str, dict[str, str]](), [], list[Any](graphs[:1])
 
     bare = set(re.findall(r"<[^<>]*>", re.sub(_QUOTED, "", text)))
@@ -46,9 +50,16 @@ def read_dot(text: str, name: str) -> RawGraph:
         for edge in part.get_edges():
             ends = edge.get_source(), edge.get_destination()
             if not all(isinstance(end, str | int | float) for end in ends):
-                raise refusal("dot_group", name)
+                raise GatvizError(
+                    "List each edge alone: {file} has an edge to a group in braces.", file=name
+                )
             nodes |= {end: {} for end in map(_plain, ends) if end not in nodes}
             edges.append((*map(_plain, ends), kept(edge)))
     if markup := [node for node in nodes if node in bare]:
-        raise refusal("dot_markup", name, items=some(markup))
+        raise GatvizError(
+            "Put quotes around names that hold < and >: {file} has HTML in place of a node,"
+            " {items}.",
+            file=name,
+            items=some(markup),
+        )
     return from_records(name, nodes.items(), edges, directed=graphs[0].get_type() == "digraph")  # type: ignore[arg-type]

@@ -4,7 +4,7 @@ import re
 
 import networkx as nx
 
-from gatviz.core.errors import refusal
+from gatviz.core.errors import GatvizError
 from gatviz.readers.networks.objects import read_networkx
 from gatviz.readers.raw import RawGraph, as_text, check_nesting
 
@@ -24,7 +24,7 @@ def read_gml(text: str, name: str) -> RawGraph:
     text = re.sub(r"\bmultigraph\s+[01]\b", "", text, count=1)
     text, found = re.subn(r"(?m)(^|\s)graph(\s*)\[", r"\1graph\2[ multigraph 1 ", text, count=1)
     if not found:
-        raise refusal("not_gml", name)
+        raise GatvizError("{file} is not GML: it has no 'graph [' block.", file=name)
     graph = nx.parse_gml(_LOOSE.sub(_strict, text), label=None)
     # A GML id is only a serial number when, as networkx writes them, every node has its own label.
     labels = {node: as_text(label) for node, label in graph.nodes(data="label")}

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from gatviz.core.errors import GatvizError, refusal
-from gatviz.core.graph import Array
+from gatviz.core.arrays import Array
+from gatviz.core.errors import GatvizError
 from gatviz.core.limits import check_limit
 from gatviz.messages import Message
 from gatviz.readers.networks.objects import label_table, read_networkx, read_pyg_parts, to_numpy
@@ -26,22 +26,28 @@ def tu_parts(files: Sequence[tuple[str, bytes]], name: str) -> dict[str, Array]:
     """Each of a TU dataset's files as a matrix, by the end of its name."""
     found = [(match, data) for file, data in files if (match := TU_FILE.fullmatch(file))]
     if len(prefixes := {match[1] for match, _ in found}) > 1:
-        raise refusal("several_tu", name, items=", ".join(sorted(prefixes)))
+        raise GatvizError(
+            "Give one dataset: {file} holds several TU datasets: {items}.",
+            file=name,
+            items=", ".join(sorted(prefixes)),
+        )
     parts = {}
     for match, data in found:
         check_limit("edges", data.count(b"\n"), match[0])
         parts[match[2].casefold()] = _tu_matrix(data.replace(b",", b" "), match[0], name)
     if not {"a", "graph_indicator"} <= set(parts):
-        raise refusal("not_tu", name)
+        raise GatvizError(
+            "{file} is no TU dataset, which has NAME_A.txt and NAME_graph_indicator.txt.", file=name
+        )
     counts = {"edge": len(parts["a"]), "node": len(parts["graph_indicator"])}
     counts["graph"] = len(np.unique(parts["graph_indicator"]))
     for part, rows in parts.items():
         if part != "graph_indicator" and len(rows) != counts.get(
             owner := part.split("_")[0], len(rows)
         ):
-            raise refusal(
-                "tu_lines",
-                name,
+            raise GatvizError(
+                "{file}: {part}.txt has {lines:,} lines for {count:,} {noun}s.",
+                file=name,
                 part=part,
                 lines=len(rows),
                 count=counts[owner],
@@ -63,7 +69,14 @@ def _tu_matrix(data: bytes, file: str, name: str) -> Array:
         try:
             matrix.append(np.array(cells, float).reshape(width))
         except ValueError:
-            raise refusal("tu_row", name, part=file, line=line, count=width) from None
+            raise GatvizError(
+                "{file}: {part}, line {line}: every line needs {count:number|numbers}, as the"
+                " first has.",
+                file=name,
+                part=file,
+                line=line,
+                count=width,
+            ) from None
     return np.array(matrix).reshape(len(rows), width)
 
 
@@ -72,7 +85,10 @@ def read_tu(files: Sequence[tuple[str, bytes]], name: str) -> RawGraph:
     members = np.unique(parts["graph_indicator"][:, 0], return_inverse=True)[1]
     raw = numbered(name, len(members), parts["a"] - 1)
     if (np.diff(members) < 0).any() or (members[raw.edges[:, 0]] != members[raw.edges[:, 1]]).any():
-        raise refusal("tu_order", name)
+        raise GatvizError(
+            "{file}: each graph's nodes must be listed together, with no edge between graphs.",
+            file=name,
+        )
 
     def table(owner: str) -> pd.DataFrame:
         labels, attributes = (

@@ -6,7 +6,7 @@ from dataclasses import replace
 import networkx as nx
 import numpy as np
 
-from gatviz.core.errors import refusal
+from gatviz.core.errors import GatvizError
 from gatviz.core.limits import check_limit
 from gatviz.readers.networks.objects import read_networkx
 from gatviz.readers.raw import RawGraph, from_records
@@ -28,11 +28,20 @@ def read_pajek(text: str, name: str) -> RawGraph:
                 check_limit("nodes", int(fields[1]), name)
                 nodes = {str(at + 1): {} for at in range(int(fields[1]))}
             elif section not in ("*network", *_PAJEK_EDGES):
-                raise refusal("pajek_section", name, line=number, section=fields[0])
+                raise GatvizError(
+                    "{file}, line {line}: a {section} section cannot be read.",
+                    file=name,
+                    line=number,
+                    section=fields[0],
+                )
             continue
         ends = fields if section.endswith("list") else fields[: 1 + (section in _PAJEK_EDGES)]
         if not set(ends) <= nodes.keys() or (section in _PAJEK_EDGES[:2] and len(ends) < 2):
-            raise refusal("pajek_vertex", name, line=number)
+            raise GatvizError(
+                "{file}, line {line}: it needs vertex numbers from *Vertices.",
+                file=name,
+                line=number,
+            )
         if section == "*vertices":
             nodes[fields[0]] = dict(zip(("label", "x", "y"), fields[1:], strict=False))
         else:
@@ -50,7 +59,11 @@ def read_sif(text: str, name: str) -> RawGraph:
     for number, line in enumerate(text.splitlines(), 1):
         fields = list(filter(None, map(str.strip, line.split("\t" if "\t" in text else None))))
         if len(fields) == 2:
-            raise refusal("sif_fields", name, line=number)
+            raise GatvizError(
+                "{file}, line {line}: an edge needs a sender, a kind and a receiver.",
+                file=name,
+                line=number,
+            )
         nodes |= {node: {} for node in fields[:1] + fields[2:]}
         edges += [(fields[0], receiver, {"interaction": fields[1]}) for receiver in fields[2:]]
     return from_records(name, nodes.items(), edges)
@@ -65,7 +78,11 @@ def read_adjacency_list(text: str, name: str) -> RawGraph:
         lines = [re.sub(r"[:,](?=\s|$)", "", line) for line in lines]
     with_commas = sum(bool(re.match(r"\S*[,;]", line)) for line in lines)
     if with_commas > len(lines) / 2 and "\n# GMT " not in text:
-        raise refusal("list_commas", name)
+        raise GatvizError(
+            "Separate the nodes of an adjacency list by spaces: most lines of {file} have"
+            " commas or semicolons.",
+            file=name,
+        )
     is_multiline = any(re.search(r"\s\{('.*)?\}$", line) for line in lines)
     parse = nx.parse_multiline_adjlist if is_multiline else nx.parse_adjlist
     graph = parse(iter(lines), comments="\0", create_using=nx.DiGraph)

@@ -9,10 +9,11 @@ import pandas as pd
 from scipy import sparse
 
 from gatviz.core.archive import open_zip, read_array
-from gatviz.core.errors import refusal
-from gatviz.core.graph import Array
+from gatviz.core.arrays import Array
+from gatviz.core.errors import GatvizError
 from gatviz.core.limits import check_limit
-from gatviz.messages import Message, Note
+from gatviz.messages import Message
+from gatviz.messages.notes import Note
 from gatviz.messages.quoting import some
 from gatviz.readers.networks.objects import label_columns
 from gatviz.readers.raw import RawGraph, as_text, is_one_way, numbered
@@ -29,7 +30,11 @@ def read_matrix_market(text: str, name: str) -> RawGraph:
     )
     size_line = re.search(r"(?m)^[ \t]*(\d+)[ \t]+(\d+)(?:[ \t]+(\d+))?[ \t]*$", text)
     if not banner or not size_line:
-        raise refusal("mtx_banner", name)
+        raise GatvizError(
+            "{file}, line 1: a Matrix Market file starts with '%%MatrixMarket matrix coordinate"
+            " …' and then gives its size.",
+            file=name,
+        )
     size, columns, entries = (int(number or 0) for number in size_line.groups())
     _check_square((size, columns), name)
     check_limit("edges", entries, name)
@@ -40,13 +45,23 @@ def read_matrix_market(text: str, name: str) -> RawGraph:
         is_skew = int(banner[3].casefold() == "skew-symmetric")  # its diagonal is not stored
         entries = size * (size + 1) // 2 - size * is_skew if is_symmetric else size * size
     if len(rows) != entries:
-        raise refusal("mtx_count", name, declared=entries, count=len(rows))
+        raise GatvizError(
+            "{file} declares {declared:,} entries but holds {count:,}. It may be cut short.",
+            file=name,
+            declared=entries,
+            count=len(rows),
+        )
     if banner[1].casefold() == "array":
         places = np.triu_indices(size, is_skew) if is_symmetric else np.divmod(range(entries), size)
         rows = np.column_stack([places[1] + 1, places[0] + 1, rows[:, 0]])
     rows = rows[rows[:, 2] != 0] if rows.shape[1] > 2 else rows
     if (wrong := ~((rows[:, :2] >= 1) & (rows[:, :2] <= size) & (rows[:, :2] % 1 == 0))).any():
-        raise refusal("mtx_node", name, node=rows[:, :2][wrong][0], count=size)
+        raise GatvizError(
+            "{file}: an entry names node {node:g}, but the nodes run from 1 to {count:,}.",
+            file=name,
+            node=rows[:, :2][wrong][0],
+            count=size,
+        )
     edges = rows[:, :2].astype(np.int64) - 1
     raw = numbered(name, size, edges, first_id=1)
     raw.directed = not is_symmetric and is_one_way(edges, size)
@@ -58,7 +73,12 @@ def read_matrix_market(text: str, name: str) -> RawGraph:
 def _check_square(shape: tuple[int, ...], name: str) -> None:
     check_limit("nodes", max(shape), name)
     if shape[0] != shape[1]:
-        raise refusal("not_square", name, rows=shape[0], columns=shape[1])
+        raise GatvizError(
+            "{file}: an adjacency matrix must be square, but this is {rows:,} × {columns:,}.",
+            file=name,
+            rows=shape[0],
+            columns=shape[1],
+        )
 
 
 def read_npz(data: bytes, name: str) -> RawGraph:
@@ -95,7 +115,13 @@ def read_npz(data: bytes, name: str) -> RawGraph:
         size = sizes[0] if sizes else int(edges.max()) + 1
     else:
         hint = Note("pickled_arrays", items=some(pickled)) if pickled else ""
-        raise refusal("npz_parts", name, items=some(stored) or Message("no arrays"), hint=hint)
+        raise GatvizError(
+            "{file} holds {items}, but a graph needs 'edges', 'edge_index' or 'adj_indptr' with"
+            " its companions. {hint}",
+            file=name,
+            items=some(stored) or Message("no arrays"),
+            hint=hint,
+        )
     raw = numbered(name, size, edges, features=features)
     if "edge_index" in arrays:  # as in PyG, it lists both directions of a link that has them
         raw.directed = is_one_way(raw.edges, size)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from gatviz.core.errors import refusal
+from gatviz.core.errors import GatvizError
 from gatviz.readers.raw import RawGraph, as_text, check_nesting, from_records
 
 Record = dict[str, Any]
@@ -76,7 +76,11 @@ def _lists(document: Record, name: str) -> tuple[list[Any], list[Any]]:
     if edges is None and nodes and "elements" in document:
         edges = []
     if not isinstance(edges, list) or not isinstance(nodes, list):
-        raise refusal("not_json_graph", name)
+        raise GatvizError(
+            "{file} is JSON, but not a graph: it needs a list 'nodes' and a list 'links' or"
+            " 'edges', or Cytoscape's 'elements'.",
+            file=name,
+        )
     return nodes, edges
 
 
@@ -96,5 +100,7 @@ def _record(item: Any) -> Record:
 def _ends(edge: Record, at: int, id_key: str | None, name: str) -> Sequence[Any]:
     ends = edge.pop("source", edge.pop("from", None)), edge.pop("target", edge.pop("to", None))
     if None in ends:
-        raise refusal("link_ends", name, number=at + 1)
+        raise GatvizError(
+            "{file}: link {number} has no source or no target.", file=name, number=at + 1
+        )
     return [end.get(id_key, end.get("index")) if isinstance(end, dict) else end for end in ends]

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from gatviz.core.arrays import Array
 from gatviz.core.errors import GatvizError
-from gatviz.core.graph import Array
 from gatviz.readers.columns.kinds import is_quantity
 from gatviz.readers.columns.targets import ARRAY_PREFIX
 from gatviz.readers.raw import RawGraph, as_text, from_records, is_one_way, numbered

@@ -14,9 +14,9 @@ import numpy as np
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
-from gatviz.core.errors import refusal
+from gatviz.core.errors import GatvizError
 from gatviz.core.limits import check_limit
-from gatviz.messages import Notes
+from gatviz.messages.notes import Notes
 from gatviz.readers.raw import RawGraph, from_records
 from gatviz.readers.text import decode
 
@@ -31,7 +31,7 @@ def read_xml(data: bytes, name: str) -> RawGraph:
     root = _parse(decode(data, name, declared[1].decode(), Notes()) if declared else data, name)
     graph = root.find("graph")
     if root.tag not in ("graphml", "gexf") or graph is None:
-        raise refusal("other_xml", name)
+        raise GatvizError("{file} is XML, but holds no GraphML or GEXF graph.", file=name)
     raw = (_graphml if root.tag == "graphml" else _gexf)(root, graph, name)
     if len(root.findall("graph")) > 1:
         raw.notes.add("first_graph", file=name)
@@ -51,7 +51,9 @@ def _parse(data: bytes | str, name: str) -> Element:
             if event == "end":
                 element.tag = element.tag.rpartition("}")[2]
     except DefusedXmlException as error:
-        raise refusal("entities", name) from error
+        raise GatvizError(
+            "{file} declares XML entities, which gatviz does not expand.", file=name
+        ) from error
     return events.root
 
 

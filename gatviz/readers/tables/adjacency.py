@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from gatviz.core.errors import refusal
+from gatviz.core.errors import GatvizError
 from gatviz.messages.quoting import some
 from gatviz.readers.columns import names
 from gatviz.readers.columns.values import numbers
@@ -31,14 +31,22 @@ def read_adjacency(grid: Grid) -> RawGraph:
     lines += [body.iloc[:, at] for at in np.flatnonzero(~is_column)]
     for label, line in zip(strays, lines, strict=True):
         if names.key(label) not in names.TOTALS and np.isfinite(numbers(line)[0]).mean() > 0.5:
-            raise refusal("odd_matrix", grid.name, items=some(strays))
+            raise GatvizError(
+                "Name the same nodes in the rows and the columns: {file} looks like an"
+                " adjacency matrix, and these are in only one of them: {items}.",
+                file=grid.name,
+                items=some(strays),
+            )
     body, ids = body.loc[is_row, is_column], side[is_row].to_numpy(object)
     cells = pd.Series(body.to_numpy().ravel(), dtype="str")
     values, unreadable = numbers(cells)
     if unreadable.any():
         at = int(unreadable.argmax())
-        raise refusal(
-            "matrix_text", grid.name, line=body.index[at // body.shape[1]], value=cells[at]
+        raise GatvizError(
+            "{file}, line {line}: {value!r} in the adjacency matrix is not a number.",
+            file=grid.name,
+            line=body.index[at // body.shape[1]],
+            value=cells[at],
         )
     weights = np.nan_to_num(values).reshape(body.shape)
     senders, receivers = np.nonzero(weights)

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from gatviz.core.errors import refusal
+from gatviz.core.errors import GatvizError
 from gatviz.core.limits import check_limit
 from gatviz.readers.columns import names
 from gatviz.readers.raw import as_text
@@ -34,9 +34,14 @@ def read_delimited(text: str, name: str) -> Grid:
     others = 1 + text.count("\n\n") + len(_COMMENT.findall(text[:100_000]))  # 1 for a header
     check_limit("edges", text.count("\n") - others, name)
     if not (sample := _sample(text)):
-        raise refusal("no_rows", name)
+        raise GatvizError("{file} has no rows of data.", file=name)
     if escaped := re.search(r'"[^"\n]*\\"[^",;|\t\n]', text) if '\\"' in text else None:
-        raise refusal("backslash", name, line=text.count("\n", 0, escaped.start()) + 1)
+        raise GatvizError(
+            'Write a quotation mark as "", as a table needs. {file}, line {line}: it writes a'
+            ' quotation mark as \\".',
+            file=name,
+            line=text.count("\n", 0, escaped.start()) + 1,
+        )
     sample = _sample(text := _plain_values(text, sample[0]))
     separator = declared[1] if declared else _separator(sample, name)
     widths = [len(_split(line, separator)) for line in sample]
@@ -49,7 +54,12 @@ def read_delimited(text: str, name: str) -> Grid:
     if (
         line := pc.index(pc.greater(pc.list_value_length(rows), max(widths) + 1), True).as_py()
     ) >= 0:
-        raise refusal("long_row", name, line=line + 1)
+        raise GatvizError(
+            "Put quotes around text that holds the separator. {file}, line {line}: it has more"
+            " fields than the header or the lines above.",
+            file=name,
+            line=line + 1,
+        )
     last, usual = text[text.rfind("\n") + 1 :], widths[len(widths) // 2 - 1]
     grid.is_cut_short = bool(last.strip()) and len(_split(last, separator)) < usual
     grid.cells = as_cells(rows)
@@ -81,7 +91,11 @@ def _rows(text: str, separator: str | None, name: str) -> Any:
             batch += [row] * (not row or not row[-1].endswith(_END))
             if len(batch) == BATCH:
                 batches, batch = [*batches, pa.array(batch, ROWS)], []
-    raise refusal("open_quote", name, line=len(batches) * BATCH + len(batch) + 1)
+    raise GatvizError(
+        "{file}, line {line}: a quotation mark is never closed. The file may be cut short.",
+        file=name,
+        line=len(batches) * BATCH + len(batch) + 1,
+    )
 
 
 def _sample(text: str) -> list[str]:
@@ -157,5 +171,10 @@ def _separator(sample: list[str], name: str) -> str | None:
     ):
         return None
     if is_edgelist and best != "\t" and spaced != {1}:
-        raise refusal("two_separators", name, mark=best)
+        raise GatvizError(
+            "Rename {file} to end in .csv if {mark!r} separates its columns, or else put quotes"
+            " around its names: spaces could separate them too.",
+            file=name,
+            mark=best,
+        )
     return best if reach[best] >= 0.4 * len(sample) else None

@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 import numpy as np
 import pandas as pd
 
-from gatviz.core.errors import refusal
+from gatviz.core.errors import GatvizError
 from gatviz.messages.quoting import some
 from gatviz.readers.columns import names
 from gatviz.readers.raw import RawGraph
@@ -27,12 +27,24 @@ def check_rows(table: pd.DataFrame, ends: list[str], raw: RawGraph, grid: Grid) 
         return
     _check_cells(whole[ends], ids, grid)
     if line := _second_header(whole[ends], raw) or (not is_named and _edges_start(whole, raw)):
-        raise refusal("two_tables", grid.name, line=line)
+        raise GatvizError(
+            "Save the nodes and the edges as two files. {file}, line {line}: a second table"
+            " starts here. If each row is one edge, choose the Sender column and Receiver"
+            " column.",
+            file=grid.name,
+            line=line,
+        )
     if not is_named and whole.iloc[:, 0].is_unique:  # as in an adjacency list
         for column, cells in whole.head(SAMPLE_LINES).drop(columns=ends).iloc[:, :4].items():
             is_numeric = pd.to_numeric(cells, errors="coerce").notna().all()  # a weight, then
             if not is_numeric and among(cells.str.rstrip(":"), ids).mean() > 0.7:
-                raise refusal("third_end", grid.name, column=column)
+                raise GatvizError(
+                    "Give each edge a row, or rename an adjacency list to .adjlist. {file}"
+                    " names nodes in {column!r} too. If each row is one edge, choose the Sender"
+                    " column and Receiver column.",
+                    file=grid.name,
+                    column=column,
+                )
             if column == "column 3" and cells.nunique() > 1 and among(cells, ids).all():
                 grid.note("weights_or_nodes")
 
@@ -42,7 +54,12 @@ def check_first_row(pairs: pd.DataFrame, raw: RawGraph, grid: Grid) -> None:
     nodes, edges = pairs.iloc[0]
     could_count = nodes.isdecimal() and edges == str(len(pairs) - 1)
     if could_count and 2 < len(np.unique(raw.edges[1:])) <= int(nodes):
-        raise refusal("counts_row", grid.name, items=some([nodes, edges]))
+        raise GatvizError(
+            "Choose whether the First row is a header (`header`): in {file}, {items} could be"
+            " an edge, or the numbers of nodes and edges below it.",
+            file=grid.name,
+            items=some([nodes, edges]),
+        )
 
 
 def _check_lengths(
@@ -55,13 +72,24 @@ def _check_lengths(
         extra = table.drop(columns=ends).stack().loc[lambda cells: cells != ""]
         is_ragged |= among(extra, ids).any() or pd.to_numeric(extra, errors="coerce").isna().any()
     if is_ragged and (lengths[lengths > 1].nunique() > 1 or grid.is_spaced):
-        raise refusal("ragged", grid.name, line=(lengths != lengths.iloc[0]).idxmax())
+        raise GatvizError(
+            "Put quotes around names with spaces, or rename an adjacency list to .adjlist."
+            " {file}, line {line}: rows differ in length. If each row is one edge, choose the"
+            " Sender column and Receiver column.",
+            file=grid.name,
+            line=(lengths != lengths.iloc[0]).idxmax(),
+        )
 
 
 def _check_cells(pairs: pd.DataFrame, ids: pd.Series, grid: Grid) -> None:
     senders, receivers = (column for _, column in pairs.head(1000).items())
     if senders.str.fullmatch(r"[(\[{][^)\]}]*").all() and receivers.str.contains(r"[)\]}]").all():
-        raise refusal("brackets", grid.name, line=pairs.index[0])
+        raise GatvizError(
+            "Remove the brackets around each edge. {file}, line {line}: they would become part"
+            " of the nodes' names.",
+            file=grid.name,
+            line=pairs.index[0],
+        )
     found = _list_cell(ids, ids[ids.str.contains("[,;|]")], "[,;|]", fewest_known=1)
     if found is None and senders.is_unique:
         # Spaces and slashes are common in names, so they only count with one row for each sender.
@@ -70,7 +98,13 @@ def _check_cells(pairs: pd.DataFrame, ids: pd.Series, grid: Grid) -> None:
     if found:
         cell, parts = found
         line = (pairs == cell).any(axis=1).idxmax()
-        raise refusal("list_cell", grid.name, line=line, items=some(parts))
+        raise GatvizError(
+            "Give each edge a row. {file}, line {line}: a cell lists several nodes, {items}. If"
+            " each row is one edge, choose the Sender column and Receiver column.",
+            file=grid.name,
+            line=line,
+            items=some(parts),
+        )
 
 
 def _list_cell(

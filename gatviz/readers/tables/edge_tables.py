@@ -6,9 +6,9 @@ from itertools import chain, combinations
 import numpy as np
 import pandas as pd
 
-from gatviz.core.errors import refusal
+from gatviz.core.errors import GatvizError
 from gatviz.core.limits import check_limit
-from gatviz.messages import Note
+from gatviz.messages.notes import Note
 from gatviz.messages.quoting import some
 from gatviz.readers.columns import names
 from gatviz.readers.raw import Choices, RawGraph, link
@@ -57,7 +57,11 @@ def _overlap(edges: Grid, nodes: Grid) -> float:
 
 def _edge_list(grid: Grid, choices: Choices, known_ids: set[str] | None) -> RawGraph:
     if grid.is_cut_short:
-        raise refusal("mid_row", grid.name, line=grid.cells.index[-1])
+        raise GatvizError(
+            "{file}, line {line}: the file ends in the middle of a row. It may be cut short.",
+            file=grid.name,
+            line=grid.cells.index[-1],
+        )
     is_headed = bool(names.find(grid.top(1)[0], choices.sender)) or choices.header
     table, comments = split_header(grid, is_headed, known_ids), " ".join(grid.comments)
     sender, receiver = _end_columns(table, grid.name, choices)
@@ -73,7 +77,11 @@ def _edge_list(grid: Grid, choices: Choices, known_ids: set[str] | None) -> RawG
         if choices.header is None and sender == "column 1":
             check_first_row(table[[sender, receiver]], raw, grid)
     if is_whole.mean() < 0.5:
-        raise refusal("no_ends", grid.name, line=is_whole.idxmin())
+        raise GatvizError(
+            "{file}, line {line}: an edge needs a sender and a receiver, and most rows lack one.",
+            file=grid.name,
+            line=is_whole.idxmin(),
+        )
     skipped, table = table.index[~is_whole], table[is_whole]
     grid.note("skipped_edges", skipped, lines=some(skipped).replace("'", ""))
     raw.edge_columns = table.drop(columns=[sender, receiver]).reset_index(drop=True)
@@ -97,7 +105,12 @@ def _edge_list(grid: Grid, choices: Choices, known_ids: set[str] | None) -> RawG
 def _end_columns(table: pd.DataFrame, file: str, choices: Choices) -> tuple[str, str]:
     columns = list(table)
     if len(columns) < 2:
-        raise refusal("one_column", file, line=table.index[0])
+        raise GatvizError(
+            "Separate the sender and the receiver by a comma, semicolon, tab or space. {file},"
+            " line {line}: found one column.",
+            file=file,
+            line=table.index[0],
+        )
     guess = names.edge_ends(columns)
     if guess and names.key(guess[0]) == "start" and columns.index(guess[0]) > 1:
         guess = None  # behind two other columns, start and end are times
@@ -110,14 +123,24 @@ def _end_columns(table: pd.DataFrame, file: str, choices: Choices) -> tuple[str,
         for role, name in wanted.items()
     )
     if sender == receiver:
-        raise refusal("same_ends", file, column=sender)
+        raise GatvizError(
+            "{file}: the sender and the receiver are both the column {column!r}.",
+            file=file,
+            column=sender,
+        )
     return sender, receiver
 
 
 def _unnamed_ends(table: pd.DataFrame, file: str) -> tuple[str, str]:
     columns, are_distinct = list(table), table.iloc[:, 0].is_unique
     if len(lone := names.all_of(columns, chain(*names.ENDS[:3]))) == 1:
-        raise refusal("one_end", file, column=lone[0], items=some(columns))
+        raise GatvizError(
+            "Choose the Sender column and Receiver column among {items}: {file} has the column"
+            " {column!r}, but none with values for an edge's other end.",
+            file=file,
+            column=lone[0],
+            items=some(columns),
+        )
     is_untitled = columns[0] == "column 1" and columns[1] != "column 2"
     is_serial = is_untitled or names.key(columns[0]) in ("id", "edgeid", "edge")
     first, second = _likely_ends(
@@ -125,14 +148,24 @@ def _unnamed_ends(table: pd.DataFrame, file: str) -> tuple[str, str]:
     )
     overlap = among(table[second], table[first]).any()
     if are_distinct and names.first_of(columns[:1], names.IDS) and not overlap:
-        raise refusal("node_table", file, items=some(columns))
+        raise GatvizError(
+            "Add the edge table, or choose the Sender column and Receiver column. {file} looks"
+            " like a node table: none of its columns {items} names an edge's ends.",
+            file=file,
+            items=some(columns),
+        )
     is_flag = table[second].isin(["0", "1"]).all()  # as in a matrix without its labels
     is_sideways = len(table) == 2 and columns[0] == "column 1" and table.iloc[0].str.isdigit().all()
     is_odd = is_flag or is_sideways or (table[first].is_unique and not overlap)
     if (len(columns) > 3 and is_odd) or (
         table.shape == (3, 3) and table.isin([*"01"]).all(axis=None)
     ):
-        raise refusal("not_edges", file, line=table.index[0])
+        raise GatvizError(
+            "Choose the Sender column and Receiver column, if there are any. {file}, line"
+            " {line}: this does not look like a table of edges.",
+            file=file,
+            line=table.index[0],
+        )
     return first, second
 
 
@@ -165,7 +198,13 @@ def _with_nodes(raw: RawGraph, grid: Grid, choices: Choices) -> RawGraph:
         grid.note("by_position")
     elif raw.ids and not coverage[column]:
         examples = {"named": some(raw.ids, 3), "listed": some(table[column], 3)}
-        raise refusal("two_graphs", grid.name, edges=raw.name, **examples)
+        raise GatvizError(
+            "Give an edge table and a node table of one graph. No node that {edges} names"
+            " ({named}) is in {file} ({listed}).",
+            file=grid.name,
+            edges=raw.name,
+            **examples,
+        )
     if names.key(last := table[column].iloc[-1]) in names.TOTALS and last not in raw.ids:
         grid.note("skipped_total", row=repr(last))
         table = table.iloc[:-1]
@@ -174,7 +213,12 @@ def _with_nodes(raw: RawGraph, grid: Grid, choices: Choices) -> RawGraph:
         grid.note("skipped_nodes", table.index.difference(kept.index))
         table = kept
     if len(again := table[column][table[column].duplicated()]):
-        raise refusal("id_again", grid.name, line=again.index[0], node=again.iloc[0])
+        raise GatvizError(
+            "{file}, line {line}: the id {node!r} appears again with other values.",
+            file=grid.name,
+            line=again.index[0],
+            node=again.iloc[0],
+        )
     joined = link(raw.name, table[column].tolist(), raw.ids, raw.ids)
     raw.ids, raw.edges, raw.node_file = joined.ids, joined.edges[:, 0][raw.edges], grid.name
     raw.nodes = table.drop(columns=column).reset_index(drop=True)
@@ -190,7 +234,9 @@ def read_linqs(cites: Grid, content: Grid | None) -> RawGraph:
         drop_titles(grid)
         short = (grid.cells == "").any(axis=1)
         if short.any() or grid.cells.shape[1] < 2:
-            raise refusal("short_row", grid.name, line=short.idxmax())
+            raise GatvizError(
+                "{file}, line {line}: a field is missing.", file=grid.name, line=short.idxmax()
+            )
     ids = content.cells.iloc[:, 0].tolist() if content else []
     raw = link(cites.name, ids, cites.cells.iloc[:, 1], cites.cells.iloc[:, 0])
     raw.notes[:0] = [*cites.notes, *(content.notes if content else ())]

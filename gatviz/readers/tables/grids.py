@@ -13,9 +13,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gatviz.core.archive import open_zip
-from gatviz.core.errors import refusal
+from gatviz.core.errors import GatvizError
 from gatviz.core.limits import check_limit
-from gatviz.messages import Notes
+from gatviz.messages.notes import Notes
 from gatviz.readers.columns import names
 from gatviz.readers.raw import as_text
 
@@ -136,7 +136,7 @@ def split_header(grid: Grid, header: bool | None, known: set[str] | None = None)
     for at, title in enumerate(titles, 1):
         unique[f"{title or 'column'} {at}" if not title or title in unique else title] = None
     if cells.empty:
-        raise refusal("only_header", grid.name)
+        raise GatvizError("{file} has a header but no rows.", file=grid.name)
     return cells.set_axis(list(unique), axis=1)
 
 
@@ -146,7 +146,12 @@ def _aligned(grid: Grid, titles: list[str], cells: pd.DataFrame) -> list[str]:
         return titles
     overflows = cells.iloc[:, -1] != ""
     if not overflows.all():
-        raise refusal("long_row", grid.name, line=overflows.idxmax())
+        raise GatvizError(
+            "Put quotes around text that holds the separator. {file}, line {line}: it has more"
+            " fields than the header or the lines above.",
+            file=grid.name,
+            line=overflows.idxmax(),
+        )
     # R's write.table gives its leading column of row names no title.
     is_row_names = cells.iloc[:, 0].is_unique and not is_known_header(titles)
     is_row_names = is_row_names and names.key(titles[0]) not in names.IDS and len(titles) > 2

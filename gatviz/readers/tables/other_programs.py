@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from gatviz.messages import Notes
+from gatviz.messages.notes import Notes
 from gatviz.readers.columns import names
 from gatviz.readers.tables.grids import MAX_TITLE_ROWS, Grid, is_known_header
 

@@ -70,11 +70,11 @@ def two_heads(model: Model) -> None:
     def focus() -> None:
         for row, _ in state.widget_value("ranking").selection.cells:
             node = ranked[row][0]
-            state.select_item({} if whole.members is None else {"item": int(whole.members[node])})
+            state.select_item({"item": int(whole.members[node])} if whole.predicts_graphs else {})
             state.change_view({"node": whole.local_ids[node]})
 
     def name(node: int) -> str:
-        if whole.members is None:
+        if not whole.predicts_graphs:
             return whole.shown.nodes[node]
         return whole.shown.graphs[whole.members[node]] + f": {whole.shown.nodes[node]}" * (
             not attention.layer(layer).is_readout

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 import streamlit as st
 
+from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
-from gatviz.core.graph import Array
 from gatviz.core.task import SPLIT_NAMES
 from gatviz.drawing.network import head_title
 from gatviz.figures.explanation import effect_texts
-from gatviz.messages import language, say, tr
+from gatviz.messages import language, tr
 from gatviz.messages.quoting import some
 from gatviz.model.probing.interventions import Intervention, intervene, read_step
 from gatviz.model.training.run import Run
@@ -58,18 +58,18 @@ def interventions(model: Model) -> None:
     widgets.text(done, lead=tr("Changes:"))
     numbers, drawing = st.columns([1, 3])
     with numbers:
-        flipped = _numbers(model, run, total, after, 0 if graph.is_set else node)
+        flipped = _numbers(model, run, total, after, 0 if graph.predicts_graphs else node)
     with drawing:
         scope, name = "graph", head_title(head)
-        if not graph.is_set:
+        if not graph.predicts_graphs:
             scope, name = "node", tr("{name}, head {head}", name=graph.shown.nodes[node], head=head)
         panels = [
             {"layer": side, "head": head, "title": f"{name}: {when}", "scope": scope}
             for side, when in enumerate((tr("before"), tr("after")))
         ]
         whole = {"layer": 1, "head": head, "title": tr("Whole graph after"), "scope": "graph"}
-        panels += [] if graph.is_set else [whole]
-        marked = [] if graph.is_set else [graph.ids[each] for each in flipped[:MAX_MARKED]]
+        panels += [] if graph.predicts_graphs else [whole]
+        marked = [] if graph.predicts_graphs else [graph.ids[each] for each in flipped[:MAX_MARKED]]
         viewer(
             "outcome",
             both,
@@ -145,7 +145,7 @@ def _controls(run: Run, layer: int, node: int, steps: list[str]) -> int:
             tr("Edge into the focus from"),
             sorted(senders, key=lambda each: each == node),
             format_func={
-                each: say("itself") if each == node else graph.shown.nodes[each] for each in senders
+                each: tr("itself") if each == node else graph.shown.nodes[each] for each in senders
             }.__getitem__,
             key=f"cut {node} {language.get()}",
             width=200,
@@ -219,7 +219,7 @@ def _numbers(model: Model, run: Run, total: Intervention, after: Attention, exam
     )
     names = some(graph.shown.examples[each] for each in flipped)
     widgets.text(
-        tr("Ringed: {names}", names=names) if names and not graph.is_set else names,
+        tr("Ringed: {names}", names=names) if names and not graph.predicts_graphs else names,
         lead=tr("{predictions:prediction|predictions} changed.", predictions=len(flipped)),
     )
     return flipped
@@ -228,7 +228,7 @@ def _numbers(model: Model, run: Run, total: Intervention, after: Attention, exam
 def why(model: Model) -> None:
     run, attention, node = model.saved, model.attention, state.view()["node"]
     graph = attention.graph
-    example = 0 if graph.is_set else graph.find(node)
+    example = 0 if graph.predicts_graphs else graph.find(node)
     lead = f"{graph.shown.examples[example]}. {attention.verdict_on(example)}"
     lead = lead if attention.is_chain else ""  # nothing below is then about the focus
     widgets.text(

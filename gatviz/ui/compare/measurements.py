@@ -11,11 +11,12 @@ from gatviz.analysis.report import head_report, with_changes
 from gatviz.core.caching import cached_per_object
 from gatviz.drawing.network import head_title
 from gatviz.figures.views import plot
-from gatviz.messages import fill, labels, say, tr
+from gatviz.messages import tr
 from gatviz.model.saved import Saved
 from gatviz.model.training.run import Run
 from gatviz.server.viewed_model import Model
 from gatviz.ui import selection, state, widgets
+from gatviz.ui.compare.captions import CHARTS, REPORT_COLUMNS
 
 FORMATS = {"unevenness": "%.3g", "entropy": "%.3f"}
 
@@ -34,13 +35,11 @@ def _figure(saved: Saved, view: str, options: tuple[tuple[str, Any], ...]) -> go
 
 
 def view_chart(saved: Saved, view: str, events: Any = None, **options: Any) -> None:
-    title, how_to_read = labels("charts")[view]
+    caption = CHARTS[view]
     name = saved.graph.shown.nodes[saved.graph.find(options["node"])] if view == "senders" else ""
-    figure, title = (
-        _figure(saved, view, tuple(options.items())),
-        fill(title, options | {"name": name}),
-    )
-    widgets.chart(figure, how_to_read, f"chart {view}", title, **events or {})
+    figure = _figure(saved, view, tuple(options.items()))
+    title = tr(caption.title.template, **options | {"name": name})
+    widgets.chart(figure, str(caption.about), f"chart {view}", title, **events or {})
 
 
 def report_card(model: Model) -> None:
@@ -66,7 +65,7 @@ def report_card(model: Model) -> None:
 
     is_tested = model.run in _tested
     show(_tested[model.run] if model.run and is_tested else report)
-    if graph.kinds is not None and graph.is_set:
+    if graph.kinds is not None and graph.predicts_graphs:
         view_chart(model.saved, "preferences")
     if graph.task == "number" and model.attention.outputs is not None:
         _clickable(model, "predictions")
@@ -84,7 +83,7 @@ def report_card(model: Model) -> None:
 
 
 def _presentable(report: pd.DataFrame, in_points: bool) -> tuple[pd.DataFrame, dict[str, Any]]:
-    described = labels("report")
+    described = {name: (str(each.title), str(each.about)) for name, each in REPORT_COLUMNS.items()}
     # Elements and bonds are too many for the table, and have a chart of their own.
     for name in report.filter(regex="^(?!element_|bond_|type_).*_share$"):
         label = tr(name.removesuffix("_share").replace("_", " "))
@@ -98,7 +97,7 @@ def _presentable(report: pd.DataFrame, in_points: bool) -> tuple[pd.DataFrame, d
         ["layer", *report.filter(items=["name"]), "head", *shown, *changes, "verdict"]
     ].copy()
     table[changes] *= 100 if in_points else 1
-    table["layer"] = table["layer"].astype(str).replace("readout", say("readout").lower())
+    table["layer"] = table["layer"].astype(str).replace("readout", tr("Read-out").lower())
     formats = FORMATS | dict.fromkeys(changes, "%+.1f" if in_points else "%+.3g")
     columns = {
         name: st.column_config.NumberColumn(label, format=formats.get(name, "%.2f"), help=about)
@@ -152,7 +151,7 @@ def matrices(model: Model) -> None:
     with left:
         view_chart(model.saved, "matrix", **options)
     graph = attention.graph
-    if graph.kinds is None and (graph.is_set or not graph.num_classes):
+    if graph.kinds is None and (graph.predicts_graphs or not graph.num_classes):
         return None
     with right:
         view_chart((model.whole or model).saved, "classes", **options)
@@ -170,14 +169,14 @@ def _clickable(model: Model, name: str) -> None:
 
     def focus() -> None:
         for point in state.widget_value(f"chart {name}").selection.points[:1]:
-            if "customdata" in point and graph.is_set:
+            if "customdata" in point and graph.predicts_graphs:
                 state.select_item({"item": int(point["customdata"])})
             elif "customdata" in point:
                 state.change_view({"node": graph.ids[int(point["customdata"])]})
 
     ringed = (
         {"graph": None if view["smiles"] else int(view["item"])}
-        if graph.is_set
+        if graph.predicts_graphs
         else {"node": view["node"]}
     )
     view_chart(model.saved, name, {"on_select": focus, "selection_mode": "points"}, **ringed)

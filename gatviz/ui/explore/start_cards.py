@@ -7,9 +7,10 @@ from importlib.resources import files
 
 import streamlit as st
 
-from gatviz.messages import labels, language
+from gatviz.messages import Message, language
 from gatviz.server.shared_training import OPENING_GRAPH
 from gatviz.ui import state
+from gatviz.ui.caption import Caption
 from gatviz.ui.language import in_link
 
 LINKS = {
@@ -17,6 +18,16 @@ LINKS = {
     "molecule": "?graph=molecules",
     "flat": "?graph=cora",
     "own": "open?",
+}
+CARDS = {
+    "heads": Caption(
+        Message("Heads divide the work"), Message("One takes the colour, the other the shape.")
+    ),
+    "molecule": Caption(
+        Message("A molecule"), Message("Told only which are acids, a head finds the group.")
+    ),
+    "flat": Caption(Message("Citations"), Message("On Cora, attention is almost a plain average.")),
+    "own": Caption(Message("Your own"), Message("Open a graph, molecules or a trained model.")),
 }
 
 
@@ -32,7 +43,7 @@ def _cards(code: str, ending: str) -> str:
             f"<span><strong>{html.escape(title)}</strong>{html.escape(sentence)}</span></a>"
         )
 
-    cards = "".join(card(key, *words) for key, words in labels("ways_in").items())
+    cards = "".join(card(key, str(each.title), str(each.about)) for key, each in CARDS.items())
     return f'<nav class="gatviz-ways">{cards}</nav>'
 
 

@@ -10,6 +10,7 @@ from gatviz.core.spec import ATTENTION_KINDS
 from gatviz.figures import heatmaps
 from gatviz.lessons import five_nodes
 from gatviz.lessons.steps import number
+from gatviz.messages import tr
 from gatviz.model.layers import dense
 from gatviz.model.probing.worked import work_out
 from gatviz.ui import state, widgets
@@ -21,15 +22,16 @@ NODES = {node: node for node in GRAPH.ids}
 
 
 def averaging(controls: LessonControls) -> Facts:
-    say = controls.say
-    weight = controls.slider("weight", say("own weight"), [1, 1.5, 2, 2.5, 3, 4, 6], 1)
+    weight = controls.slider(
+        "weight", tr("How many times C counts itself"), [1, 1.5, 2, 2.5, 3, 4, 6], 1
+    )
     now, plain = (
         state.kept("averaging", lambda: five_nodes.averaging(weight), weight),
         five_nodes.averaging(1),
     )
     panels = [
-        {"layer": 0, "head": 0, "title": say("graph"), "scope": "graph"},
-        {"layer": 0, "head": 0, "title": say("average"), "scope": "node"},
+        {"layer": 0, "head": 0, "title": tr("The graph"), "scope": "graph"},
+        {"layer": 0, "head": 0, "title": tr("Weighted average"), "scope": "node"},
     ]
     controls.viewer(
         now.attention,
@@ -41,17 +43,17 @@ def averaging(controls: LessonControls) -> Facts:
     guesses = now.averages.round(9).argmax(axis=1)
     rows = [
         [
-            f"{node}, {say(GRAPH.class_names[GRAPH.labels[at]])}",
+            f"{node}, {tr(GRAPH.class_names[GRAPH.labels[at]])}",
             ", ".join(map(number, GRAPH.features[at])),
             ", ".join(number(round(each, 2)) for each in now.averages[at]),
-            say("tie")
+            tr("a tie")
             if node in now.tied
-            else f"{say(GRAPH.class_names[guesses[at]])} {'✗' if node in now.wrong else '✓'}",
+            else f"{tr(GRAPH.class_names[guesses[at]])} {'✗' if node in now.wrong else '✓'}",
         ]
         for at, node in enumerate(GRAPH.ids)
     ]
     widgets.table(
-        [say("node"), f"{say('sport')}, {say('music')}", say("mean"), say("guess")], rows, lit=(2,)
+        [tr("Node"), f"{tr('sport')}, {tr('music')}", tr("average"), tr("Guess")], rows, lit=(2,)
     )
     sport, music = map(number, plain.averages[five_nodes.MISLED])
     right = GRAPH.num_nodes - len(plain.wrong)
@@ -67,19 +69,18 @@ def averaging(controls: LessonControls) -> Facts:
 
 
 def one_coefficient(controls: LessonControls) -> Facts:
-    say = controls.say
     controls.bar = controls.bar.container(horizontal=True, vertical_alignment="center")
     node = controls.choice(
-        "node", say("receiver"), NODES, GRAPH.ids[five_nodes.MISLED], label_visibility="collapsed"
+        "node", tr("receiver v"), NODES, GRAPH.ids[five_nodes.MISLED], label_visibility="collapsed"
     )
     kinds = {kind: ATTENTION_KINDS[kind] for kind in ("gat", "gatv2")}
     is_v2 = (
-        controls.choice("attention", say("model"), kinds, "gat", label_visibility="collapsed")
+        controls.choice("attention", tr("Model"), kinds, "gat", label_visibility="collapsed")
         == "gatv2"
     )
     # The boxes stand under the table that they change, and are read before it is worked out.
     workings = st.container(gap="xsmall")
-    tabs = st.tabs([say("weights"), say("features"), say("edges")])
+    tabs = st.tabs([tr("W, a, slope"), tr("Features"), tr("Edges")])
     cells = [f"{row}{column}" for row in "₀₁" for column in "₀₁"]
     with tabs[0], st.container(horizontal=True, gap="xsmall"):
         w = controls.numbers("W", [f"W{'ₛ' * is_v2}{cell}" for cell in cells], five_nodes.W)
@@ -92,19 +93,19 @@ def one_coefficient(controls: LessonControls) -> Facts:
             a = controls.numbers(
                 "a", [f"a{half}{at}" for half in "ᵣₛ" for at in "₀₁"], five_nodes.A
             )
-        (slope,) = controls.numbers("slope", [say("slope")], [five_nodes.SLOPE], step=0.1, low=0.0)
+        (slope,) = controls.numbers("slope", [tr("Slope")], [five_nodes.SLOPE], step=0.1, low=0.0)
     with tabs[1], st.container(horizontal=True, gap="xsmall"):
-        labels = [f"{each}: {say(feature)}" for each in NODES for feature in ("sport", "music")]
+        labels = [f"{each}: {feature}" for each in NODES for feature in (tr("sport"), tr("music"))]
         features = controls.numbers("h", labels, five_nodes.FEATURES, step=1.0)
     with tabs[2]:
-        edges = controls.subset("edges", say("edges"), five_nodes.PAIRS, five_nodes.EDGES)
+        edges = controls.subset("edges", tr("Edges"), five_nodes.PAIRS, five_nodes.EDGES)
     run = five_nodes.paper_run(features, w, a, slope, edges, w_receiver if is_v2 else None)
     worked = work_out(run, GRAPH.find(node), 0, 0)
 
     def pick(names: dict[str, str]) -> str:
         return controls.choice(
             "step",
-            say("step"),
+            tr("Step"),
             names,
             "input",
             st.segmented_control,
@@ -118,12 +119,12 @@ def one_coefficient(controls: LessonControls) -> Facts:
 
 
 def mask_and_softmax(controls: LessonControls) -> Facts:
-    say, run = controls.say, five_nodes.paper_run()
+    run = five_nodes.paper_run()
     matrices = five_nodes.matrices(run)
     stage = controls.choice(
         "stage",
-        say("step"),
-        {stage: say(stage) for stage in matrices},
+        tr("Step"),
+        {"scores": tr("Scores"), "mask": tr("Mask"), "softmax": tr("Softmax")},
         "softmax" if controls.is_revealed else "scores",
         label_visibility="collapsed",
     )
@@ -147,7 +148,7 @@ def mask_and_softmax(controls: LessonControls) -> Facts:
             "zmax": reach,
             "showscale": False,
         }
-        titles, height = (say("receiver"), say("sender")), 340 if controls.is_presenting else 260
+        titles, height = (tr("receiver v"), tr("sender u")), 340 if controls.is_presenting else 260
         made = heatmaps.heatmap(colours, cells, list(NODES), columns, titles, **scale)
         made.update_layout(height=height, margin={"t": 0, "b": 0, "r": 0})
         return made.update_traces(textfont_size=17)
@@ -158,7 +159,7 @@ def mask_and_softmax(controls: LessonControls) -> Facts:
     equation.markdown(controls.text(stage))
     st.code(inspect.getsource(dense.gat_scores if stage == "scores" else dense.attend), "python")
     controls.table(
-        [say("receiver"), *columns], [[node, *row] for node, row in zip(NODES, cells, strict=True)]
+        [tr("receiver v"), *columns], [[node, *row] for node, row in zip(NODES, cells, strict=True)]
     )
     c, d = GRAPH.find("C"), GRAPH.find("D")
     alpha, degree = matrices["softmax"], run.attention().layers[0].degree

@@ -8,7 +8,8 @@ import streamlit as st
 from gatviz.core.attention import Attention
 from gatviz.datasets.setups import Setup
 from gatviz.drawing.drawing_data import frame_epochs
-from gatviz.lessons.text import Text, control_labels
+from gatviz.lessons.text import Text
+from gatviz.messages import tr
 from gatviz.model.training.run import Run
 from gatviz.server import shared_training
 from gatviz.ui import progress, state, widgets
@@ -34,7 +35,6 @@ class LessonControls:
     ) -> None:
         self.is_revealed, self.resets = settings.get("reveal") == "1", resets
         self.text, self.settings, self.is_presenting = text, settings, is_presenting
-        self.say = control_labels(text.language)
         self.in_use: dict[str, str] = {}
         self.bar = st.container(horizontal=True, vertical_alignment="bottom")
 
@@ -142,9 +142,7 @@ class LessonControls:
 
     def train(self, *setups: Setup) -> list[Run]:
         """Each model is trained once for the whole server."""
-        return progress.wait_for(
-            list(map(shared_training.quick_ticket, setups)), self.say("training")
-        )
+        return progress.wait_for(list(map(shared_training.quick_ticket, setups)), tr("Training"))
 
     def viewer(
         self,
@@ -202,5 +200,5 @@ class LessonControls:
 
     def table(self, header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
         """The alternative to a chart."""
-        with st.expander(self.say("table")):
+        with st.expander(tr("Show as a table")):
             widgets.table(header, rows)

@@ -9,8 +9,8 @@ from typing import Any
 
 import streamlit as st
 
-from gatviz.lessons.text import Text, control_labels, load_text
-from gatviz.messages import language
+from gatviz.lessons.text import Text, load_text
+from gatviz.messages import language, tr
 from gatviz.ui import state, widgets
 from gatviz.ui.learn import by_hand, molecule, trained
 from gatviz.ui.learn.lesson_controls import Facts, LessonControls
@@ -106,46 +106,50 @@ def render() -> None:
         state.set_url(st.query_params.to_dict())
     _take_turns(place)
     text = load_text(str(place.lesson), language.get())
-    say = control_labels(language.get())
-    _top_bar(place, text, say)
+    _top_bar(place, text)
     prose, work = st.columns([4, 7] if place.is_presenting else [1, 2], gap="medium")
     with work.container(key="workings", gap="xsmall"):
         controls = LessonControls(text, place.settings, place.is_presenting, place.resets)
         facts = LESSONS[place.lesson](controls)
     with prose.container(key="prose", gap="xsmall"):
-        _prose(place, text, say, facts)
+        _prose(place, text, facts)
     link = {"lesson": place.lesson, **controls.in_use}
     link |= {"reveal": 1} if place.is_revealed else {}
     state.set_url(link | ({"present": 1} if place.is_presenting else {}))
 
 
-def _top_bar(place: Place, text: Text, say: Text) -> None:
+def _top_bar(place: Place, text: Text) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(f"{place.lesson}. {text.title}", anchor=False)
         if not place.is_presenting:
             with st.container(horizontal=True, width="content"):
-                _lesson_buttons(place, text, say)
+                _lesson_buttons(place, text)
                 st.button(
-                    say("present"), on_click=place.toggle_presenting, help=say("present help")
+                    tr("Present"),
+                    on_click=place.toggle_presenting,
+                    help=tr(
+                        "Large type. Page Down shows the answer and then the next lesson; Page"
+                        " Up goes back."
+                    ),
                 )
             return
         # A picker in a closed menu is not told of new values, and keeps sending its old one back.
-        menu = st.popover(say("controls"), key="controls", on_change="rerun")
+        menu = st.popover(tr("Controls"), key="controls", on_change="rerun")
         if menu.open:
             with menu:
-                _lesson_buttons(place, text, say)
-        st.button(say("leave"), on_click=place.toggle_presenting)
+                _lesson_buttons(place, text)
+        st.button(tr("Leave"), on_click=place.toggle_presenting)
 
 
-def _lesson_buttons(place: Place, text: Text, say: Text) -> None:
+def _lesson_buttons(place: Place, text: Text) -> None:
     titles = {
         lesson: f"{lesson}. {load_text(str(lesson), text.language).title}" for lesson in LESSONS
     }
     is_first = place.lesson == 1
     is_last = place.lesson == len(LESSONS)
-    st.button(say("previous"), on_click=place.go, args=(place.lesson - 1,), disabled=is_first)
+    st.button(tr("Previous"), on_click=place.go, args=(place.lesson - 1,), disabled=is_first)
     widgets.picker(
-        say("lesson"),
+        tr("Lesson"),
         titles,
         place.lesson,
         place.go,
@@ -153,22 +157,22 @@ def _lesson_buttons(place: Place, text: Text, say: Text) -> None:
         label_visibility="collapsed",
         width=270,
     )
-    st.button(say("next"), on_click=place.go, args=(place.lesson + 1,), disabled=is_last)
-    st.button(say("reset"), on_click=place.reset)
+    st.button(tr("Next"), on_click=place.go, args=(place.lesson + 1,), disabled=is_last)
+    st.button(tr("Reset"), on_click=place.reset)
 
 
-def _prose(place: Place, text: Text, say: Text, facts: Facts) -> None:
+def _prose(place: Place, text: Text, facts: Facts) -> None:
     is_revealed, options = place.is_revealed, text.options(facts)
     # On a projector the answer takes the idea's place, to stay above the fold.
     if not (is_revealed and place.is_presenting):
         st.markdown(text("idea", facts), unsafe_allow_html=True)
-    st.markdown(f"**{say('predict')}:** {text('question', facts)}", unsafe_allow_html=True)
+    st.markdown(f"**{tr('Predict')}:** {text('question', facts)}", unsafe_allow_html=True)
     key, settings = f"guess {place.lesson} {text.language}", place.settings
     state.set_widget(
         key, {str(at): at for at in range(len(options))}.get(settings.get("guess", ""))
     )
     guess = st.radio(
-        say("predict"),
+        tr("Predict"),
         range(len(options)),
         None,
         lambda at: options[at][0],
@@ -177,9 +181,9 @@ def _prose(place: Place, text: Text, say: Text, facts: Facts) -> None:
         label_visibility="collapsed",
     )
     if not is_revealed:
-        st.button(say("reveal"), type="primary", on_click=place.reveal)
+        st.button(tr("Reveal"), type="primary", on_click=place.reveal)
         return
-    verdict = "" if guess is None else f"**{say('right' if options[guess][1] else 'wrong')}** "
+    verdict = "" if guess is None else f"**{tr('Right.' if options[guess][1] else 'wrong')}** "
     right = next((option for option, is_right in options if is_right), "")
     st.markdown(f"{verdict}:green-background[✓ {right}]")
     st.markdown(text("answer", facts), unsafe_allow_html=True)

@@ -8,12 +8,12 @@ import streamlit as st
 
 from gatviz.analysis.attribution import attribute
 from gatviz.analysis.measures import most_telling_node, self_share
-from gatviz.core.graph import Array
-from gatviz.core.spec import MERGES
+from gatviz.core.arrays import Array
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.figures import charts, explanation, heatmaps
 from gatviz.lessons import experiments
-from gatviz.messages import catalogue, tr
+from gatviz.lessons.formulas import FORMULAS
+from gatviz.messages import tr
 from gatviz.model.probing.interventions import removal_effects
 from gatviz.model.training.run import Run
 from gatviz.ui import widgets
@@ -42,8 +42,8 @@ def _shares(
 def learning(controls: LessonControls) -> Facts:
     seed = controls.choice(
         "seed",
-        controls.say("seed"),
-        {seed: f"{controls.say('seed')} {seed}" for seed in experiments.SEEDS},
+        tr("Seed"),
+        {seed: f"{tr('Seed')} {seed}" for seed in experiments.SEEDS},
         0,
         label_visibility="collapsed",
     )
@@ -66,12 +66,11 @@ def learning(controls: LessonControls) -> Facts:
 
 
 def many_heads(controls: LessonControls) -> Facts:
-    say, text = controls.say, controls.text
-    merge = controls.choice(
-        "merge", say("merge"), {merge: say(merge) for merge in MERGES}, "concat"
-    )
-    heads = {head: say("head", number=head) for head in (0, 1)}
-    removed = controls.choice("remove", say("remove"), {"none": say("nothing")} | heads, "none")
+    text = controls.text
+    merges = {"concat": tr("concatenate"), "mean": tr("average")}
+    merge = controls.choice("merge", tr("Merge heads"), merges, "concat")
+    heads = {head: tr("Head {number}", number=head) for head in (0, 1)}
+    removed = controls.choice("remove", tr("Remove"), {"none": tr("nothing")} | heads, "none")
     (run,) = controls.train(experiments.two_clues(merge=merge))
     without = [experiments.accuracy_without(run, head) for head in heads]
     graph, layer = run.graph, run.spec.layers[0]
@@ -84,11 +83,11 @@ def many_heads(controls: LessonControls) -> Facts:
         "outputs": layer.outputs,
     }
     now = run.test_accuracy if removed == "none" else without[removed]
-    st.markdown(text("shapes", sizes, merge=say(merge), now=f"{now:.0%}"))
+    st.markdown(text("shapes", sizes, merge=merges[merge], now=f"{now:.0%}"))
     panels = []
     for head, role in enumerate(experiments.roles(run)):
         habit = (
-            say("removed")
+            tr("removed")
             if head == removed
             else role and text("follows", role=text(role[0]), share=f"{role[1]:.0%}")
         )
@@ -111,18 +110,23 @@ def many_heads(controls: LessonControls) -> Facts:
     )
     return {
         "accuracy": f"{run.test_accuracy:.0%}",
-        "formula": catalogue("formulas")[f"{merge} layer"],
+        "formula": FORMULAS[f"{merge} layer"],
         "without_first": f"{without[0]:.0%}",
         "without_second": f"{without[1]:.0%}",
     }
 
 
 def when_it_helps(controls: LessonControls) -> Facts:
-    say, seeds = controls.say, experiments.SEEDS
+    seeds = experiments.SEEDS
     crossing = controls.slider(
-        "crossing", say("crossing"), experiments.CROSSINGS, experiments.OPENING[0]
+        "crossing",
+        tr("Share of links across communities"),
+        experiments.CROSSINGS,
+        experiments.OPENING[0],
     )
-    noise = controls.slider("noise", say("noise"), experiments.NOISES, experiments.OPENING[1])
+    noise = controls.slider(
+        "noise", tr("Feature noise"), experiments.NOISES, experiments.OPENING[1]
+    )
     runs = controls.train(
         *(
             experiments.communities(kind, crossing, noise, seed)
@@ -131,15 +135,15 @@ def when_it_helps(controls: LessonControls) -> Facts:
         )
     )
     gat, uniform = np.reshape([run.test_accuracy for run in runs], (2, -1)).tolist()
-    accuracies = {"GAT": gat, say("uniform"): uniform}
+    accuracies = {"GAT": gat, tr("Uniform"): uniform}
     graph, (chosen, shares, by_receiver) = runs[0].graph, experiments.favourites(runs[0])
-    communities = [say("community", number=at) for at in range(graph.num_classes)]
-    heads = [f"{say('head', number=at)} → {each}" for at, each in enumerate(chosen)]
+    communities = [tr("Community {number}", number=at) for at in range(graph.num_classes)]
+    heads = [f"{tr('Head {number}', number=at)} → {each}" for at, each in enumerate(chosen)]
     drawing, bars = st.columns([6, 5])
     with drawing:
-        widgets.text(say("favourites"))
+        widgets.text(tr("What each head gives to its favourite community (→)"))
         columns = [str(at) for at in range(graph.num_classes)]
-        titles = "", say("own community")
+        titles = "", tr("the receiver's community")
         controls.chart(
             partial(_shares, by_receiver, ".0%", heads, columns, titles, 330), "favourites"
         )
@@ -151,10 +155,10 @@ def when_it_helps(controls: LessonControls) -> Facts:
             ],
         )
     with bars:
-        widgets.text(say("accuracy"))
+        widgets.text(tr("Test accuracy on a random split; each dot is a seed."))
         controls.chart(partial(charts.accuracy_strips, accuracies), "accuracy")
         controls.table(
-            [say("model"), *(f"{say('seed')} {seed}" for seed in seeds)],
+            [tr("Model"), *(f"{tr('Seed')} {seed}" for seed in seeds)],
             [[name, *(f"{each:.1%}" for each in values)] for name, values in accuracies.items()],
         )
     _on_cora(controls)
@@ -172,7 +176,7 @@ def when_it_helps(controls: LessonControls) -> Facts:
 def _on_cora(controls: LessonControls) -> None:
     if not CATALOGUE["cora"].is_at_hand():
         widgets.text(controls.text("no cora"), style="quiet")
-    elif controls.switch("cora", controls.say("try cora")):
+    elif controls.switch("cora", tr("Try the same on Cora")):
         gat, uniform = controls.train(experiments.cora("gat"), experiments.cora("uniform"))
         scores = {"gat": f"{gat.test_accuracy:.1%}", "uniform": f"{uniform.test_accuracy:.1%}"}
         st.markdown(
@@ -184,8 +188,7 @@ def _on_cora(controls: LessonControls) -> None:
 
 
 def static_and_dynamic(controls: LessonControls) -> Facts:
-    say = controls.say
-    keys = controls.slider("keys", say("keys"), experiments.KEYS, 6)
+    keys = controls.slider("keys", tr("Keys in each book"), experiments.KEYS, 6)
     runs = dict(
         zip(
             ("GAT", "GATv2"),
@@ -195,14 +198,14 @@ def static_and_dynamic(controls: LessonControls) -> Facts:
     )
     for column, (name, run) in zip(st.columns(2), runs.items(), strict=True):
         alpha, queries, entries = experiments.lookup_table(run)
-        entries = [*entries, say("itself")]
+        entries = [*entries, tr("itself")]
         cells = heatmaps.formatted(alpha, ".2f")
         with column:
-            widgets.text(f"{say('test accuracy')} {run.test_accuracy:.0%}", lead=f"{name}:")
-            height, titles = 440 if controls.is_presenting else 350, (say("query"), say("entry"))
+            widgets.text(f"{tr('test accuracy')} {run.test_accuracy:.0%}", lead=f"{name}:")
+            height, titles = 440 if controls.is_presenting else 350, (tr("query"), tr("entry"))
             controls.chart(partial(_shares, alpha, ".2f", queries, entries, titles, height), name)
             controls.table(
-                [say("query"), *entries],
+                [tr("query"), *entries],
                 [[query, *row] for query, row in zip(queries, cells, strict=True)],
             )
     return {"chance": f"{1 / keys:.0%}"} | {
@@ -211,16 +214,16 @@ def static_and_dynamic(controls: LessonControls) -> Facts:
 
 
 def explanations(controls: LessonControls) -> Facts:
-    say, top = controls.say, experiments.TOP_EDGES
+    top = experiments.TOP_EDGES
     layers = controls.choice(
-        "layers", say("layers"), {depth: str(depth) for depth in experiments.DEPTHS}, 2
+        "layers", tr("Layers"), {depth: str(depth) for depth in experiments.DEPTHS}, 2
     )
     (run,) = controls.train(experiments.karate(layers))
     graph = run.graph
     node = graph.find(
         controls.choice(
             "node",
-            say("node"),
+            tr("Node"),
             dict(zip(graph.ids, graph.shown.nodes, strict=True)),
             "24",
             controls.bar.selectbox,
@@ -230,7 +233,7 @@ def explanations(controls: LessonControls) -> Facts:
     )
     found = attribute(run.attention(), node)
     effects = removal_effects(run, node, found.senders[:top], found.receivers[:top])
-    titles = say("attribution"), say("effect")
+    titles = tr("attribution"), tr("probability lost without the edge")
     height = 540 if controls.is_presenting else 420
     field, bars = st.columns(2)
     with field:
@@ -255,7 +258,7 @@ def explanations(controls: LessonControls) -> Facts:
         strict=False,
     )
     controls.table(
-        [say("edge"), *titles],
+        [tr("Edge"), *titles],
         [
             [f"{graph.shown.nodes[u]} → {graph.shown.nodes[v]}", f"{value:.3f}", effect]
             for u, v, value, effect in edges

@@ -17,12 +17,13 @@ from gatviz.datasets.catalogue import CATALOGUE, SAMPLES, default_recipe
 from gatviz.datasets.loading import read_uploads
 from gatviz.drawing.drawing_data import is_whole
 from gatviz.figures.export import graph_tables
-from gatviz.messages import Message, labels, tr
+from gatviz.messages import Message, tr
 from gatviz.readers.files import FORMATS
 from gatviz.readers.interpreting import Reading
 from gatviz.readers.raw import Choices
 from gatviz.ui import progress, state, widgets
 from gatviz.ui.component import viewer
+from gatviz.ui.open.captions import COLUMN_CHOICES
 from gatviz.ui.open.uploads import kept_uploads
 
 MAX_LISTED_FEATURES, PREVIEWED = 60, 3
@@ -68,7 +69,9 @@ class Draft:
             self.reading = read_uploads(self.files, self.choices)
             graph = self.reading.graph
             shown = (
-                graph.subset(np.arange(min(graph.num_graphs, PREVIEWED))) if graph.is_set else graph
+                graph.subset(np.arange(min(graph.num_graphs, PREVIEWED)))
+                if graph.predicts_graphs
+                else graph
             )
             self.preview, self.error = _plain_average(shown), ""
         except GatvizError as error:
@@ -202,7 +205,8 @@ def _choices(draft: Draft) -> None:
         )
 
     with st.container(horizontal=True):
-        for role, (label, about) in labels("column_choices").items():
+        for role, caption in COLUMN_CHOICES.items():
+            label, about = str(caption.title), str(caption.about)
             is_several = current("task") == "labels" or isinstance(current("label"), list)
             if role == "label" and is_several and offered:
                 several(role, label, offered[role], about)

@@ -11,12 +11,13 @@ from gatviz.core.recipe import CHOICES, PRESETS, RANGES, Recipe
 from gatviz.core.spec import ATTENTION_KINDS
 from gatviz.datasets.catalogue import CATALOGUE, MADE_SPLITS, default_recipe, differences
 from gatviz.datasets.setups import Setup
-from gatviz.messages import Message, labels, tr
+from gatviz.messages import Message, tr
 from gatviz.model.training.loop import base_recipe
 from gatviz.server.run_facts import options_of
 from gatviz.server.shared_training import PAGE_LIMITS
 from gatviz.server.viewed_model import Model
 from gatviz.ui import progress, selection, state, widgets
+from gatviz.ui.train.captions import MODEL_SETTINGS, TRAINING_SETTINGS
 
 OWN_DEFAULTS, CHANGED = Message("this graph's defaults"), Message("changed by you")
 ABOUT_PRESETS = Message(
@@ -107,9 +108,11 @@ def settings_form(graph_key: str, shown: Model | None, beside_picker: Any) -> Re
             "train preset",
             help=str(ABOUT_PRESETS),
         )
-    is_set = own.is_set if own else CATALOGUE[graph_key].is_set
-    has_edge_features = own.num_edge_features if own else is_set or CATALOGUE[graph_key].is_weighted
-    unused = ["readout", "output_heads"] if is_set else ["batch_size"]
+    predicts_graphs = own.predicts_graphs if own else CATALOGUE[graph_key].predicts_graphs
+    has_edge_features = (
+        own.num_edge_features if own else predicts_graphs or CATALOGUE[graph_key].is_weighted
+    )
+    unused = ["readout", "output_heads"] if predicts_graphs else ["batch_size"]
     unused += [] if has_edge_features else ["edge_features"]
     action = st.container(
         horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"
@@ -124,12 +127,12 @@ def settings_form(graph_key: str, shown: Model | None, beside_picker: Any) -> Re
     )
     warnings = st.container()
     *tabs, graph_tab = st.tabs([tr("Model"), tr("Training"), tr("Graph")])
-    for tab, group in zip(tabs, map(labels, ("settings_model", "settings_training")), strict=True):
+    for tab, group in zip(tabs, (MODEL_SETTINGS, TRAINING_SETTINGS), strict=True):
         for at, name in enumerate(each for each in group if each not in unused):
             if at % 3 == 0:
                 cells = tab.columns(3)
             with cells[at % 3]:
-                problems += _setting(settings, name, *group[name])
+                problems += _setting(settings, name, str(group[name].title), str(group[name].about))
     with graph_tab:
         for name, dial in (entry.dials if entry else {}).items():
             key = f"train {graph_key} {name}"

@@ -14,7 +14,7 @@ from torch_geometric.nn import GAT, GATConv, GATv2Conv
 
 import gatviz
 from gatviz import GatvizError
-from gatviz.core.graph import TEST
+from gatviz.core.graph_parts import TEST
 from gatviz.interop.checkpoints.to_pyg import pyg_state_dict
 from tests.support import awkward_graph, close, dense_of, edge_index, shared
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 from torch_geometric.nn import GATConv, GATv2Conv
 
-from gatviz.core.graph import build_graph
+from gatviz.core.graph_building import build_graph
 from gatviz.core.spec import LayerSpec
 from gatviz.interop.checkpoints.to_pyg import pyg_state_dict
 from gatviz.lessons.five_nodes import paper_run

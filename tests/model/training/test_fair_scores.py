@@ -12,7 +12,8 @@ from rdkit import Chem
 import gatviz
 from gatviz.analysis.verdicts import model_verdict
 from gatviz.core.attention import Attention, readout_layer
-from gatviz.core.graph import TEST, TRAIN, UNUSED, VALIDATION, build_graph
+from gatviz.core.graph_building import build_graph
+from gatviz.core.graph_parts import TEST, TRAIN, UNUSED, VALIDATION
 from gatviz.core.splits import set_split, strata_of, stratified_split
 from gatviz.model.probing.worked import work_out
 from tests.support import close

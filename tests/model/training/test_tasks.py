@@ -16,7 +16,7 @@ from torch_geometric.utils import scatter
 import gatviz
 from benchmarks.peers import PyGSetNetwork
 from gatviz import GatvizError
-from gatviz.core.graph import TEST
+from gatviz.core.graph_parts import TEST
 from gatviz.core.task import task_of
 from gatviz.figures.views import VIEWS
 from gatviz.interop.checkpoints.to_pyg import pyg_state_dict

@@ -9,7 +9,8 @@ from torch.profiler import profile
 
 import gatviz
 from gatviz import GatvizError
-from gatviz.core.graph import TEST, VALIDATION, build_graph
+from gatviz.core.graph_building import build_graph
+from gatviz.core.graph_parts import TEST, VALIDATION
 from gatviz.core.recipe import PRESETS, Recipe
 from gatviz.core.task import roc_auc
 from gatviz.model.training import parameters

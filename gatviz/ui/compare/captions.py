@@ -1,0 +1,109 @@
+"""The words of the report card's columns, and of each chart."""
+
+from gatviz.messages import Message
+from gatviz.ui.caption import Caption
+
+REPORT_COLUMNS = {
+    "unevenness": Caption(
+        Message("Unevenness"),
+        Message("The share of attention moved away from a plain average: 0 is uniform."),
+    ),
+    "entropy": Caption(
+        Message("Entropy"), Message("1 is a plain average; 0 is all attention on one sender.")
+    ),
+    "rank_agreement": Caption(
+        Message("Same ranking"),
+        Message("How often two receivers order the same two senders alike. 1 is static attention."),
+    ),
+    "change_if_uniform": Caption(
+        Message("If uniform"),
+        Message(
+            "The change in the score (test accuracy in points) when this head is made a plain"
+            " average."
+        ),
+    ),
+    "change_if_silenced": Caption(
+        Message("If silenced"),
+        Message("The change in the score (test accuracy in points) when this head sends nothing."),
+    ),
+}
+
+# By the name of the view. A title's placeholders are filled with the view's options.
+CHARTS = {
+    "changes": Caption(
+        Message("Each head in turn."),
+        Message("The live model ran again with one head changed, when it was captured."),
+    ),
+    "effects": Caption(
+        Message("What the explained output leans on."),
+        Message("Magenta edges raise it and teal ones lower it."),
+    ),
+    "top_effects": Caption(
+        Message("The largest effects."),
+        Message(
+            "Estimated from the gradient, for cutting the edge from every layer while the other"
+            " senders share its α."
+        ),
+    ),
+    "preferences": Caption(
+        Message("What each head attends to, across the set."),
+        Message(
+            "Each cell is a head's share of α on such senders, among receivers that have one,"
+            " with a plain average's share beneath each layer's heads."
+        ),
+    ),
+    "predictions": Caption(
+        Message("Predicted against measured."),
+        Message("Points on the line are exactly right. Click one to see it."),
+    ),
+    "entropy": Caption(
+        Message("Entropy in layer {layer}."),
+        Message("The further left a head's receivers lie, the more they single out one sender."),
+    ),
+    "distances": Caption(
+        Message("Distance between heads."),
+        Message(
+            "0 is identical and 1 shares nothing; below 0.05, two heads attend alike. The"
+            " colours end at the largest pair."
+        ),
+    ),
+    "senders": Caption(
+        Message("Senders of {name}, layer {layer}."),
+        Message("Each column sums to 1; orange is more than an equal share and blue is less."),
+    ),
+    "matrix": Caption(
+        Message("Attention matrix."),
+        Message(
+            "Nodes are ordered by class, so blocks on the diagonal are attention within a"
+            " class. In a large graph a cell pools neighbouring rows and columns."
+        ),
+    ),
+    "classes": Caption(
+        Message("Class to class."),
+        Message(
+            "The α that a receiver of the row's class gives to senders of the column's class,"
+            " with what a plain average gives in brackets."
+        ),
+    ),
+    "embeddings": Caption(
+        Message("Vectors."),
+        Message(
+            "Those that the model treats alike lie close together (first two principal"
+            " components). Click one to focus on it."
+        ),
+    ),
+    "attribution": Caption(
+        Message("Where its input came from."),
+        Message(
+            "An edge's width is the attention that flows along it to this output, through all"
+            " layers (GAtt)."
+        ),
+    ),
+    "removal": Caption(
+        Message("What cutting each top edge does."),
+        Message(
+            "A cut edge is gone from every layer, and its receiver's other senders share its α."
+            " A positive bar means that the prediction leans on that edge."
+        ),
+    ),
+}
