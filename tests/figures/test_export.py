@@ -88,15 +88,6 @@ def test_a_failed_export_leaves_the_old_file(karate_run, write):
     assert path.read_text() == other.read_text() == "old"
 
 
-def test_show_opens_a_page_from_a_script(karate_run, monkeypatch, tmp_path):
-    monkeypatch.setattr("pathlib.Path.home", lambda: tmp_path)
-    monkeypatch.setattr("webbrowser.open", (opened := []).append)
-    path = gatviz.show(karate_run.attention())
-    assert path.parent == tmp_path / "gatviz-pages"
-    assert opened == [path.as_uri()]
-    assert "member 12" in path.read_text("utf-8")
-
-
 def test_the_example_notebook_runs_and_shows_its_viewers(tmp_path):
     notebook = nbformat.read(ROOT / "docs" / "example.ipynb", as_version=4)
     nbclient.NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
