@@ -14,27 +14,39 @@ from gatviz.core.errors import GatvizError
 class Attribution:
     """The edges of a node's receptive field, strongest first."""
 
-    node: int
+    node: int  # −1 where the effects are on an output that the user chose
     senders: Array
     receivers: Array
     values: Array
 
+    def rows(self, chosen: Array | slice) -> "Attribution":
+        return Attribution(
+            self.node, self.senders[chosen], self.receivers[chosen], self.values[chosen]
+        )
+
+    def top(self, count: int) -> "Attribution":
+        return self.rows(slice(count))
+
+    def among(self, nodes: list[int]) -> "Attribution":
+        """The edges that have both ends in `nodes`."""
+        return self.rows(np.isin(self.senders, nodes) & np.isin(self.receivers, nodes))
+
 
 def total_effects(attention: Attention) -> Attribution:
     """Each edge's stored effect, summed over layers and heads, the largest in size first."""
-    size = attention.graph.num_nodes
-    measured = [
-        layer.matrix(layer.effect.sum(axis=1))
-        for layer in attention.layers
-        if layer.effect is not None
-    ]
     if attention.measured.explained is None:
         raise GatvizError(
             "No effects were measured. Capture the model with explain=, as in explain=lambda out:"
             " out[3, 1]."
         )
-    edges = sum(measured, sparse.csr_array((size, size))).tocoo()
-    order = np.argsort(-np.abs(edges.data), kind="stable")[: np.count_nonzero(edges.data)]
+    size = attention.graph.num_nodes
+    total = sparse.csr_array((size, size))
+    for layer in attention.layers:
+        if layer.effect is not None:
+            total = total + layer.matrix(layer.effect.sum(axis=1))
+    edges = total.tocoo()
+    largest_first = np.argsort(-np.abs(edges.data), kind="stable")
+    order = largest_first[: np.count_nonzero(edges.data)]
     return Attribution(-1, edges.col[order], edges.row[order], edges.data[order])
 
 
@@ -55,7 +67,8 @@ def attribute(attention: Attention, node: int) -> Attribution:
     for layer in reversed(attention.layers):
         flow = layer.matrix(reach[layer.receivers] * layer.head(None))
         flow.eliminate_zeros()
-        total, reach = total + flow, flow.sum(axis=0)
+        total = total + flow
+        reach = flow.sum(axis=0)
     edges = total.tocoo()
     order = np.argsort(-edges.data, kind="stable")
     return Attribution(node, edges.col[order], edges.row[order], edges.data[order])

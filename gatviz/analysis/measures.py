@@ -3,6 +3,9 @@
 Averages run over receivers with at least two senders: the others have no choice to make.
 """
 
+from itertools import combinations
+from typing import Literal, NamedTuple
+
 import numpy as np
 from scipy.special import entr
 
@@ -15,14 +18,41 @@ from gatviz.core.task import task_of
 
 # Ranks are compared on at most about this many pairs of senders.
 MAX_SENDER_PAIRS = 2_000_000
-RANK_TOLERANCE = 1e-4
-RARE = 0.02
+RANK_TOLERANCE = 1e-4  # two α that differ by less than this share of their sum are tied
+RARE = 0.02  # a kind of sender that a smaller share of the receivers has is not reported
+# The sizes that make a clear drawing.
+READABLE_NODES = range(12, 23)
+READABLE_SENDERS = range(4, 13)
+
+
+class Share(NamedTuple):
+    """How much α goes to some edges."""
+
+    heads: Array  # under each head
+    plain: float  # under a plain average
+
+
+class SenderKind(NamedTuple):
+    """Something that a head may prefer, such as the element "O" or the bond "double"."""
+
+    family: Literal["known", "element", "type", "bond"]
+    name: str
+
+
+class HeadMatch(NamedTuple):
+    ours: int
+    theirs: int
+    distance: float
 
 
 def average(layer: LayerAttention, by_node: Array, among: Array | None = None) -> Array:
     """The mean over receivers that have a choice; NaN if there are none."""
-    counted = layer.degree > 1 if among is None else (layer.degree > 1) & among
-    return by_node[counted].mean(axis=0) if counted.any() else np.full(by_node.shape[1:], np.nan)
+    is_counted = layer.degree > 1
+    if among is not None:
+        is_counted &= among
+    if not is_counted.any():
+        return np.full(by_node.shape[1:], np.nan)
+    return by_node[is_counted].mean(axis=0)
 
 
 def unevenness_by_node(layer: LayerAttention) -> Array:
@@ -30,71 +60,86 @@ def unevenness_by_node(layer: LayerAttention) -> Array:
     return layer.sum_by_receiver(np.abs(layer.alpha - layer.uniform[:, None])) / 2
 
 
+def unevenness(layer: LayerAttention) -> Array:
+    """For each head, the share of its attention that it moves away from a plain average."""
+    return average(layer, unevenness_by_node(layer))
+
+
 def entropy_by_node(layer: LayerAttention) -> Array:
     """−Σ α log α / log d as [node, head]."""
-    return layer.sum_by_receiver(entr(layer.alpha)) / np.log(np.maximum(layer.degree, 2))[:, None]
+    highest = np.log(np.maximum(layer.degree, 2))
+    return layer.sum_by_receiver(entr(layer.alpha)) / highest[:, None]
 
 
-def share(layer: LayerAttention, chosen: Array, among: Array | None = None) -> tuple[Array, float]:
-    """Each head's α on the chosen edges, and what a plain average puts there."""
+def share(layer: LayerAttention, chosen: Array, among: Array | None = None) -> Share:
+    """The α on the chosen edges, averaged over the receivers `among`."""
     heads = average(layer, layer.sum_by_receiver(layer.alpha * chosen[:, None]), among)
-    return heads, float(average(layer, layer.sum_by_receiver(layer.uniform * chosen), among))
+    plain = average(layer, layer.sum_by_receiver(layer.uniform * chosen), among)
+    return Share(heads, float(plain))
 
 
-def self_share(layer: LayerAttention) -> tuple[Array, float]:
+def _receives_any(layer: LayerAttention, chosen: Array) -> Array:
+    """For each node, whether one of the chosen edges leads to it."""
+    return np.bincount(layer.receivers[chosen], minlength=layer.num_nodes) > 0
+
+
+def self_share(layer: LayerAttention) -> Share:
     return share(layer, layer.senders == layer.receivers)
 
 
-def same_class_share(graph: Graph, layer: LayerAttention) -> tuple[Array, float]:
+def same_class_share(graph: Graph, layer: LayerAttention) -> Share:
     """Over labelled receivers. A node's self-loop counts as its own class."""
     same = graph.node_labels[layer.senders] == graph.node_labels[layer.receivers]
-    return share(layer, same, graph.node_labels != UNLABELLED)
+    return share(layer, same, among=graph.node_labels != UNLABELLED)
 
 
-def right_edge_shares(graph: Graph, layer: LayerAttention) -> dict[str, tuple[Array, float]]:
+def right_edge_shares(graph: Graph, layer: LayerAttention) -> dict[str, Share]:
     """For each kind of known right edge, its share among the receivers that have one."""
     if graph.right_edges is None:
         return {}
     kinds = graph.edge_values(graph.right_edges, layer.senders, layer.receivers, missing=-1)
-    return {
-        name: share(layer, kinds == kind, layer.sum_by_receiver(kinds == kind) > 0)
-        for kind, name in enumerate(graph.right_edge_names)
-    }
+    shares = {}
+    for kind, name in enumerate(graph.right_edge_names):
+        chosen = kinds == kind
+        shares[name] = share(layer, chosen, among=_receives_any(layer, chosen))
+    return shares
 
 
-def known_group_share(graph: Graph, layer: LayerAttention) -> tuple[Array, float]:
+def known_group_share(graph: Graph, layer: LayerAttention) -> Share:
     """Of all known groups together, among the receivers that have a sender in one."""
     is_known = np.asarray(graph.right_nodes)[layer.senders] > 0
-    return share(layer, is_known, layer.sum_by_receiver(is_known) > 0)
+    return share(layer, is_known, among=_receives_any(layer, is_known))
 
 
-def preferences(graph: Graph, layer: LayerAttention) -> dict[tuple[str, str], tuple[Array, float]]:
+def preferences(graph: Graph, layer: LayerAttention) -> dict[SenderKind, Share]:
     """The shares of each known group, each element or type, and each kind of bond.
 
     Each is among the receivers that have such a sender; those that few have are left out.
     """
-    chosen: dict[tuple[str, str], Array] = {}
+    fewest = max(1, RARE * (layer.degree > 1).sum())
+    shares = {}
+    for kind, chosen in _edges_by_kind(graph, layer).items():
+        among = _receives_any(layer, chosen)
+        if among.sum() >= fewest:
+            shares[kind] = share(layer, chosen, among)
+    return shares
+
+
+def _edges_by_kind(graph: Graph, layer: LayerAttention) -> dict[SenderKind, Array]:
+    edges = {}
     if graph.right_nodes is not None:
         groups = graph.right_nodes[layer.senders]
-        chosen |= {
-            ("known", name): groups == at for at, name in enumerate(graph.right_node_names, 1)
-        }
+        for group, name in enumerate(graph.right_node_names, start=1):
+            edges[SenderKind("known", name)] = groups == group
     if graph.kinds is not None:
-        noun, kinds = "type" if graph.bonds is None else "element", graph.kinds[layer.senders]
-        chosen |= {(noun, name): kinds == at for at, name in enumerate(graph.kind_names)}
+        kinds = graph.kinds[layer.senders]
+        for kind, name in enumerate(graph.kind_names):
+            edges[SenderKind("type" if graph.bonds is None else "element", name)] = kinds == kind
     if graph.bonds is not None and not layer.is_readout:
         bonds = graph.edge_values(graph.bonds, layer.senders, layer.receivers, missing=-1)
-        chosen |= {("bond", name): bonds == at for at, name in enumerate(BONDS)}
-    having = {
-        key: np.bincount(layer.receivers[edges], minlength=layer.num_nodes) > 0
-        for key, edges in chosen.items()
-    }
-    fewest = max(1, RARE * (layer.degree > 1).sum())
-    return {
-        key: share(layer, chosen[key], among)
-        for key, among in having.items()
-        if among.sum() >= fewest
-    }
+        for bond, name in enumerate(BONDS):
+            edges[SenderKind("bond", name)] = bonds == bond
+    return edges
 
 
 def disagreement(layer: LayerAttention) -> Array:
@@ -104,43 +149,71 @@ def disagreement(layer: LayerAttention) -> Array:
 
 
 def disagreement_by_graph(attention: Attention) -> Array:
-    layer, graph = attention.readout or attention.layers[0], attention.graph
-    totals = np.add.reduceat(disagreement(layer), graph.starts[:-1])
-    return totals if layer.is_readout else totals / np.diff(graph.starts)
+    """The read-out's or, without one, the mean over each graph's nodes in the first layer."""
+    starts = attention.graph.starts
+    layer = attention.readout or attention.layers[0]
+    totals = np.add.reduceat(disagreement(layer), starts[:-1])
+    return totals if layer.is_readout else totals / np.diff(starts)
 
 
 def most_telling_graph(attention: Attention) -> int:
     """One of readable size where heads differ, if possible with a name and the known group."""
-    graph, sizes = attention.graph, np.diff(attention.graph.starts)
-    interest = disagreement_by_graph(attention) + 10 * ((sizes >= 12) & (sizes <= 22))
+    graph = attention.graph
+    # Disagreement is below 1, so each bonus outweighs it and all the smaller bonuses together.
+    interest = disagreement_by_graph(attention)
+    interest[np.isin(np.diff(graph.starts), READABLE_NODES)] += 10
     if graph.right_nodes is not None:
-        interest += 4 * (np.add.reduceat(graph.right_nodes.astype(int), graph.starts[:-1]) > 0)
+        has_known_group = np.add.reduceat(graph.right_nodes.astype(int), graph.starts[:-1]) > 0
+        interest[has_known_group] += 4
     if attention.outputs is not None and graph.task == "classes":
-        interest += 2 * (task_of(graph).errors(attention.outputs) < 0.5)
+        is_right = task_of(graph).errors(attention.outputs) < 0.5
+        interest[is_right] += 2
     if graph.smiles:
-        interest += np.not_equal(graph.graph_names, graph.smiles)
+        has_name = np.not_equal(graph.graph_names, graph.smiles)
+        interest[has_name] += 1
+    return int(interest.argmax())
+
+
+def most_telling_node(layer: LayerAttention) -> int:
+    """A receiver of readable size where heads differ most from each other and from uniform."""
+    # This is below 3, so the bonuses outweigh it.
+    interest = 2 * disagreement(layer) + unevenness_by_node(layer).mean(axis=1)
+    interest[np.isin(layer.degree, READABLE_SENDERS)] += 10
+    interest[layer.degree > 1] += 5
     return int(interest.argmax())
 
 
 def one_graph(attention: Attention, key: object, node: object) -> tuple[Attention, object]:
     """What a drawing shows: the graph itself, or one graph of a set, and the node within it."""
-    if key is not None and not attention.graph.predicts_graphs:
-        raise GatvizError(
-            "{graph} is one graph, so `graph` has none to choose.", graph=attention.graph.name
-        )
-    if not attention.graph.predicts_graphs:
-        return attention, node
     graph = attention.graph
-    if key is None and node is not None:
-        key, node = graph.members[found := graph.find(node)], graph.local_ids[found]
-    return attention.graphs[most_telling_graph(attention) if key is None else key], node
+    if not graph.predicts_graphs:
+        if key is not None:
+            raise GatvizError(
+                "{graph} is one graph, so `graph` has none to choose.", graph=graph.name
+            )
+        return attention, node
+    if key is not None:
+        return attention.graphs[key], node
+    if node is not None:
+        found = graph.find(node)
+        return attention.graphs[graph.members[found]], graph.local_ids[found]
+    return attention.graphs[most_telling_graph(attention)], None
 
 
 def distance_by_node(layer: LayerAttention, first: Array, second: Array) -> Array:
     """The Jensen–Shannon distance, base 2, between two sets of α: 0 equal, 1 disjoint."""
-    p, q = first.astype(float), second.astype(float)
+    p = first.astype(float)
+    q = second.astype(float)
     divergence = layer.sum_by_receiver(entr((p + q) / 2) - (entr(p) + entr(q)) / 2)
     return np.sqrt(np.maximum(divergence, 0) / np.log(2))
+
+
+def _mean_distance(layer: LayerAttention, first: Array, second: Array) -> float:
+    return float(average(layer, distance_by_node(layer, first, second)))
+
+
+def distances_to_uniform(layer: LayerAttention) -> Array:
+    return np.array([_mean_distance(layer, alpha, layer.uniform) for alpha in layer.alpha.T])
 
 
 def head_distances(layer: LayerAttention, other: LayerAttention | None = None) -> Array:
@@ -148,40 +221,33 @@ def head_distances(layer: LayerAttention, other: LayerAttention | None = None) -
     other = other or layer
     if not have_same_edges(layer, other):
         raise GatvizError("Heads can only be compared between layers with the same edges.")
-    return np.array(
-        [
-            [average(layer, distance_by_node(layer, first, second)) for second in other.alpha.T]
-            for first in layer.alpha.T
-        ]
-    )
+    distances = np.empty((layer.heads, other.heads))
+    for ours, theirs in np.ndindex(distances.shape):
+        distances[ours, theirs] = _mean_distance(layer, layer.head(ours), other.head(theirs))
+    return distances
 
 
 def furthest_pair(layer: LayerAttention) -> tuple[int, int] | None:
-    distances = np.triu(np.nan_to_num(head_distances(layer)) + 1, 1)
-    first, second = divmod(int(distances.argmax()), layer.heads)
-    return (first, second) if layer.heads > 1 else None
+    distances = np.nan_to_num(head_distances(layer))
+    pairs = combinations(range(layer.heads), 2)
+    return max(pairs, key=lambda pair: distances[pair], default=None)
 
 
 def have_same_edges(layer: LayerAttention, other: LayerAttention) -> bool:
-    return np.array_equal(layer.senders, other.senders) and np.array_equal(
-        layer.receivers, other.receivers
-    )
+    same_senders = np.array_equal(layer.senders, other.senders)
+    return same_senders and np.array_equal(layer.receivers, other.receivers)
 
 
-def match_heads(layer: LayerAttention, other: LayerAttention) -> list[tuple[int, int, float]]:
+def match_heads(layer: LayerAttention, other: LayerAttention) -> list[HeadMatch]:
     """Pair two layers' heads one to one with the least total distance."""
     from scipy.optimize import linear_sum_assignment
 
     distances = np.nan_to_num(head_distances(layer, other))
-    pairs = zip(*linear_sum_assignment(distances), strict=True)
-    return [(int(ours), int(theirs), float(distances[ours, theirs])) for ours, theirs in pairs]
-
-
-def most_telling_node(layer: LayerAttention) -> int:
-    """A receiver of readable size where heads differ most from each other and from uniform."""
-    interest = 2 * disagreement(layer) + unevenness_by_node(layer).mean(axis=1)
-    is_readable = (layer.degree >= 4) & (layer.degree <= 12)
-    return int(np.argmax(interest + 10 * is_readable + 5 * (layer.degree > 1)))
+    rows, columns = linear_sum_assignment(distances)
+    return [
+        HeadMatch(int(ours), int(theirs), float(distances[ours, theirs]))
+        for ours, theirs in zip(rows, columns, strict=True)
+    ]
 
 
 def rank_agreement(layer: LayerAttention) -> Array:
@@ -189,34 +255,45 @@ def rank_agreement(layer: LayerAttention) -> Array:
 
     1 is static attention. NaN means that no two receivers tell the same two senders apart.
     """
-    edges = np.arange(len(layer.senders))
-    reach = min(int(layer.degree.max()) - 1, max(1, MAX_SENDER_PAIRS // max(1, len(edges))))
-    if reach < 1 or layer.is_readout:
-        return np.full(layer.heads, np.nan)
-    starts = [
-        np.flatnonzero(layer.receivers[:-gap] == layer.receivers[gap:])
-        for gap in range(1, reach + 1)
-    ]
-    first = np.concatenate(starts)
-    second = np.concatenate([start + gap for gap, start in enumerate(starts, 1)])
-    keys = layer.senders[first] * layer.num_nodes + layer.senders[second]
-    pair = np.unique(keys, return_inverse=True)[1]
     agreement = np.full(layer.heads, np.nan)
+    if layer.is_readout or layer.degree.max() < 2:
+        return agreement
+    first, second = _edges_with_same_receiver(layer)
+    keys = layer.senders[first] * layer.num_nodes + layer.senders[second]
+    _, pair_of_senders = np.unique(keys, return_inverse=True)
     for head, alpha in enumerate(layer.alpha.T):
+        lead = alpha[first] - alpha[second]
         margin = RANK_TOLERANCE * (alpha[first] + alpha[second]) + 1e-30
-        ahead = np.bincount(pair, alpha[first] - alpha[second] > margin)
-        behind = np.bincount(pair, alpha[second] - alpha[first] > margin)
-        comparisons = ((ahead + behind) * (ahead + behind - 1) / 2).sum()
+        # For each pair of senders, how many receivers rank the first one ahead, and behind.
+        ahead = np.bincount(pair_of_senders, lead > margin)
+        behind = np.bincount(pair_of_senders, -lead > margin)
+        decided = ahead + behind
+        comparisons = (decided * (decided - 1) / 2).sum()
         if comparisons:
             agreement[head] = 1 - (ahead * behind).sum() / comparisons
     return agreement
 
 
+def _edges_with_same_receiver(layer: LayerAttention) -> tuple[Array, Array]:
+    """Pairs of such edges. If there are too many, those that lie closest in the sorted list."""
+    affordable_gap = max(1, MAX_SENDER_PAIRS // len(layer.senders))
+    widest_gap = min(int(layer.degree.max()) - 1, affordable_gap)
+    firsts = []
+    seconds = []
+    for gap in range(1, widest_gap + 1):
+        edges = np.flatnonzero(layer.receivers[:-gap] == layer.receivers[gap:])
+        firsts.append(edges)
+        seconds.append(edges + gap)
+    return np.concatenate(firsts), np.concatenate(seconds)
+
+
 def class_to_class(labels: Array, size: int, layer: LayerAttention, alpha: Array) -> Array:
     """[receiver's class, sender's class]: the mean α that such a receiver gives such senders."""
-    counted = (labels != UNLABELLED) & (layer.degree > 1)
-    rows, columns = labels[layer.receivers], labels[layer.senders]
-    used = counted[layer.receivers] & (columns != UNLABELLED)
-    totals = np.bincount(rows[used] * size + columns[used], alpha[used], size * size)
-    receivers = np.bincount(labels[counted], minlength=size)
-    return totals.reshape(size, size) / np.where(receivers > 0, receivers, np.nan)[:, None]
+    is_counted = (labels != UNLABELLED) & (layer.degree > 1)
+    rows = labels[layer.receivers]
+    columns = labels[layer.senders]
+    is_used = is_counted[layer.receivers] & (columns != UNLABELLED)
+    cells = rows[is_used] * size + columns[is_used]
+    totals = np.bincount(cells, alpha[is_used], size * size).reshape(size, size)
+    receivers = np.bincount(labels[is_counted], minlength=size)
+    return totals / np.where(receivers > 0, receivers, np.nan)[:, None]

@@ -1,6 +1,6 @@
 """The report card: one row of measures for each head."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -22,28 +22,18 @@ def head_report(attention: Saved) -> pd.DataFrame:
     >>> gatviz.head_report(twin).verdict[0]
     'is uniform: a plain average'
     """
-    source, attention = attention, attention_of(attention)
+    layers = attention_of(attention).softmaxes
     graph = attention.graph
-    tables = []
-    for index, layer in enumerate(attention.softmaxes):
-        columns = {
-            "layer": "readout" if layer.is_readout else index,
-            "head": range(layer.heads),
-            **_measures(graph, layer),
-        }
-        if layer.changes is not None:
-            columns |= dict(
-                zip(("change_if_uniform", "change_if_silenced"), layer.changes.T, strict=True)
-            )
-        tables.append(pd.DataFrame({**columns, "verdict": verdicts.head_verdicts(graph, layer)}))
+    tables = [_layer_table(graph, layer, index) for index, layer in enumerate(layers)]
     report = pd.concat(tables, ignore_index=True)
-    if any(layer.name not in ("", f"layer {at}") for at, layer in enumerate(attention.softmaxes)):
-        report["name"] = [layer.name for layer in attention.softmaxes for _ in range(layer.heads)]
-    report = report.assign(verdict=report.pop("verdict"))
-    return with_changes(report, source.run) if source.run else report
+    if any(layer.name not in ("", f"layer {index}") for index, layer in enumerate(layers)):
+        report["name"] = [layer.name for layer in layers for _ in range(layer.heads)]
+    report["verdict"] = [said for layer in layers for said in verdicts.head_verdicts(graph, layer)]
+    return with_changes(report, attention.run) if attention.run else report
 
 
 def with_changes(report: pd.DataFrame, run: "Run") -> pd.DataFrame:
+    """The report with how the score changes when each head is made uniform, and silenced."""
     from gatviz.model.probing.interventions import head_changes
 
     layers = range(len(run.attention().softmaxes))
@@ -51,26 +41,39 @@ def with_changes(report: pd.DataFrame, run: "Run") -> pd.DataFrame:
     return pd.concat([report.drop(columns="verdict"), changes, report["verdict"]], axis=1)
 
 
-def _measures(graph: Graph, layer: LayerAttention) -> dict[str, Any]:
-    columns: dict[str, Any] = {
-        "unevenness": measures.average(layer, measures.unevenness_by_node(layer)),
+def _layer_table(graph: Graph, layer: LayerAttention, index: int) -> pd.DataFrame:
+    columns: dict[str, object] = {
+        "layer": "readout" if layer.is_readout else index,
+        "head": range(layer.heads),
+        "unevenness": measures.unevenness(layer),
         "entropy": measures.average(layer, measures.entropy_by_node(layer)),
     }
-    shares = {} if layer.is_readout else {"self": measures.self_share(layer)}
+    for name, share in _shares(graph, layer).items():
+        columns[f"{name}_share"] = share.heads
+        columns[f"{name}_share_uniform"] = share.plain
+    if graph.right_edge_names or graph.right_node_names:
+        favourites = verdicts.favoured_right_edges(graph, layer)
+        columns["follows"] = [favourite.name if favourite else "" for favourite in favourites]
+    columns["rank_agreement"] = measures.rank_agreement(layer)
+    if layer.changes is not None:
+        columns["change_if_uniform"], columns["change_if_silenced"] = layer.changes.T
+    return pd.DataFrame(columns)
+
+
+def _shares(graph: Graph, layer: LayerAttention) -> dict[str, measures.Share]:
+    """Every share that applies to this graph and layer, by the start of its column's name."""
+    shares = {}
+    if not layer.is_readout:
+        shares["self"] = measures.self_share(layer)
     if graph.task == "classes" and not graph.predicts_graphs:
         shares["same_class"] = measures.same_class_share(graph, layer)
     if graph.right_node_names:
         shares["known_group"] = measures.known_group_share(graph, layer)
-    for (kind, name), pair in measures.preferences(graph, layer).items():
-        if kind != "known":
-            shares[f"{kind}_{name}"] = pair
-        elif len(graph.right_node_names) > 1:
-            shares[name.replace(" ", "_")] = pair
-    for name, pair in measures.right_edge_shares(graph, layer).items():
-        shares[name.replace(" ", "_")] = pair
-    for name, (heads, plain) in shares.items():
-        columns |= {f"{name}_share": heads, f"{name}_share_uniform": plain}
-    if graph.right_edge_names or graph.right_node_names:
-        favoured = verdicts.favoured_right_edges(graph, layer)
-        columns["follows"] = [kind[0] if kind else "" for kind in favoured]
-    return columns | {"rank_agreement": measures.rank_agreement(layer)}
+    for kind, share in measures.preferences(graph, layer).items():
+        if kind.family != "known":
+            shares[f"{kind.family}_{kind.name}"] = share
+        elif len(graph.right_node_names) > 1:  # a lone group would repeat known_group
+            shares[kind.name.replace(" ", "_")] = share
+    for name, share in measures.right_edge_shares(graph, layer).items():
+        shares[name.replace(" ", "_")] = share
+    return shares

@@ -10,18 +10,20 @@ from gatviz.analysis import measures
 from gatviz.core.attention import Attention, HasAttention, attention_of, stored_timeline
 from gatviz.core.errors import GatvizError, require_range
 
+MAX_EPOCH = 10**9
+
 
 def _check_alike(named: Mapping[str, Attention]) -> None:
     (first_name, first), *others = named.items()
+    first_heads = [layer.heads for layer in first.softmaxes]
     for name, other in others:
-        shapes = [[layer.heads for layer in each.softmaxes] for each in (first, other)]
-        if shapes[0] != shapes[1]:
+        heads = [layer.heads for layer in other.softmaxes]
+        if heads != first_heads:
             raise GatvizError(
-                f"{name} has layers of {shapes[1]} heads, but {first_name} has {shapes[0]}."
+                f"{name} has layers of {heads} heads, but {first_name} has {first_heads}."
             )
-        if first.graph.ids != other.graph.ids or not all(
-            map(measures.have_same_edges, first.softmaxes, other.softmaxes)
-        ):
+        same_edges = all(map(measures.have_same_edges, first.softmaxes, other.softmaxes))
+        if first.graph.ids != other.graph.ids or not same_edges:
             raise GatvizError(
                 f"{name} has other nodes or edges than {first_name}. Capture each on the same"
                 " graph."
@@ -39,7 +41,7 @@ def timeline(epochs: Mapping[int, Attention | HasAttention]) -> Attention:
     if not isinstance(epochs, Mapping) or len(epochs) < 2:
         raise GatvizError("timeline needs a dictionary of two or more: {epoch: attention}.")
     for epoch in epochs:
-        require_range("An epoch", epoch, 0, 10**9)
+        require_range("An epoch", epoch, 0, MAX_EPOCH)
     frames = {
         int(epoch): replace(attention_of(epochs[epoch]), timeline=None) for epoch in sorted(epochs)
     }
@@ -59,22 +61,20 @@ def stability(attentions: Sequence[Attention | HasAttention]) -> pd.DataFrame:
     """
     if not isinstance(attentions, Sequence) or len(attentions) < 2:
         raise GatvizError("stability needs a list of two or more, one for each seed.")
-    first, *others = every = [attention_of(each) for each in attentions]
-    _check_alike({f"Item {at}": each for at, each in enumerate(every)})
+    by_seed = [attention_of(each) for each in attentions]
+    _check_alike({f"Item {at}": each for at, each in enumerate(by_seed)})
+    first, *others = by_seed
     tables = []
     for index, layer in enumerate(first.softmaxes):
-        matched = [
-            [apart for *_, apart in measures.match_heads(layer, each.layer(index))]
-            for each in others
-        ]
-        plain = [
-            measures.average(layer, measures.distance_by_node(layer, head, layer.uniform))
-            for head in layer.alpha.T
-        ]
-        place = {"layer": "readout" if layer.is_readout else index, "head": range(layer.heads)}
-        tables.append(
-            pd.DataFrame(
-                place | {"to_match": np.mean(matched, axis=0), "to_uniform": np.array(plain, float)}
-            )
-        )
+        to_match = []
+        for other in others:
+            matches = measures.match_heads(layer, other.layer(index))
+            to_match.append([match.distance for match in matches])
+        columns = {
+            "layer": "readout" if layer.is_readout else index,
+            "head": range(layer.heads),
+            "to_match": np.mean(to_match, axis=0),
+            "to_uniform": measures.distances_to_uniform(layer),
+        }
+        tables.append(pd.DataFrame(columns))
     return pd.concat(tables, ignore_index=True)
