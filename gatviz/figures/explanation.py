@@ -2,7 +2,6 @@
 
 import textwrap
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 import plotly.graph_objects as go
@@ -21,10 +20,16 @@ from gatviz.drawing.traces import network_figure, scale_trace
 from gatviz.messages import Message, tr
 from gatviz.messages.quoting import shorten
 
-MAX_EDGES, NAMED_EDGES, MAX_EFFECTS = 120, 10, 40
+MAX_EDGES = 120
+NAMED_EDGES = 10
+MAX_EFFECTS = 40
+MIN_DECIMALS = 3
 MAX_DECIMALS = 6  # a smaller change in a float32 probability is rounding
-
 MIN_REACH = 0.01  # of the effects' axis, so that next to nothing does not fill it
+# Past the second hop, senders fan out from their receiver: this much further out, and this many
+# radians apart.
+HOP_LENGTH = 0.4
+FAN_STEP = 0.12
 
 
 def attribution_network(
@@ -33,104 +38,115 @@ def attribution_network(
     """The strongest edges of a node's receptive field, with one circle for each hop."""
     graph = attention.graph
     if graph.predicts_graphs:
-        return _on_whole_graph(attention, attribution, title)
-    senders, receivers, values = (
-        array[:MAX_EDGES]
-        for array in (attribution.senders, attribution.receivers, attribution.values)
-    )
-    field = LayerAttention(graph.num_nodes, senders, receivers, values[:, None])
-    around = arrange([field], attribution.node, hops=2)
-    places = dict(zip(around.nodes, around.positions, strict=True))
-    for _ in attention.layers[2:]:
-        _place_next_hop(places, senders, receivers)
-    row_of = {node: row for row, node in enumerate(places)}
-    drawn = np.isin(senders, list(places)) & np.isin(receivers, list(places))
-    pairs = np.array(
-        [(row_of[u], row_of[v]) for u, v in zip(senders[drawn], receivers[drawn], strict=True)], int
-    ).reshape(-1, 2)
+        return _on_whole_graph(graph, attribution, title)
+    strongest = attribution.top(MAX_EDGES)
+    places, ring = _places_by_hop(attention, strongest)
+    nodes = list(places)
+    drawn = strongest.among(nodes)
     positions = np.array(list(places.values()))
     positions /= max(1, np.abs(positions).max())
+    pairs = _as_rows(drawn, nodes)
+    ends_to_name = pairs[:NAMED_EDGES].ravel().tolist()
     scene = Scene(
         positions,
-        [graph.shown.nodes[node] for node in places],
-        theme.colouring(attention).of(list(places)),
+        [graph.shown.nodes[node] for node in nodes],
+        theme.colouring(attention).of(nodes),
         pairs,
         SIZES["focusWidth"],
         paired=len(attention.layers) > 1,
-        ring=around.ring,
-        named=list(dict.fromkeys([0, *pairs[:NAMED_EDGES].ravel().tolist()])),
+        ring=ring,
+        named=list(dict.fromkeys([0, *ends_to_name])),  # the focus is row 0
     )
     title = f"{title} → {theme.plain(graph.shown.nodes[attribution.node], 30)}"
     if len(pairs) < len(attribution.values):
         title += " " + tr("({some} of {all:,} edges)", some=len(pairs), all=len(attribution.values))
-    shown = values[drawn]
     # The numbers are in the hover and in the bars beside it: here they would cover the names.
-    panel = Panel(scene, title, shown, np.sqrt(shown.clip(0, 1)))
+    panel = Panel(scene, title, drawn.values, tones=np.sqrt(drawn.values.clip(0, 1)))
     return network_figure([panel], width=440, height=460).update_layout(width=None)
 
 
-def _on_whole_graph(attention: Attention, attribution: Attribution, title: str) -> go.Figure:
-    graph, size = attention.graph, attention.graph.num_nodes
-    order = np.lexsort((attribution.senders, attribution.receivers))
-    field = LayerAttention(
-        size,
-        attribution.senders[order],
-        attribution.receivers[order],
-        attribution.values[order, None],
-    )
+def _as_rows(edges: Attribution, nodes: list[int]) -> Array:
+    """[edge, (sender, receiver)] as positions in `nodes`."""
+    row_of = {node: row for row, node in enumerate(nodes)}
+    ends = zip(edges.senders, edges.receivers, strict=True)
+    pairs = [(row_of[sender], row_of[receiver]) for sender, receiver in ends]
+    return np.array(pairs, int).reshape(-1, 2)
+
+
+def _places_by_hop(attention: Attention, edges: Attribution) -> tuple[dict[int, Array], int]:
+    """Each node's position, the focus first; and how many nodes are on the first circle."""
+    size = attention.graph.num_nodes
+    field = LayerAttention(size, edges.senders, edges.receivers, edges.values[:, None])
+    around = arrange([field], edges.node, hops=2)
+    places = dict(zip(around.nodes, around.positions, strict=True))
+    for _ in attention.layers[2:]:
+        _place_next_hop(places, edges)
+    return places, around.ring
+
+
+def _place_next_hop(places: dict[int, Array], edges: Attribution) -> None:
+    """Fan the senders that have no place yet outwards from the receivers that have one."""
+    for receiver, (x, y) in list(places.items()):
+        senders = edges.senders[edges.receivers == receiver]
+        new = [int(sender) for sender in senders if sender not in places]
+        radius = np.hypot(x, y) + HOP_LENGTH
+        middle = (len(new) - 1) / 2
+        for order, sender in enumerate(new):
+            angle = np.arctan2(y, x) + FAN_STEP * (order - middle)
+            places[sender] = radius * np.array([np.cos(angle), np.sin(angle)])
+
+
+def _on_whole_graph(graph: Graph, attribution: Attribution, title: str) -> go.Figure:
+    edges = attribution.rows(np.lexsort((attribution.senders, attribution.receivers)))
+    field = LayerAttention(graph.num_nodes, edges.senders, edges.receivers, edges.values[:, None])
     (cutout,) = cut_out(Attention(graph, (field,)), [field], None)
     values = cutout.values(0)
     full = values.max(initial=0) or 1
+    title = tr("{title}; the widest is {full:.2f}", title=title, full=full)
     texts = [f"{value:.3f}" for value in values]
-    panel = Panel(
-        cutout.scene,
-        tr("{title}; the widest is {full:.2f}", title=title, full=full),
-        values / full,
-        values / full,
-        texts=texts,
-    )
+    panel = Panel(cutout.scene, title, values / full, tones=values / full, texts=texts)
     return network_figure([panel], width=520, height=420).update_layout(width=None)
-
-
-def _place_next_hop(places: dict[int, Array], senders: Array, receivers: Array) -> None:
-    """Fan the senders that have no place yet outwards from the receivers that have one."""
-    for receiver, (x, y) in list(places.items()):
-        new = [int(sender) for sender in senders[receivers == receiver] if sender not in places]
-        for order, sender in enumerate(new):
-            angle = np.arctan2(y, x) + 0.12 * (order - (len(new) - 1) / 2)
-            places[sender] = (np.hypot(x, y) + 0.4) * np.array([np.cos(angle), np.sin(angle)])
 
 
 def effect_texts(effects: Array) -> list[str]:
     """With enough decimals that the longest bar does not read 0."""
     largest = np.abs(effects).max(initial=10.0**-MAX_DECIMALS)
-    decimals = int(np.clip(1 - np.floor(np.log10(largest)), 3, MAX_DECIMALS))
+    for_two_digits = 1 - np.floor(np.log10(largest))
+    decimals = int(np.clip(for_two_digits, MIN_DECIMALS, MAX_DECIMALS))
     return [f"{effect:+z.{decimals}f}".replace("-", "−") for effect in effects]
+
+
+def _short_name(graph: Graph, node: int, length: int) -> str:
+    return theme.plain(shorten(graph.shown.nodes[node], length, tail=3))
+
+
+def _narrow(title: str) -> str:
+    return "<br>".join(textwrap.wrap(title, 12, break_long_words=False))
 
 
 def attribution_against_effect(
     graph: Graph, attribution: Attribution, effects: Array, titles: tuple[str, str]
 ) -> go.Figure:
     """The top edges' attribution beside the measured effect of removing each."""
-    top = len(effects)
-    names = [
-        f"{theme.plain(shorten(graph.shown.nodes[u], 18, 3))}<br>→"
-        f" {'↻' if u == v else theme.plain(shorten(graph.shown.nodes[v], 18, 3))}"
-        for u, v in zip(attribution.senders[:top], attribution.receivers[:top], strict=True)
-    ]
-    rows = {"tickvals": list(range(top)), "range": [top - 0.5, -0.5], "automargin": True}
-    wrapped = ["<br>".join(textwrap.wrap(title, 12, break_long_words=False)) for title in titles]
-    # The effects' numbers stand in a column of their own, where no sign can be clipped.
-    numbers, reach = effect_texts(effects), theme.round_up(np.abs(effects).max(initial=MIN_REACH))
+    count = len(effects)
+    edges = attribution.top(count)
+    names = []
+    for sender, receiver in zip(edges.senders, edges.receivers, strict=True):
+        end = "↻" if sender == receiver else _short_name(graph, receiver, 18)
+        names.append(f"{_short_name(graph, sender, 18)}<br>→ {end}")
+    left_title, right_title = titles
+    reach = theme.round_up(np.abs(effects).max(initial=MIN_REACH))
+    rows = {"tickvals": list(range(count)), "range": [count - 0.5, -0.5], "automargin": True}
     layout = theme.chart_layout(
         440,
         showlegend=False,
         yaxis=rows | {"ticktext": names, "tickfont": {"size": 13}},
-        yaxis2=rows | {"ticktext": numbers, "side": "right", "anchor": "x2"},
-        xaxis={"domain": [0, 0.46], "title": wrapped[0], "showticklabels": False},
+        # The effects' numbers stand in a column of their own, where no sign can be clipped.
+        yaxis2=rows | {"ticktext": effect_texts(effects), "side": "right", "anchor": "x2"},
+        xaxis={"domain": [0, 0.46], "title": _narrow(left_title), "showticklabels": False},
         xaxis2={
             "domain": [0.54, 1],
-            "title": wrapped[1],
+            "title": _narrow(right_title),
             "range": [-reach, reach],
             "tickvals": [-reach, 0, reach],
             "tickfont": {"size": 12},
@@ -141,79 +157,71 @@ def attribution_against_effect(
             "automargin": True,
         },
     )
-    bar = partial(go.Bar, orientation="h", hoverinfo="x", cliponaxis=False)
-    traces = [
-        bar(
-            x=attribution.values[:top],
-            marker_color=theme.ORANGE,
-            texttemplate="%{x:.2f}",
-            textangle=0,
-        ),
-        bar(x=effects.round(MAX_DECIMALS), marker_color=theme.BLUE, xaxis="x2", yaxis="y2"),
-    ]
-    return go.Figure(traces, layout)
+    left = go.Bar(x=edges.values, marker_color=theme.ORANGE, texttemplate="%{x:.2f}", textangle=0)
+    right = go.Bar(x=effects.round(MAX_DECIMALS), marker_color=theme.BLUE, xaxis="x2", yaxis="y2")
+    figure = go.Figure([left, right], layout)
+    return figure.update_traces(orientation="h", hoverinfo="x", cliponaxis=False)
 
 
 def effect_network(attention: Attention) -> go.Figure:
     """The edges with the largest effects on the explained output. A small graph is drawn whole."""
-    graph, found = attention.graph, total_effects(attention)
-    senders, receivers, values = (
-        each[:MAX_EFFECTS] for each in (found.senders, found.receivers, found.values)
-    )
-    full = theme.round_up(np.abs(values).max(initial=0))
-    if graph.predicts_graphs or graph.num_nodes <= MAX_EFFECTS or not len(values):
-        scene = cut_out(attention, attention.softmaxes[:1], None)[0].scene
-        nodes = overview_of(graph).nodes
-    else:
-        nodes = np.unique([senders, receivers])
-        places = layout(len(nodes), *np.searchsorted(nodes, [senders, receivers]))
-        names, looks = [graph.shown.nodes[at] for at in nodes], theme.colouring(attention).of(nodes)
-        scene = Scene(places, names, looks, nodes[:0], 2 * overview_width(len(nodes)))
-    is_drawn = (
-        np.isin(senders, nodes)
-        & np.isin(receivers, nodes)
-        & ((senders != receivers) | (scene.strokes is None))
-    )
-    pairs, values = (
-        np.searchsorted(nodes, [senders[is_drawn], receivers[is_drawn]]).T,
-        values[is_drawn],
-    )
+    effects = total_effects(attention)
+    largest = effects.top(MAX_EFFECTS)
+    full = theme.round_up(np.abs(largest.values).max(initial=0))
+    scene, nodes = _scene_around(attention, largest)
+    drawn = largest.among(nodes)
+    if scene.strokes is not None:  # a molecule is drawn without self-loops
+        drawn = drawn.rows(drawn.senders != drawn.receivers)
+    pairs = _as_rows(drawn, nodes)
     scene = replace(scene, pairs=pairs, own=range(len(pairs)), width=2 * scene.width)
     title = tr(
-        "{some:,} of {all:edge|edges} with an effect", some=len(pairs), all=len(found.values)
+        "{some:,} of {all:edge|edges} with an effect", some=len(pairs), all=len(effects.values)
     )
-    ticks = [f"−{full:g}", "0", f"+{full:g}"]
-    panel = Panel(scene, title, values, values / full, digits_for(full), full)
-    figure = network_figure(
-        [panel], scale=scale_trace(theme.DIFFERENCE_COLOURS, "effect", ticks), width=580, height=460
+    tones = drawn.values / full
+    panel = Panel(scene, title, drawn.values, tones, digits_for(full), full_difference=full)
+    scale = scale_trace(theme.DIFFERENCE_COLOURS, "effect", [f"−{full:g}", "0", f"+{full:g}"])
+    return network_figure([panel], scale=scale, width=580, height=460).update_layout(width=None)
+
+
+def _scene_around(attention: Attention, edges: Attribution) -> tuple[Scene, list[int]]:
+    """Placed nodes on which to draw these edges, and which of the graph's nodes they are."""
+    graph = attention.graph
+    if graph.predicts_graphs or graph.num_nodes <= MAX_EFFECTS or not len(edges.values):
+        (whole,) = cut_out(attention, attention.softmaxes[:1], None)
+        return whole.scene, overview_of(graph).nodes.tolist()
+    nodes = np.unique([edges.senders, edges.receivers]).tolist()
+    pairs = _as_rows(edges, nodes)
+    scene = Scene(
+        layout(len(nodes), *pairs.T),
+        [graph.shown.nodes[node] for node in nodes],
+        theme.colouring(attention).of(nodes),
+        pairs,
+        2 * overview_width(len(nodes)),
     )
-    return figure.update_layout(width=None)
+    return scene, nodes
 
 
 def effect_bars(attention: Attention) -> go.Figure:
-    graph, found = attention.graph, total_effects(attention)
-    ends = zip(found.senders[:NAMED_EDGES], found.receivers[:NAMED_EDGES], strict=True)
+    graph = attention.graph
+    edges = total_effects(attention).top(NAMED_EDGES)
     names = [
-        " → ".join(theme.plain(shorten(graph.shown.nodes[end], 20, 3)) for end in pair)
-        for pair in ends
+        f"{_short_name(graph, sender, 20)} → {_short_name(graph, receiver, 20)}"
+        for sender, receiver in zip(edges.senders, edges.receivers, strict=True)
     ]
-    values = found.values[:NAMED_EDGES]
-    rows = {
-        "tickvals": list(range(len(names))),
-        "range": [NAMED_EDGES - 0.5, -0.5],
-        "automargin": True,
-    }
-    colours = [theme.DIFFERENCE_COLOURS[2 * int(value > 0)] for value in values]
+    negative, _, positive = theme.DIFFERENCE_COLOURS
     bars = go.Bar(
-        x=values,
+        x=edges.values,
         orientation="h",
-        marker_color=colours,
+        marker_color=[positive if value > 0 else negative for value in edges.values],
         texttemplate="%{x:+.3~g}",
         textposition="auto",
         hoverinfo="x",
     )
-    axes = {
-        "yaxis": rows | {"ticktext": names},
-        "xaxis": {"title": tr("what the output loses without the edge"), "tickformat": "~g"},
+    down = {
+        "tickvals": list(range(len(names))),
+        "ticktext": names,
+        "range": [NAMED_EDGES - 0.5, -0.5],
+        "automargin": True,
     }
-    return go.Figure(bars, theme.chart_layout(440, **axes))
+    across = {"title": tr("what the output loses without the edge"), "tickformat": "~g"}
+    return go.Figure(bars, theme.chart_layout(440, xaxis=across, yaxis=down))

@@ -13,7 +13,10 @@ from gatviz.drawing.geometry import SIZES
 from gatviz.drawing.scene import Frame, Panel, Scene
 from gatviz.drawing.traces import network_figure
 
-UNLIT_WIDTH, LIT_WIDTH = 0.06, 0.14
+UNLIT_WIDTH = 0.06
+LIT_WIDTH = 0.14
+LIT_TONE = 0.6
+CROWDED_NODES = 5  # from this many, the receiver's label has no room beside its self-loop
 
 
 def lit_step(
@@ -27,10 +30,30 @@ def lit_step(
     font_size: int = 14,
 ) -> go.Figure:
     """Edges are thin and grey until a step writes on them, and have α's width once it is known."""
+    scene = _star(graph, node, senders, on_nodes)
+    if alpha is not None:
+        widths = alpha
+        tones = theme.lift_tone(alpha * degree)
+    elif on_edges:
+        widths = np.full(len(senders), LIT_WIDTH)
+        tones = np.full(len(senders), LIT_TONE)
+    else:
+        widths = np.full(len(senders), UNLIT_WIDTH)
+        tones = np.zeros(len(senders))
+    panel = Panel(scene, "", widths, tones, texts=on_edges or [""] * len(senders))
+    figure = network_figure([panel], width=20 * font_size + 60, height=400, font_size=font_size)
+    _label_receiver(figure, scene, on_nodes.get(node, ""), font_size)
+    figure.update_traces(hoverinfo="skip", marker_showscale=False)
+    return figure.update_layout(width=None, height=358, showlegend=False, margin_b=0)
+
+
+def _star(graph: Graph, node: int, senders: Array, on_nodes: dict[int, str]) -> Scene:
+    """The receiver in the middle, and its senders on a circle with a gap for its self-loop."""
     nodes = [node, *(int(sender) for sender in senders if sender != node)]
     angles = 2 * np.pi * np.arange(len(nodes)) / len(nodes)
-    positions = np.column_stack([np.sin(angles), np.cos(angles)]) * (angles > 0)[:, None]
-    scene = Scene(
+    positions = np.column_stack([np.sin(angles), np.cos(angles)])
+    positions[0] = 0
+    return Scene(
         positions,
         [graph.shown.nodes[each] for each in nodes],
         theme.colouring(Attention(graph, ())).of(nodes),
@@ -41,27 +64,23 @@ def lit_step(
         own=range(len(senders)),
         captions=[on_nodes.get(each, "") for each in nodes],
     )
-    same = np.ones(len(senders))
-    widths, tones = (LIT_WIDTH * same, 0.6 * same) if on_edges else (UNLIT_WIDTH * same, 0 * same)
-    if alpha is not None:
-        widths, tones = alpha, theme.lift_tone(alpha * degree)
-    panel = Panel(scene, "", widths, tones, texts=on_edges or [""] * len(senders))
-    figure = network_figure([panel], width=20 * font_size + 60, height=400, font_size=font_size)
-    box = 0, 0, figure.layout.xaxis.range[1], figure.layout.yaxis.range[1] - 1.6 * font_size
-    x, y = Frame(scene, box, font_size).points[0]
-    label = f"<b>v = {theme.plain(graph.shown.nodes[node], 22)}</b>"
-    label += f"<br>{on_nodes[node]}" if on_nodes.get(node) else ""
-    # Beside the self-loop's number if there is room, or else above it.
+
+
+def _label_receiver(figure: go.Figure, scene: Scene, caption: str, font_size: int) -> None:
+    right = figure.layout.xaxis.range[1]
+    below_title = figure.layout.yaxis.range[1] - 1.6 * font_size
+    x, y = Frame(scene, (0, 0, right, below_title), font_size).points[0]
+    label = f"<b>v = {theme.plain(scene.names[0], 22)}</b>"
+    if caption:
+        label += f"<br>{caption}"
     figure.add_annotation(
         x=x,
         y=y,
         text=label,
-        ax=-5 * font_size if len(nodes) < 5 else 0,
+        ax=-5 * font_size if len(scene.names) < CROWDED_NODES else 0,
         ay=-62,
         yanchor="bottom",
         arrowwidth=1,
         standoff=10,
         font_size=font_size,
     )
-    figure.update_traces(hoverinfo="skip", marker_showscale=False)
-    return figure.update_layout(width=None, height=358, showlegend=False, margin_b=0)

@@ -1,7 +1,7 @@
 """Every view of the app by name, as a Plotly figure."""
 
-import inspect
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import plotly.graph_objects as go
@@ -10,6 +10,7 @@ from gatviz.analysis.attribution import attribute
 from gatviz.analysis.measures import match_heads, most_telling_graph, most_telling_node
 from gatviz.core.attention import Attention, attention_of
 from gatviz.core.errors import GatvizError, require_choice
+from gatviz.core.graph import Graph
 from gatviz.drawing import network
 from gatviz.drawing.notebook import Figure
 from gatviz.figures import charts, explanation, heatmaps
@@ -20,80 +21,87 @@ if TYPE_CHECKING:
     from gatviz.model.training.run import Run
 
 TOP_EDGES = 10
+DEFAULTS = {"layer": 0, "head": None, "first": 0, "second": 1}
+
+
+@dataclass(frozen=True)
+class View:
+    make: Callable[..., go.Figure]
+    needs: tuple[str, ...] = ()  # options that `plot` fills in, or asks for, if they are not given
+    may_take: tuple[str, ...] = ()  # options that it can do without
+    needs_weights: bool = False  # it takes a Run, and not an Attention
+    of_whole_set: bool = False  # of a set, it takes all the graphs, and not one
 
 
 def _pair(attention: Attention, other: Saved, layer: int, node: object = None) -> go.Figure:
     second = attention_of(other)
-    pairs = match_heads(attention.layer(layer), second.layer(layer))[: network.MAX_PANELS // 2]
-    return network.draw_pairs(attention, second, layer, [pair[:2] for pair in pairs], node)
+    matches = match_heads(attention.layer(layer), second.layer(layer))
+    pairs = [(match.ours, match.theirs) for match in matches[: network.MAX_PANELS // 2]]
+    return network.draw_pairs(attention, second, layer, pairs, node)
 
 
 def _attribution(attention: Attention, node: object) -> go.Figure:
-    return explanation.attribution_network(
-        attention, attribute(attention, attention.graph.find(node))
-    )
+    found = attribute(attention, attention.graph.find(node))
+    return explanation.attribution_network(attention, found)
 
 
 def _removal(run: "Run", node: object) -> go.Figure:
     from gatviz.model.probing.interventions import removal_effects
 
-    found = attribute(run.attention(), run.graph.find(node))
-    example = 0 if run.graph.predicts_graphs else found.node
-    effects = removal_effects(run, example, found.senders[:TOP_EDGES], found.receivers[:TOP_EDGES])
+    found = attribute(run.attention(), run.graph.find(node)).top(TOP_EDGES)
+    example = int(run.graph.example_of[found.node])
+    effects = removal_effects(run, example, found.senders, found.receivers)
     titles = tr("attribution"), tr("{loss} without the edge", loss=run.task.effect_name)
     return explanation.attribution_against_effect(run.graph, found, effects, titles)
 
 
-def _example(attention: Attention, node: object, graph: object) -> int | None:
-    own, key = attention.graph, graph if attention.graph.predicts_graphs else node
-    return None if key is None else own.find_graph(key) if own.predicts_graphs else own.find(key)
+def _ringed_example(whole: Graph, node: object, graph: object) -> int | None:
+    if whole.predicts_graphs:
+        return None if graph is None else whole.find_graph(graph)
+    return None if node is None else whole.find(node)
 
 
 def _embeddings(run: "Run", node: object = None, graph: object = None) -> go.Figure:
     from gatviz.model.probing.embeddings import embeddings
 
-    attention = run.attention()
-    return charts.embedding_scatter(attention, embeddings(run), _example(attention, node, graph))
+    focus = _ringed_example(run.graph, node, graph)
+    return charts.embedding_scatter(run.attention(), embeddings(run), focus)
 
 
 def _predictions(attention: Attention, node: object = None, graph: object = None) -> go.Figure:
-    return charts.predicted_against_measured(attention, _example(attention, node, graph))
+    focus = _ringed_example(attention.graph, node, graph)
+    return charts.predicted_against_measured(attention, focus)
 
 
 def _training(run: "Run") -> go.Figure:
     return charts.training_curves(run.history, run.history_task.score_name, run.best_epoch)
 
 
-# Of a set, these take all its graphs; the others take one.
-_OF_WHOLE_SET = (
-    "changes",
-    "classes",
-    "preferences",
-    "entropy",
-    "distances",
-    "embeddings",
-    "predictions",
-    "training",
-)
-VIEWS: dict[str, Callable[..., go.Figure]] = {
-    "layers": network.draw_layers,
-    "difference": network.draw_difference,
-    "pair": _pair,
-    "bars": charts.sender_bars,
-    "senders": heatmaps.senders_by_heads,
-    "matrix": heatmaps.attention_matrix,
-    "classes": heatmaps.class_attention,
-    "preferences": heatmaps.preference_matrix,
-    "predictions": _predictions,
-    "changes": charts.head_changes,
-    "effects": explanation.effect_network,
-    "top_effects": explanation.effect_bars,
-    "entropy": charts.entropy_histogram,
-    "distances": heatmaps.head_distance,
-    "attribution": _attribution,
-    "removal": _removal,
-    "embeddings": _embeddings,
-    "training": _training,
+VIEWS = {
+    "layers": View(network.draw_layers, may_take=("node", "hops")),
+    "difference": View(
+        network.draw_difference,
+        needs=("layer", "first", "second"),
+        may_take=("node", "width", "height"),
+    ),
+    "pair": View(_pair, needs=("other", "layer"), may_take=("node",)),
+    "bars": View(charts.sender_bars, needs=("layer", "head", "node")),
+    "senders": View(heatmaps.senders_by_heads, needs=("layer", "node")),
+    "matrix": View(heatmaps.attention_matrix, needs=("layer", "head")),
+    "classes": View(heatmaps.class_attention, needs=("layer", "head"), of_whole_set=True),
+    "preferences": View(heatmaps.preference_matrix, of_whole_set=True),
+    "predictions": View(_predictions, may_take=("node", "graph"), of_whole_set=True),
+    "changes": View(charts.head_changes, of_whole_set=True),
+    "effects": View(explanation.effect_network),
+    "top_effects": View(explanation.effect_bars),
+    "entropy": View(charts.entropy_histogram, needs=("layer",), of_whole_set=True),
+    "distances": View(heatmaps.head_distance, needs=("layer",), of_whole_set=True),
+    "attribution": View(_attribution, needs=("node",)),
+    "removal": View(_removal, needs=("node",), needs_weights=True),
+    "embeddings": View(
+        _embeddings, may_take=("node", "graph"), needs_weights=True, of_whole_set=True
+    ),
+    "training": View(_training, needs_weights=True, of_whole_set=True),
 }
 
 
@@ -110,29 +118,37 @@ def plot(source: Saved, view: str, **options: Any) -> go.Figure:
     'heatmap'
     """
     require_choice("view", view, VIEWS)
+    chosen = VIEWS[view]
     attention = attention_of(source)
-    if attention.graph.predicts_graphs and view not in _OF_WHOLE_SET:
+    if attention.graph.predicts_graphs and not chosen.of_whole_set:
         key = options.pop("graph", None)
         position = most_telling_graph(attention) if key is None else attention.graph.find_graph(key)
         source = source.one_graph(position)
-        options |= {"other": options["other"].one_graph(position)} if "other" in options else {}
-        attention = attention_of(source)
-    subject, *parameters = inspect.signature(VIEWS[view]).parameters.values()
-    if subject.name == "run" and source is attention:
-        raise GatvizError("The {view!r} view needs the model's weights: pass a Run.", view=view)
-    for name in options:
-        require_choice(
-            Message("option of the {view!r} view", view=view),
-            name,
-            [each.name for each in parameters],
-        )
-    defaults = {"layer": 0, "head": None, "first": 0, "second": 1}
-    for name in (each.name for each in parameters if each.default is each.empty):
-        if name == "node" and name not in options:
-            options[name] = attention.graph.ids[
-                most_telling_node(attention.edge_layer(options.get("layer", 0)))
-            ]
-        elif name not in options | defaults:
+        attention = source.attention()
+        if "other" in options:
+            options["other"] = options["other"].one_graph(position)
+    subject: Saved = attention
+    if chosen.needs_weights:
+        refusal = Message("The {view!r} view needs the model's weights: pass a Run.", view=view)
+        subject = source.require_run(refusal)
+    return Figure(chosen.make(subject, **_completed(options, view, attention)))
+
+
+def _completed(given: dict[str, Any], view: str, attention: Attention) -> dict[str, Any]:
+    """The given options, checked, and a default for each other one that the view needs."""
+    needs = VIEWS[view].needs
+    known = needs + VIEWS[view].may_take
+    for name in given:
+        require_choice(Message("option of the {view!r} view", view=view), name, known)
+    options = dict(given)
+    for name in needs:
+        if name in given:
+            continue
+        if name in DEFAULTS:
+            options[name] = DEFAULTS[name]
+        elif name == "node":
+            layer = attention.edge_layer(given.get("layer", 0))
+            options[name] = attention.graph.ids[most_telling_node(layer)]
+        else:
             raise GatvizError("The {view!r} view needs the option {name!r}.", view=view, name=name)
-        options.setdefault(name, defaults.get(name))
-    return Figure(VIEWS[view](source if subject.name == "run" else attention, **options))
+    return options
