@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 from itertools import product
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csgraph
 
 from gatviz.analysis import measures
 from gatviz.analysis.attribution import attribute
-from gatviz.analysis.verdicts import favoured_right_edges
+from gatviz.analysis.verdicts import Favourite, favoured_right_edges
 from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
 from gatviz.core.caching import cached_per_object
@@ -21,17 +21,35 @@ from gatviz.model.probing.interventions import Intervention, removal_effects, sc
 from gatviz.model.training.run import Run
 
 SEEDS = (0, 1, 2)
-CROSSINGS, NOISES = (0, 0.1, 0.3, 0.5, 0.65), (0.1, 0.5, 1, 2)
+CROSSINGS = (0, 0.1, 0.3, 0.5, 0.65)
+NOISES = (0.1, 0.5, 1, 2)
 OPENING = 0.65, 0.1  # lesson 6's crossing and noise
-KEYS, DEPTHS = (6, 7, 8), (1, 2, 3)
+KEYS = (6, 7, 8)
+DEPTHS = (1, 2, 3)
 TOP_EDGES = 8
 # Aspirin, and what is left without each group. Its acid group's atoms come last.
 ASPIRIN = {"nothing": "CC(=O)Oc1ccccc1C(=O)O", "ester": "c1ccccc1C(=O)O", "acid": "CC(=O)Oc1ccccc1"}
 ACID_ATOMS = slice(-3, None)
 
 
-def _setup(graph: str, dials: dict[str, float] | None = None, **settings: Any) -> Setup:
-    return Setup(graph, CATALOGUE[graph].recipe.changed(**settings), tuple((dials or {}).items()))
+class FavouriteClasses(NamedTuple):
+    """The class that each head of the first layer gives most α."""
+
+    classes: Array  # [head]
+    shares: Array  # [head]
+    by_receiver: Array  # [head, receiver's class]: the same share among such receivers
+
+
+class LookupTable(NamedTuple):
+    alpha: Array  # [query, entry], with the self-loop as one more column
+    queries: list[str]
+    entries: list[str]
+
+
+def _setup(graph: str, dials: dict[str, float] | None = None, **settings: float | str) -> Setup:
+    """A catalogue graph with its own recipe, but for these settings."""
+    recipe = CATALOGUE[graph].recipe.changed(**settings)
+    return Setup(graph, recipe, tuple((dials or {}).items()))
 
 
 def two_clues(seed: int = 0, merge: str = "concat") -> Setup:
@@ -86,60 +104,59 @@ def offline_setups() -> list[Setup]:
 def unevenness(run: Run, epoch: int | None = None) -> float:
     """Averaged over the first layer's heads."""
     layer = run.attention(epoch).layers[0]
-    return float(measures.average(layer, measures.unevenness_by_node(layer)).mean())
+    return float(measures.unevenness(layer).mean())
 
 
-def roles(run: Run) -> list[tuple[str, float, float] | None]:
+def roles(run: Run) -> list[Favourite | None]:
     return favoured_right_edges(run.graph, run.attention().layers[0])
 
 
-@cached_per_object(2)
+@cached_per_object(limit=2)
 def accuracy_without(run: Run, head: int) -> float:
-    return run.test_score + score_change(run, Intervention(silenced=frozenset({(0, head)})))
+    silencing = Intervention(silenced=frozenset({(0, head)}))
+    return run.test_score + score_change(run, silencing)
 
 
-def favourites(run: Run) -> tuple[Array, Array, Array]:
-    """Each head's favourite class, its share of α, and that share by the receiver's class."""
-    graph, layer = run.graph, run.attention().layers[0]
-    senders = graph.labels[layer.senders]
-    shares = np.array([np.bincount(senders, alpha) for alpha in layer.alpha.T]) / graph.num_nodes
-    chosen = shares.argmax(axis=1)
-    by_receiver = [
-        measures.class_to_class(graph.labels, graph.num_classes, layer, alpha)[:, favourite]
-        for alpha, favourite in zip(layer.alpha.T, chosen, strict=True)
-    ]
-    return chosen, shares.max(axis=1), np.array(by_receiver)
+def favourites(run: Run) -> FavouriteClasses:
+    graph = run.graph
+    layer = run.attention().layers[0]
+    sender_classes = graph.labels[layer.senders]
+    totals = np.array([np.bincount(sender_classes, alpha) for alpha in layer.alpha.T])
+    shares = totals / graph.num_nodes  # [head, sender's class]
+    classes = shares.argmax(axis=1)
+    by_receiver = []
+    for head, favourite in enumerate(classes):
+        between = measures.class_to_class(graph.labels, graph.num_classes, layer, layer.head(head))
+        by_receiver.append(between[:, favourite])
+    return FavouriteClasses(classes, shares.max(axis=1), np.array(by_receiver))
 
 
-@cached_per_object(len(ASPIRIN))
+@cached_per_object(limit=len(ASPIRIN))
 def aspirin(run: Run, removed: str) -> Attention:
+    # A prediction refers to its run, and a cached result must not: so a copy makes it.
     return replace(run).predict(ASPIRIN[removed])
 
 
-def lookup_table(run: Run) -> tuple[Array, list[str], list[str]]:
-    """α of one test book as [query, entry], then the self-loop's; and their names."""
-    graph, layer = run.graph, run.attention().layers[0]
+def lookup_table(run: Run) -> LookupTable:
+    """The attention within one test book."""
+    graph = run.graph
+    layer = run.attention().layers[0]
     queries = graph.examples_in(TEST)[: graph.num_classes]
     entries = graph.senders[graph.receivers == queries[0]]
-    rows, columns = (
-        [graph.names[node].split(" (")[0] for node in nodes] for nodes in (queries, entries)
-    )
     alpha = layer.matrix(layer.head(0))
-    return (
-        np.column_stack([alpha[queries][:, entries].toarray(), alpha.diagonal()[queries]]),
-        rows,
-        columns,
-    )
+    on_entries = alpha[queries][:, entries].toarray()
+    on_itself = alpha.diagonal()[queries]
+
+    def names(nodes: Array) -> list[str]:
+        return [graph.names[node].partition(" (")[0] for node in nodes]
+
+    return LookupTable(np.column_stack([on_entries, on_itself]), names(queries), names(entries))
 
 
 def nodes_within(run: Run, node: int, hops: int) -> int:
     layer = run.attention().layers[0]
-    return int(
-        (
-            csgraph.shortest_path(layer.matrix(layer.uniform), unweighted=True, indices=node)
-            <= hops
-        ).sum()
-    )
+    distances = csgraph.shortest_path(layer.matrix(layer.uniform), unweighted=True, indices=node)
+    return int((distances <= hops).sum())
 
 
 @cached_per_object()
@@ -147,7 +164,8 @@ def top_edge_disagreements(run: Run) -> int:
     """For how many nodes the edge with most attribution is not the one that is missed most."""
     total = 0
     for node in range(run.graph.num_nodes):
-        found = attribute(run.attention(), node)
-        effects = removal_effects(run, node, found.senders[:TOP_EDGES], found.receivers[:TOP_EDGES])
-        total += int(np.abs(effects).argmax() != 0)
+        edges = attribute(run.attention(), node).top(TOP_EDGES)
+        effects = removal_effects(run, node, edges.senders, edges.receivers)
+        if np.abs(effects).argmax() != 0:
+            total += 1
     return total

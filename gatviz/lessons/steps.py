@@ -1,26 +1,35 @@
 """A worked calculation laid out as steps: each has a table, and what to write on the drawing."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from gatviz.core.arrays import Array
+from gatviz.core.arrays import Array, Features
 from gatviz.core.graph import Graph
+from gatviz.core.spec import LayerSpec
+from gatviz.lessons.notation import (
+    GLIMPSED_ENTRIES,
+    glimpse,
+    input_vector,
+    number,
+    sum_of_products,
+    vector,
+)
 from gatviz.messages import Message, tr
 from gatviz.model.probing.worked import Worked
 
-MAX_SENDERS, MAX_ENTRIES, MAX_HEADS = 8, 4, 8
+MAX_SENDERS = 8
+MAX_HEADS = 8
+MAX_OUTPUT_ENTRIES = 6
 MERGED = {"concat": Message("Concatenated"), "mean": Message("Averaged")}
 STEPS = {
     "gat": ["input", "project", "halves", "leaky", "exp", "normalise", "sum"],
     "gatv2": ["input", "project both", "add", "leaky vector", "score", "exp", "normalise", "sum"],
     "uniform": ["input", "project", "equal", "sum"],
 }
-
-Column = tuple[str, list[str]]
+STEPS_WITH_ALPHA = ("normalise", "equal", "sum")
 
 
 @dataclass(frozen=True)
@@ -36,41 +45,34 @@ class Step:
     shows_alpha: bool = False
 
 
-def number(value: float) -> str:
-    """Three decimals, or three significant digits if that is more."""
-    text = f"{value:.3f}".rstrip("0").rstrip(".") if 0.1 <= abs(value) < 1e5 else f"{value:.3g}"
-    return ("0" if text == "-0" else text).replace("-", "−")
+class Column(NamedTuple):
+    title: str
+    cells: list[str]  # for the shown senders
+    of_others: str = ""  # for the other senders together
+    total: str = ""
 
 
-def vector(values: Array, entries: int = MAX_ENTRIES, counts_rest: bool = True) -> str:
-    rest = f", … +{len(values) - entries:,}" if counts_rest else ", …"
-    return f"({', '.join(map(number, values[:entries]))}{rest * (len(values) > entries)})"
-
-
-def input_row(h: Any, row: int) -> Array:
+def input_row(h: Features, row: int) -> Array:
     return np.asarray(h[[row]].toarray()[0] if sparse.issparse(h) else h[row])
 
 
-def _input_vector(h: Array, row: int) -> str:
-    values = input_row(h, row)
-    filled = np.flatnonzero(values)
-    if len(values) <= 8 or len(filled) > len(values) / 2:
-        return vector(values, 8 if len(values) <= 8 else MAX_ENTRIES)
-    listed = [f"#{at}: {number(values[at])}" for at in filled[:3]]
-    return f"({', '.join([*listed, '…'])}) {len(filled)} / {len(values):,} ≠ 0"
+def _activates_each_head(spec: LayerSpec) -> bool:
+    """Each head has its own activation only when heads are concatenated and no norm mixes them."""
+    return spec.merge == "concat" and spec.norm in ("none", "batch")
 
 
 def step_keys(worked: Worked) -> list[str]:
-    """Each head has its own activation only when heads are concatenated and no norm mixes them."""
     spec = worked.spec
-    finish = "activate" if spec.activation != "none" else "no activation"
-    is_per_head = spec.merge == "concat" and spec.norm in ("none", "batch")
-    return STEPS[spec.attention] + ([finish, "concat"] if is_per_head else [spec.merge, finish])
+    activation = "no activation" if spec.activation == "none" else "activate"
+    if _activates_each_head(spec):
+        return [*STEPS[spec.attention], activation, "concat"]
+    return [*STEPS[spec.attention], spec.merge, activation]
 
 
 def shown_rows(worked: Worked) -> Array:
     """The strongest senders and the self-loop, in node order."""
-    priority = worked.alpha + (worked.senders == worked.node)
+    is_self_loop = worked.senders == worked.node
+    priority = np.where(is_self_loop, np.inf, worked.alpha)
     return np.sort(np.argsort(-priority, kind="stable")[:MAX_SENDERS])
 
 
@@ -80,36 +82,65 @@ def build_step(worked: Worked, key: str, graph: Graph) -> Step:
     return _vector_step(worked, key)
 
 
-def _sender_step(w: Worked, key: str, graph: Graph) -> Step:
-    shown = shown_rows(w)
-    rest = np.setdiff1d(np.arange(len(w.senders)), shown)
-    is_v2, messages = w.spec.attention == "gatv2", w.alpha[:, None] * w.z
+def _sender_step(worked: Worked, key: str, graph: Graph) -> Step:
+    """A step whose table has a row for each sender."""
+    shown = shown_rows(worked)
+    carried, added = _columns(worked, key, shown)
+    columns = carried + added
+    rows = []
+    for row, sender in enumerate(worked.senders[shown]):
+        name = graph.shown.nodes[sender]
+        if sender == worked.node:
+            name += f" ({tr('itself')})"
+        rows.append([name, *(column.cells[row] for column in columns)])
+    others = len(worked.senders) - len(shown)
+    if others:
+        label = tr("{count} others", count=f"{others:,}")
+        rows.append([label, *(column.of_others for column in columns)])
+    if any(column.total for column in columns):
+        rows.append(["Σ", *(column.total for column in columns)])
+    header = [tr("Sender"), *(column.title for column in columns)]
+    return Step(
+        key,
+        header,
+        rows,
+        lit=list(range(1 + len(carried), len(header))),
+        on_nodes=_on_nodes(worked, key, shown),
+        on_edges=_on_edges(worked, key, shown),
+        shows_alpha=key in STEPS_WITH_ALPHA,
+    )
 
-    def column(title: str, values: Array, is_summed: bool = False) -> Column:
-        """Cells for the shown senders, then for the others together, then for the total."""
-        write = number if values.ndim == 1 else lambda each: vector(each, 2 if is_v2 else 3, False)
-        sums = [
-            write(values[rows].sum(axis=0)) if is_summed else "" for rows in (rest, slice(None))
-        ]
-        return title, [*map(write, values[shown]), *sums]
 
-    h = ("hᵤ", [*(_input_vector(w.h, row) for row in shown), "", ""])
-    receiver = column(
-        "Wᵣhᵥ" if is_v2 else "aᵣ·zᵥ", np.broadcast_to(w.receiver_part, w.sender_part.shape)
-    )
-    z, sender, total = (
-        column("zᵤ", w.z),
-        column("aₛ·zᵤ", w.sender_part),
-        column(tr("sum"), w.receiver_part + w.sender_part + w.edge_part),
-    )
-    activated, score, alpha = (
-        column("LeakyReLU", w.activated),
-        column("e", w.scores),
-        column("α", w.alpha, True),
-    )
-    exps = column(f"exp(e − {number(w.shift)})" if w.shift else "exp e", w.exps, True)
-    edge = [column("Wₑf" if is_v2 else "aₑ·Wₑf", w.edge_part)] * bool(w.spec.edge_inputs)
-    # Each step's columns: those carried over, and those that it adds.
+def _columns(worked: Worked, key: str, shown: Array) -> tuple[list[Column], list[Column]]:
+    """The columns that a step carries over from earlier ones, and those that it adds."""
+    is_v2 = worked.spec.attention == "gatv2"
+    entries = 2 if is_v2 else 3  # GATv2's tables have several vectors side by side
+
+    def cell(value: Array) -> str:
+        return vector(value, entries, counts_rest=False) if value.ndim else number(float(value))
+
+    def column(title: str, values: Array) -> Column:
+        return Column(title, [cell(value) for value in values[shown]])
+
+    def summed(title: str, values: Array) -> Column:
+        others = np.delete(values, shown, axis=0)
+        cells = column(title, values).cells
+        return Column(title, cells, cell(others.sum(axis=0)), cell(values.sum(axis=0)))
+
+    h = Column("hᵤ", [input_vector(input_row(worked.h, row)) for row in shown])
+    z = column("zᵤ", worked.z)
+    receiver_in_each_row = np.broadcast_to(worked.receiver_part, worked.sender_part.shape)
+    receiver = column("Wᵣhᵥ" if is_v2 else "aᵣ·zᵥ", receiver_in_each_row)
+    sender = column("aₛ·zᵤ", worked.sender_part)
+    edge = []
+    if worked.spec.edge_inputs:
+        edge.append(column("Wₑf" if is_v2 else "aₑ·Wₑf", worked.edge_part))
+    total = column(tr("sum"), _sum_of_parts(worked))
+    activated = column("LeakyReLU", worked.activated)
+    score = column("e", worked.scores)
+    exps = summed(f"exp(e − {number(worked.shift)})" if worked.shift else "exp e", worked.exps)
+    alpha = summed("α", worked.alpha)
+    messages = summed("α zᵤ", worked.alpha[:, None] * worked.z)
     tables: dict[str, tuple[list[Column], list[Column]]] = {
         "input": ([], [h]),
         "project": ([h], [z]),
@@ -122,112 +153,121 @@ def _sender_step(w: Worked, key: str, graph: Graph) -> Step:
         "exp": ([score], [exps]),
         "normalise": ([score, exps], [alpha]),
         "equal": ([], [alpha]),
-        "sum": ([alpha, z], [column("α zᵤ", messages, True)]),
+        "sum": ([alpha, z], [messages]),
     }
-    old, new = tables[key]
-    names = [
-        graph.shown.nodes[u] + (f" ({tr('itself')})" if u == w.node else "")
-        for u in w.senders[shown]
-    ]
-    labels = [*names, tr("{count} others", count=f"{len(rest):,}"), "Σ"]
-    rows = [list(row) for row in zip(labels, *(cells for _, cells in old + new), strict=True)]
-    rows = rows[:-2] + rows[-2:-1] * bool(len(rest)) + rows[-1:] * any(rows[-1][1:])
-    header = [tr("Sender"), *(title for title, _ in old + new)]
-    lit = list(range(1 + len(old), len(header)))
-    return Step(
-        key, header, rows, lit, *_on_drawing(w, key, shown), key in ("normalise", "equal", "sum")
-    )
+    return tables[key]
 
 
-def _products(left: Array, right: Array, result: Any, more: Any = 0) -> str:
-    """The terms that are not 0. Past a few, the others are given as their sum."""
-
-    def factor(value: float) -> str:
-        return f"({number(value)})" if value < 0 else number(value)
-
-    used = np.arange(len(left)) if len(left) <= MAX_ENTRIES else np.flatnonzero(left * right)
-    terms = [f"{factor(left[at])} × {factor(right[at])}" for at in used[:MAX_ENTRIES]]
-    if len(rest := used[MAX_ENTRIES:]):
-        terms.append(f"[… = {number(float(left[rest] @ right[rest]))}]")
-    return f"{' + '.join(terms + [factor(more)] * bool(more)) or 0} = {number(result)}"
+def _sum_of_parts(worked: Worked) -> Array:
+    """What goes into the LeakyReLU."""
+    return worked.receiver_part + worked.sender_part + worked.edge_part
 
 
-def written_out(w: Worked, key: str) -> tuple[int, str] | None:
-    """One of the step's numbers with its arithmetic, and the sender that it belongs to."""
-    if not len(w.senders):
-        return None
-    row = shown_rows(w)[0]
-    if key.startswith("project"):
-        bias = w.weights["W_bias"][0] if "W_bias" in w.weights else 0
-        text = f"z₀ = {_products(w.weights['W'][0], input_row(w.h, row), w.z[row, 0], bias)}"
-    elif key == "halves":
-        text = f"aₛ·zᵤ = {_products(w.weights['a_sender'], w.z[row], float(w.sender_part[row]))}"
-    elif key == "score":
-        text = f"e = {_products(w.weights['a'], w.activated[row], w.scores[row])}"
-    elif key == "normalise":
-        text = f"α = {number(w.exps[row])} / {number(w.exps.sum())} = {number(w.alpha[row])}"
-    elif key == "sum":
-        return w.node, f"Σ α z₀ = {_products(w.alpha, w.z[:, 0], w.sums[w.head, 0])}"
-    else:
-        return None
-    return int(w.senders[row]), text
-
-
-def _on_drawing(w: Worked, key: str, shown: Array) -> tuple[dict[int, str], list[str] | None]:
-    def brief(values: Array) -> list[str]:
-        return [number(v) if v.ndim == 0 else _glimpse(v) for v in values[shown]]
-
-    senders = w.senders[shown].tolist()
+def _on_nodes(worked: Worked, key: str, shown: Array) -> dict[int, str]:
+    senders = worked.senders.tolist()
     if key == "input":
-        return {
-            u: _glimpse(w.h[row]) if w.h.shape[1] <= 2 and not sparse.issparse(w.h) else "h"
-            for u, row in zip(senders, shown, strict=True)
-        }, None
-    if key.startswith("project"):
-        return dict(zip(senders, brief(w.z), strict=True)), None
+        fits = worked.h.shape[1] <= GLIMPSED_ENTRIES and not sparse.issparse(worked.h)
+        return {senders[row]: glimpse(worked.h[row]) if fits else "h" for row in shown}
+    if key in ("project", "project both"):
+        return {senders[row]: glimpse(worked.z[row]) for row in shown}
     if key == "halves":
-        return {w.node: number(float(w.receiver_part))}, brief(w.sender_part)
-    on_edges = {
-        "add": w.receiver_part + w.sender_part + w.edge_part,
-        "leaky vector": w.activated,
-        "leaky": w.scores,
-        "score": w.scores,
-        "exp": w.exps,
+        return {worked.node: number(float(worked.receiver_part))}
+    if key == "sum":
+        return {worked.node: glimpse(worked.sums[worked.head])}
+    return {}
+
+
+def _on_edges(worked: Worked, key: str, shown: Array) -> list[str] | None:
+    by_step = {
+        "halves": worked.sender_part,
+        "add": _sum_of_parts(worked),
+        "leaky vector": worked.activated,
+        "leaky": worked.scores,
+        "score": worked.scores,
+        "exp": worked.exps,
+        "normalise": worked.alpha,
+        "equal": worked.alpha,
+        "sum": worked.alpha,
     }
-    return {w.node: _glimpse(w.sums[w.head])} if key == "sum" else {}, brief(
-        on_edges.get(key, w.alpha)
+    if key not in by_step:
+        return None
+    return [glimpse(value) if value.ndim else number(value) for value in by_step[key][shown]]
+
+
+def _vector_step(worked: Worked, key: str) -> Step:
+    """A step after the sum over senders, whose table has a named vector in each row."""
+    is_last = key == step_keys(worked)[-1]
+    vectors = _merging(worked, key, is_last) if key in MERGED else _activating(worked)
+    _, result = vectors[-1]
+    if is_last:
+        vectors.append((tr("The model's own output"), worked.model_output))
+    return Step(
+        key,
+        header=["", tr("Value")],
+        rows=[[label, vector(values, MAX_OUTPUT_ENTRIES)] for label, values in vectors],
+        lit=[1],
+        on_nodes={worked.node: glimpse(result)},
+        shows_alpha=True,
     )
 
 
-def _glimpse(values: Sequence[float] | Array) -> str:
-    shown = ", ".join(number(round(float(value), 2)) for value in values[:2])
-    return f"({shown}{', …' * (len(values) > 2)})"
-
-
-def _vector_step(w: Worked, key: str) -> Step:
-    keys, spec = step_keys(w), w.spec
-    is_last = key == keys[-1]
-    is_per_head = keys[-1] == "concat"
-    if key in ("concat", "mean"):
-        parts = w.output.reshape(spec.heads, -1) if is_last else w.sums
-        heads = sorted({w.head, *range(min(spec.heads, MAX_HEADS - 1))})
-        rows = [(tr("Head {number}", number=head), parts[head]) for head in heads]
-        rows.append((str(MERGED[key]), w.output if is_last else w.merged))
+def _merging(worked: Worked, merge: str, is_activated: bool) -> list[tuple[str, Array]]:
+    """The first heads and the chosen one, then all of them merged."""
+    heads = worked.spec.heads
+    if is_activated:
+        by_head = worked.output.reshape(heads, -1)
+        merged = worked.output
     else:
-        own = slice(w.head * spec.width, (w.head + 1) * spec.width) if is_per_head else slice(None)
-        rows = [("Σ α zᵤ" if is_per_head else str(MERGED[spec.merge]), w.merged[own])]
-        if spec.bias or spec.residual:
-            rows.append(
-                (
-                    " + ".join(["", *[tr("bias")] * spec.bias, *[tr("residual")] * spec.residual]),
-                    w.offset[own],
-                )
-            )
-        if spec.norm != "none":
-            rows.append((tr("after the norm"), w.normed[own]))
-        rows.append(("h′" if spec.activation == "none" else spec.activation.upper(), w.output[own]))
-    result = rows[-1][1]
-    if is_last:
-        rows.append((tr("The model's own output"), w.model_output))
-    cells = [[label, vector(values, 6)] for label, values in rows]
-    return Step(key, ["", tr("Value")], cells, [1], {w.node: _glimpse(result)}, shows_alpha=True)
+        by_head = worked.sums
+        merged = worked.merged
+    shown = sorted({worked.head, *range(min(heads, MAX_HEADS - 1))})
+    vectors = [(tr("Head {number}", number=head), by_head[head]) for head in shown]
+    return [*vectors, (str(MERGED[merge]), merged)]
+
+
+def _activating(worked: Worked) -> list[tuple[str, Array]]:
+    """From the sum to the output: for the chosen head if it stands alone, else for the layer."""
+    spec = worked.spec
+    if _activates_each_head(spec):
+        part = slice(worked.head * spec.width, (worked.head + 1) * spec.width)
+        vectors = [("Σ α zᵤ", worked.merged[part])]
+    else:
+        part = slice(None)
+        vectors = [(str(MERGED[spec.merge]), worked.merged)]
+    added = ""
+    if spec.bias:
+        added += f" + {tr('bias')}"
+    if spec.residual:
+        added += f" + {tr('residual')}"
+    if added:
+        vectors.append((added, worked.offset[part]))
+    if spec.norm != "none":
+        vectors.append((tr("after the norm"), worked.normed[part]))
+    activation = "h′" if spec.activation == "none" else spec.activation.upper()
+    return [*vectors, (activation, worked.output[part])]
+
+
+def written_out(worked: Worked, key: str) -> tuple[int, str] | None:
+    """The node that one of the step's numbers belongs to, and that number's arithmetic."""
+    if not len(worked.senders):
+        return None
+    weights = worked.weights
+    row = shown_rows(worked)[0]
+    sender = int(worked.senders[row])
+    if key in ("project", "project both"):
+        bias = weights["W_bias"][0] if "W_bias" in weights else 0
+        terms = sum_of_products(weights["W"][0], input_row(worked.h, row), plus=bias)
+        return sender, f"z₀ = {terms} = {number(worked.z[row, 0])}"
+    if key == "halves":
+        terms = sum_of_products(weights["a_sender"], worked.z[row])
+        return sender, f"aₛ·zᵤ = {terms} = {number(worked.sender_part[row])}"
+    if key == "score":
+        terms = sum_of_products(weights["a"], worked.activated[row])
+        return sender, f"e = {terms} = {number(worked.scores[row])}"
+    if key == "normalise":
+        fraction = f"{number(worked.exps[row])} / {number(worked.exps.sum())}"
+        return sender, f"α = {fraction} = {number(worked.alpha[row])}"
+    if key == "sum":
+        terms = sum_of_products(worked.alpha, worked.z[:, 0])
+        return worked.node, f"Σ α z₀ = {terms} = {number(worked.sums[worked.head, 0])}"
+    return None
