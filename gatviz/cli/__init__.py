@@ -3,6 +3,7 @@
 import io
 import sys
 from pathlib import Path
+from typing import NoReturn
 
 import click
 
@@ -12,17 +13,21 @@ from gatviz.cli.output import printable
 from gatviz.core.errors import GatvizError
 
 COMMANDS = [serve.app, look.info, make.train, make.import_, look.heads, look.export, make.sweep]
+INTERRUPTED = 130  # the exit status that shells give Ctrl+C
 
 
 class AppByDefault(click.Group):
     """`gatviz`, `gatviz --port 80` and `gatviz my.gatviz` all mean `gatviz app …`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        first = args[0] if args else "--"
-        is_for_app = first.startswith("-") or "." in first or Path(first).is_file()
-        if is_for_app and first not in (*self.commands, "-h", "--help", "--version"):
+        if not args or self._is_for_app(args[0]):
             args = ["app", *args]
         return super().parse_args(ctx, args)
+
+    def _is_for_app(self, word: str) -> bool:
+        if word in (*self.commands, "-h", "--help", "--version"):
+            return False
+        return word.startswith("-") or "." in word or Path(word).is_file()
 
 
 @click.group(
@@ -42,9 +47,15 @@ def main(arguments: list[str] | None = None) -> None:
             stream.reconfigure(encoding="utf-8")  # Windows gives a redirected one its code page
     try:
         cli.main(arguments, prog_name="gatviz", standalone_mode=False)
-    except (GatvizError, click.ClickException) as error:
-        message = error.format_message() if isinstance(error, click.ClickException) else str(error)
-        click.echo(f"gatviz: {printable(' '.join(message.splitlines()))}", err=True)
-        sys.exit(2 if isinstance(error, click.UsageError) else 1)
+    except GatvizError as error:
+        _fail(str(error), status=1)
+    except click.ClickException as error:
+        _fail(error.format_message(), error.exit_code)
     except click.Abort:
-        sys.exit(130)
+        sys.exit(INTERRUPTED)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    one_line = " ".join(message.splitlines())
+    click.echo(f"gatviz: {printable(one_line)}", err=True)
+    sys.exit(status)

@@ -1,29 +1,29 @@
 """Commands that look at a graph or a run: info, heads and export."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import gatviz
-from gatviz.cli.options import (
-    comma_separated,
-    graph_options,
-    json_option,
-    load_sources,
-    sources_argument,
-)
+from gatviz.cli import options
 from gatviz.cli.output import print_result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# The report's columns that would make its table too wide for a terminal.
+ONLY_IN_JSON = "share_uniform|^(accuracy|element|bond|type)_"
 
 
 @click.command()
-@sources_argument
-@graph_options
-@json_option
+@options.sources
+@options.graph_choices
+@options.as_json
 def info(sources: tuple[str, ...], as_json: bool, **choices: Any) -> None:
     """Describe a graph, and whatever loading it changed."""
-    from gatviz.core.graph_parts import SPLITS
+    from gatviz.core.graph_parts import SPLITS, TEST, TRAIN, VALIDATION
 
-    graph = load_sources(sources, choices)
+    graph = options.load_sources(sources, **choices)
     facts = {
         "name": graph.name,
         "nodes": graph.num_nodes,
@@ -37,35 +37,37 @@ def info(sources: tuple[str, ...], as_json: bool, **choices: Any) -> None:
         "classes": graph.num_classes,
         "class_names": graph.class_names,
         "class_sizes": [int((graph.labels == at).sum()) for at in range(graph.num_classes)],
-        "split": {name: len(graph.examples_in(at)) for at, name in enumerate(SPLITS) if at},
+        "split": {SPLITS[part]: len(graph.examples_in(part)) for part in (TRAIN, VALIDATION, TEST)},
         "split_kind": graph.split_kind,
         "notes": graph.notes,
     }
-    lines = [f"{graph.name}: {graph.describe()}; {'directed' if graph.directed else 'undirected'}"]
-    print_result(facts, as_json, "\n".join(lines + [f"- {note}" for note in graph.notes]))
+    direction = "directed" if graph.directed else "undirected"
+    lines = [f"{graph.name}: {graph.describe()}; {direction}"]
+    lines += [f"- {note}" for note in graph.notes]
+    print_result(facts, as_json, lines)
 
 
 @click.command()
 @click.argument("run")
-@json_option
+@options.as_json
 def heads(run: str, as_json: bool) -> None:
     """Print each head's report card."""
     from gatviz.analysis.verdicts import model_verdict
     from gatviz.model.saved import load_saved
 
     saved = load_saved(run)
-    report, verdict = gatviz.head_report(saved), model_verdict(saved.attention())
-    brief = report.drop(
-        columns=["verdict", *report.filter(regex="share_uniform|^(accuracy|element|bond|type)_")]
-    )
-    brief.columns = brief.columns.str.removeprefix("change_").str.removesuffix("_share")
-    sentences = [
-        f"Layer {row.layer}, head {row.head} {row.verdict}." for row in report.itertuples()
-    ]
-    text = "\n".join(
-        [verdict, "", brief.to_string(index=False, float_format="%.3f"), "", *sentences]
-    )
-    print_result({"verdict": verdict, "heads": report.to_dict("records")}, as_json, text)
+    report = gatviz.head_report(saved)
+    verdict = model_verdict(saved.attention())
+    lines = [verdict, "", _narrow_table(report), ""]
+    for row in report.itertuples():
+        lines.append(f"Layer {row.layer}, head {row.head} {row.verdict}.")
+    print_result({"verdict": verdict, "heads": report.to_dict("records")}, as_json, lines)
+
+
+def _narrow_table(report: "pd.DataFrame") -> str:
+    table = report.drop(columns=["verdict", *report.filter(regex=ONLY_IN_JSON).columns])
+    table.columns = table.columns.str.removeprefix("change_").str.removesuffix("_share")
+    return table.to_string(index=False, float_format="%.3f")
 
 
 @click.command()
@@ -81,18 +83,20 @@ def heads(run: str, as_json: bool) -> None:
 @click.option("--predictions", is_flag=True, help="Write each example's split and prediction.")
 @click.option("--layer", type=int, default=0, help="The layer that a picture shows.")
 @click.option(
-    "--heads", metavar="0,1", callback=comma_separated(int), help="The heads that a picture shows."
+    "--heads",
+    metavar="0,1",
+    callback=options.comma_separated(int),
+    help="The heads that a picture shows.",
 )
 @click.option("--node", help="The node that a picture focuses on.")
 @click.option("--graph", help="Which graph of a set a picture shows: its position or name.")
 @click.option("--width", type=int, help="A picture's width in pixels. Default: 1200.")
 @click.option("--height", type=int, help="A picture's height in pixels.")
 @click.option("--font-size", type=float, help="A picture's text size in pixels.")
-def export(run: str, output: str, **view: Any) -> None:
+def export(run: str, output: str, graph: str | None, **view: Any) -> None:
     """Write a run's attention to a file; the extension picks the format."""
     from gatviz.model.saved import load_saved
 
-    if view["graph"] and view["graph"].isdecimal():
-        view["graph"] = int(view["graph"])
-    gatviz.export_file(load_saved(run), output, **view)
+    position_or_name = int(graph) if graph and graph.isdecimal() else graph
+    gatviz.export_file(load_saved(run), output, graph=position_or_name, **view)
     click.echo(f"Wrote {output}", err=True)

@@ -1,64 +1,71 @@
 """Commands that make runs: train, import and sweep."""
 
-from typing import Any
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import gatviz
-from gatviz.cli.options import (
-    comma_separated,
-    epochs_option,
-    graph_options,
-    json_option,
-    load_sources,
-    name_values,
-    preset_option,
-    run_output_option,
-    sources_argument,
-)
+from gatviz.cli import options
 from gatviz.cli.output import print_result, report_run
 from gatviz.messages import tr
+
+if TYPE_CHECKING:
+    from gatviz.model.training.loop import Training
 
 KINDS = ("gat", "gatv2", "uniform")
 
 
 @click.command()
-@sources_argument
-@preset_option
+@options.sources
+@options.preset
 @click.option("--attention", type=click.Choice(KINDS), help="Default: gat; for a set, gatv2.")
 @click.option("--heads", type=int, help="Heads in each hidden layer.")
 @click.option("--layers", type=int, help="Attention layers, 1 to 4.")
-@epochs_option
+@options.epochs
 @click.option("--seed", type=int, default=0, show_default=True)
 @click.option("--device", default="cpu", show_default=True, help="A torch device, such as cuda.")
-@run_output_option
-@graph_options
-@json_option
+@options.run_output
+@options.graph_choices
+@options.as_json
 def train(
     sources: tuple[str, ...],
     preset: str | None,
+    attention: str | None,
+    heads: int | None,
+    layers: int | None,
+    epochs: int | None,
+    seed: int,
     device: str,
     output: str | None,
     as_json: bool,
-    **options: Any,
+    **choices: Any,
 ) -> None:
     """Train a model on a graph."""
-    from tqdm import tqdm
-
     from gatviz.core.archive import check_writable
     from gatviz.model.training.loop import Training, recipe_for
 
-    settings = {
-        name: options.pop(name) for name in ("attention", "heads", "layers", "epochs", "seed")
-    }
     if output:
         check_writable(output)
-    graph = load_sources(sources, options)
-    training = Training(graph, recipe_for(graph, preset, **settings), device)
+    graph = options.load_sources(sources, **choices)
+    recipe = recipe_for(
+        graph, preset, attention=attention, heads=heads, layers=layers, epochs=epochs, seed=seed
+    )
+    training = Training(graph, recipe, device)
+    _train_with_progress(training, output)
+    run = training.run()
+    facts = {"epochs": run.epochs, "best_epoch": run.best_epoch, "seconds": run.seconds}
+    took = tr("{count:epoch|epochs} in {seconds:.1f} s", count=run.epochs, seconds=run.seconds)
+    report_run(run, output, as_json, facts, notes=[took, *graph.notes])
+
+
+def _train_with_progress(training: "Training", output: str | None) -> None:
+    """After Ctrl+C, the best weights so far are still saved."""
+    from tqdm import tqdm
+
+    total = training.recipe.epochs
     try:
-        for _ in tqdm(
-            training, total=training.recipe.epochs, unit="epoch", leave=False, disable=None
-        ):
+        for _ in tqdm(training, total=total, unit="epoch", leave=False, disable=None):
             pass
     except KeyboardInterrupt:
         if output and training.history:
@@ -66,18 +73,6 @@ def train(
             epochs = tr("{count:epoch|epochs}", count=len(training.history))
             click.echo(f"Stopped after {epochs}. The best weights are in {output}.", err=True)
         raise
-    run = training.run()
-    facts = {"epochs": run.epochs, "best_epoch": run.best_epoch, "seconds": run.seconds}
-    report_run(
-        run,
-        output,
-        as_json,
-        facts,
-        [
-            tr("{count:epoch|epochs} in {seconds:.1f} s", count=run.epochs, seconds=run.seconds),
-            *graph.notes,
-        ],
-    )
 
 
 @click.command("import")
@@ -97,9 +92,9 @@ def train(
     multiple=True,
     help="Correct an assumption, as in activation=relu.",
 )
-@run_output_option
-@graph_options
-@json_option
+@options.run_output
+@options.graph_choices
+@options.as_json
 def import_(
     checkpoint: str,
     sources: tuple[str, ...],
@@ -110,14 +105,13 @@ def import_(
     **choices: Any,
 ) -> None:
     """Rebuild a run from weights saved by PyG, DGL, pyGAT or pytorch-GAT."""
-    run = gatviz.import_checkpoint(
-        checkpoint, load_sources(sources, choices), normalize, **name_values(assume)
-    )
-    report_run(run, output, as_json, {"assumptions": run.assumptions}, list(run.assumptions))
+    graph = options.load_sources(sources, **choices)
+    run = gatviz.import_checkpoint(checkpoint, graph, normalize, **options.name_values(assume))
+    report_run(run, output, as_json, {"assumptions": run.assumptions}, notes=run.assumptions)
 
 
 @click.command()
-@sources_argument
+@options.sources
 @click.option(
     "--seeds", type=click.IntRange(1, 10_000), required=True, help="Train seeds 0 to N-1."
 )
@@ -125,14 +119,18 @@ def import_(
     "--attention",
     "kinds",
     metavar="gat,uniform",
-    callback=comma_separated(str),
+    callback=options.comma_separated(str),
     help="Attention kinds.",
 )
 @click.option(
-    "--heads", "head_counts", metavar="2,8", callback=comma_separated(int), help="Head counts."
+    "--heads",
+    "head_counts",
+    metavar="2,8",
+    callback=options.comma_separated(int),
+    help="Head counts.",
 )
-@preset_option
-@epochs_option
+@options.preset
+@options.epochs
 @click.option(
     "-o",
     "--output",
@@ -144,13 +142,25 @@ def import_(
     "--workers", type=click.IntRange(1), help="Local processes. Default: one for each core."
 )
 @click.option("--scheduler", metavar="ADDRESS", help="Use this Dask cluster instead.")
-@graph_options
-@json_option
-def sweep(sources: tuple[str, ...], as_json: bool, **options: Any) -> None:
+@options.graph_choices
+@options.as_json
+def sweep(
+    sources: tuple[str, ...],
+    seeds: int,
+    kinds: list[str] | None,
+    head_counts: list[int] | None,
+    preset: str | None,
+    epochs: int | None,
+    folder: str | None,
+    workers: int | None,
+    scheduler: str | None,
+    as_json: bool,
+    **choices: Any,
+) -> None:
     """Train seeds × attention kinds × head counts in parallel."""
-    from gatviz.cli.sweeping import describe_sweep, run_sweep
+    from gatviz.cli.sweeping import models_to_compare, run_sweep
 
-    names = ("seeds", "kinds", "head_counts", "preset", "epochs", "folder", "workers", "scheduler")
-    settings = {name: options.pop(name) for name in names}
-    summary = run_sweep(load_sources(sources, options), **settings)
-    print_result(summary, as_json, describe_sweep(summary))
+    graph = options.load_sources(sources, **choices)
+    models = models_to_compare(graph, kinds, head_counts, preset, epochs)
+    summary = run_sweep(graph, models, seeds, folder, workers, scheduler)
+    print_result(asdict(summary), as_json, summary.lines())

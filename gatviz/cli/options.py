@@ -16,24 +16,24 @@ if TYPE_CHECKING:
 Command = Callable[..., None]
 
 
-def comma_separated(convert: Callable[[str], Any]) -> Callable[..., list[Any] | None]:
-    def split(_context: object, _option: object, text: str | None) -> list[Any] | None:
+def comma_separated(convert: Callable[[str], object]) -> Callable[..., list[object] | None]:
+    """An option's callback, which turns "a, b" into a list."""
+
+    def split(_context: object, _option: object, text: str | None) -> list[object] | None:
+        if text is None:
+            return None
+        parts = [part.strip() for part in text.split(",")]
         try:
-            return (
-                None
-                if text is None
-                else [convert(part.strip()) for part in text.split(",") if part.strip()]
-            )
+            return [convert(part) for part in parts if part]
         except ValueError as error:
-            raise click.BadParameter(
-                f"{text!r} is not a comma-separated list of numbers"
-            ) from error
+            message = f"{text!r} is not a comma-separated list of numbers"
+            raise click.BadParameter(message) from error
 
     return split
 
 
-def graph_options(command: Command) -> Command:
-    """The choices of `load_graph`."""
+def graph_choices(command: Command) -> Command:
+    """The choices of `load_graph`. A command passes them on to `load_sources`."""
     columns = {
         "--label": "The target column, several yes/no ones as a,b, or 'communities'.",
         "--smiles": "The column of molecules.",
@@ -80,18 +80,17 @@ def graph_options(command: Command) -> Command:
     return command
 
 
-sources_argument = click.argument("sources", metavar="GRAPH...", nargs=-1, required=True)
-json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-run_output_option = click.option("-o", "--output", metavar="RUN", help="Save the run to this file.")
-preset_option = click.option(
+sources = click.argument("sources", metavar="GRAPH...", nargs=-1, required=True)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+run_output = click.option("-o", "--output", metavar="RUN", help="Save the run to this file.")
+preset = click.option(
     "--preset", help="general, tutorial, paper or graphs. Default: the graph's own settings."
 )
-epochs_option = click.option("--epochs", type=int, help="Run exactly this many epochs.")
+epochs = click.option("--epochs", type=int, help="Run exactly this many epochs.")
 
 
-def load_sources(sources: tuple[str, ...], choices: dict[str, Any]) -> "Graph":
-    dials = name_values(choices.pop("dials"))
-    graph = gatviz.load_graph(*sources, **choices | dials)
+def load_sources(sources: tuple[str, ...], dials: tuple[str, ...], **choices: Any) -> "Graph":
+    graph = gatviz.load_graph(*sources, **(choices | name_values(dials)))
     for note in graph.notes:
         if note.is_doubt:
             click.echo(f"gatviz: warning: {printable(note)}", err=True)

@@ -2,17 +2,21 @@
 
 import json
 import math
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 import click
 
 if TYPE_CHECKING:
     from gatviz.model.training.run import Run
 
+KEPT_AS_THEY_ARE = "\n\u3000"  # a line break, and the wide space of Japanese
+
 
 def report_run(
-    run: "Run", output: str | None, as_json: bool, facts: dict[str, Any], notes: list[str]
+    run: "Run", output: str | None, as_json: bool, facts: Mapping[str, object], notes: Sequence[str]
 ) -> None:
+    """Save the run if asked, and print its scores: with `facts` in JSON, or with `notes`."""
     if output:
         run.save(output)
     scores = {
@@ -25,29 +29,40 @@ def report_run(
         "test_accuracy": run.test_accuracy,
         "test_roc_auc": run.test_roc_auc,
     }
-    lines = [
-        f"{run.graph.name}: {run.spec.describe()}; {run.describe_score()}",
-        *(
-            f"  {label}: {score:.3f}".replace(": nan", ": -")
-            for label, score in run.label_scores.items()
-        ),
-        *(f"- {note}" for note in notes),
-    ]
-    print_result(scores | facts, as_json, "\n".join(lines + [f"Saved {output}"] * bool(output)))
+    lines = [f"{run.graph.name}: {run.spec.describe()}; {run.describe_score()}"]
+    for label, score in run.label_scores.items():
+        shown = "-" if math.isnan(score) else f"{score:.3f}"
+        lines.append(f"  {label}: {shown}")
+    lines += [f"- {note}" for note in notes]
+    if output:
+        lines.append(f"Saved {output}")
+    print_result({**scores, **facts}, as_json, lines)
 
 
-def print_result(facts: dict[str, Any], as_json: bool, text: str) -> None:
-    click.echo(json.dumps(_without_nan(facts)) if as_json else printable(text))
+def print_result(facts: Mapping[str, object], as_json: bool, lines: list[str]) -> None:
+    if as_json:
+        click.echo(json.dumps(_without_nan(facts)))
+    else:
+        click.echo(printable("\n".join(lines)))
 
 
 def printable(text: str) -> str:
     """A name from a file must not reach the terminal as an escape sequence."""
-    return "".join(c if c.isprintable() or c in "\n\u3000" else repr(c)[1:-1] for c in text)
+    return "".join(map(_printable_character, text))
 
 
-def _without_nan(value: Any) -> Any:
+def _printable_character(character: str) -> str:
+    if character.isprintable() or character in KEPT_AS_THEY_ARE:
+        return character
+    return character.encode("unicode_escape").decode()
+
+
+def _without_nan(value: object) -> object:
+    """JSON has null, but no NaN or infinity."""
     if isinstance(value, dict):
         return {key: _without_nan(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_without_nan(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    if isinstance(value, float) and not math.isfinite(value):
+        return None
+    return value

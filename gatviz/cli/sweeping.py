@@ -7,14 +7,11 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from contextlib import closing
-from dataclasses import dataclass
-from itertools import combinations, islice, product
 from multiprocessing.connection import Connection, wait
 from pathlib import Path
-from typing import Any
 
 import joblib
 import numpy as np
@@ -22,81 +19,93 @@ import torch
 from tqdm import tqdm
 
 from gatviz import __version__
-from gatviz.analysis import measures
+from gatviz.cli.sweep_summary import Result, Summary, compared_edges, summarise
 from gatviz.core.archive import write_atomically
-from gatviz.core.arrays import Array
-from gatviz.core.attention import LayerAttention
 from gatviz.core.errors import GatvizError, errors_about
 from gatviz.core.graph import Graph
 from gatviz.core.recipe import Recipe
 from gatviz.core.task import task_of
 from gatviz.datasets.downloads import cache_folder
-from gatviz.messages import tr
 from gatviz.model.training.loop import check_trainable, fit, recipe_for
 from gatviz.model.training.memory import estimate_bytes, free_memory
 
-# Heads are compared on the receivers of about this many edges, and on this many pairs of seeds.
-MAX_COMPARED_EDGES, MAX_SEED_PAIRS = 20_000, 45
 CONNECT_SECONDS = 10
+IDLE_WORKER_BYTES = 400e6  # Python and torch, before any model
+MAX_WORKERS_ON_WINDOWS = 61
+
+Finished = Generator[tuple[Recipe, Result], None, None]
 
 
-@dataclass(frozen=True)
-class Result:
-    score: float
-    roc_auc: float
-    alpha: Array  # of the first layer, on the compared edges
+def models_to_compare(
+    graph: Graph,
+    kinds: Sequence[str | None] | None,
+    head_counts: Sequence[int | None] | None,
+    preset: str | None,
+    epochs: int | None,
+) -> list[Recipe]:
+    """A recipe for each distinct pair of a kind and a head count. None is the graph's default."""
+    check_trainable(graph)
+    recipes = [
+        recipe_for(graph, preset, attention=kind, heads=heads, epochs=epochs)
+        for kind in kinds or [None]
+        for heads in head_counts or [None]
+    ]
+    return list(dict.fromkeys(recipes))
 
 
 def run_sweep(
     graph: Graph,
+    models: list[Recipe],
     seeds: int,
-    kinds: Sequence[str | None] | None = None,
-    head_counts: Sequence[int] | None = None,
-    preset: str | None = None,
-    epochs: int | None = None,
-    folder: str | None = None,
-    workers: int | None = None,
-    scheduler: str | None = None,
-) -> dict[str, Any]:
-    check_trainable(graph)
-    counts: Sequence[int | None] = head_counts or (None,)
-    settings = product(kinds or [None], counts)
-    groups = dict.fromkeys(
-        recipe_for(graph, preset, attention=kind, heads=heads, epochs=epochs)
-        for kind, heads in settings
-    )
+    folder: str | None,
+    workers: int | None,
+    scheduler: str | None,
+) -> Summary:
     home = Path(folder) if folder else cache_folder() / "sweeps"
     with errors_about(f"Cannot use the folder {home}"):
         home.mkdir(parents=True, exist_ok=True)
-    recipes = [group.changed(seed=seed) for seed in range(seeds) for group in groups]
-    paths = {recipe: home / _file_name(graph, recipe) for recipe in recipes}
-    results = {recipe: result for recipe in recipes if (result := _load(paths[recipe]))}
-    resumed, missing = len(results), [recipe for recipe in recipes if recipe not in results]
+    recipes = [model.changed(seed=seed) for seed in range(seeds) for model in models]
+    results = _already_finished(home, graph, recipes)
+    resumed = len(results)
     if resumed:
         print(f"Resuming: {resumed} of {len(recipes)} runs are already in {home}", file=sys.stderr)
+
+    missing = [recipe for recipe in recipes if recipe not in results]
     if missing:
-        with closing(
-            _on_dask(graph, missing, scheduler) if scheduler else _locally(graph, missing, workers)
-        ) as finished:  # type: ignore[type-var]
-            for recipe, result in tqdm(
-                finished, total=len(recipes), initial=resumed, unit="run", disable=None
-            ):
-                _save(paths[recipe], result)
+        if scheduler:
+            finished = _on_dask(graph, missing, scheduler)
+        else:
+            finished = _locally(graph, missing, workers)
+        with closing(finished):  # which stops the workers, even after Ctrl+C
+            progress = tqdm(finished, total=len(recipes), initial=resumed, unit="run", disable=None)
+            for recipe, result in progress:
+                _save(home / _file_name(graph, recipe), result)
                 results[recipe] = result
-    rows = [
-        _summarise(graph, group, [results[group.changed(seed=seed)] for seed in range(seeds)])
-        for group in groups
-    ]
-    return {
-        "graph": graph.name,
-        "seeds": seeds,
-        "metric": task_of(graph).metric,
-        "split_kind": graph.split_kind,
-        "baseline_score": task_of(graph).baseline(),
-        "resumed": resumed,
-        "folder": str(home),
-        "results": rows,
-    }
+
+    rows = []
+    for model in models:
+        by_seed = [results[model.changed(seed=seed)] for seed in range(seeds)]
+        rows.append(summarise(graph, model, by_seed))
+    task = task_of(graph)
+    return Summary(
+        graph=graph.name,
+        seeds=seeds,
+        metric=task.metric,
+        split_kind=graph.split_kind,
+        baseline_score=task.baseline(),
+        resumed=resumed,
+        folder=str(home),
+        results=rows,
+    )
+
+
+def _already_finished(home: Path, graph: Graph, recipes: list[Recipe]) -> dict[Recipe, Result]:
+    results = {}
+    for recipe in recipes:
+        result = _load(home / _file_name(graph, recipe))
+        if result is not None:
+            results[recipe] = result
+    return results
 
 
 def _file_name(graph: Graph, recipe: Recipe) -> str:
@@ -119,15 +128,10 @@ def _load(path: Path) -> Result | None:
         return None
 
 
-def _compared_edges(graph: Graph) -> Array:
-    receivers = graph.looped_edges[1]
-    return np.flatnonzero(receivers % -(-len(receivers) // MAX_COMPARED_EDGES) == 0)
-
-
 def train_one(graph: Graph, recipe: Recipe) -> tuple[Recipe, Result]:
     torch.set_num_threads(1)
     run = fit(graph, recipe)
-    alpha = run.attention().layers[0].alpha[_compared_edges(graph)]
+    alpha = run.attention().layers[0].alpha[compared_edges(graph)]
     return recipe, Result(run.test_score, run.test_roc_auc, alpha)
 
 
@@ -143,20 +147,23 @@ def _exit_with(lifeline: Connection) -> None:
 
 
 def count_workers(graph: Graph, recipes: list[Recipe], asked: int | None) -> int:
-    each = 400e6 + max(estimate_bytes(graph, recipe.spec(graph)) for recipe in recipes)
-    workers = asked or min(joblib.cpu_count(), max(1, int(free_memory() / each)))
-    return min(workers, len(recipes), 61 if sys.platform == "win32" else workers)  # Windows' limit
+    """As many as asked, or else as there are cores and memory for."""
+    largest_model = max(estimate_bytes(graph, recipe.spec(graph)) for recipe in recipes)
+    fit_in_memory = max(1, int(free_memory() / (IDLE_WORKER_BYTES + largest_model)))
+    workers = asked or min(joblib.cpu_count(), fit_in_memory)
+    if sys.platform == "win32":
+        workers = min(workers, MAX_WORKERS_ON_WINDOWS)
+    return min(workers, len(recipes))
 
 
-def _locally(
-    graph: Graph, recipes: list[Recipe], workers: int | None
-) -> Iterator[tuple[Recipe, Result]]:
+def _locally(graph: Graph, recipes: list[Recipe], workers: int | None) -> Finished:
     workers = count_workers(graph, recipes, workers)
     context = multiprocessing.get_context("spawn")
     lifeline, own_end = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(workers, context, _exit_with, (lifeline,))
+    pool = ProcessPoolExecutor(workers, context, initializer=_exit_with, initargs=(lifeline,))
     try:
-        for future in as_completed([pool.submit(train_one, graph, recipe) for recipe in recipes]):
+        futures = [pool.submit(train_one, graph, recipe) for recipe in recipes]
+        for future in as_completed(futures):
             with errors_about("A worker failed; run the sweep again to resume"):
                 finished = future.result()
             yield finished
@@ -165,7 +172,7 @@ def _locally(
         pool.shutdown(cancel_futures=True)
 
 
-def _on_dask(graph: Graph, recipes: list[Recipe], address: str) -> Iterator[tuple[Recipe, Result]]:
+def _on_dask(graph: Graph, recipes: list[Recipe], address: str) -> Finished:
     try:
         import distributed
     except ImportError:
@@ -174,13 +181,10 @@ def _on_dask(graph: Graph, recipes: list[Recipe], address: str) -> Iterator[tupl
         ) from None
     with errors_about(f"Cannot reach a Dask scheduler at {address}"):
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-    with (
-        client,
-        errors_about(
-            "The cluster failed (its scheduler and workers need gatviz); run the sweep again to"
-            " resume"
-        ),
-    ):
+    failure = (
+        "The cluster failed (its scheduler and workers need gatviz); run the sweep again to resume"
+    )
+    with client, errors_about(failure):
         # As a task's result, unlike scattered data, the graph outlives the loss of a worker.
         shared = client.submit(_same, graph, key=f"graph-{graph.fingerprint}")
         futures = [client.submit(train_one, shared, recipe, pure=False) for recipe in recipes]
@@ -190,63 +194,3 @@ def _on_dask(graph: Graph, recipes: list[Recipe], address: str) -> Iterator[tupl
 
 def _same(graph: Graph) -> Graph:
     return graph
-
-
-def _summarise(graph: Graph, recipe: Recipe, results: list[Result]) -> dict[str, Any]:
-    senders, receivers = (ends[_compared_edges(graph)] for ends in graph.looped_edges)
-    layers = [
-        LayerAttention(graph.num_nodes, senders, receivers, result.alpha) for result in results
-    ]
-    pairs = islice(
-        sorted(combinations(range(len(layers)), 2), key=lambda p: p[1] - p[0]), MAX_SEED_PAIRS
-    )
-    matched = [apart for a, b in pairs for *_, apart in measures.match_heads(layers[a], layers[b])]
-    from_uniform = [
-        measures.average(layer, measures.distance_by_node(layer, head, layer.uniform))
-        for layer in layers
-        for head in layer.alpha.T
-    ]
-    scores = [result.score for result in results]
-    mean, spread = float(np.mean(scores)), float(np.std(scores, ddof=1)) if scores[1:] else np.nan
-    return {
-        "attention": recipe.attention,
-        "heads": recipe.heads,
-        "test_score": mean,
-        "test_score_std": spread,
-        "test_scores": scores,
-        "test_roc_auc": float(np.mean([result.roc_auc for result in results])),
-        "distance_to_match": float(np.mean(matched)) if matched else np.nan,
-        "distance_to_uniform": float(np.mean(from_uniform)),
-    }
-
-
-def _say_baseline(summary: dict[str, Any]) -> str:
-    return format(summary["baseline_score"], ".1%" if summary["metric"] == "accuracy" else ".3g")
-
-
-def describe_sweep(summary: dict[str, Any]) -> str:
-    seeds = tr("{count:seed|seeds}", count=summary["seeds"])
-    lines = [
-        f"{summary['graph']}, {seeds}, {summary['split_kind']} split;"
-        f" guessing gives {_say_baseline(summary)}",
-        f"attention  heads  {'test ' + summary['metric']:>13}  ROC AUC  to match  to uniform",
-    ]
-    for row in summary["results"]:
-        mean, deviation = row["test_score"], row["test_score_std"]
-        spread = (
-            f"{100 * mean:5.1f} ± {100 * deviation:4.1f}%"
-            if summary["metric"] == "accuracy"
-            else f"{mean:5.3g} ± {deviation:5.2g}"
-        )
-        rest = (
-            f"{row['test_roc_auc']:7.3f}  {row['distance_to_match']:8.3f} "
-            f" {row['distance_to_uniform']:10.3f}"
-        )
-        lines.append(
-            f"{row['attention']:9}  {row['heads']:5}  {spread}  {rest}".replace("nan", "  -")
-        )
-    lines.append(
-        "The last two are mean distances from a first-layer head to its best match in another"
-        " seed,\nand to a plain average. Heads recur when the first is well below the second."
-    )
-    return "\n".join(lines)
