@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch.nn.functional import cosine_similarity, cross_entropy
 
+from gatviz.core.arrays import Array
 from gatviz.core.graph import Graph
 from gatviz.core.graph_parts import TRAIN, VALIDATION
 from gatviz.interop.checkpoints.rebuild import Rebuilt
@@ -15,17 +16,20 @@ from gatviz.model.training.run import Run
 
 # Labels count as evidence only for a model that gets this share of them right.
 CONVINCING_ACCURACY = 0.5
-MIN_EVIDENCE = 10
-MIN_REORDER_GAIN = 0.15
+MIN_EVIDENCE = 10  # labelled nodes
+MIN_REORDER_GAIN = 0.15  # in accuracy
 
 # Leaky ReLU is not among them: no fit can tell it from ReLU.
 USUAL_ACTIVATIONS = ("elu", "relu")
 RARE_ACTIVATIONS = ("gelu", "tanh", "none")
 # Margins of evidence, which `make bench ARGS=activations` tries on models that PyG trains.
-RARE_IN_DOUBT, RARE_CERTAIN = 0.15, 1.5
-ELU_LEAD, ELU_LEAD_ON_ANY_NODES = 0.35, 0.45
+RARE_IN_DOUBT = 0.15
+RARE_CERTAIN = 1.5
+ELU_LEAD = 0.35
+ELU_LEAD_ON_ANY_NODES = 0.45
 RELU_LEAD = 0.3
-HARMLESS_LOSS, TIE = 0.06, 0.1
+HARMLESS_LOSS = 0.06
+TIE = 0.1
 TRAINED_BALANCE = 0.3  # so much is hardly found but on the nodes that a model was trained on
 NOISE_IN_LOSS = 0.02  # differences between smaller losses mean nothing
 
@@ -34,8 +38,8 @@ NOISE_IN_LOSS = 0.02  # differences between smaller losses mean nothing
 class Fit:
     """How a model does on the training and validation nodes, in its best class order."""
 
-    order: tuple[int, ...]
-    accuracy: float
+    order: tuple[int, ...]  # the class that each output stands for
+    accuracy: float  # NaN if there are no such nodes
     loss: float
 
     @property
@@ -46,8 +50,6 @@ class Fit:
 def measure_fit(
     model: Rebuilt, graph: Graph, normalize: str, class_order: tuple[int, ...] | None
 ) -> Fit:
-    from scipy.optimize import linear_sum_assignment
-
     order = np.arange(graph.num_classes) if class_order is None else np.array(class_order)
     nodes = np.concatenate([graph.examples_in(TRAIN), graph.examples_in(VALIDATION)])
     if not len(nodes):
@@ -58,14 +60,24 @@ def measure_fit(
     outputs = log_odds.argmax(axis=1)
     accuracy = (order[outputs] == labels).mean()
     if class_order is None and len(nodes) >= MIN_EVIDENCE:
-        agreement = np.zeros((graph.num_classes, graph.num_classes))
-        np.add.at(agreement, (outputs, labels), 1)
-        matched = linear_sum_assignment(agreement, maximize=True)[1]
+        matched = _best_order(outputs, labels, graph.num_classes)
         matched_accuracy = (matched[outputs] == labels).mean()
         if matched_accuracy >= max(CONVINCING_ACCURACY, accuracy + MIN_REORDER_GAIN):
-            order, accuracy = matched, matched_accuracy
-    loss = -log_odds[np.arange(len(nodes)), np.argsort(order)[labels]].mean()
+            order = matched
+            accuracy = matched_accuracy
+    right_outputs = np.argsort(order)[labels]
+    loss = -log_odds[np.arange(len(nodes)), right_outputs].mean()
     return Fit(tuple(order.tolist()), float(accuracy), float(loss))
+
+
+def _best_order(outputs: Array, labels: Array, classes: int) -> Array:
+    """A class for each output, one to one, so that most nodes are right."""
+    from scipy.optimize import linear_sum_assignment
+
+    agreement = np.zeros((classes, classes))
+    np.add.at(agreement, (outputs, labels), 1)
+    _, order = linear_sum_assignment(agreement, maximize=True)
+    return order
 
 
 @dataclass(frozen=True)
@@ -117,9 +129,12 @@ def _try(model: Rebuilt, graph: Graph, normalize: str, order: tuple[int, ...]) -
     spec = replace(model.spec, normalize=normalize)
     nodes = graph.examples_in(TRAIN)
     weights = {name: torch.tensor(array) for name, array in model.weights.items()}
-    last = weights["readout.W" if spec.readout else f"{len(spec.layers) - 1}.W"].requires_grad_()
+    last_layer = "readout" if spec.readout else len(spec.layers) - 1
+    last = weights[f"{last_layer}.W"].requires_grad_()
     logits = forward(spec, weights, receptive_field(graph, spec, nodes)).logits
-    loss = cross_entropy(logits, torch.tensor(np.argsort(order)[graph.labels[nodes]]))
+    right_outputs = np.argsort(order)[graph.labels[nodes]]
+    loss = cross_entropy(logits, torch.tensor(right_outputs))
     (gradient,) = torch.autograd.grad(loss, last)
-    balance = cosine_similarity(-gradient.double().flatten(), last.double().flatten(), 0, 1e-30)
+    pull = -gradient.double().flatten()
+    balance = cosine_similarity(pull, last.double().flatten(), dim=0, eps=1e-30)
     return _Trial(float(np.log(loss.item() + NOISE_IN_LOSS)), balance.item())

@@ -1,7 +1,6 @@
 """Rebuild a run from another library's saved weights."""
 
 from dataclasses import dataclass, fields, replace
-from functools import reduce
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -14,12 +13,14 @@ from gatviz.core.graph import Graph
 from gatviz.core.spec import LayerSpec
 from gatviz.interop.checkpoints.dialects import DGL_TUTORIAL
 from gatviz.interop.checkpoints.inference import Inference
-from gatviz.interop.checkpoints.rebuild import Assumptions, Rebuilt, rebuild
+from gatviz.interop.checkpoints.rebuild import USUAL_SLOPE, Assumptions, Rebuilt, rebuild
 from gatviz.interop.checkpoints.tensors import Tensors, load_tensors
 from gatviz.messages import Message, listed
 from gatviz.messages.notes import Note
 from gatviz.model.training.memory import check_memory
 from gatviz.model.training.run import Run
+
+TORCH_SLOPE = 0.01  # LeakyReLU's default, which DGL's tutorial leaves as it is
 
 
 @dataclass(frozen=True)
@@ -50,16 +51,16 @@ def import_checkpoint(
         raise GatvizError("import_checkpoint needs a Graph: pass the result of gatviz.load_graph.")
     for name in assumptions:
         require_choice("assumption", name, [field.name for field in fields(Assumptions)])
-    return import_bytes(
-        read_file(path), Path(path).name, graph, Assumptions(normalize, **assumptions)
-    ).run
+    data = read_file(path)
+    return import_bytes(data, Path(path).name, graph, Assumptions(normalize, **assumptions)).run
 
 
 def import_bytes(data: bytes, name: str, graph: Graph, assume: Assumptions) -> Imported:
     tensors = load_tensors(data, name)
     with errors_about("Cannot rebuild a model from {name}", name=name):
         _check_class_order(assume, graph)
-        inference = Inference(tensors, graph, _from_the_file(tensors, graph, assume, name), name)
+        known = _from_the_file(tensors, graph, assume, name)
+        inference = Inference(tensors, graph, known, name)
         notes = inference.settle()
     assumed = inference.assumed
     model = inference.model(assumed)
@@ -89,9 +90,11 @@ def _from_the_file(tensors: Tensors, graph: Graph, assume: Assumptions, name: st
     model = rebuild(tensors, graph, assume, name)
     check_memory(graph, model.spec, training=False)
     assume = replace(assume, norm_after=model.norm_after)
-    if assume.slope is None:  # that tutorial leaves torch's default
-        assume = replace(assume, slope=0.01 if model.layers[0].dialect == DGL_TUTORIAL else 0.2)
+    if assume.slope is None:
+        is_tutorial = model.layers[0].dialect == DGL_TUTORIAL
+        assume = replace(assume, slope=TORCH_SLOPE if is_tutorial else USUAL_SLOPE)
     if assume.layer_norm is None:
+        # PyG's own models name their norms so, and normalise over the whole graph.
         is_pygs = bool(tensors.modules_with("norms.0.weight")) and not tensors.recorded
         assume = replace(assume, layer_norm="graph" if is_pygs else "node")
     return assume
@@ -103,14 +106,23 @@ def _in_class_order(model: Rebuilt, graph: Graph, assumed: Assumptions) -> Run:
     weights = dict(model.weights)
     order = assumed.class_order or ()
     if list(order) != sorted(order):
-        columns, identity = np.argsort(order), np.eye(len(order), dtype=np.float32)
-        weights["readout.W"] = np.ascontiguousarray(weights.get("readout.W", identity)[:, columns])
-        weights["readout.bias"] = weights.get("readout.bias", 0 * identity[0])[columns]
+        columns = np.argsort(order)
+        matrix = weights.get("readout.W", np.eye(len(order), dtype=np.float32))
+        bias = weights.get("readout.bias", np.zeros(len(order), np.float32))
+        weights["readout.W"] = np.ascontiguousarray(matrix[:, columns])
+        weights["readout.bias"] = bias[columns]
         spec = replace(spec, readout=True)
     return Run(graph, spec, weights)
 
 
-def _merge(layer: LayerSpec) -> str:
+def _say_merges(layers: tuple[LayerSpec, ...]) -> str:
+    said = _say_merge(layers[0])
+    for layer in layers[1:]:
+        said = Message("{first}, then {second}", first=said, second=_say_merge(layer))
+    return said
+
+
+def _say_merge(layer: LayerSpec) -> str:
     if layer.heads == 1:
         return Message("one head")
     if layer.merge == "concat":
@@ -119,22 +131,19 @@ def _merge(layer: LayerSpec) -> str:
 
 
 def _plain_assumptions(model: Rebuilt, assume: Assumptions) -> dict[str, Note]:
+    """A note on each assumption that is not inferred, where it matters to this model."""
     dialects = dict.fromkeys(layer.dialect for layer in model.layers)
-    merges = reduce(
-        lambda first, second: Message("{first}, then {second}", first=first, second=second),
-        map(_merge, model.spec.layers),
-    )
+    merges = _say_merges(model.spec.layers)
     norms = {layer.norm for layer in model.spec.layers}
     notes = {
         "dialect": Note("dialect", dialects=listed(map(Message, dialects)), merges=merges),
         "slope": Note("slope", slope=f"{assume.slope:g}"),
         "self_loops": Note("looped" if assume.self_loops else "not_looped"),
     }
-    if any(layer.inputs in (layer.width, layer.heads * layer.width) for layer in model.layers):
-        notes["identity_residual"] = Note(
-            "adds_input" if assume.identity_residual else "drops_input"
-        )
-    if 0 < len(model.norm_after) < len(model.layers) - (not model.spec.readout):
+    if any(layer.can_give(layer.inputs) for layer in model.layers):
+        adds_input = assume.identity_residual
+        notes["identity_residual"] = Note("adds_input" if adds_input else "drops_input")
+    if 0 < len(model.norm_after) < model.hidden_layers:
         notes["norm_after"] = Note("norm_after", layers=list(model.norm_after))
     if norms & {"layer", "graph"}:
         notes["layer_norm"] = Note(f"norm_over_{assume.layer_norm}")

@@ -1,5 +1,6 @@
 """Settling what a checkpoint's weights do not record: from the labels, or else by asking."""
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -25,7 +26,10 @@ from gatviz.messages import Message, listed
 from gatviz.messages.notes import Note
 
 Choice = dict[str, Any]  # some of the Assumptions
-CLEARLY_BETTER, FAR_BETTER = 0.9, 0.3
+# Shares of another reading's loss.
+CLEARLY_BETTER = 0.9
+FAR_BETTER = 0.3
+ROUNDING = 1e-4  # in a feature whose standardising has been undone
 # These are whole models, whose code has ELU. PyG's and DGL's layers leave it to their user.
 DIALECTS_WITH_ELU = ("pyGAT", "pytorch-GAT", DGL_TUTORIAL)
 AS_CHOSEN = Message("as chosen")
@@ -41,7 +45,7 @@ class Inference:
         self.name = name
         self.chosen = known
         recorded = {
-            key: value for key, value in tensors.recorded.items() if vars(known)[key] is None
+            key: value for key, value in tensors.recorded.items() if getattr(known, key) is None
         }
         self.assumed = replace(known, **recorded)
 
@@ -58,32 +62,28 @@ class Inference:
         """Under the better of the two usual activations, while that question is open."""
         graph = self.inputs(assumed)
         normalize = assumed.normalize or "none"
+        activations = [assumed.activation] if assumed.activation else USUAL_ACTIVATIONS
         fits = []
-        for activation in [assumed.activation] if assumed.activation else USUAL_ACTIVATIONS:
+        for activation in activations:
             model = self.model(replace(assumed, activation=activation))
             fits.append(measure_fit(model, graph, normalize, self.chosen.class_order))
-        return min(fits, key=lambda fit: (not fit.is_convincing, fit.loss))
+        convincing = [fit for fit in fits if fit.is_convincing]
+        return min(convincing or fits, key=lambda fit: fit.loss)
 
     def settle(self) -> dict[str, Note]:
         """Returns a note on each decision, by the name of its assumption."""
         model = self.model(self.assumed)
-        notes = self._repeated_edges(model) | self._features()
-        if self.graph.listed_edges is not None and not self.graph.listed_edges.all():
-            why = self._decide({"both": {"direction": "both"}, "listed": {"direction": "listed"}})
-            notes["direction"] = Note(f"direction_{self.assumed.direction}", why=why)
-        if self.graph.edge_scaling is not None and any(
-            each.edge_inputs for each in model.spec.layers
-        ):
-            why = self._decide({how: {"edge_scaling": how} for how in SCALINGS})
-            scaled = Note(f"scaling_{self.assumed.edge_scaling}", why=why)
-            notes["edge_scaling"] = Note("of_edges", note=scaled)
+        notes = self._repeated_edges(model)
+        notes |= self._features()
+        notes |= self._direction()
+        notes |= self._edge_scaling(model)
         fit = self.fit(self.assumed)
         self.assumed = replace(self.assumed, class_order=fit.order)
         notes["class_order"] = self._order_note(fit)
-        if len(model.layers) > 1 or model.spec.readout:
+        if model.hidden_layers:
             why = self._activation(model, fit)
             notes["activation"] = Note("activation", activation=self.assumed.activation, why=why)
-        if not fit.is_convincing and fit.accuracy >= 0:
+        if not fit.is_convincing and not math.isnan(fit.accuracy):
             notes["warning"] = Note("poor_fit", share=f"{fit.accuracy:.0%}")
         return notes
 
@@ -117,48 +117,68 @@ class Inference:
             )
         choices = {how: {"normalize": how, "scaling": "none"} for how in ("none", "row")}
         if is_from_table:
-            choices |= {how: {"normalize": "none", "scaling": how} for how in SCALINGS[1:]}
+            choices |= {how: {"normalize": "none", "scaling": how} for how in SCALINGS}
         why = self._decide(choices)
         notes = {}
         if is_from_table or self.assumed.scaling not in ("none", "numeric"):
             notes["scaling"] = Note(f"scaling_{self.assumed.scaling}", why=why)
         if self.assumed.normalize == "row":
             notes["normalize"] = Note("normalize_row", why=why)
+        elif "scaling" in notes:  # which has said why
+            notes["normalize"] = Note("no_row_normalize")
         else:
-            notes["normalize"] = (
-                Note("no_row_normalize") if notes else Note("normalize_none", why=why)
-            )
+            notes["normalize"] = Note("normalize_none", why=why)
         return notes
 
-    def _decide(self, choices: dict[str, Choice]) -> str:
-        """Take the choice with the lowest loss, of those that agree with what is known. Says why.
+    def _direction(self) -> dict[str, Note]:
+        """It matters only where loading added the reverse of some edge."""
+        if self.graph.listed_edges is None or self.graph.listed_edges.all():
+            return {}
+        why = self._decide({how: {"direction": how} for how in ("both", "listed")})
+        return {"direction": Note(f"direction_{self.assumed.direction}", why=why)}
 
-        The first is the plainest, and stands unless the labels speak against it.
+    def _edge_scaling(self, model: Rebuilt) -> dict[str, Note]:
+        uses_edges = any(layer.edge_inputs for layer in model.spec.layers)
+        if self.graph.edge_scaling is None or not uses_edges:
+            return {}
+        why = self._decide({how: {"edge_scaling": how} for how in SCALINGS})
+        scaled = Note(f"scaling_{self.assumed.edge_scaling}", why=why)
+        return {"edge_scaling": Note("of_edges", note=scaled)}
+
+    def _decide(self, choices: dict[str, Choice]) -> str:
+        """Settle on one of the choices, which all answer the same assumptions. Says why.
+
+        The first is the plainest, and stands unless what is known or the labels speak against it.
         """
-        keys = next(iter(choices.values()))
-        known = {key: value for key in keys if (value := vars(self.assumed)[key]) is not None}
-        agreeing = {name: each for name, each in choices.items() if each | known == each}
-        if len(agreeing) < 2:
-            only = next(iter((agreeing or choices).values()))
-            self.assumed = replace(self.assumed, **only | known)
-            return AS_CHOSEN if any(vars(self.chosen)[key] for key in keys) else AS_RECORDED
-        fits = {name: self.fit(replace(self.assumed, **each)) for name, each in agreeing.items()}
+        plainest = next(iter(choices.values()))
+        answers = {key: getattr(self.assumed, key) for key in plainest}
+        known = {key: answer for key, answer in answers.items() if answer is not None}
+        agreeing = {name: each for name, each in choices.items() if known.items() <= each.items()}
+        if len(agreeing) > 1:
+            return self._decide_by_loss(agreeing)
+        only = next(iter(agreeing.values()), plainest)
+        self.assumed = replace(self.assumed, **(only | known))
+        is_chosen = any(getattr(self.chosen, key) for key in plainest)
+        return AS_CHOSEN if is_chosen else AS_RECORDED
+
+    def _decide_by_loss(self, choices: dict[str, Choice]) -> str:
+        fits = {name: self.fit(replace(self.assumed, **each)) for name, each in choices.items()}
         plainest = next(iter(fits))
-        losses = {
+        handicapped = {
             name: fit.loss / self._share_needed(name, fit, fits[plainest])
             for name, fit in fits.items()
             if fit.is_convincing
         }
-        best = min(losses, key=losses.__getitem__, default=plainest)
-        self.assumed = replace(self.assumed, **agreeing[best])
-        if not losses:
+        best = min(handicapped, key=lambda name: handicapped[name], default=plainest)
+        self.assumed = replace(self.assumed, **choices[best])
+        if not handicapped:
             return Message("the labels did not decide it")
-        said = (
+        losses = listed(
             Message("{loss:.2f} with {how}", loss=fit.loss, how=Message(name))
             for name, fit in fits.items()
         )
         return Message(
-            "inferred from the loss on training and validation nodes: {losses}", losses=listed(said)
+            "inferred from the loss on training and validation nodes: {losses}", losses=losses
         )
 
     def _share_needed(self, name: str, fit: Fit, plainest: Fit) -> float:
@@ -166,10 +186,13 @@ class Inference:
 
         Smaller inputs make an overconfident model less sure, which lowers its loss on new nodes.
         """
-        is_word_counts = name == "row" and with_scaling(self.graph, "none").features.min() > -1e-4
-        if fit is plainest or is_word_counts:
+        if fit is plainest or (name == "row" and self._may_be_word_counts()):
             return 1
         return CLEARLY_BETTER if fit.accuracy >= plainest.accuracy else FAR_BETTER
+
+    def _may_be_word_counts(self) -> bool:
+        """Word counts are never negative, and are often normalised by row."""
+        return with_scaling(self.graph, "none").features.min() > -ROUNDING
 
     def _order_note(self, fit: Fit) -> Note:
         if list(fit.order) == sorted(fit.order):

@@ -35,13 +35,16 @@ def _rescaled(features: Features, scaling: Array | None, how: str) -> Array:
     if how == "log":
         return np.sign(values) * np.log1p(np.abs(values))
     if how == "standard":
-        offsets, spreads = values.mean(axis=0), values.std(axis=0)
+        offsets = values.mean(axis=0)
+        spreads = values.std(axis=0)
     else:
-        offsets, spreads = values.min(axis=0), np.ptp(values, axis=0)
+        offsets = values.min(axis=0)
+        spreads = np.ptp(values, axis=0)
     return (values - offsets) / np.where(spreads > 0, spreads, 1)
 
 
 def _own_values(features: Features, scaling: Array | None) -> Array:
+    """The file's values, from before loading standardised them."""
     values = (features.toarray() if sparse.issparse(features) else features).astype(float)
     if scaling is None:
         return values
@@ -57,9 +60,13 @@ def with_direction(graph: Graph, how: str) -> Graph:
     if how == "both" or graph.listed_edges is None:
         return graph
     kept = graph.listed_edges == 1
-    by_edge = ("senders", "receivers", "edge_weights", "edge_features")
-    parts = {
-        part: getattr(graph, part)[kept] for part in by_edge if getattr(graph, part) is not None
-    }
-    notes = tuple(note for note in graph.notes if note.id != "both_ways")
-    return replace(graph, directed=True, listed_edges=None, notes=notes, **parts)
+    return replace(
+        graph,
+        senders=graph.senders[kept],
+        receivers=graph.receivers[kept],
+        edge_weights=None if graph.edge_weights is None else graph.edge_weights[kept],
+        edge_features=None if graph.edge_features is None else graph.edge_features[kept],
+        directed=True,
+        listed_edges=None,
+        notes=tuple(note for note in graph.notes if note.id != "both_ways"),
+    )

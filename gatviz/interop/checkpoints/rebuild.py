@@ -10,13 +10,14 @@ from gatviz.core.arrays import Array
 from gatviz.core.errors import GatvizError, require_choice
 from gatviz.core.graph import Graph
 from gatviz.core.spec import ACTIVATIONS, NORMALIZATIONS, LayerSpec, ModelSpec
+from gatviz.interop.checkpoints import checks
 from gatviz.interop.checkpoints.dialects import find_layers, identity_residual
 from gatviz.interop.checkpoints.inputs import SCALINGS
 from gatviz.interop.checkpoints.tensors import FoundLayer, Tensors, in_running_order
-from gatviz.messages.quoting import some
 from gatviz.model.layers.layer import NORM_EPSILON
 
 MAX_ORDERS_TRIED = 720
+USUAL_SLOPE = 0.2
 ASSUMPTION_CHOICES = {
     "normalize": NORMALIZATIONS,
     "scaling": SCALINGS,
@@ -66,119 +67,111 @@ class Rebuilt:
     layers: list[FoundLayer]
     norm_after: tuple[int, ...]
 
+    @property
+    def hidden_layers(self) -> int:
+        """How many layers feed another, or the read-out."""
+        return len(self.layers) if self.spec.readout else len(self.layers) - 1
+
+
+@dataclass(frozen=True)
+class Norm:
+    kind: str
+    scale: Array
+    shift: Array
+
 
 def rebuild(tensors: Tensors, graph: Graph, assume: Assumptions, name: str) -> Rebuilt:
-    if graph.predicts_graphs or graph.task != "classes":
-        raise GatvizError(
-            "Load the model in your own code and call gatviz.capture(model, x, edge_index)."
-            " {file} is not rebuilt on this graph: only a node classifier can be rebuilt from"
-            " its weights.",
-            file=name,
-        )
+    checks.is_node_classification(graph, name)
     tensors = replace(tensors, unused=dict(tensors.unused))  # placing a tensor removes it
     saved_order = list(tensors.unused)
-    found = {layer.module: layer for layer in find_layers(tensors, assume.layer_type or "IMP3")}
-    if not found:
-        raise GatvizError(
-            "Load the model in your own code and call gatviz.capture(model, x, edge_index)."
-            " {file} has no attention layer of a kind that gatviz knows; its weights are"
-            " {items}.",
-            file=name,
-            items=some(saved_order, 8),
-        )
-    layers = _chained([found[module] for module in in_running_order(found, saved_order)], graph)
+    layers = _take_layers(tensors, graph, assume.layer_type or "IMP3")
+    checks.has_layers(layers, saved_order, name)
     others = in_running_order(tensors.modules_with("weight"), saved_order)
     readout = _take_readout(tensors, others, layers[-1])
-    wanted = [layer.inputs for layer in layers[1:]] + [
-        len(readout["readout.W"]) if readout else graph.num_classes
-    ]
+    has_readout = bool(readout)
+    # Each layer must give what the next one, the read-out or the graph's classes need.
+    last_outputs = len(readout["readout.W"]) if has_readout else graph.num_classes
+    outputs = [*(layer.inputs for layer in layers[1:]), last_outputs]
+
     norms = [module for module in others if _is_norm(tensors, module)]
-    places = _norm_places([len(tensors.unused[f"{n}weight"]) for n in norms], wanted, bool(readout))
+    places = _norm_places(tensors, norms, outputs, has_readout)
     if assume.norm_after is None:
         norm_after = _by_number(places, norms, layers)
     else:
-        require_choice("norm_after", norm_after := tuple(assume.norm_after), places)
+        norm_after = tuple(assume.norm_after)
+        require_choice("norm_after", norm_after, places)
     norm_of = dict(zip(norm_after, norms, strict=False))
-    specs, weights = [], dict(readout)
-    for index, (layer, outputs) in enumerate(zip(layers, wanted, strict=True)):
-        is_output = index == len(layers) - 1 and not readout
-        spec, own = _layer(tensors, layer, outputs, norm_of.get(index), is_output, assume)
+
+    specs = []
+    weights = dict(readout)
+    for index, layer in enumerate(layers):
+        norm = _take_norm(tensors, norm_of[index], assume) if index in norm_of else None
+        activation = _activation(assume, is_output=layer is layers[-1] and not has_readout)
+        spec, own = _layer(layer, outputs[index], norm, activation, assume)
         specs.append(spec)
-        weights |= {
-            f"{index}.{key}": np.array(value, np.float32, order="C") for key, value in own.items()
-        }
-    if tensors.unused:
-        raise GatvizError(
-            "Load the model in your own code and call gatviz.capture(model, x, edge_index)."
-            " Pooling and extra layers cannot be rebuilt from weights alone, and {file} has"
-            " weights that are not part of a plain stack of attention layers: {items}.",
-            file=name,
-            items=some(tensors.unused, 40),
-        )
-    if layers[0].inputs != graph.num_features:
-        raise GatvizError(
-            "Choose the graph that it was trained on: {file} expects {expected:,} features for"
-            " each node, but {graph} has {count:,}.",
-            file=name,
-            expected=layers[0].inputs,
-            graph=graph.name,
-            count=graph.num_features,
-        )
-    if odd_edges := {spec.edge_inputs for spec in specs} - {0, graph.num_edge_features}:
-        raise GatvizError(
-            "Choose the graph that it was trained on, or call gatviz.capture in your own code:"
-            " {file} expects {expected:edge feature|edge features}, but {graph} has {count}.",
-            file=name,
-            expected=min(odd_edges),
-            graph=graph.name,
-            count=graph.num_edge_features,
-        )
-    for spec, layer, outputs in zip(specs[:-1], layers[1:], wanted, strict=False):
-        if spec.outputs != outputs:
-            raise GatvizError(
-                "Load the model in your own code and call gatviz.capture(model, x, edge_index)."
-                " In {file}, {layer!r} takes {inputs} inputs, but the layer before it gives"
-                " {outputs}.",
-                file=name,
-                layer=layer.module[:-1],
-                inputs=outputs,
-                outputs=spec.outputs,
-            )
-    classes = len(readout["readout.bias"]) if readout else specs[-1].outputs
-    if classes != graph.num_classes:
-        raise GatvizError(
-            "Choose the graph that it was trained on or, if it is no node classifier, call"
-            " gatviz.capture in your own code: {file} gives {outputs} outputs, but {graph} has"
-            " {count} classes.",
-            file=name,
-            outputs=classes,
-            graph=graph.name,
-            count=graph.num_classes,
-        )
-    model = ModelSpec(graph.num_features, classes, tuple(specs), bool(readout))
-    if odd := [key for key, shape in model.shapes().items() if weights[key].shape != shape]:
-        raise GatvizError(
-            "Load the model in your own code and call gatviz.capture(model, x, edge_index). In"
-            " {file}, the shapes of {items} do not fit their layers.",
-            file=name,
-            items=some(odd),
-        )
+        for key, value in own.items():
+            weights[f"{index}.{key}"] = np.array(value, np.float32, order="C")
+
+    classes = len(readout["readout.bias"]) if has_readout else specs[-1].outputs
+    model = ModelSpec(layers[0].inputs, classes, tuple(specs), has_readout)
+    checks.nothing_is_left(tensors, name)
+    checks.takes_the_graphs_features(model, graph, name)
+    checks.layers_connect(model, layers, name)
+    checks.gives_the_graphs_classes(model, graph, name)
+    checks.shapes_fit(model, weights, name)
     return Rebuilt(model, weights, layers, norm_after)
+
+
+def _take_layers(tensors: Tensors, graph: Graph, layer_type: str) -> list[FoundLayer]:
+    """In the saved order or, if its shapes do not connect, the first order whose shapes do."""
+    saved_order = list(tensors.unused)
+    found = {layer.module: layer for layer in find_layers(tensors, layer_type)}
+    if not found:
+        return []
+    layers = [found[module] for module in in_running_order(found, saved_order)]
+    for order in islice(permutations(layers), MAX_ORDERS_TRIED):
+        connects = all(layer.can_give(following.inputs) for layer, following in pairwise(order))
+        if connects and order[0].inputs == graph.num_features:
+            return list(order)
+    return layers
+
+
+def _take_readout(tensors: Tensors, modules: list[str], last: FoundLayer) -> dict[str, Array]:
+    """The one linear layer among `modules`, if it takes what the last attention layer gives."""
+    linear = [module for module in modules if tensors.unused[f"{module}weight"].ndim == 2]
+    if len(linear) != 1:
+        return {}
+    (module,) = linear
+    outputs, inputs = tensors.unused[f"{module}weight"].shape
+    if not last.can_give(inputs):
+        return {}
+    matrix = tensors.take(f"{module}weight").T.copy()
+    bias = tensors.maybe(f"{module}bias")
+    if bias is None:
+        bias = np.zeros(outputs, np.float32)
+    return {"readout.W": matrix, "readout.bias": bias}
 
 
 def _is_norm(tensors: Tensors, module: str) -> bool:
     """A lone vector, such as a loss's class weights, is a norm only if its name says so."""
-    is_vector = tensors.unused.get(f"{module}weight", np.empty(())).ndim == 1
-    return is_vector and (f"{module}bias" in tensors.unused or "norm" in module.casefold())
+    weight = tensors.unused.get(f"{module}weight")
+    if weight is None or weight.ndim != 1:
+        return False
+    return tensors.has(f"{module}bias") or "norm" in module.casefold()
 
 
-def _norm_places(sizes: list[int], outputs: list[int], has_readout: bool) -> list[tuple[int, ...]]:
+def _norm_places(
+    tensors: Tensors, norms: list[str], outputs: list[int], has_readout: bool
+) -> list[tuple[int, ...]]:
     """The layers that norms of these sizes could follow: hidden ones, if they suffice."""
-    for layers in (len(outputs) - (not has_readout), len(outputs)):
-        choices = islice(combinations(range(layers), len(sizes)), MAX_ORDERS_TRIED)
-        if fitting := [each for each in choices if [outputs[at] for at in each] == sizes]:
-            return fitting
-    return []
+    sizes = [len(tensors.unused[f"{module}weight"]) for module in norms]
+
+    def among_first(layers: int) -> list[tuple[int, ...]]:
+        choices = islice(combinations(range(layers), len(norms)), MAX_ORDERS_TRIED)
+        return [choice for choice in choices if [outputs[at] for at in choice] == sizes]
+
+    hidden_layers = len(outputs) if has_readout else len(outputs) - 1
+    return among_first(hidden_layers) or among_first(len(outputs))
 
 
 def _by_number(
@@ -195,85 +188,70 @@ def _by_number(
     return max(places, key=agreement, default=())
 
 
-def _chained(layers: list[FoundLayer], graph: Graph) -> list[FoundLayer]:
-    """The saved order or, if its shapes do not connect, the first order whose shapes do."""
-    for order in islice(permutations(layers), MAX_ORDERS_TRIED):
-        links = pairwise(order)
-        if order[0].inputs == graph.num_features and all(
-            b.inputs in (a.width, a.heads * a.width) for a, b in links
-        ):
-            return list(order)
-    return layers
+def _take_norm(tensors: Tensors, module: str, assume: Assumptions) -> Norm:
+    scale = tensors.take(f"{module}weight")
+    shift = tensors.maybe(f"{module}bias")
+    if shift is None:
+        shift = np.zeros_like(scale)
+    if not tensors.has(f"{module}running_mean"):
+        return Norm("layer" if assume.layer_norm == "node" else "graph", scale, shift)
+    # In evaluation mode a batch norm's statistics are fixed, so they fold into its scale and shift.
+    mean = tensors.take(f"{module}running_mean")
+    variance = tensors.take(f"{module}running_var")
+    tensors.maybe(f"{module}num_batches_tracked")
+    scale = scale / np.sqrt(variance + NORM_EPSILON)
+    return Norm("batch", scale, shift - mean * scale)
 
 
-def _take_readout(tensors: Tensors, modules: list[str], last: FoundLayer) -> dict[str, Array]:
-    linear = [module for module in modules if tensors.unused[f"{module}weight"].ndim == 2]
-    if len(linear) != 1 or tensors.unused[f"{linear[0]}weight"].shape[1] not in (
-        last.width,
-        last.heads * last.width,
-    ):
-        return {}
-    matrix, bias = tensors.take(f"{linear[0]}weight").T.copy(), tensors.maybe(f"{linear[0]}bias")
-    return {"readout.W": matrix, "readout.bias": np.zeros_like(matrix[0]) if bias is None else bias}
+def _activation(assume: Assumptions, is_output: bool) -> str:
+    if is_output:
+        return "elu" if assume.output_elu else "none"
+    return assume.activation or "elu"
 
 
 def _layer(
-    tensors: Tensors,
-    layer: FoundLayer,
-    outputs: int,
-    norm: str | None,
-    is_output: bool,
-    assume: Assumptions,
+    layer: FoundLayer, outputs: int, norm: Norm | None, activation: str, assume: Assumptions
 ) -> tuple[LayerSpec, dict[str, Array]]:
-    weights, slope = dict(layer.weights), 0.2 if assume.slope is None else assume.slope
-    is_mean = outputs != layer.heads * layer.width
-    fits_identity = layer.inputs == layer.heads * layer.width or (
-        is_mean and layer.inputs == layer.width
-    )
+    weights = dict(layer.weights)
+    is_mean = outputs != layer.concatenated
+    fits_identity = layer.inputs == layer.concatenated or (is_mean and layer.inputs == layer.width)
     if assume.identity_residual and fits_identity:
         weights.setdefault("W_residual", identity_residual(layer))
-    for key in {"bias", "W_residual"} & weights.keys():
-        if is_mean and weights[key].shape[-1] != layer.width:
-            weights[key] = (
-                weights[key].reshape(*weights[key].shape[:-1], layer.heads, -1).mean(axis=-2)
-            )
+    for key in ("bias", "W_residual"):
+        if is_mean and key in weights:
+            weights[key] = _mean_over_heads(weights[key], layer)
+    slope = USUAL_SLOPE if assume.slope is None else assume.slope
     if layer.negates and assume.negated_scores:
         if not slope:
             raise GatvizError("Set LeakyReLU slope above 0, which pyGAT's negated scores need.")
         # −LeakyReLU(x) with slope s is LeakyReLU(−s·x) with slope 1/s.
-        weights |= {key: -slope * weights[key] for key in ("a_sender", "a_receiver")}
+        weights["a_sender"] = -slope * weights["a_sender"]
+        weights["a_receiver"] = -slope * weights["a_receiver"]
         slope = 1 / slope
-    kind = "none"
-    if norm is not None:
-        kind, weights["norm_scale"], weights["norm_shift"] = _take_norm(tensors, norm, assume)
+    if norm:
+        weights["norm_scale"] = norm.scale
+        weights["norm_shift"] = norm.shift
     spec = LayerSpec(
-        "gatv2" if "a" in weights else "gat",
+        layer.attention,
         layer.heads,
         layer.width,
-        "mean" if is_mean else "concat",
-        slope,
+        merge="mean" if is_mean else "concat",
+        slope=slope,
         bias=any(key.endswith("bias") for key in weights),
         residual="W_residual" in weights,
-        norm=kind,
-        activation=("elu" if assume.output_elu else "none")
-        if is_output
-        else assume.activation or "elu",
+        norm=norm.kind if norm else "none",
+        activation=activation,
         self_loops=assume.self_loops,
         edge_inputs=len(weights.get("W_edge", ())),
     )
-    absent_biases = {
-        key: np.zeros(shape)
-        for key, shape in spec.shapes(layer.inputs).items()
-        if key.endswith("bias")
-    }
-    return spec, absent_biases | weights
+    # A GATv2 layer has three biases or none, where the file may have only some.
+    shapes = spec.shapes(layer.inputs)
+    zero_biases = {key: np.zeros(shape) for key, shape in shapes.items() if key.endswith("bias")}
+    return spec, zero_biases | weights
 
 
-def _take_norm(tensors: Tensors, module: str, assume: Assumptions) -> tuple[str, Array, Array]:
-    scale, shift = tensors.take(f"{module}weight"), tensors.maybe(f"{module}bias")
-    shift = np.zeros_like(scale) if shift is None else shift
-    if (mean := tensors.maybe(f"{module}running_mean")) is None:
-        return "layer" if assume.layer_norm == "node" else "graph", scale, shift
-    tensors.maybe(f"{module}num_batches_tracked")
-    scale = scale / np.sqrt(tensors.take(f"{module}running_var") + NORM_EPSILON)
-    return "batch", scale, shift - mean * scale
+def _mean_over_heads(weight: Array, layer: FoundLayer) -> Array:
+    *leading, columns = weight.shape
+    if columns == layer.width:  # it is added after the mean already
+        return weight
+    return weight.reshape(*leading, layer.heads, -1).mean(axis=-2)

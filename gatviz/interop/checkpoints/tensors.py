@@ -19,10 +19,12 @@ from gatviz.core.errors import GatvizError, errors_about
 from gatviz.core.limits import check_limit
 from gatviz.messages import Message
 
+# The prefixes that DataParallel, torch.compile and Lightning put before every name.
 _WRAPPERS = re.compile(r"^(?:(?:module|_orig_mod|model)\.)+")
 _RECORDED = ("activation", "normalize", "scaling", "edge_scaling", "direction", "repeated_edges")
+# Where a training checkpoint usually keeps its weights, and how deep they are looked for.
 _PREFERRED = ("state_dict", "model_state_dict", "model", "state", "model_state", "net", "weights")
-
+MAX_DEPTH = 3
 
 # What training scripts save beside the weights. None of it is needed, so none is built.
 _HARMLESS = (
@@ -36,6 +38,8 @@ _LOADING = threading.Lock()  # torch's list of allowed names is the whole proces
 
 
 class _Unread:
+    """Stands in for each harmless object."""
+
     def __init__(self, *_: object) -> None:
         pass
 
@@ -56,6 +60,9 @@ class Tensors:
         notes = getattr(self.settings, "_metadata", {}).get("", {})
         return {key: notes[key] for key in _RECORDED if key in notes}
 
+    def has(self, name: str) -> bool:
+        return name in self.unused
+
     def modules_with(self, key: str) -> list[str]:
         """The prefixes, each empty or ending in a dot, under which `key` occurs."""
         return [name.removesuffix(key) for name in self.unused if f".{name}".endswith(f".{key}")]
@@ -65,6 +72,10 @@ class Tensors:
 
     def maybe(self, name: str) -> Array | None:
         return self.unused.pop(name, None)
+
+    def take_any(self, names: Iterable[str]) -> list[Array]:
+        """Those of these that exist."""
+        return [self.take(name) for name in names if self.has(name)]
 
 
 @dataclass
@@ -78,12 +89,24 @@ class FoundLayer:
     negates: bool = False  # pyGAT's sparse layer
 
     @property
+    def attention(self) -> str:
+        return "gatv2" if "a" in self.weights else "gat"
+
+    @property
     def inputs(self) -> int:
         return int(self.weights["W"].shape[0])
 
     @property
     def width(self) -> int:
         return int(self.weights["W"].shape[1]) // self.heads
+
+    @property
+    def concatenated(self) -> int:
+        return self.heads * self.width
+
+    def can_give(self, outputs: int) -> bool:
+        """Weights do not record whether the heads were averaged or concatenated."""
+        return outputs in (self.width, self.concatenated)
 
 
 def in_running_order(modules: Iterable[str], saved_order: Iterable[str]) -> list[str]:
@@ -101,38 +124,8 @@ def in_running_order(modules: Iterable[str], saved_order: Iterable[str]) -> list
 def load_tensors(data: bytes, name: str) -> Tensors:
     check_limit("bytes", len(data), name)
     with errors_about("{file} is not a checkpoint saved by torch.save, or is damaged", file=name):
-        if zipfile.is_zipfile(io.BytesIO(data)):
-            with open_zip(data, name) as archive:
-                if any(member.endswith("constants.pkl") for member in archive.namelist()):
-                    raise GatvizError(
-                        "Save model.state_dict() instead: {file} is a TorchScript program,"
-                        " which gatviz never runs.",
-                        file=name,
-                    )
-        try:
-            stand_ins: list[Any] = [(_Unread, each) for each in _HARMLESS]
-            with (
-                _LOADING,
-                warnings.catch_warnings(action="ignore"),
-                torch.serialization.safe_globals(stand_ins),
-            ):
-                content = torch.load(io.BytesIO(data), map_location="cpu", weights_only=True)
-        except pickle.UnpicklingError as error:
-            if re.search(r"Unsupported operand 149\b", str(error)):  # FRAME, from protocol 4
-                raise GatvizError(
-                    "Save {file} again without pickle_protocol: torch reads protocols from 4"
-                    " only by running the file's code.",
-                    file=name,
-                ) from error
-            if not (found := re.search(r"GLOBAL (\S+)", str(error))):
-                raise ValueError(Message("torch cannot read it")) from error
-            raise GatvizError(
-                "Save only the weights, with torch.save(model.state_dict(), path), or call"
-                " gatviz.capture in your own code. {file} holds a pickled object ({kind}), such"
-                " as a whole model, and opening that could run code.",
-                file=name,
-                kind=found[1][:80],
-            ) from error
+        _refuse_torchscript(data, name)
+        content = _unpickle(data, name)
         state = _find_state(content)
         if state is None:
             raise GatvizError(
@@ -140,36 +133,84 @@ def load_tensors(data: bytes, name: str) -> Tensors:
                 " dictionary of weights.",
                 file=name,
             )
-        weights = {
-            str(key): value for key, value in state.items() if isinstance(value, torch.Tensor)
-        }
-        check_limit("feature values", sum(tensor.numel() for tensor in weights.values()), name)
-        arrays = {
-            _WRAPPERS.sub("", key): tensor.detach().float().numpy()
-            for key, tensor in weights.items()
-        }
-        if len(arrays) < len(weights):
+        return Tensors(_as_arrays(state, name), settings=content)
+
+
+def _refuse_torchscript(data: bytes, name: str) -> None:
+    if not zipfile.is_zipfile(io.BytesIO(data)):
+        return
+    with open_zip(data, name) as archive:
+        if any(member.endswith("constants.pkl") for member in archive.namelist()):
             raise GatvizError(
-                "Save one state_dict alone: {file} holds more than one copy of the model.",
+                "Save model.state_dict() instead: {file} is a TorchScript program,"
+                " which gatviz never runs.",
                 file=name,
             )
-        if broken := [key for key, array in arrays.items() if not np.isfinite(array).all()]:
+
+
+def _unpickle(data: bytes, name: str) -> Any:
+    stand_ins: list[Any] = [(_Unread, each) for each in _HARMLESS]
+    try:
+        with (
+            _LOADING,
+            warnings.catch_warnings(action="ignore"),
+            torch.serialization.safe_globals(stand_ins),
+        ):
+            return torch.load(io.BytesIO(data), map_location="cpu", weights_only=True)
+    except pickle.UnpicklingError as error:
+        raise _why_unreadable(str(error), name) from error
+
+
+def _why_unreadable(complaint: str, name: str) -> Exception:
+    if re.search(r"Unsupported operand 149\b", complaint):  # FRAME, from protocol 4
+        return GatvizError(
+            "Save {file} again without pickle_protocol: torch reads protocols from 4"
+            " only by running the file's code.",
+            file=name,
+        )
+    pickled_class = re.search(r"GLOBAL (\S+)", complaint)
+    if pickled_class:
+        return GatvizError(
+            "Save only the weights, with torch.save(model.state_dict(), path), or call"
+            " gatviz.capture in your own code. {file} holds a pickled object ({kind}), such"
+            " as a whole model, and opening that could run code.",
+            file=name,
+            kind=pickled_class[1][:80],
+        )
+    return ValueError(Message("torch cannot read it"))
+
+
+def _find_state(content: object, depth: int = 0) -> Mapping[object, object] | None:
+    """The innermost dictionary that holds a matrix, other than an optimiser's."""
+    if not isinstance(content, Mapping) or depth > MAX_DEPTH:
+        return None
+    preferred = [key for key in _PREFERRED if key in content]
+    for key in [*preferred, *content]:
+        if "optim" in str(key).casefold():
+            continue
+        state = _find_state(content[key], depth + 1)
+        if state is not None:
+            return state
+    if any(isinstance(value, torch.Tensor) and value.ndim > 1 for value in content.values()):
+        return content
+    return None
+
+
+def _as_arrays(state: Mapping[object, object], name: str) -> dict[str, Array]:
+    weights = {str(key): value for key, value in state.items() if isinstance(value, torch.Tensor)}
+    check_limit("feature values", sum(tensor.numel() for tensor in weights.values()), name)
+    arrays = {
+        _WRAPPERS.sub("", key): tensor.detach().float().numpy() for key, tensor in weights.items()
+    }
+    if len(arrays) < len(weights):
+        raise GatvizError(
+            "Save one state_dict alone: {file} holds more than one copy of the model.", file=name
+        )
+    for key, array in arrays.items():
+        if not np.isfinite(array).all():
             raise GatvizError(
                 "{file}: the weights {weights!r} are not finite numbers; training had diverged.",
                 file=name,
-                weights=broken[0],
+                weights=key,
             )
-        return Tensors(arrays, content)
-
-
-def _find_state(content: Any, depth: int = 0) -> Mapping[Any, Any] | None:
-    if not isinstance(content, Mapping) or depth > 3:
-        return None
-    keys = [*(key for key in _PREFERRED if key in content), *content]
-    inner = (
-        _find_state(content[key], depth + 1) for key in keys if "optim" not in str(key).casefold()
-    )
-    has_matrix = any(
-        isinstance(value, torch.Tensor) and value.ndim > 1 for value in content.values()
-    )
-    return next((state for state in inner if state is not None), content if has_matrix else None)
+    return arrays

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 
 from gatviz.core.arrays import Array
+from gatviz.core.spec import LayerSpec
 from gatviz.model.layers.layer import NORM_EPSILON
 from gatviz.model.layers.network import layer_weights
 from gatviz.model.training.run import Run
@@ -28,38 +29,64 @@ _COMMON = {
 
 def pyg_state_dict(run: Run) -> dict[str, torch.Tensor]:
     """For a module with `convs`, `norms` and `lin`. Uniform attention is a GATConv with a = 0."""
-    state: dict[str, Array] = {}
+    arrays = {}
     for index, layer in enumerate(run.spec.layers):
-        zeros = np.zeros((layer.heads, layer.width))
-        weights = {"a_sender": zeros, "a_receiver": zeros} | layer_weights(run.weights, index)
-        for ours, theirs in ((_GATV2 if layer.attention == "gatv2" else _GAT) | _COMMON).items():
-            if ours in weights:
-                state[f"convs.{index}.{theirs}"] = (
-                    weights[ours][None] if ours.startswith("a") else weights[ours].T
-                )
-        if layer.norm != "none":
-            norm = {"weight": weights["norm_scale"], "bias": weights["norm_shift"]}
-            if layer.norm == "batch":  # its statistics are already folded into the scale and shift
-                norm |= {
-                    "running_mean": np.zeros(layer.outputs),
-                    "running_var": np.full(layer.outputs, 1 - NORM_EPSILON),
-                }
-            state |= {f"norms.{index}.{name}": value for name, value in norm.items()}
-    if run.spec.readout:
-        state |= {"lin.weight": run.weights["readout.W"].T, "lin.bias": run.weights["readout.bias"]}
-    if heads := run.spec.pool_heads:
-        hidden, bias = run.weights["hidden.W"], run.weights["hidden.bias"]
-        state["pool.weight"] = run.weights.get("pool.a", np.zeros((heads, len(bias))))
-        state |= {"hidden.weight": hidden.T, "hidden.bias": bias}
-    if run.graph.task == "number":
-        state["target_mean"], state["target_scale"] = np.array(
-            [[run.spec.target_mean], [run.spec.target_scale]]
-        )
-    tensors = OrderedDict(
-        (name, torch.tensor(value, dtype=torch.float32).contiguous())
-        for name, value in state.items()
+        weights = layer_weights(run.weights, index)
+        for name, array in _conv(layer, weights).items():
+            arrays[f"convs.{index}.{name}"] = array
+        for name, array in _norm(layer, weights).items():
+            arrays[f"norms.{index}.{name}"] = array
+    arrays |= _after_the_layers(run)
+    state = OrderedDict(
+        (name, torch.tensor(array, dtype=torch.float32).contiguous())
+        for name, array in arrays.items()
     )
     # Where torch keeps notes on a state_dict. With them, an import need infer nothing.
+    vars(state)["_metadata"] = {"": _assumptions(run)}
+    return state
+
+
+def _conv(layer: LayerSpec, weights: dict[str, Array]) -> dict[str, Array]:
+    if layer.attention == "uniform":
+        zeros = np.zeros((layer.heads, layer.width))
+        weights = weights | {"a_sender": zeros, "a_receiver": zeros}
+    names = _GATV2 if layer.attention == "gatv2" else _GAT
+    conv = {}
+    for ours, theirs in (names | _COMMON).items():
+        if ours in weights:
+            # PyG has vectors `a` as [1, head, width], and matrices as [output, input].
+            conv[theirs] = weights[ours][None] if theirs.startswith("att") else weights[ours].T
+    return conv
+
+
+def _norm(layer: LayerSpec, weights: dict[str, Array]) -> dict[str, Array]:
+    if layer.norm == "none":
+        return {}
+    norm = {"weight": weights["norm_scale"], "bias": weights["norm_shift"]}
+    if layer.norm == "batch":  # its statistics are already folded into the scale and shift
+        norm["running_mean"] = np.zeros(layer.outputs)
+        norm["running_var"] = np.full(layer.outputs, 1 - NORM_EPSILON)
+    return norm
+
+
+def _after_the_layers(run: Run) -> dict[str, Array]:
+    spec = run.spec
+    arrays = {}
+    if spec.readout:
+        arrays["lin.weight"] = run.weights["readout.W"].T
+        arrays["lin.bias"] = run.weights["readout.bias"]
+    if spec.pool_heads:
+        plain_mean = np.zeros((spec.pool_heads, spec.layers[-1].outputs))
+        arrays["pool.weight"] = run.weights.get("pool.a", plain_mean)
+        arrays["hidden.weight"] = run.weights["hidden.W"].T
+        arrays["hidden.bias"] = run.weights["hidden.bias"]
+    if run.graph.task == "number":
+        arrays["target_mean"] = np.array([spec.target_mean])
+        arrays["target_scale"] = np.array([spec.target_scale])
+    return arrays
+
+
+def _assumptions(run: Run) -> dict[str, str]:
     recorded = {
         "activation": run.spec.layers[0].activation,
         "normalize": run.spec.normalize,
@@ -67,5 +94,4 @@ def pyg_state_dict(run: Run) -> dict[str, torch.Tensor]:
     }
     if run.recipe:  # trained on the graph as loading gives it
         recorded |= {"scaling": "numeric", "edge_scaling": "numeric", "direction": "both"}
-    vars(tensors)["_metadata"] = {"": recorded}
-    return tensors
+    return recorded
