@@ -1,7 +1,7 @@
 """Attention from plain arrays, whichever library computed it."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Sequence, Sized
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -20,15 +20,26 @@ from gatviz.readers.raw import as_text
 
 SUM_TOLERANCE = 0.02  # wide enough for half precision
 
+Given = Any  # an array or a tensor of any library, or nested lists
+
+
+class EdgeLists(NamedTuple):
+    """One entry for each layer."""
+
+    senders: list[Array]
+    receivers: list[Array]
+    alpha: list[Array]
+    num_nodes: int
+
 
 def from_arrays(
-    senders: Any = None,
-    receivers: Any = None,
-    alpha: Any = None,
+    senders: Given = None,
+    receivers: Given = None,
+    alpha: Given = None,
     *,
     num_nodes: int | None = None,
     node_names: Sequence[object] | None = None,
-    node_labels: Any = None,
+    node_labels: Given = None,
     class_names: Sequence[str] | None = None,
 ) -> Attention:
     """Make an `Attention` from coefficients that any library computed.
@@ -51,71 +62,94 @@ def from_arrays(
     2      0     0      b        b   1.00
     """
     if receivers is None and (senders is None) != (alpha is None):
-        senders, receivers, alpha, num_nodes = _from_dense(senders if alpha is None else alpha)
+        dense = senders if alpha is None else alpha  # whichever of the two was given
+        with errors_about("Cannot use this matrix"):
+            senders, receivers, alpha, num_nodes = _from_dense(dense)
     elif senders is None or receivers is None or alpha is None:
         raise GatvizError("from_arrays needs senders, receivers and alpha, or one dense matrix.")
     with errors_about("Cannot use these arrays"):
-        is_layered = isinstance(alpha, list | tuple) and (
-            hasattr(alpha[0], "shape") or np.ndim(alpha[0]) > 1
-        )
-        alphas = [np.asarray(to_numpy(each)) for each in (alpha if is_layered else [alpha])]
-        ends = [_per_layer(side, len(alphas)) for side in (senders, receivers)]
-        given = (len(each) for each in (node_names, node_labels) if each is not None)
-        size = (
-            num_nodes
-            or next(given, 0)
-            or 1 + max(int(each.max()) for side in ends for each in side)
-        )
+        alphas = [_as_array(each) for each in _as_layers(alpha, dimensions=2)]
+        senders = _ends_by_layer(senders, len(alphas))
+        receivers = _ends_by_layer(receivers, len(alphas))
+        size = num_nodes or _count_nodes(node_names, node_labels, ends=senders + receivers)
         check_limit("nodes", size, "The graph")
         layers = [
-            checked_layer(size, ends[0][at], ends[1][at], values, f"layer {at}")
-            for at, values in enumerate(alphas)
+            _checked_layer(size, senders[at], receivers[at], alphas[at], f"layer {at}")
+            for at in range(len(alphas))
         ]
-        for what, values in (("node_names", node_names), ("node_labels", node_labels)):
-            if values is not None and len(values) != size:
-                raise GatvizError(
-                    f"{what} has {len(values):,} entries, but there are {size:,} nodes."
-                )
+        _check_length("node_names", node_names, size)
+        _check_length("node_labels", node_labels, size)
         numbers = [str(node) for node in range(size)]
         names = numbers if node_names is None else [as_text(name) for name in to_numpy(node_names)]
         ids = names if len(set(names)) == size else numbers
-        graph = graph_under(layers, ids, names, *read_classes(size, node_labels, class_names))
-        return Attention(graph, tuple(layers))
+        labels, classes = read_classes(size, node_labels, class_names)
+        return Attention(graph_under(layers, ids, names, labels, classes), tuple(layers))
 
 
-def _from_dense(given: Any) -> tuple[list[Array], list[Array], list[Array], int]:
-    with errors_about("Cannot use this matrix"):
-        is_layered = isinstance(given, list | tuple) and (
-            hasattr(given[0], "shape") or np.ndim(given[0]) > 2
-        )
-        senders, receivers, alphas, sizes = [], [], [], set()
-        for matrix in given if is_layered else [given]:
-            shape = tuple(matrix.shape if hasattr(matrix, "shape") else np.shape(matrix))
-            if len(shape) < 2 or shape[-1] != shape[-2] or set(shape[:-3]) - {1}:
-                raise GatvizError(
-                    f"A dense α must be [head, receiver, sender], not of shape {shape}."
-                )
-            check_limit("nodes in a dense matrix", shape[-1], "α")
-            matrix = np.asarray(to_numpy(matrix)).reshape(-1, *shape[-2:])
-            rows, columns = np.nonzero(matrix.any(axis=0))
-            sizes.add(shape[-1])
-            senders.append(columns)
-            receivers.append(rows)
-            alphas.append(matrix[:, rows, columns].T)
+def _as_array(given: Given) -> Array:
+    return np.asarray(to_numpy(given))
+
+
+def _as_layers(given: Given, dimensions: int) -> Sequence[Given]:
+    """A list of layers, told from one layer as nested lists by how many dimensions a layer has."""
+    if not isinstance(given, list | tuple):
+        return [given]
+    first = given[0]
+    is_a_layer = hasattr(first, "shape") or np.ndim(first) >= dimensions
+    return given if is_a_layer else [given]
+
+
+def _ends_by_layer(ends: Given, layers: int) -> list[Array]:
+    is_by_layer = isinstance(ends, list | tuple) and np.ndim(to_numpy(ends[0])) > 0
+    if not is_by_layer:
+        return [_as_array(ends)] * layers
+    if len(ends) != layers:
+        raise GatvizError(f"There are edges for {len(ends)} layers but α for {layers}.")
+    return [_as_array(each) for each in ends]
+
+
+def _count_nodes(names: Sized | None, labels: Sized | None, ends: list[Array]) -> int:
+    by_node = labels if names is None else names
+    if by_node is not None and len(by_node):
+        return len(by_node)
+    return 1 + max(int(each.max()) for each in ends)
+
+
+def _check_length(what: str, values: Sized | None, size: int) -> None:
+    if values is not None and len(values) != size:
+        raise GatvizError(f"{what} has {len(values):,} entries, but there are {size:,} nodes.")
+
+
+def _from_dense(given: Given) -> EdgeLists:
+    senders = []
+    receivers = []
+    alpha = []
+    sizes = set()
+    for layer in _as_layers(given, dimensions=3):
+        matrix = _checked_matrix(layer)
+        rows, columns = np.nonzero(matrix.any(axis=0))
+        senders.append(columns)
+        receivers.append(rows)
+        alpha.append(matrix[:, rows, columns].T)
+        sizes.add(matrix.shape[-1])
     if len(sizes) > 1:
         raise GatvizError(f"Every layer's matrix needs the same nodes, not {sorted(sizes)}.")
-    return senders, receivers, alphas, sizes.pop()
+    return EdgeLists(senders, receivers, alpha, sizes.pop())
 
 
-def _per_layer(ends: Any, layers: int) -> list[Array]:
-    if isinstance(ends, list | tuple) and np.ndim(to_numpy(ends[0])):
-        if len(ends) != layers:
-            raise GatvizError(f"There are edges for {len(ends)} layers but α for {layers}.")
-        return [np.asarray(to_numpy(each)) for each in ends]
-    return [np.asarray(to_numpy(ends))] * layers
+def _checked_matrix(given: Given) -> Array:
+    """As [head, receiver, sender]. It may come without the heads, or in a batch of one."""
+    shape = tuple(given.shape if hasattr(given, "shape") else np.shape(given))
+    is_square = len(shape) >= 2 and shape[-1] == shape[-2]
+    is_one_example = all(length == 1 for length in shape[:-3])
+    if not (is_square and is_one_example):
+        raise GatvizError(f"A dense α must be [head, receiver, sender], not of shape {shape}.")
+    size = shape[-1]
+    check_limit("nodes in a dense matrix", size, "α")
+    return _as_array(given).reshape(-1, size, size)
 
 
-def checked_layer(
+def _checked_layer(
     size: int, senders: Array, receivers: Array, alpha: Array, name: str
 ) -> LayerAttention:
     """A layer sorted by receiver, after checking that α is a softmax over each one's senders."""
@@ -126,37 +160,49 @@ def checked_layer(
             " that the model added."
         )
     for ends in (senders, receivers):
-        if ends.dtype.kind not in "iu" or ((ends < 0) | (ends >= size)).any():
+        if not _is_integer(ends) or ((ends < 0) | (ends >= size)).any():
             raise GatvizError(
                 f"In {name}, senders and receivers must be node numbers from 0 to {size - 1}."
             )
-    senders, receivers = senders.astype(np.int64), receivers.astype(np.int64)
+    senders = senders.astype(np.int64)
+    receivers = receivers.astype(np.int64)
+    heads = int(np.prod(alpha.shape[1:]))
+    alpha = alpha.reshape(len(alpha), heads).astype(np.float32)
     order = sorting_order(size, senders, receivers)
-    alpha = alpha.reshape(len(alpha), int(np.prod(alpha.shape[1:]))).astype(np.float32)[order]
-    check_sums(layer := LayerAttention(size, senders[order], receivers[order], alpha, name))
+    layer = LayerAttention(size, senders[order], receivers[order], alpha[order], name)
+    check_sums(layer)
     return layer
+
+
+def _is_integer(array: Array) -> bool:
+    return array.dtype.kind in "iu"
 
 
 def sorting_order(size: int, senders: Array, receivers: Array) -> Array:
     """By receiver, then sender. Sorting keys that end in their position beats a stable argsort."""
-    keys, bits = receivers * size + senders, len(senders).bit_length()
-    if (size * size).bit_length() + bits > 63:
+    keys = receivers * size + senders
+    position_bits = len(keys).bit_length()
+    if (size * size).bit_length() + position_bits > 63:  # more than an int64 holds
         return np.argsort(keys, kind="stable")
-    return np.sort(keys << bits | np.arange(len(keys))) & (1 << bits) - 1
+    with_positions = (keys << position_bits) | np.arange(len(keys))
+    position_mask = (1 << position_bits) - 1
+    return np.sort(with_positions) & position_mask
 
 
 def check_sums(layer: LayerAttention) -> None:
-    name, alpha = layer.name, layer.alpha
-    sums = layer.sum_by_receiver(alpha)
-    wrong = ~(np.abs(sums - 1) <= SUM_TOLERANCE) & (layer.degree > 0)[:, None]
-    if wrong.any():
-        node, head = np.argwhere(wrong)[0]
+    sums = layer.sum_by_receiver(layer.alpha)
+    is_one = np.abs(sums - 1) <= SUM_TOLERANCE  # which NaN is not
+    is_wrong = ~is_one & (layer.degree > 0)[:, None]
+    if is_wrong.any():
+        node, head = np.argwhere(is_wrong)[0]
         raise GatvizError(
-            f"In {name}, head {head}, the α into node {node} sums to {sums[node, head]:.3g}, not 1."
-            " Senders and receivers may be swapped, or dropout may have been on."
+            f"In {layer.name}, head {head}, the α into node {node} sums to {sums[node, head]:.3g},"
+            " not 1. Senders and receivers may be swapped, or dropout may have been on."
         )
-    if (alpha < 0).any():
-        raise GatvizError(f"In {name}, some α is negative. Pass coefficients after the softmax.")
+    if (layer.alpha < 0).any():
+        raise GatvizError(
+            f"In {layer.name}, some α is negative. Pass coefficients after the softmax."
+        )
 
 
 def graph_under(
@@ -168,14 +214,13 @@ def graph_under(
 ) -> Graph:
     """The featureless graph that has every layer's edges."""
     size = len(ids)
+    # Layers often share their arrays of edges, which then need sorting only once.
     distinct = {id(layer.senders): layer for layer in layers}.values()
-    keys = np.sort(
-        np.concatenate(
-            [np.empty(0, int), *(each.receivers * size + each.senders for each in distinct)]
-        )
-    )
+    by_layer = [layer.receivers * size + layer.senders for layer in distinct]
+    keys = np.sort(np.concatenate([np.empty(0, int), *by_layer]))
     receivers, senders = np.divmod(keys, size)
-    kept = (np.diff(keys, prepend=-1) > 0) & (senders != receivers)
+    is_first_copy = np.diff(keys, prepend=-1) > 0
+    kept = is_first_copy & (senders != receivers)
     check_limit("edges", int(kept.sum()), "The attention")
     return Graph(
         name="captured",
@@ -193,32 +238,46 @@ def graph_under(
 
 
 def read_classes(
-    size: int, node_labels: Any, class_names: Sequence[str] | None
+    size: int, node_labels: Given, class_names: Sequence[str] | None
 ) -> tuple[Array, list[str]]:
-    named = [str(name) for name in class_names] if class_names is not None else []
+    """Each node's class number, and each class's name."""
+    names = [] if class_names is None else [str(name) for name in class_names]
     if node_labels is None:
-        return np.full(size, UNLABELLED), named
-    labels = np.asarray(to_numpy(node_labels))
+        return np.full(size, UNLABELLED), names
+    labels = _as_array(node_labels)
     if labels.size != size:
         raise GatvizError(
             f"node_labels has the shape {labels.shape}; it needs one class for each node."
         )
     labels = labels.reshape(size)
-    if named and labels.dtype.kind in "fb" and not (np.nan_to_num(labels) % 1).any():
-        labels = np.nan_to_num(labels.astype(float), nan=UNLABELLED).astype(int)
-    if labels.dtype.kind not in "iu":
-        codes, found, _ = categories(pd.Series(labels))
-        if not named:
-            return codes, found
-        if unknown := [name for name in found if name not in named]:
-            raise GatvizError(f"node_labels has {some(unknown)}, which class_names lacks.")
-        return np.array([*map(named.index, found), UNLABELLED])[codes], named
+    if _is_integer(labels):
+        return _classes_by_number(labels, names)
+    is_float_or_bool = labels.dtype.kind in "fb"
+    if names and is_float_or_bool and (np.nan_to_num(labels) % 1 == 0).all():
+        numbers = np.nan_to_num(labels.astype(float), nan=UNLABELLED).astype(int)
+        return _classes_by_number(numbers, names)
+    return _classes_by_name(labels, names)
+
+
+def _classes_by_number(labels: Array, names: list[str]) -> tuple[Array, list[str]]:
     classes = int(labels.max()) + 1
     check_limit("classes", classes, "node_labels")
-    if named and len(named) < classes:
+    if not names:
+        names = [str(number) for number in range(classes)]
+    if len(names) < classes:
         raise GatvizError(
-            f"node_labels go up to {classes - 1}, but class_names has {len(named)} entries."
+            f"node_labels go up to {classes - 1}, but class_names has {len(names)} entries."
         )
-    return np.maximum(labels.astype(np.int64), UNLABELLED), named or [
-        str(at) for at in range(classes)
-    ]
+    return np.maximum(labels.astype(np.int64), UNLABELLED), names
+
+
+def _classes_by_name(labels: Array, names: list[str]) -> tuple[Array, list[str]]:
+    codes, found, _ = categories(pd.Series(labels))
+    if not names:
+        return codes, found
+    unknown = [name for name in found if name not in names]
+    if unknown:
+        raise GatvizError(f"node_labels has {some(unknown)}, which class_names lacks.")
+    # A blank's code is −1, which picks the last entry.
+    number_of_code = np.array([*map(names.index, found), UNLABELLED])
+    return number_of_code[codes], names
