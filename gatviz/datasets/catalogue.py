@@ -74,10 +74,11 @@ class Entry:
         for key, value in options.items():
             self._check_option(key, value)
         defaults = self.default_options
+        chosen = defaults | options
         if self.source:
-            graph = self.build(self.name, self.source.read(progress), **defaults | options)
+            graph = self.build(self.name, self.source.read(progress), **chosen)
         else:
-            graph = self.build(**defaults | options)
+            graph = self.build(**chosen)
         changed = tuple(differences(options, defaults).items())
         return replace(graph, catalogue_name=self.name, options=changed)
 
@@ -96,10 +97,11 @@ class Entry:
 
 
 def differences(values: dict[str, Any], defaults: dict[str, Any]) -> dict[str, Any]:
-    return {key: values[key] for key in defaults if values.get(key, defaults[key]) != defaults[key]}
+    """The values that are not their default, in the order of the defaults."""
+    return {key: values[key] for key in defaults if key in values and values[key] != defaults[key]}
 
 
-_SEED = {"seed": Dial("Graph seed", 0, 0, 9999)}
+_SEED = Dial("Graph seed", 0, 0, 9999)
 _ONE_LAYER = Recipe(layers=1, readout=True, learning_rate=0.02, patience=0, init="quiet")
 _SOCIAL = Recipe(dropout=0.3, learning_rate=0.02, epochs=150, patience=0, edge_features=False)
 _GRAPHS = PRESETS["graphs"]
@@ -115,7 +117,7 @@ CATALOGUE = {
             {
                 "questions": Dial("Questions", 96, 24, 2000),
                 "decoys": Dial("Decoys per question", 4, 0, 12),
-                **_SEED,
+                "seed": _SEED,
             },
         ),
         Entry(
@@ -135,7 +137,7 @@ CATALOGUE = {
             {
                 "keys": Dial("Keys per book", 8, 2, 20),
                 "dictionaries": Dial("Books", 60, 5, 500),
-                **_SEED,
+                "seed": _SEED,
             },
         ),
         Entry(
@@ -148,7 +150,7 @@ CATALOGUE = {
                 "degree": Dial("Links per node", 8, 1, 40),
                 "crossing": Dial("Share of links across communities", 0.3, 0.0, 1.0),
                 "noise": Dial("Feature noise", 0.5, 0.0, 3.0),
-                **_SEED,
+                "seed": _SEED,
             },
         ),
         Entry("cora", published.planetoid, PRESETS["paper"]),

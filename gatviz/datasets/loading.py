@@ -14,7 +14,7 @@ from gatviz.datasets.catalogue import CATALOGUE
 
 if TYPE_CHECKING:
     from gatviz.readers.interpreting import Reading
-    from gatviz.readers.raw import Choices
+    from gatviz.readers.raw import Choices, RawGraph
 
 
 def load_graph(*sources: Any, label: Sequence[str] | str | None = None, **options: Any) -> Graph:
@@ -32,9 +32,8 @@ def load_graph(*sources: Any, label: Sequence[str] | str | None = None, **option
     >>> gatviz.load_graph("trees.csv", directed=True).ids
     ('ash', 'elm', 'oak')
     """
-    options = {
-        key: value for key, value in {"label": label, **options}.items() if value is not None
-    }
+    options = {"label": label, **options}
+    options = {key: value for key, value in options.items() if value is not None}
     if not sources:
         raise GatvizError(f"Name a graph file, or one of: {', '.join(CATALOGUE)}.")
     first = sources[0]
@@ -43,24 +42,20 @@ def load_graph(*sources: Any, label: Sequence[str] | str | None = None, **option
     if len(sources) == 1 and isinstance(first, Graph) and not options:
         return first
 
+    # The readers are slow to import, and a catalogue graph should not wait for them.
     from gatviz.readers.interpreting import interpret
-    from gatviz.readers.networks import graph_sets, objects
     from gatviz.readers.raw import Choices
 
     for option in options:
         require_choice("option", option, [field.name for field in fields(Choices)])
     choices = Choices(**options)
     if all(isinstance(source, str | PathLike) for source in sources):
-        return read_uploads(
-            [file for source in sources for file in _read(Path(source))], choices
-        ).graph
-    with errors_about(f"Cannot read the {type(first).__name__}"):
-        if len(sources) == 1 and hasattr(first, "is_multigraph"):
-            return interpret(objects.read_networkx(first), choices).graph
-        if len(sources) == 1 and _is_set(first):
-            return interpret(graph_sets.read_graph_list(first), choices).graph
-        if len(sources) == 1 and hasattr(first, "edge_index"):
-            return interpret(objects.read_pyg(first), choices).graph
+        files = [file for source in sources for file in _read(Path(source))]
+        return read_uploads(files, choices).graph
+    if len(sources) == 1:
+        with errors_about(f"Cannot read the {type(first).__name__}"):
+            if raw := _read_object(first):
+                return interpret(raw, choices).graph
     kinds = ", ".join(type(source).__name__ for source in sources)
     raise GatvizError(
         "load_graph takes a catalogue name, file paths, a networkx graph, a PyG Data, or a list of"
@@ -78,6 +73,19 @@ def read_uploads(files: Sequence[tuple[str, bytes]], choices: "Choices") -> "Rea
         return interpret(raw, choices)
 
 
+def _read_object(source: object) -> "RawGraph | None":
+    """Told by its attributes, since PyG is optional."""
+    from gatviz.readers.networks import graph_sets, objects
+
+    if hasattr(source, "is_multigraph"):
+        return objects.read_networkx(source)
+    if _is_set(source):
+        return graph_sets.read_graph_list(source)
+    if hasattr(source, "edge_index"):
+        return objects.read_pyg(source)
+    return None
+
+
 def _is_set(source: Any) -> bool:
     if hasattr(source, "to_data_list"):  # a PyG Batch is one graph if its nodes have the targets
         return source.y is not None and len(source.y) == source.num_graphs != source.num_nodes
@@ -86,22 +94,28 @@ def _is_set(source: Any) -> bool:
 
 def _read(path: Path) -> list[tuple[str, bytes]]:
     if path.is_dir():
-        from gatviz.readers.networks.graph_sets import TU_FILE
-
-        found = [each for folder in (path, path / "raw") for each in sorted(folder.glob("*.txt"))]
-        files = [(each.name, read_file(each)) for each in found if TU_FILE.fullmatch(each.name)]
-        if not files:
-            raise GatvizError(
-                f"{path} is a folder, but holds no TU dataset. Name the graph's files."
-            )
-        return files
+        return _read_tu_folder(path)
     if not path.suffix and not path.exists():
-        if str(path).casefold() in CATALOGUE:
-            raise GatvizError(
-                f"{path} is a catalogue graph, not a file. Give its name alone, with no other"
-                " graph or file."
-            )
-        near = difflib.get_close_matches(path.name.casefold(), CATALOGUE, 1)
-        hint = f"Did you mean {near[0]}?" if near else f"The catalogue has: {', '.join(CATALOGUE)}."
-        raise GatvizError(f"{path} is neither a file nor a catalogue graph. {hint}")
+        raise _no_such_graph(path)
     return [(path.name, read_file(path))]
+
+
+def _read_tu_folder(path: Path) -> list[tuple[str, bytes]]:
+    from gatviz.readers.networks.tu import TU_FILE
+
+    found = [*sorted(path.glob("*.txt")), *sorted(path.glob("raw/*.txt"))]  # PyG uses raw/
+    files = [(each.name, read_file(each)) for each in found if TU_FILE.fullmatch(each.name)]
+    if not files:
+        raise GatvizError(f"{path} is a folder, but holds no TU dataset. Name the graph's files.")
+    return files
+
+
+def _no_such_graph(path: Path) -> GatvizError:
+    if str(path).casefold() in CATALOGUE:
+        return GatvizError(
+            f"{path} is a catalogue graph, not a file. Give its name alone, with no other"
+            " graph or file."
+        )
+    near = difflib.get_close_matches(path.name.casefold(), CATALOGUE, 1)
+    hint = f"Did you mean {near[0]}?" if near else f"The catalogue has: {', '.join(CATALOGUE)}."
+    return GatvizError(f"{path} is neither a file nor a catalogue graph. {hint}")

@@ -29,6 +29,10 @@ CLASS_NAMES = {
         "Western Athletic",
     ),
 }  # fmt: skip
+# Planetoid's split: the first nodes train, and the next ones validate.
+TRAINING_PER_CLASS = 20
+VALIDATION_NODES = 500
+MINEFIELD_WIDTH = 100
 
 
 class _Unpickler(pickle.Unpickler):
@@ -44,15 +48,19 @@ def planetoid(name: str, files: dict[str, bytes]) -> Graph:
             for part in ("allx", "ally", "tx", "ty", "graph")
         )
     test = np.array(files[f"ind.{name}.test.index"].split(), dtype=int)
-    size, classes = test.max() + 1, CLASS_NAMES[name]
+    size = test.max() + 1
+    classes = CLASS_NAMES[name]
     # Test rows are stored out of order, and Citeseer has nodes with no row at all.
     node_of_row = np.concatenate([np.arange(known_x.shape[0]), test])
     stacked = sparse.vstack([known_x, test_x]).tocoo()
     entries = stacked.data, (node_of_row[stacked.row], stacked.col)
-    labels, split = np.full(size, UNLABELLED), np.full(size, UNUSED)
+    labels = np.full(size, UNLABELLED)
     labels[node_of_row] = np.vstack([known_y, test_y]).argmax(axis=1)
-    training = 20 * len(classes)
-    split[:training], split[training : training + 500], split[test] = TRAIN, VALIDATION, TEST
+    training = TRAINING_PER_CLASS * len(classes)
+    split = np.full(size, UNUSED)
+    split[:training] = TRAIN
+    split[training : training + VALIDATION_NODES] = VALIDATION
+    split[test] = TEST
     return build_graph(
         name,
         _numbers(size),
@@ -69,17 +77,20 @@ def heterophilous(name: str, files: dict[str, bytes]) -> Graph:
     """The first of the ten published splits is used."""
     data = np.load(io.BytesIO(files[f"{name}.npz"]))
     masks = [data[f"{part}_masks"][0] for part in ("train", "val", "test")]
-    cells = np.arange(len(masks[0]))
+    size = len(masks[0])
+    positions = None
+    if name == "minesweeper":
+        positions = np.column_stack(divmod(np.arange(size), MINEFIELD_WIDTH)).astype(float)
     return build_graph(
         name,
-        _numbers(len(cells)),
+        _numbers(size),
         data["edges"],
         features=data["node_features"],
         labels=data["node_labels"],
         class_names=CLASS_NAMES[name],
         split=np.select(masks, [TRAIN, VALIDATION, TEST], UNUSED),
         split_kind="published",
-        positions=np.column_stack(divmod(cells, 100)) * 1.0 if name == "minesweeper" else None,
+        positions=positions,
     )
 
 

@@ -1,14 +1,18 @@
 """Small fixed graphs that need no download."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import sparse
 
+from gatviz.core.arrays import Array
 from gatviz.core.graph import Graph
 from gatviz.core.graph_building import build_graph
 from gatviz.core.graph_parts import TEST, TRAIN
 from gatviz.core.splits import stratified_split
+
+if TYPE_CHECKING:
+    import networkx as nx
 
 
 def five_nodes() -> Graph:
@@ -26,10 +30,12 @@ def five_nodes() -> Graph:
     )
 
 
-def _weights(network: Any) -> dict[str, Any]:
-    weights = np.array([weight for *_, weight in network.edges(data="weight")], float)
-    scaled = (weights[:, None] - weights.mean()) / weights.std()
-    return {"edge_weights": weights, "edge_features": scaled, "edge_feature_names": ("weight",)}
+def _weights(network: "nx.Graph") -> Array:
+    return np.array([weight for _, _, weight in network.edges(data="weight")], float)
+
+
+def _as_feature(weights: Array) -> Array:
+    return (weights[:, None] - weights.mean()) / weights.std()
 
 
 def karate() -> Graph:
@@ -38,6 +44,7 @@ def karate() -> Graph:
     club = nx.karate_club_graph()
     classes = ["Mr. Hi", "Officer"]
     labels = np.array([classes.index(side) for _, side in club.nodes(data="club")])
+    weights = _weights(club)
     return build_graph(
         "karate",
         [str(member) for member in club],
@@ -48,7 +55,9 @@ def karate() -> Graph:
         class_names=classes,
         split=stratified_split(labels, train=0.3),
         split_kind="random",
-        **_weights(club),
+        edge_weights=weights,
+        edge_features=_as_feature(weights),
+        edge_feature_names=("weight",),
     )
 
 
@@ -58,11 +67,14 @@ def les_miserables() -> Graph:
     novel = nx.les_miserables_graph()
     names = list(novel)
     numbered = nx.convert_node_labels_to_integers(novel)
-    labels, classes = np.zeros(len(names), int), []
+    labels = np.zeros(len(names), int)
+    classes = []
     groups = sorted(map(sorted, nx.community.louvain_communities(numbered, seed=0)))
     for label, group in enumerate(groups):
         labels[group] = label
-        classes.append(f"around {names[max(group, key=numbered.degree)]}")
+        hub = max(group, key=numbered.degree)
+        classes.append(f"around {names[hub]}")
+    weights = _weights(numbered)
     return build_graph(
         "les-miserables",
         names,
@@ -72,5 +84,7 @@ def les_miserables() -> Graph:
         class_names=classes,
         split=stratified_split(labels),
         split_kind="random",
-        **_weights(numbered),
+        edge_weights=weights,
+        edge_features=_as_feature(weights),
+        edge_feature_names=("weight",),
     )

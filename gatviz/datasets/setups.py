@@ -10,6 +10,7 @@ from gatviz.messages import Message
 
 Dials = tuple[tuple[str, Any], ...]
 DEFAULT_MODEL = "default"
+DIAL_PREFIX = "graph."  # sets a dial apart from a recipe's setting of the same name
 
 
 @dataclass(frozen=True)
@@ -21,12 +22,14 @@ class Setup:
 
     @property
     def changes(self) -> dict[str, Any]:
-        dials = differences(dict(self.dials), CATALOGUE[self.graph].default_options)
-        return (
-            differences(asdict(self.recipe), asdict(CATALOGUE[self.graph].recipe))
-            | {f"graph.{key}": value for key, value in dials.items()}
-            | ({} if self.stop is None else {"stop": self.stop})
-        )
+        """Whatever differs from the catalogue's defaults, by its name in a link."""
+        entry = CATALOGUE[self.graph]
+        changes = differences(asdict(self.recipe), asdict(entry.recipe))
+        for name, value in differences(dict(self.dials), entry.default_options).items():
+            changes[DIAL_PREFIX + name] = value
+        if self.stop is not None:
+            changes["stop"] = self.stop
+        return changes
 
     @property
     def key(self) -> str:
@@ -36,17 +39,31 @@ class Setup:
 
     @classmethod
     def read(cls, graph: str, key: str) -> "Setup":
-        dials = CATALOGUE[graph].default_options
-        kinds = asdict(Recipe()) | {f"graph.{name}": dials[name] for name in dials} | {"stop": 0}
-        values: dict[str, Any] = {}
+        """The setup that has this `key`."""
+        entry = CATALOGUE[graph]
+        defaults = entry.default_options
         with errors_about("The link's settings cannot be read"):
-            for part in key.split(",") if key != DEFAULT_MODEL else ():
-                name, _, text = part.partition(":")
-                if name not in kinds:
-                    raise ValueError(Message("there is no setting {name!r}", name=name))
-                kind = type(kinds[name])
-                values[name] = bool(["False", "True"].index(text)) if kind is bool else kind(text)
-        chosen = {name: values.pop(f"graph.{name}", dials[name]) for name in dials}
+            values = _read_values(key, defaults)
+        dials = {name: values.pop(DIAL_PREFIX + name, value) for name, value in defaults.items()}
         stop = values.pop("stop", None)
-        recipe = CATALOGUE[graph].recipe.changed(**values)
-        return cls(graph, recipe, tuple(differences(chosen, dials).items()), stop)
+        recipe = entry.recipe.changed(**values)
+        return cls(graph, recipe, tuple(differences(dials, defaults).items()), stop)
+
+
+def _read_values(key: str, dials: dict[str, Any]) -> dict[str, Any]:
+    """Each is given the type of its default."""
+    if key == DEFAULT_MODEL:
+        return {}
+    types = {name: type(value) for name, value in asdict(Recipe()).items()}
+    types |= {DIAL_PREFIX + name: type(value) for name, value in dials.items()}
+    types["stop"] = int
+    values = {}
+    for part in key.split(","):
+        name, _, text = part.partition(":")
+        if name not in types:
+            raise ValueError(Message("there is no setting {name!r}", name=name))
+        if types[name] is bool:
+            values[name] = ["False", "True"].index(text) == 1  # any other text is an error
+        else:
+            values[name] = types[name](text)
+    return values

@@ -1,9 +1,9 @@
 """Give a raw graph's columns their meaning, and say what was decided."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,22 +17,20 @@ from gatviz.core.graph_parts import UNLABELLED
 from gatviz.core.limits import check_limit
 from gatviz.core.task import TASKS
 from gatviz.messages import Message
-from gatviz.messages.notes import Note, Notes
-from gatviz.messages.quoting import some
+from gatviz.messages.notes import Notes
 from gatviz.readers.columns import names
 from gatviz.readers.columns.assays import with_qualifiers
 from gatviz.readers.columns.communities import communities
+from gatviz.readers.columns.edges import EdgeReader
 from gatviz.readers.columns.features import (
-    MAX_EDGE_CATEGORIES,
     MAX_NODE_CATEGORIES,
     Encoded,
+    add_substitute,
     encode_columns,
-    substitute_features,
 )
 from gatviz.readers.columns.table import RANDOM, SCAFFOLD, ColumnTable
 from gatviz.readers.columns.target_rules import among_known_targets, find_targets
 from gatviz.readers.columns.targets import Targets, chosen_columns, read_targets
-from gatviz.readers.columns.values import numbers
 from gatviz.readers.molecules.encoding import as_molecules
 from gatviz.readers.raw import NONE, Choices, RawGraph
 from gatviz.readers.splitting import with_given_split, with_made_split
@@ -65,7 +63,8 @@ class _Interpreter:
         self.made = dict(raw.made)
         self.parts = dict(raw.ready)  # of the Graph
         self.predicts_graphs = raw.members is not None
-        self.nodes = self.examples = self._table(raw.nodes, len(raw.ids))
+        self.nodes = self._table(raw.nodes, len(raw.ids))
+        self.examples = self.nodes  # whatever has the targets
         if raw.members is not None:
             self.examples = self._table(raw.graph_table, raw.members[-1] + 1)
 
@@ -75,33 +74,35 @@ class _Interpreter:
 
     def read(self) -> Reading:
         raw = self.raw
-        for role in ("sender", "receiver", "id", "smiles"):
-            if getattr(self.choices, role) and role not in raw.made:
-                raise GatvizError(
-                    "{file} has no table with a {role} column to choose.",
-                    file=raw.name,
-                    role=Message(role),
-                )
+        self.check_choices()
+        # The order matters: a column that one role has taken is not offered to the next.
         target_columns = self.chosen_targets()
-        given_split = self.examples.split(self.predicts_graphs)
-        self.parts.setdefault("positions", self.nodes.positions())
-        smiles = self.name_graphs() if self.predicts_graphs else []
+        given_split = self.examples.take_split(self.predicts_graphs)
+        self.parts.setdefault("positions", self.nodes.take_positions())
+        smiles = []
+        if self.predicts_graphs:
+            smiles = self.take_smiles()
+            self.name_graphs(smiles)
         if target_columns is None:
             target_columns = self.found_targets()
-        node_names = raw.ids if self.predicts_graphs else self.nodes.names(raw.ids)
+        node_names = raw.ids if self.predicts_graphs else self.nodes.take_names(raw.ids)
         targets = self.targets(target_columns, node_names)
         features = self.features(targets.labels)
-        edges = self.edges()
+        edges = EdgeReader(raw, self.choices, self.parts, self.made, self.notes).read()
         graph = build_graph(
             _title(raw.name),
             raw.ids,
             edges,
             names=node_names,
             features=features,
+            task=targets.task,
+            labels=targets.labels,
+            class_names=targets.class_names,
+            values=targets.values,
+            target_names=targets.target_names,
             split=np.zeros(len(targets.labels)),
             members=raw.members,
             notes=self.notes,
-            **vars(targets),
             **self.parts,
         )
         if smiles and graph.bonds is None:
@@ -111,6 +112,16 @@ class _Interpreter:
         else:
             graph = with_made_split(graph, self.made["split"])
         return Reading(graph, Choices(**self.made), self.offered(graph))
+
+    def check_choices(self) -> None:
+        """Only the readers of tables act on these roles."""
+        for role in ("sender", "receiver", "id", "smiles"):
+            if getattr(self.choices, role) and role not in self.raw.made:
+                raise GatvizError(
+                    "{file} has no table with a {role} column to choose.",
+                    file=self.raw.name,
+                    role=Message(role),
+                )
 
     def offered(self, graph: Graph) -> dict[str, list[str]]:
         titles = list(self.examples.columns)
@@ -125,21 +136,25 @@ class _Interpreter:
             "edge_features": edge_titles,
         }
 
-    def name_graphs(self) -> list[str]:
-        """Returns the SMILES that the graphs' own table has, if any."""
-        examples = self.examples
-        column = names.smiles_column(list(examples.columns))
-        smiles = list(examples.columns[column]) if column else []
-        examples.drop([column] if column else [])
-        numbered = [f"graph {at}" for at in range(len(examples.columns))]
+    def take_smiles(self) -> list[str]:
+        """Those of a set that has features of its own, and SMILES only beside them."""
+        column = names.smiles_column(list(self.examples.columns))
+        if not column:
+            return []
+        self.examples.drop([column])
+        return list(self.examples.columns[column])
+
+    def name_graphs(self, smiles: list[str]) -> None:
+        numbered = [f"graph {at}" for at in range(len(self.examples.columns))]
         fallback = list(self.raw.ready.get("smiles", ())) or smiles or numbered
-        self.parts["graph_names"] = tuple(examples.names(fallback, names.GRAPH_NAMES))
-        return smiles
+        self.parts["graph_names"] = tuple(self.examples.take_names(fallback, names.GRAPH_NAMES))
 
     def adjacency(self) -> sparse.csr_array:
-        ends = self.raw.edges[self.raw.edges[:, 0] != self.raw.edges[:, 1]]
+        """Symmetric, of zeros and ones, and without self-loops."""
+        edges = self.raw.edges
+        senders, receivers = edges[edges[:, 0] != edges[:, 1]].T
         size = len(self.raw.ids)
-        one_way = sparse.csr_array((np.ones(len(ends)), tuple(ends.T)), shape=(size, size))
+        one_way = sparse.csr_array((np.ones(len(senders)), (senders, receivers)), (size, size))
         return ((one_way + one_way.T) > 0).astype(float)
 
     def chosen_targets(self) -> list[str] | None:
@@ -155,7 +170,7 @@ class _Interpreter:
 
     def found_targets(self) -> list[str]:
         known = self.raw.target_columns
-        table = self.examples.table
+        table = self.examples.rest
         if len(known) == 1:
             columns = known
         elif known:
@@ -163,90 +178,105 @@ class _Interpreter:
         else:
             table = table.drop(columns=names.drawing_style(table))
             columns = find_targets(table, self.predicts_graphs, self.file)
-        if not columns and any(note.id == "unusable_labels" for note in self.notes):
+        if not columns:
+            self.check_communities_can_stand_in(list(table))
+        self.examples.drop([*columns, *known])
+        return columns
+
+    def check_communities_can_stand_in(self, other_columns: list[str]) -> None:
+        if any(note.id == "unusable_labels" for note in self.notes):
             raise GatvizError(
                 "Give a list of graphs to learn a target for each graph, or choose communities"
                 " as the Target (`label`): the labels of {file} are not one for each node.",
                 file=self.file,
             )
-        if self.predicts_graphs and not columns:
+        if self.predicts_graphs:
             raise GatvizError(
                 "Add a column to learn, or name it as the Target column (`label`): {file} has"
                 " no column of targets. Its other columns are: {items}.",
                 file=self.file,
-                items=some(table, 12) or Message("none"),
+                items=names.listed(other_columns),
             )
-        self.examples.drop([*columns, *known])
-        return columns
 
     def targets(self, columns: list[str], node_names: list[str]) -> Targets:
         if columns:
-            is_array = set(columns) <= set(self.raw.target_columns)
-            table = self.examples.columns[columns]
-            targets = read_targets(table, self.choices.task, is_array, self.file, self.notes)
-            targets = with_qualifiers(self.examples.columns, targets, self.notes)
-            if is_array and self.raw.class_names is not None:
-                stated = [self.raw.class_names[int(at)] for at in targets.class_names]
-                targets = replace(targets, class_names=stated)
-        elif self.choices.task in (None, "classes"):
-            labels, class_names, method = communities(self.adjacency(), node_names)
-            self.notes.add("communities" if self.choices.label else "no_classes", method=method)
-            targets = Targets("classes", labels, class_names)
+            targets = self.column_targets(columns)
+            self.made["label"] = columns[0] if len(columns) == 1 else columns
         else:
-            raise GatvizError(
-                "Choose a Target (`label`): {file} has no column that is clearly one.",
-                file=self.file,
-            )
-        self.made["label"] = columns if len(columns) > 1 else next(iter(columns), COMMUNITIES)
+            targets = self.community_targets(node_names)
+            self.made["label"] = COMMUNITIES
         self.made["task"] = targets.task
         blanks = np.flatnonzero(targets.strata == UNLABELLED)
         self.notes.add("no_target" if self.predicts_graphs else "unlabelled", blanks)
         return targets
 
+    def column_targets(self, columns: list[str]) -> Targets:
+        is_array = set(columns) <= set(self.raw.target_columns)
+        table = self.examples.columns
+        targets = read_targets(table[columns], self.choices.task, is_array, self.file, self.notes)
+        targets = with_qualifiers(table, targets, self.notes)
+        if is_array and self.raw.class_names is not None:
+            stated = [self.raw.class_names[int(at)] for at in targets.class_names]
+            targets = replace(targets, class_names=stated)
+        return targets
+
+    def community_targets(self, node_names: list[str]) -> Targets:
+        if self.choices.task not in (None, "classes"):
+            raise GatvizError(
+                "Choose a Target (`label`): {file} has no column that is clearly one.",
+                file=self.file,
+            )
+        targets, method = communities(self.adjacency(), node_names)
+        self.notes.add("communities" if self.choices.label else "no_classes", method=method)
+        return targets
+
     def features(self, labels: Array) -> Features:
-        table, substitute = self.feature_columns()
+        if self.choices.features is None:
+            table = self.unused_columns()
+            substitute = None
+            forced = self.raw.type_columns
+        else:
+            table, substitute = self.chosen_features(self.choices.features)
+            forced = list(table)
         encoded = Encoded()
         if self.raw.features is not None and not substitute:
-            encoded.add(self.ready_features(), [])
-        forced = self.raw.type_columns if self.choices.features is None else list(table)
+            encoded.add(self.ready_features(self.raw.features), [])
         node_labels = np.full(len(table), UNLABELLED) if self.predicts_graphs else labels
         encode_columns(
             encoded, table, node_labels, forced, MAX_NODE_CATEGORIES, self.file, self.notes
         )
         if substitute or not encoded.blocks:
-            matrix, titles, kind = substitute_features(
-                substitute, self.adjacency(), self.notes, self.predicts_graphs
-            )
-            encoded.add(matrix, titles)
-            encoded.columns.append(kind)
+            add_substitute(encoded, substitute, self.adjacency(), self.notes, self.predicts_graphs)
         self.made["features"] = encoded.columns
         are_all_named = len(encoded.names) == len(encoded.scaling)
         self.parts.setdefault("feature_names", tuple(encoded.names) if are_all_named else ())
         self.parts["feature_scaling"] = encoded.scaling_array()
         return encoded.matrix()
 
-    def feature_columns(self) -> tuple[pd.DataFrame, str | None]:
+    def unused_columns(self) -> pd.DataFrame:
+        style = names.drawing_style(self.nodes.rest)
+        self.notes.add("left_style", style)
+        self.nodes.drop(style)
+        return self.nodes.rest
+
+    def chosen_features(self, wanted: Sequence[str] | str) -> tuple[pd.DataFrame, str | None]:
         """The columns to encode, and the substitute that the user asked for beside them."""
-        wanted = self.choices.features
-        if wanted is None:
-            style = names.drawing_style(self.nodes.table)
-            self.notes.add("left_style", style)
-            self.nodes.drop(style)
-            return self.nodes.table, None
         if "bonds" in self.raw.ready:
             raise GatvizError(
                 "{file}: atoms get their features from RDKit, not from columns.", file=self.raw.name
             )
-        wanted = [wanted] if isinstance(wanted, str) else wanted
-        columns = self.nodes.columns
-        asked = (kind for kind in SUBSTITUTES if kind in wanted and kind not in columns)
+        if isinstance(wanted, str):
+            wanted = [wanted]
+        table = self.nodes.columns
+        asked = (kind for kind in SUBSTITUTES if kind in wanted and kind not in table)
         substitute = next(asked, None)
-        rest = [each for each in wanted if each != substitute]
-        return columns[chosen_columns(list(columns), rest, self.file, "feature")], substitute
+        titles = [each for each in wanted if each != substitute]
+        return table[chosen_columns(list(table), titles, self.file, "feature")], substitute
 
-    def ready_features(self) -> Features:
-        features: Any = self.raw.features
-        size, name = len(self.raw.ids), self.raw.name
+    def ready_features(self, features: Features) -> Features:
+        """As float32, with 0 in place of whatever is not finite."""
+        size = len(self.raw.ids)
+        name = self.raw.name
         if features.ndim != 2 or features.shape[0] != size or not features.shape[1]:
             raise GatvizError(
                 "{file}: its features have the shape {shape}, for {count:node|nodes}.",
@@ -259,82 +289,16 @@ class _Interpreter:
         with np.errstate(over="ignore"):
             features = features.astype(np.float32)
         values = features.data if sparse.issparse(features) else features
-        if unusable := int((~np.isfinite(values)).sum()):
-            self.notes.add("zeroed", count=unusable)
-            values[~np.isfinite(values)] = 0
+        is_unusable = ~np.isfinite(values)
+        if is_unusable.any():
+            self.notes.add("zeroed", count=int(is_unusable.sum()))
+            values[is_unusable] = 0
         return features
-
-    def edges(self) -> Array:
-        """The pairs of ends. What goes with them is added to `parts`."""
-        raw = self.raw
-        self.edge_features()
-        self.edge_weights()
-        directed = bool(raw.directed) if self.choices.directed is None else self.choices.directed
-        self.parts["directed"] = self.made["directed"] = directed
-        if raw.directed is None and self.choices.directed is None:
-            self.notes.add("both_ways")
-        if not (raw.directed and directed and raw.two_way is not None):
-            return raw.edges
-        for key in {"edge_weights", "edge_features"} & set(self.parts):
-            self.parts[key] = np.concatenate([self.parts[key], self.parts[key][raw.two_way]])
-        return np.vstack([raw.edges, raw.edges[raw.two_way, ::-1]])
-
-    def edge_weights(self) -> None:
-        table = self.raw.edge_columns
-        wanted = self.choices.weight
-        self.made["weight"] = NONE
-        if wanted is None:
-            column = names.first_of(table, names.WEIGHTS)
-        else:
-            column = None if wanted == NONE else names.named(table, wanted, "weight", self.raw.name)
-        if column is None:
-            return
-        values, _ = numbers(table[column])
-        if not np.isnan(values).all():
-            self.parts["edge_weights"] = values
-            self.made["weight"] = column
-            self.notes.add("weights", column=repr(column))
-        elif wanted:
-            raise GatvizError(
-                "Choose another Edge weight (`weight`): in {file}, the weight column {column!r}"
-                " holds no numbers.",
-                file=self.raw.name,
-                column=column,
-            )
-
-    def edge_features(self) -> None:
-        wanted = self.choices.edge_features
-        table = self.raw.edge_columns
-        ready = self.parts.pop("edge_features", None)
-        ready_names = self.parts.pop("edge_feature_names", ())
-        self.made["edge_features"] = []
-        if wanted is False or wanted in (NONE, [NONE], []):
-            return
-        if wanted is None:
-            refused = names.first_of(table, names.WEIGHTS) if self.choices.weight == NONE else None
-            titles = [t for t in table if t != refused and not names.is_edge_style(table[t])]
-            forced = self.raw.type_columns
-        else:
-            titles = forced = chosen_columns(list(table), wanted, self.raw.name, "edge feature")
-        encoded = Encoded()
-        if ready is not None:
-            encoded.add(ready, ready_names)
-        notes = Notes()
-        unlabelled = np.full(len(table), UNLABELLED)
-        encode_columns(
-            encoded, table[titles], unlabelled, forced, MAX_EDGE_CATEGORIES, self.raw.name, notes
-        )
-        self.made["edge_features"] = encoded.columns
-        if encoded.blocks:
-            check_limit("feature values", len(encoded.names) * len(table), self.raw.name)
-            matrix = encoded.matrix()
-            self.parts["edge_features"] = matrix.toarray() if sparse.issparse(matrix) else matrix
-            self.parts["edge_feature_names"] = tuple(encoded.names)
-            self.parts["edge_scaling"] = encoded.scaling_array()
-        self.notes += [note if note.is_doubt else Note("of_edges", note=note) for note in notes]
-        self.notes.add("edge_features", encoded.names)
 
 
 def _title(file: str) -> str:
-    stem = PurePath(file.split(", sheet ")[0].removesuffix(".gz")).stem
-    return re.sub(r"(?i)[-_ .]*(edges|edgelist|links)$", "", stem) or stem or "graph"
+    """The graph's name: "quakers" for "quakers-edges.csv.gz"."""
+    file = file.partition(", sheet ")[0]
+    stem = PurePath(file.removesuffix(".gz")).stem
+    subject = re.sub(r"(?i)[-_ .]*(edges|edgelist|links)$", "", stem)
+    return subject or stem or "graph"

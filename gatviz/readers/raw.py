@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,9 @@ from gatviz.messages.quoting import some
 from gatviz.readers.spelling import match_ids
 
 NONE = "none"
+Texts: TypeAlias = Sequence[str] | pd.Series | Array
+Attributes = Mapping[Any, object]  # in networkx, a key too can be anything
+_ALL_BUT_BRACKETS = re.compile(r'"(?:[^"\\]++|\\.)*+"|[^"\[\]{}]+|"')
 
 
 @dataclass(frozen=True)
@@ -64,16 +67,20 @@ class RawGraph:
 
 def as_text(value: object) -> str:
     """A cell or an id as text. A whole number has no ".0", whatever type it came in."""
-    if value is None or (isinstance(value, float | np.floating) and np.isnan(value)):
+    if value is None:
         return ""
-    if isinstance(value, float | np.floating) and float(value).is_integer():
-        return str(int(value))
+    if isinstance(value, float | np.floating):
+        if np.isnan(value):
+            return ""
+        if float(value).is_integer():
+            return str(int(value))
     return str(value).encode("utf-8", "replace").decode()  # JSON can hold half a surrogate pair
 
 
-def link(name: str, ids: list[str], senders: Any, receivers: Any, **rest: Any) -> RawGraph:
+def link(name: str, ids: list[str], senders: Texts, receivers: Texts) -> RawGraph:
     """Join edges to nodes by id. An id that only the edges name becomes a node as well."""
-    check_limit("edges", len(senders), name)
+    count = len(senders)
+    check_limit("edges", count, name)
     known = pd.Index(ids, dtype="str")
     if known.has_duplicates:
         raise GatvizError(
@@ -81,34 +88,44 @@ def link(name: str, ids: list[str], senders: Any, receivers: Any, **rest: Any) -
             file=name,
             items=some(known[known.duplicated()].unique()),
         )
-    ends = pd.concat([pd.Series(side, dtype="str") for side in (senders, receivers)])
-    codes, named = pd.factorize(ends.take(np.arange(len(ends)).reshape(2, -1).T.ravel()))
+    ends = pd.concat([pd.Series(senders, dtype="str"), pd.Series(receivers, dtype="str")])
+    # Sender, receiver, sender and so on, so that new nodes come in the order of the file.
+    edge_by_edge = np.arange(2 * count).reshape(2, count).T.ravel()
+    codes, named = pd.factorize(ends.take(edge_by_edge))
     check_limit("nodes", len(named), name)
-    position, new = match_ids(known, named, notes := Notes())
+    notes = Notes()
+    position, new = match_ids(known, named, notes)
     check_limit("nodes", len(ids) + len(new), name)
-    notes.add("unknown_nodes", new if ids else ())
-    return RawGraph(name, ids + new, position[codes].reshape(-1, 2), notes=notes, **rest)
+    if ids:
+        notes.add("unknown_nodes", new)
+    return RawGraph(name, ids + new, position[codes].reshape(count, 2), notes=notes)
 
 
 def from_records(
     name: str,
-    nodes: Iterable[tuple[object, Mapping[Any, Any]]],
-    edges: Iterable[tuple[object, object, Mapping[Any, Any]]],
-    **rest: Any,
+    nodes: Iterable[tuple[object, Attributes]],
+    edges: Iterable[tuple[object, object, Attributes]],
+    directed: bool | None = None,
+    two_way: Array | None = None,
 ) -> RawGraph:
-    """Nodes and edges that each carry a dictionary of attributes."""
-    nodes, edges = list(nodes), list(edges)
+    """Nodes as (id, attributes) and edges as (sender, receiver, attributes), as in networkx."""
+    nodes = list(nodes)
+    edges = list(edges)
     check_limit("nodes", len(nodes), name)
-    ends = ([as_text(edge[side]) for edge in edges] for side in (0, 1))
-    raw = link(name, [as_text(node) for node, _ in nodes], *ends, **rest)
+    ids = [as_text(node) for node, _ in nodes]
+    senders = [as_text(sender) for sender, _, _ in edges]
+    receivers = [as_text(receiver) for _, receiver, _ in edges]
+    raw = link(name, ids, senders, receivers)
     if "" in raw.ids:
         raise GatvizError("{file} has a node or an edge end with no id.", file=name)
+    raw.directed = directed
+    raw.two_way = two_way
     raw.nodes = _attribute_table(name, [attributes for _, attributes in nodes])
-    raw.edge_columns = _attribute_table(name, [edge[2] for edge in edges])
+    raw.edge_columns = _attribute_table(name, [attributes for _, _, attributes in edges])
     return raw
 
 
-def _attribute_table(name: str, records: list[Mapping[Any, Any]]) -> pd.DataFrame:
+def _attribute_table(name: str, records: list[Attributes]) -> pd.DataFrame:
     rows = [_flatten(record) for record in records]
     columns = list(dict.fromkeys(key for row in rows for key in row))
     check_limit("features", len(columns), name)
@@ -116,43 +133,60 @@ def _attribute_table(name: str, records: list[Mapping[Any, Any]]) -> pd.DataFram
     return pd.DataFrame({key: [row.get(key, "") for row in rows] for key in columns}, dtype="str")
 
 
-def _flatten(record: Mapping[Any, Any]) -> dict[str, str]:
+def _flatten(record: Attributes) -> dict[str, str]:
     """Positions become x and y, and a vector becomes one column for each entry."""
     flat: dict[str, str] = {}
     for key, value in record.items():
-        value = value.tolist() if hasattr(value, "tolist") else value
+        if hasattr(value, "tolist"):  # an array or a tensor
+            value = value.tolist()
         if key in ("viz", "graphics", "position") and isinstance(value, Mapping):
             place = value.get("position", value)
             flat |= {axis: as_text(place[axis]) for axis in "xy" if axis in place}
         elif isinstance(value, list | tuple) and all(isinstance(v, int | float) for v in value):
-            is_place = key in ("pos", "position")
-            names = "xy" if is_place else (f"{key}[{at}]" for at in range(len(value)))
-            flat |= dict(zip(names, map(as_text, value), strict=False))
+            if key in ("pos", "position"):
+                flat |= {axis: as_text(entry) for axis, entry in zip("xy", value, strict=False)}
+            else:
+                flat |= {f"{key}[{at}]": as_text(entry) for at, entry in enumerate(value)}
         else:
             flat[as_text(key)] = as_text(value)
     return flat
 
 
-def numbered(name: str, size: int, edges: Array, first_id: int = 0, **rest: Any) -> RawGraph:
+def numbered(
+    name: str, size: int, edges: Array, first_id: int = 0, features: Features | None = None
+) -> RawGraph:
     """Nodes that have only their row numbers as ids."""
     check_limit("nodes", size, name)
     if edges.dtype.kind not in "iu" or edges.ndim != 2 or edges.shape[1] != 2:
         raise GatvizError("{file}: its edges must be pairs of whole node numbers.", file=name)
-    if len(edges) and not 0 <= edges.min() <= edges.max() < size:
+    outside = edges[(edges < 0) | (edges >= size)]
+    if len(outside):
         raise GatvizError(
             "{file}: an edge names node {node}, but there are {count:,} nodes.",
             file=name,
-            node=edges[(edges < 0) | (edges >= size)][0],
+            node=outside[0],
             count=size,
         )
     ids = [str(first_id + at) for at in range(size)]
-    return RawGraph(name, ids, edges.astype(np.int64), **rest)
+    return RawGraph(name, ids, edges.astype(np.int64), features=features)
+
+
+def check_square(shape: tuple[int, ...], name: str) -> None:
+    check_limit("nodes", max(shape), name)
+    if shape[0] != shape[1]:
+        raise GatvizError(
+            "{file}: an adjacency matrix must be square, but this is {rows:,} × {columns:,}.",
+            file=name,
+            rows=shape[0],
+            columns=shape[1],
+        )
 
 
 def check_nesting(text: str, name: str) -> None:
-    """Of JSON's and GML's brackets."""
-    brackets = re.sub(r'"(?:[^"\\]++|\\.)*+"|[^"\[\]{}]+|"', "", text).encode()
-    depths = np.where(np.isin(np.frombuffer(brackets, np.uint8), list(b"[{")), 1, -1).cumsum()
+    """Of JSON's and GML's brackets, outside quotes."""
+    brackets = np.frombuffer(_ALL_BUT_BRACKETS.sub("", text).encode(), np.uint8)
+    is_opening = np.isin(brackets, list(b"[{"))
+    depths = np.where(is_opening, 1, -1).cumsum()
     check_limit("levels of nesting", int(depths.max(initial=0)), name)
 
 

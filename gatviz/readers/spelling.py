@@ -1,7 +1,7 @@
 """Texts that people mean to be the same, though they typed them differently."""
 
 from decimal import Decimal
-from typing import Any
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,10 @@ from gatviz.core.arrays import Array
 from gatviz.messages.notes import Notes
 
 
-def _normalized(texts: pd.Index, form: Any) -> pd.Index:
-    return texts if texts.str.isascii().all() else texts.str.normalize(form)  # which is slow
+def _normalized(texts: pd.Index, form: Literal["NFC", "NFKC"]) -> pd.Index:
+    if texts.str.isascii().all():  # to save time
+        return texts
+    return texts.str.normalize(form)
 
 
 def appearance(texts: pd.Index) -> pd.Index:
@@ -32,28 +34,54 @@ def among(texts: pd.Series | pd.Index, pool: pd.Series | pd.Index) -> Array:
 
 def match_ids(known: pd.Index, named: pd.Index, notes: Notes) -> tuple[Array, list[str]]:
     """Each named id's position among the known ids followed by the new ones, and the new ones."""
+    named = _without_floats(known, named, notes)
     position = known.get_indexer(named)
-    is_float = (position < 0) & named.str.fullmatch(r"\d+\.0+|\d(\.\d+)?[eE]\+\d\d")
-    is_whole = named.str.fullmatch(r"\d+")
-    # Among whole numbers, 2.0 is pandas' and 5E+00 a spreadsheet's way to write one.
-    has_whole = is_whole.any() or known.str.fullmatch(r"\d+").any()
-    if is_float.any() and has_whole and (is_whole | is_float).all():
-        notes.add("float_ids", named[is_float])
-        named = named.where(~is_float, named.map(lambda text: f"{Decimal(text).normalize():f}"))
-        position = known.get_indexer(named)
     if len(known) and (position < 0).any():
-        by_key = pd.Series(range(len(known)), loosely(known))
-        by_key = by_key[~by_key.index.duplicated(keep=False)]
-        near = by_key.reindex(loosely(named)).fillna(-1).to_numpy(int)
-        notes.add("matched_ids", named[(position < 0) & (near >= 0)])
-        position = np.where(position < 0, near, position)
-    unknown = named[position < 0]
+        loose_position = _loose_positions(known, named)
+        notes.add("matched_ids", named[(position < 0) & (loose_position >= 0)])
+        position = np.where(position < 0, loose_position, position)
+
+    is_unknown = position < 0
+    unknown = named[is_unknown]
     looks = appearance(unknown)
-    position[position < 0] = len(known) + pd.factorize(looks)[0]
+    number_among_new, _ = pd.factorize(looks)
+    position[is_unknown] = len(known) + number_among_new
     new = unknown[~looks.duplicated()]
     notes.add("merged_ids", unknown[looks.duplicated()])
-    is_alike = (keys := loosely(new)).duplicated(keep=False)
-    notes.add("kept_apart", new[is_alike][keys[is_alike].argsort()])
-    if not len(known) and (is_odd := ~new.str.fullmatch(r"-?\d+")).sum() < len(new) / 2:
-        notes.add("odd_ids", new[is_odd])
+    notes.add("kept_apart", _near_twins(new))
+    if not len(known):
+        notes.add("odd_ids", _words_among_numbers(new))
     return position, new.tolist()
+
+
+def _without_floats(known: pd.Index, named: pd.Index, notes: Notes) -> pd.Index:
+    """Among whole numbers, 2.0 is pandas' and 5E+00 a spreadsheet's way to write one."""
+    is_float = named.str.fullmatch(r"\d+\.0+|\d(\.\d+)?[eE]\+\d\d") & ~among(named, known)
+    if not is_float.any():
+        return named
+    is_whole = named.str.fullmatch(r"\d+")
+    has_whole = is_whole.any() or known.str.fullmatch(r"\d+").any()
+    if not has_whole or not (is_whole | is_float).all():
+        return named
+    notes.add("float_ids", named[is_float])
+    as_whole = named.map(lambda text: f"{Decimal(text).normalize():f}")
+    return named.where(~is_float, as_whole)
+
+
+def _loose_positions(known: pd.Index, named: pd.Index) -> Array:
+    """−1 where no known id is loosely the same, or more than one is."""
+    by_key = pd.Series(range(len(known)), loosely(known))
+    unambiguous = by_key[~by_key.index.duplicated(keep=False)]
+    return unambiguous.reindex(loosely(named)).fillna(-1).to_numpy(int)
+
+
+def _near_twins(ids: pd.Index) -> pd.Index:
+    """Those that are loosely the same as another, side by side."""
+    keys = loosely(ids)
+    has_twin = keys.duplicated(keep=False)
+    return ids[has_twin][keys[has_twin].argsort()]
+
+
+def _words_among_numbers(ids: pd.Index) -> list[str]:
+    words = ids[~ids.str.fullmatch(r"-?\d+")]
+    return words.tolist() if len(words) < len(ids) / 2 else []

@@ -13,20 +13,27 @@ ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp932", 
 
 def decode(data: bytes, name: str, chosen: str | None, notes: Notes) -> str:
     """The text, with every kind of line ending as a newline."""
-    found = (
-        chosen or chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS)["encoding"]
-    )
+    encoding = chosen
+    if not encoding:
+        guess = chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS)
+        encoding = guess["encoding"]
+    if not encoding:
+        raise _not_text(name, chosen)
     try:
-        text = io.TextIOWrapper(io.BytesIO(data), found).read() if found else "\0"
+        text = io.TextIOWrapper(io.BytesIO(data), encoding).read()
     except (UnicodeError, LookupError):
-        text = "\0"
+        raise _not_text(name, chosen) from None
     if "\0" in text:
-        raise GatvizError(
-            "Save {file} as UTF-8, or choose its Encoding (`encoding`): it is not text in"
-            " {encodings}.",
-            file=name,
-            encodings=chosen or "UTF-8, UTF-16, Shift-JIS, Windows-1252",
-        )
-    if not (chosen or str(found).casefold().startswith("utf") or data.isascii()):
-        notes.add("encoding", file=name, encoding=found)
+        raise _not_text(name, chosen)
+    is_certain = encoding.casefold().startswith("utf") or data.isascii()
+    if not chosen and not is_certain:
+        notes.add("encoding", file=name, encoding=encoding)
     return text.removeprefix("\ufeff")
+
+
+def _not_text(name: str, chosen: str | None) -> GatvizError:
+    return GatvizError(
+        "Save {file} as UTF-8, or choose its Encoding (`encoding`): it is not text in {encodings}.",
+        file=name,
+        encodings=chosen or "UTF-8, UTF-16, Shift-JIS, Windows-1252",
+    )

@@ -10,10 +10,12 @@ from gatviz.core.arrays import Array
 from gatviz.messages.notes import Notes
 from gatviz.readers.columns import names
 from gatviz.readers.columns.targets import Targets
-from gatviz.readers.columns.values import UNIT_PREFIXES
+from gatviz.readers.columns.values import UNIT_PREFIXES, note_bounds
 
 MOLAR = {"M": 1.0} | {f"{prefix}M": size for prefix, size in UNIT_PREFIXES.items()}
 POOLED_TYPES = ("ic50", "ec50", "xc50", "ac50", "ki", "kd", "potency")  # as pChEMBL pools them
+BEFORE = -1
+AFTER = 1
 _LOGARITHM = re.compile(r"(?<![a-z])(p(ic|ec|xc|ac)50|pk[idab]|pchembl|log)", re.IGNORECASE)
 
 
@@ -22,26 +24,17 @@ def with_qualifiers(table: pd.DataFrame, targets: Targets, notes: Notes) -> Targ
     if targets.task != "number" or targets.values is None:
         return targets
     (title,) = targets.target_names
+    if names.key(title) == "pchemblvalue":  # always exact, and always −log₁₀ of a molar value
+        return targets
     values = _of_one_type(table, title, targets.values[:, 0], notes)
-    targets = replace(targets, values=values[:, None])
-    if (relations := _qualifier(table, title, names.RELATIONS)) is not None:
-        bounds = relations[relations.str.contains("[<>≤≥]").to_numpy() & ~np.isnan(values)]
-        notes.add("censored", bounds.unique(), count=len(bounds), column=repr(title))
-    units = _qualifier(table, title, names.UNITS)
-    if units is None or _LOGARITHM.search(title):
-        return targets
-    units = units.where(~np.isnan(values), "")
-    counts = units[units != ""].value_counts().sort_index()
-    if len(counts) < 2:
-        return targets
-    usual = counts.idxmax()
-    factors = {unit: _factor(unit, usual) for unit in counts.index}
-    converted = [unit for unit, factor in factors.items() if unit != usual and factor > 0]
-    notes.add("converted_units", converted, column=repr(title), unit=repr(usual))
-    lost = units[units.isin([unit for unit, factor in factors.items() if np.isnan(factor)])]
-    notes.add("other_units", lost.unique(), count=len(lost), column=repr(title), unit=repr(usual))
-    scale = units.map(factors | {"": 1.0}).to_numpy(float)
-    return replace(targets, values=(values * scale)[:, None])
+    relations = _qualifier(table, title, names.RELATIONS, beside=BEFORE)
+    if relations is not None:
+        is_bound = relations.str.contains("[<>≤≥]").to_numpy() & ~np.isnan(values)
+        note_bounds(relations[is_bound], title, notes)
+    units = _qualifier(table, title, names.UNITS, beside=AFTER)
+    if units is not None and not _LOGARITHM.search(title):
+        values = _in_one_unit(values, units, title, notes)
+    return replace(targets, values=values[:, None])
 
 
 def _of_one_type(table: pd.DataFrame, title: str, values: Array, notes: Notes) -> Array:
@@ -49,29 +42,46 @@ def _of_one_type(table: pd.DataFrame, title: str, values: Array, notes: Notes) -
     column = names.first_of(table, ["standardtype"])
     if column is None or names.key(title) != "standardvalue":
         return values
+    is_known = ~np.isnan(values)
     types = table[column].astype("str")
-    pooled = types.where(~types.str.casefold().isin(POOLED_TYPES), "potency")
-    usual = pooled[~np.isnan(values)].mode()[0]
-    is_other = (pooled != usual).to_numpy() & ~np.isnan(values)
-    others = types[is_other]
-    notes.add(
-        "other_units", others.unique(), count=len(others), column=repr(title), unit=repr(usual)
-    )
+    pooled = types.mask(types.str.casefold().isin(POOLED_TYPES), "potency")
+    usual = pooled[is_known].mode()[0]
+    is_other = (pooled != usual).to_numpy() & is_known
+    _note_blanked(types[is_other], title, usual, notes)
     return np.where(is_other, np.nan, values)
 
 
-def _qualifier(table: pd.DataFrame, title: str, words: set[str]) -> pd.Series | None:
+def _in_one_unit(values: Array, units: pd.Series, title: str, notes: Notes) -> Array:
+    """The commonest. A value that cannot be converted to it becomes blank."""
+    units = units.mask(np.isnan(values), "")
+    counts = units[units != ""].value_counts().sort_index()
+    if len(counts) < 2:
+        return values
+    usual = counts.idxmax()
+    factors = {unit: _factor(unit, usual) for unit in counts.index}
+    lost = [unit for unit, factor in factors.items() if np.isnan(factor)]
+    converted = [unit for unit in factors if unit != usual and unit not in lost]
+    notes.add("converted_units", converted, column=repr(title), unit=repr(usual))
+    _note_blanked(units[units.isin(lost)], title, usual, notes)
+    factors[""] = 1.0
+    return values * units.map(factors).to_numpy(float)
+
+
+def _note_blanked(units: pd.Series, title: str, usual: str, notes: Notes) -> None:
+    notes.add("other_units", units.unique(), count=len(units), column=repr(title), unit=repr(usual))
+
+
+def _qualifier(table: pd.DataFrame, title: str, words: set[str], beside: int) -> pd.Series | None:
     """The column of units or relations that is this target's: beside it, or named like it."""
-    if names.key(title) == "pchemblvalue":  # always exact, and always −log₁₀ of a molar value
-        return None
     titles = list(table)
-    place = titles.index(title)
-    side = place + 1 if words == names.UNITS else place - 1
+    neighbour = titles.index(title) + beside
     own_words = names.words(title)
+    is_the_only_value = own_words <= {"standard", "value"}
     for at, other in enumerate(titles):
         other_words = names.words(other)
-        is_named_alike = bool(own_words & other_words) or own_words <= {"standard", "value"}
-        if at != place and other_words & words and (at == side or is_named_alike):
+        if other == title or other_words.isdisjoint(words):
+            continue
+        if at == neighbour or is_the_only_value or own_words & other_words:
             return table[other].astype("str").fillna("").str.strip("'\" ")
     return None
 

@@ -1,4 +1,4 @@
-"""Node features from columns or, when there are none, from the graph itself."""
+"""Features from columns or, for nodes that have none, from the graph itself."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
@@ -14,11 +14,21 @@ from gatviz.core.limits import check_limit
 from gatviz.messages.notes import Notes
 from gatviz.readers.columns import names
 from gatviz.readers.columns.kinds import MOSTLY
-from gatviz.readers.columns.values import ambiguous_number, categories, censored, numbers
+from gatviz.readers.columns.values import (
+    ambiguous_number,
+    categories,
+    censored,
+    note_bounds,
+    numbers,
+)
 
 MAX_IDENTITY = 20_000
 MAX_NODE_CATEGORIES = 1000
 MAX_EDGE_CATEGORIES = 100  # edge features are stored dense
+MAX_DISTINCT_SHARE = 0.6  # with more different texts among its cells, a column is free text
+MIN_ROW_NUMBERS = 10  # fewer numbers may count upwards by chance
+PAGERANK_DAMPING = 0.85
+PAGERANK_STEPS = 20
 UNSCALED = (0.0, 1.0)
 
 
@@ -47,6 +57,22 @@ class Encoded:
         return None if set(self.scaling) <= {UNSCALED} else np.array(self.scaling)
 
 
+class _Column:
+    """A table's column, read as numbers if most of its cells are, or else as categories."""
+
+    def __init__(self, title: str, cells: pd.Series) -> None:
+        self.title = title
+        self.cells = cells
+        self.values, self.unreadable = numbers(cells)
+        count = np.count_nonzero(~np.isnan(self.values))
+        self.is_numeric = count > 0 and count >= MOSTLY * (count + self.unreadable.sum())
+        if self.is_numeric:
+            self.codes, self.levels = pd.factorize(self.values)
+        else:
+            self.codes, self.levels, _ = categories(cells)
+        self.blanks = np.count_nonzero(self.codes < 0)
+
+
 def encode_columns(
     encoded: Encoded,
     table: pd.DataFrame,
@@ -57,44 +83,48 @@ def encode_columns(
     notes: Notes,
 ) -> None:
     """Add the table's usable columns. `forced` ones are used even if they look like an id."""
-    missing = []
+    with_blanks = []
     treated: dict[str, list[str]] = defaultdict(list)  # by the id of the note that says how
-    for title, column in table.items():
-        values, unreadable = numbers(column)
-        present = ~np.isnan(values)
-        is_numeric = present.any() and present.sum() >= MOSTLY * (present | unreadable).sum()
-        codes, levels = pd.factorize(values) if is_numeric else categories(column)[:2]
-        if is_numeric and (unclear := ambiguous_number(column)):
+    for title, cells in table.items():
+        column = _Column(title, cells)
+        unclear = ambiguous_number(cells) if column.is_numeric else None
+        if unclear:
             notes.add("left_unclear", [title], value=repr(unclear))
             if title in forced:
                 raise GatvizError("{file}: {note}", file=file, note=notes[-1])
             continue
-        reason = _reason_to_skip(title, codes, len(levels), values if is_numeric else None, labels)
-        if not reason and not is_numeric and len(levels) > max_categories:
-            reason = "left_categories"
+        reason = _reason_to_skip(column, labels, max_categories)
         if reason and title not in forced:
             treated[reason].append(title)
             continue
-        if (codes < 0).any():
-            missing.append(f"{title} ({(codes < 0).sum():,})")
-        if not is_numeric:
-            how = "one_hot"
-            encoded.add(_one_hot(codes, len(levels)), [f"{title} = {level}" for level in levels])
-        elif set(levels[:3]) <= {0, 1}:
-            how = "flags"
-            filled = np.where(present, values, values[present].mean())
-            encoded.add(filled[:, None].astype(np.float32), [title])
-        else:
-            how = "scaled"
-            standard, scaling = _standardised(values)
-            encoded.add(standard[:, None].astype(np.float32), [title], scaling)
-        if is_numeric:
-            _note_odd_cells(column, values, unreadable, notes)
-        treated[how].append(title)
-        encoded.columns.append(title)
+        how = _add_column(encoded, column)
         check_limit("features", len(encoded.scaling), file)
-    for how, titles in (treated | {"filled": missing}).items():
+        treated[how].append(title)
+        if column.blanks:
+            with_blanks.append(f"{title} ({column.blanks:,})")
+        if column.is_numeric:
+            notes.add("not_numbers", cells[column.unreadable].unique(), column=repr(title))
+            note_bounds(censored(cells, column.values), title, notes)
+    for how, titles in treated.items():
         notes.add(how, titles)
+    notes.add("filled", with_blanks)
+
+
+def _add_column(encoded: Encoded, column: _Column) -> str:
+    """Returns the id of the note that says how it was encoded."""
+    encoded.columns.append(column.title)
+    if not column.is_numeric:
+        titles = [f"{column.title} = {level}" for level in column.levels]
+        encoded.add(_one_hot(column.codes, len(column.levels)), titles)
+        return "one_hot"
+    if len(column.levels) <= 2 and set(column.levels) <= {0, 1}:
+        is_known = ~np.isnan(column.values)
+        filled = np.where(is_known, column.values, column.values[is_known].mean())
+        encoded.add(filled[:, None].astype(np.float32), [column.title])
+        return "flags"
+    standard, scaling = _standardised(column.values)
+    encoded.add(standard[:, None].astype(np.float32), [column.title], scaling)
+    return "scaled"
 
 
 def _one_hot(codes: Array, levels: int) -> sparse.csr_array:
@@ -102,31 +132,48 @@ def _one_hot(codes: Array, levels: int) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(rows)), (rows, codes[rows])), shape=(len(codes), levels))
 
 
-def _note_odd_cells(column: pd.Series, values: Array, unreadable: Array, notes: Notes) -> None:
-    if unreadable.any():
-        notes.add("not_numbers", column[unreadable].unique(), column=repr(column.name))
-    if len(bounds := censored(column, values)):
-        notes.add("censored", bounds.unique(), count=len(bounds), column=repr(column.name))
-
-
-def _reason_to_skip(
-    title: str, codes: Array, levels: int, values: Array | None, labels: Array
-) -> str | None:
-    size, filled = len(codes), int((codes >= 0).sum())
-    if levels + (filled < size and values is None) < 2:
+def _reason_to_skip(column: _Column, labels: Array, max_categories: int) -> str | None:
+    """The id of the note that says why the column is no feature."""
+    if _is_constant(column):
         return "left_constant"
-    is_numbering = values is not None and 9 < size == levels and (np.diff(values) == 1).all()
-    if names.is_id(title) or (is_numbering and names.key(title) not in names.WEIGHTS):
+    if names.is_id(column.title) or _numbers_the_rows(column):
         return "left_id"
-    both = (labels >= 0) & (codes >= 0)
-    classes = len(np.unique(labels[both]))
-    if levels <= 2 * classes and 1 < classes < both.sum():
-        pairs = len(np.unique(labels[both] * levels + codes[both]))
-        if pairs == classes == len(np.unique(codes[both])):
-            return "left_copy"
-    if values is None and levels > max(2, filled * 0.6):
+    if _copies_the_class(column, labels):
+        return "left_copy"
+    if column.is_numeric:
+        return None
+    filled = len(column.codes) - column.blanks
+    if len(column.levels) > max(2, MAX_DISTINCT_SHARE * filled):
         return "left_texts"
+    if len(column.levels) > max_categories:
+        return "left_categories"
     return None
+
+
+def _is_constant(column: _Column) -> bool:
+    """A blank differs from a lone category, but among numbers it becomes their mean."""
+    if column.blanks and not column.is_numeric:
+        return len(column.levels) == 0
+    return len(column.levels) < 2
+
+
+def _numbers_the_rows(column: _Column) -> bool:
+    if not column.is_numeric or names.key(column.title) in names.WEIGHTS:
+        return False
+    return len(column.values) >= MIN_ROW_NUMBERS and bool((np.diff(column.values) == 1).all())
+
+
+def _copies_the_class(column: _Column, labels: Array) -> bool:
+    """Whether its values and the classes match one to one, in the rows that have both."""
+    has_both = (labels >= 0) & (column.codes >= 0)
+    labels = labels[has_both]
+    codes = column.codes[has_both]
+    classes = len(np.unique(labels))
+    levels = len(column.levels)
+    if not 1 < classes < len(labels) or levels > 2 * classes:
+        return False
+    pairs = len(np.unique(labels * levels + codes))
+    return pairs == classes == len(np.unique(codes))
 
 
 def _standardised(values: Array) -> tuple[Array, tuple[float, float]]:
@@ -140,22 +187,31 @@ def _standardised(values: Array) -> tuple[Array, tuple[float, float]]:
     return standard, (float(mean * largest), float(deviation * largest))
 
 
-def substitute_features(
-    kind: str | None, adjacency: sparse.csr_array, notes: Notes, predicts_graphs: bool
-) -> tuple[Features, list[str], str]:
-    """Identity or structural features, with their names and the kind that was used."""
+def add_substitute(
+    encoded: Encoded, kind: str | None, adjacency: sparse.csr_array, notes: Notes, is_set: bool
+) -> None:
+    """Add "identity" or "structural" features; with no `kind`, whichever suits the graph."""
     size = adjacency.shape[0]
     if not kind:
         notes.add("no_features")
-        kind = "identity" if size <= MAX_IDENTITY and not predicts_graphs else "structural"
+        kind = "identity" if size <= MAX_IDENTITY and not is_set else "structural"
     notes.add(kind, count=size)
+    encoded.columns.append(kind)
     if kind == "identity":
-        return sparse.eye_array(size), [], "identity"
+        encoded.add(sparse.eye_array(size), [])
+        return
+    measures = _structural_measures(adjacency)
+    columns = []
+    for values in measures.values():
+        standard, _ = _standardised(np.log1p(values))
+        columns.append(standard)
+    encoded.add(np.column_stack(columns), list(measures))
+
+
+def _structural_measures(adjacency: sparse.csr_array) -> dict[str, Array]:
     degree = adjacency.sum(axis=1)
-    around = adjacency @ degree / np.maximum(degree, 1)
-    walk = np.full(size, 1.0)
-    for _ in range(20):
-        walk = 0.15 + 0.85 * (adjacency @ (walk / np.maximum(degree, 1)))
-    measures = {"degree": degree, "neighbours' degree": around, "PageRank": walk}
-    columns = [_standardised(np.log1p(each))[0] for each in measures.values()]
-    return np.column_stack(columns), list(measures), "structural"
+    divisor = np.maximum(degree, 1)
+    rank = np.ones(len(degree))
+    for _ in range(PAGERANK_STEPS):
+        rank = (1 - PAGERANK_DAMPING) + PAGERANK_DAMPING * (adjacency @ (rank / divisor))
+    return {"degree": degree, "neighbours' degree": adjacency @ degree / divisor, "PageRank": rank}

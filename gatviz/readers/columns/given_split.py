@@ -41,8 +41,10 @@ def find_split(table: pd.DataFrame, predicts_graphs: bool, file: str) -> GivenSp
             return _from_words(str(title), cells, file)
     if marked := _from_marks(table):
         return marked
-    folds = (_from_folds(title, table[title]) for title in names.all_of(table, names.FOLDS))
-    return next(filter(None, folds), None)
+    for title in names.all_of(table, names.FOLDS):
+        if folded := _from_folds(title, table[title]):
+            return folded
+    return None
 
 
 def read_split(table: pd.DataFrame, title: str, file: str) -> GivenSplit:
@@ -55,24 +57,28 @@ def read_split(table: pd.DataFrame, title: str, file: str) -> GivenSplit:
 
 def mark_columns(table: pd.DataFrame) -> dict[str, int]:
     """Yes/no columns such as `is_test` and `train_mask`, with the part that each marks."""
-    headers = {title: _MARK_HEADER.fullmatch(names.key(title)) for title in table}
-    marks = {
-        title: header
-        for title, header in headers.items()
-        if header and flags(table[title]) is not None
-    }
+    parts = {}
+    is_explicit = False
+    for title in table:
+        header = _MARK_HEADER.fullmatch(names.key(title))
+        if header and flags(table[title]) is not None:
+            parts[title] = PARTS[header["part"]]
+            if header["before"] or header["after"]:
+                is_explicit = True
     # A lone "test" may be a test's result, and "valid" may say that a row is sound.
-    if len(marks) == 1 and not any(
-        header["before"] or header["after"] for header in marks.values()
-    ):
+    if len(parts) == 1 and not is_explicit:
         return {}
-    parts = {title: PARTS[header["part"]] for title, header in marks.items()}
-    return {} if set(parts.values()) == {VALIDATION} else parts
+    if set(parts.values()) == {VALIDATION}:
+        return {}
+    return parts
 
 
 def _part(word: object) -> int | None:
+    """The split that a cell names, or None if it says something else."""
     key = "" if pd.isna(word) else names.key(str(word))
-    return UNUSED if key in NO_PART else PARTS.get(_WORD_ENDING.sub("", key))
+    if key in NO_PART:
+        return UNUSED
+    return PARTS.get(_WORD_ENDING.sub("", key))
 
 
 def _holds_split_words(title: str, cells: pd.Series) -> bool:
@@ -80,7 +86,7 @@ def _holds_split_words(title: str, cells: pd.Series) -> bool:
         return False
     if names.key(title) in names.SPLITS:
         return not {TRAIN, TEST}.isdisjoint(map(_part, cells.unique()))
-    if None in map(_part, cells.iloc[:SAMPLE_ROWS]):
+    if None in map(_part, cells.iloc[:SAMPLE_ROWS]):  # a quick way out for most columns
         return False
     parts = set(map(_part, cells.unique()))
     return None not in parts and TEST in parts
@@ -89,7 +95,8 @@ def _holds_split_words(title: str, cells: pd.Series) -> bool:
 def _from_words(title: str, cells: pd.Series, file: str) -> GivenSplit:
     codes, words = pd.factorize(cells, use_na_sentinel=False)
     parts = [_part(word) for word in words]
-    if odd := [word for word, part in zip(words, parts, strict=True) if part is None]:
+    odd = [word for word, part in zip(words, parts, strict=True) if part is None]
+    if odd:
         raise GatvizError(
             "Choose another Split (`split`), or write train, validation, test or nothing: in"
             " {file}, the split column {column!r} holds {items}.",
@@ -109,8 +116,9 @@ def _from_marks(table: pd.DataFrame) -> GivenSplit | None:
     are_marked = [flags(table[title]) == 1 for title in marks]
     split = np.select(are_marked, list(marks.values()), UNUSED).astype(np.int8)
     # Nodes outside PyG's masks may have placeholders for labels, so they are never made a test.
-    has_train_mask = "trainmask" in map(names.key, marks)
-    return _completed(list(marks), split, (split == UNUSED) & (not has_train_mask))
+    if "trainmask" in map(names.key, marks):
+        return GivenSplit(list(marks), split)
+    return _completed(list(marks), split, is_blank=split == UNUSED)
 
 
 def _completed(columns: list[str], split: Array, is_blank: Array) -> GivenSplit:

@@ -4,15 +4,17 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 from functools import lru_cache
-from typing import Any
+
+import pandas as pd
 
 from gatviz.core.errors import GatvizError
 from gatviz.messages import Message
 from gatviz.messages.quoting import some
 
 # fmt: off
+PLAINEST_ENDS = (("source", "target"), ("from", "to"), ("sender", "receiver"))
 ENDS = (
-    ("source", "target"), ("from", "to"), ("sender", "receiver"), ("src", "dst"), ("src", "dest"),
+    *PLAINEST_ENDS, ("src", "dst"), ("src", "dest"),
     ("src", "tgt"), ("src", "trg"), ("source", "destination"), ("origin", "destination"),
     ("sender", "recipient"), ("citing", "cited"), ("start", "end"), ("parent", "child"),
     ("officialsymbolinteractora", "officialsymbolinteractorb"),
@@ -70,21 +72,12 @@ POSITIONS = (
     ("x", "y"), ("posx", "posy"), ("longitude", "latitude"), ("lon", "lat"), ("lng", "lat"),
 )
 TOTALS = ("total", "totals", "grandtotal", "sum", "合計", "総計", "計")
-# fmt: on
 _ID_WORDS = {
-    "id",
-    "ids",
-    "suid",
-    "uuid",
-    "guid",
-    "idx",
-    "cid",
-    "sid",
-    "pmid",
-    "molregno",
-    "regno",
+    "id", "ids", "suid", "uuid", "guid", "idx", "cid", "sid", "pmid", "molregno", "regno",
     "unnamed",
 }
+# fmt: on
+MAX_COLUMNS_LISTED = 12  # in a message
 
 
 @lru_cache(200_000)  # a wide table's names are looked through for each role
@@ -94,7 +87,9 @@ def key(column: str) -> str:
 
 
 def words(column: str) -> set[str]:
-    return set(re.split(r"[\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column).casefold()))
+    """Of "nodeId", "node_id" and "Node ID" alike."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column)
+    return set(re.split(r"[\W_]+", spaced.casefold()))
 
 
 def is_id(column: str) -> bool:
@@ -113,13 +108,15 @@ def smiles_column(columns: Collection[str]) -> str | None:
 
 def drawing_style(columns: Collection[str]) -> list[str]:
     """What Cytoscape, d3, Gephi and gatviz leave behind. Colours and predictions leak the class."""
-    colours = all_of(columns, "rgb")
+    style = all_of(columns, ("selected", "vx", "vy", "fx", "fy"))
+    colours = all_of(columns, ("r", "g", "b"))
+    if len(colours) == 3:
+        style += colours
     results = [each for each in columns if re.fullmatch(r"predicted|readouth\d+", key(each))]
-    motion = all_of(columns, ("selected", "vx", "vy", "fx", "fy"))
-    return motion + colours * (len(colours) == 3) + results
+    return style + results
 
 
-def is_edge_style(column: Any) -> bool:
+def is_edge_style(column: pd.Series) -> bool:
     """How an edge is drawn, which way it runs, other ids of its ends, or an earlier export's α."""
     title = key(column.name)
     if title in DIRECTIONS and column.astype("str").str.casefold().isin(DIRECTION_WORDS).all():
@@ -141,24 +138,37 @@ def first_of(columns: Iterable[str], wanted: Iterable[str]) -> str | None:
 
 def edge_ends(columns: Collection[str]) -> tuple[str, str] | None:
     """The sender and receiver columns, also under names such as FromNodeId and source_id."""
-    stems = {re.sub(r"(node)?(id|name)?$", "", key(each)): each for each in list(columns)[::-1]}
-    stems |= {key(each): each for each in list(columns)[::-1]}
-    return next(((stems[a], stems[b]) for a, b in ENDS if a in stems and b in stems), None)
+    last_to_first = list(columns)[::-1]  # so that the first of two like columns wins
+    by_stem = {re.sub(r"(node)?(id|name)?$", "", key(each)): each for each in last_to_first}
+    by_key = by_stem | {key(each): each for each in last_to_first}
+    for sender, receiver in ENDS:
+        if sender in by_key and receiver in by_key:
+            return by_key[sender], by_key[receiver]
+    return None
 
 
 def find(columns: Collection[str], wanted: str | None) -> str | None:
     """The column that the user means, however it was typed."""
-    return wanted if wanted in list(columns) else wanted and first_of(columns, [key(str(wanted))])
+    if not wanted:
+        return None
+    if wanted in list(columns):
+        return wanted
+    return first_of(columns, [key(str(wanted))])
 
 
 def named(columns: Collection[str], wanted: str, role: str, file: str) -> str:
-    if not (found := find(columns, wanted)):
-        offer = some(columns, 12) or Message("none")
+    """As `find`, but it must be there."""
+    found = find(columns, wanted)
+    if not found:
         raise GatvizError(
             "{file} has no column {column!r} to use as the {role}. Its columns are {items}.",
             file=file,
             column=wanted,
             role=Message(role),
-            items=offer,
+            items=listed(columns),
         )
     return found
+
+
+def listed(columns: Iterable[str]) -> str:
+    return some(columns, MAX_COLUMNS_LISTED) or Message("none")

@@ -14,12 +14,16 @@ from gatviz.readers.columns.given_split import GivenSplit, find_split, mark_colu
 from gatviz.readers.columns.values import numbers
 from gatviz.readers.raw import NONE, Choices
 
-RANDOM, SCAFFOLD = "random", "scaffold"
+RANDOM = "random"
+SCAFFOLD = "scaffold"
+MIN_PLACED_SHARE = 0.5  # of the nodes, for columns to be their positions
+MIN_DISTINCT_NAMES = 0.8  # as a share of a column's filled cells
+_STARTS_WITH_A_LETTER = r"^[^\W\d]"
 
 
 @dataclass
 class ColumnTable:
-    """`table` is what no role has taken yet. `made` and `notes` record the decisions."""
+    """`rest` is what no role has taken of `columns`. `made` and `notes` record the decisions."""
 
     columns: pd.DataFrame
     file: str
@@ -28,59 +32,84 @@ class ColumnTable:
     notes: Notes
 
     def __post_init__(self) -> None:
-        self.table = self.columns
+        self.rest = self.columns
 
     def take(self, role: str, guess: str | None = None) -> str | None:
         """The column for a role: the user's choice, else the guess."""
         wanted = getattr(self.choices, role)
         if wanted in (NONE, RANDOM, SCAFFOLD) and wanted not in self.columns:
             return None
-        column = guess if wanted is None else names.named(self.columns, wanted, role, self.file)
+        column = guess
+        if wanted is not None:
+            column = names.named(self.columns, wanted, role, self.file)
         if column is not None:
             self.made[role] = column
             self.drop([column])
         return column
 
     def drop(self, columns: list[str]) -> None:
-        self.table = self.table.drop(columns=columns, errors="ignore") if columns else self.table
+        if columns:
+            self.rest = self.rest.drop(columns=columns, errors="ignore")
 
-    def split(self, predicts_graphs: bool) -> GivenSplit | None:
+    def take_split(self, predicts_graphs: bool) -> GivenSplit | None:
         """The file's own split, unless the user asks for another. Its columns are not learned."""
-        if chosen := self.take("split"):
-            given: GivenSplit | None = read_split(self.columns, chosen, self.file)
+        given: GivenSplit | None
+        chosen = self.take("split")
+        if chosen:
+            given = read_split(self.columns, chosen, self.file)
         else:
-            given = find_split(self.table, predicts_graphs, self.file)
-        self.drop([*mark_columns(self.table), *(given.columns if given else ())])
-        if given is None or (self.choices.split and not chosen):
+            given = find_split(self.rest, predicts_graphs, self.file)
+        self.drop(list(mark_columns(self.rest)))
+        if given:
+            self.drop(given.columns)
+        wants_another = self.choices.split and not chosen
+        if given is None or wants_another:
             self.made["split"] = self.choices.split or RANDOM
             return None
         self.made["split"] = given.columns[0]
         return given
 
-    def positions(self) -> Array | None:
+    def take_positions(self) -> Array | None:
+        """A node that has none is put in the middle."""
         for pair in names.POSITIONS:
-            if len(axes := names.all_of(self.table, pair)) == 2:
-                places = np.column_stack([numbers(self.table[axis])[0] for axis in axes])
-                placed = np.isfinite(places).all(axis=1)
-                if placed.mean() < 0.5 or np.ptp(places[placed], axis=0).max() == 0:
-                    continue
-                self.drop(axes)
-                how = "positions" if placed.all() else "some_positions"
-                self.notes.add(how, axes, count=int((~placed).sum()))
-                return np.where(placed[:, None], places, places[placed].mean(axis=0))
+            axes = names.all_of(self.rest, pair)
+            if len(axes) < 2:
+                continue
+            places = np.column_stack([numbers(self.rest[axis]).values for axis in axes])
+            is_placed = np.isfinite(places).all(axis=1)
+            known = places[is_placed]
+            if is_placed.mean() < MIN_PLACED_SHARE or (known == known[0]).all():
+                continue
+            self.drop(axes)
+            unplaced = len(places) - len(known)
+            self.notes.add("some_positions" if unplaced else "positions", axes, count=unplaced)
+            return np.where(is_placed[:, None], places, known.mean(axis=0))
         return None
 
-    def names(self, ids: list[str], titles: Sequence[str] = ()) -> list[str]:
-        def is_distinct_text(column: str) -> bool:
-            cells = self.table[column]
-            return cells.dtype == "str" and cells.nunique() > 0.8 * (cells != "").sum() > 0
-
-        named = names.all_of(self.table, (*names.DISPLAY_NAMES, *titles))
-        first = filter(is_distinct_text, self.table.columns[:1])
-        worded = [each for each in first if self.table[each].str.contains(r"^[^\W\d]").all()]
-        column = self.take("name", *[*filter(is_distinct_text, named), *worded][:1])
+    def take_names(self, fallback: list[str], more_titles: Sequence[str] = ()) -> list[str]:
+        """The names to show, with the fallback's wherever there is none."""
+        column = self.take("name", self._likely_names(more_titles))
         if column is None:
             self.made["name"] = NONE
-            return ids
+            return fallback
         given = self.columns[column].astype("str").tolist()
-        return [name or node for name, node in zip(given, ids, strict=True)]
+        return [name or other for name, other in zip(given, fallback, strict=True)]
+
+    def _likely_names(self, more_titles: Sequence[str]) -> str | None:
+        """A column that is titled as names are, or else a first column of words."""
+        for title in names.all_of(self.rest, (*names.DISPLAY_NAMES, *more_titles)):
+            if _is_distinct_text(self.rest[title]):
+                return title
+        if self.rest.columns.empty:
+            return None
+        first = self.rest.iloc[:, 0]
+        if _is_distinct_text(first) and first.str.contains(_STARTS_WITH_A_LETTER).all():
+            return first.name
+        return None
+
+
+def _is_distinct_text(cells: pd.Series) -> bool:
+    if cells.dtype != "str":
+        return False
+    filled = (cells != "").sum()
+    return filled > 0 and cells.nunique() > MIN_DISTINCT_NAMES * filled

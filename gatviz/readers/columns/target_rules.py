@@ -13,7 +13,7 @@ import pandas as pd
 
 from gatviz.core.errors import TargetNeededError
 from gatviz.readers.columns import names
-from gatviz.readers.columns.kinds import MAX_CLASSES, Kind, kind_of
+from gatviz.readers.columns.kinds import MAX_CLASSES, MAX_DISTINCT_WORDS, Kind, kind_of
 from gatviz.readers.columns.values import categories, has_yes_no_among_words, is_whole
 
 CLASS_KINDS = (Kind.YES_NO, Kind.WORDS, Kind.CODES)
@@ -64,14 +64,17 @@ def _named_as_the_answer(columns: list[Column]) -> list[Column]:
 
 
 def _assay_results(columns: list[Column]) -> list[Column]:
+    """The first of ChEMBL's results that is at least half as full as the fullest."""
     results = {
         column.key: column
         for column in columns
         if column.key in names.ASSAY_RESULTS and column.kind is Kind.MEASUREMENT
     }
     filled = {key: (column.cells != "").sum() for key, column in results.items()}
-    usable = [key for key in results if filled[key] >= max(filled.values()) / 2]
-    return [results[key] for key in names.ASSAY_RESULTS if key in usable][:1]
+    for key in names.ASSAY_RESULTS:
+        if key in results and filled[key] >= max(filled.values()) / 2:
+            return [results[key]]
+    return []
 
 
 def _measured_or_yes_no(columns: list[Column]) -> list[Column]:
@@ -102,7 +105,7 @@ def _named_as_the_class(columns: list[Column]) -> list[Column]:
     def fits(column: Column) -> bool:
         if column.key == "label":  # or else it is the display name
             is_fractional = column.kind is Kind.MEASUREMENT and not is_whole(column.cells)
-            recurs = column.cells.nunique() <= 2 / 3 * len(column.cells)
+            recurs = column.cells.nunique() <= MAX_DISTINCT_WORDS * len(column.cells)
             return is_fractional or (recurs and column.kind in CLASS_KINDS)
         if column.key in ("y", "target", "labels"):
             return column.kind in (Kind.MEASUREMENT, *CLASS_KINDS)
@@ -136,10 +139,12 @@ def _numbered_classes(columns: list[Column]) -> list[Column]:
     def fits(column: Column) -> bool:
         if not column.has_few_values or column.kind is not Kind.CODES:
             return False
-        levels = categories(column.cells)[1]
-        counted = [[str(first + at) for at in range(len(levels))] for first in (0, 1)]
+        levels = categories(column.cells).levels
+        from_zero = [str(at) for at in range(len(levels))]
+        from_one = [str(at + 1) for at in range(len(levels))]
+        are_counted = levels in (from_zero, from_one)
         is_class_file = len(columns) == 1 and column.title == "column 2"
-        return is_class_file or levels in counted or len(levels) <= MAX_UNCOUNTED_CLASSES
+        return is_class_file or are_counted or len(levels) <= MAX_UNCOUNTED_CLASSES
 
     found = [column for column in columns if fits(column)]
     return found if len(found) <= MAX_LIKE_COLUMNS else []
@@ -170,13 +175,15 @@ def find_targets(table: pd.DataFrame, predicts_graphs: bool, file: str) -> list[
     columns = [Column(cells) for _, cells in table.items()]
     if predicts_graphs:
         results = [column for column in columns if not column.words & names.ABOUT_A_MEASUREMENT]
-        # Alone, even a temperature is what was measured.
-        columns = results if _anything_to_learn(results) else columns
+        if _anything_to_learn(results):  # alone, even a temperature is what was measured
+            columns = results
+        rules = GRAPH_RULES
     else:
         columns = [column for column in columns if not names.is_left_by_a_program(column.title)]
-    for rule in GRAPH_RULES if predicts_graphs else NODE_RULES:
+        rules = NODE_RULES
+    for rule in rules:
         if found := rule.choose(columns):
-            return _one_target(found, predicts_graphs, file)
+            return _one_target(found, file, may_be_labels=predicts_graphs)
     return []
 
 
@@ -188,10 +195,10 @@ def among_known_targets(table: pd.DataFrame, file: str) -> list[str]:
         return [classes[0].title]
     if all(np.isin(column.cells.dropna(), (0, 1)).all() for column in columns):
         return list(table)
-    return _one_target(columns, True, file)
+    return _one_target(columns, file, may_be_labels=True)
 
 
-def _one_target(found: list[Column], may_be_labels: bool, file: str) -> list[str]:
+def _one_target(found: list[Column], file: str, may_be_labels: bool) -> list[str]:
     if may_be_labels and all(column.kind is Kind.YES_NO for column in found):
         return [column.title for column in found]
     different = _without_copies(found)
@@ -203,9 +210,12 @@ def _one_target(found: list[Column], may_be_labels: bool, file: str) -> list[str
 def _without_copies(columns: Sequence[Column]) -> list[Column]:
     """Of columns that make the same classes under other names, the one in words stays."""
     kept: dict[bytes | str, Column] = {}
-    for column in sorted(columns, key=lambda each: each.kind is not Kind.WORDS):
+    words_first = sorted(columns, key=lambda each: each.kind is not Kind.WORDS)
+    for column in words_first:
         if column.kind in CLASS_KINDS:
-            kept.setdefault(pd.factorize(categories(column.cells)[0])[0].tobytes(), column)
+            # Numbered in order of appearance, the same classes get the same numbers.
+            grouping, _ = pd.factorize(categories(column.cells).codes)
+            kept.setdefault(grouping.tobytes(), column)
         else:
             kept[column.title] = column
     return [column for column in columns if column in kept.values()]

@@ -23,11 +23,13 @@ from gatviz.readers.columns.values import (
     censored,
     flags,
     is_whole,
+    note_bounds,
     numbers,
 )
 
 ARRAY_PREFIX = "target "  # of the columns of an array of targets
 MAX_UNMARKED_SHARE = 0.05  # of one-hot rows; with more rows of all noes, the columns are labels
+MAX_CLASSES_PER_EXAMPLE = 0.8  # with more, most classes have a single example
 
 
 @dataclass(frozen=True)
@@ -54,9 +56,8 @@ def chosen_columns(
 ) -> list[str]:
     """One column or several. A command line gives several as "a,b"."""
     if isinstance(wanted, str):
-        is_one = wanted in columns
         parts = [part.strip() for part in wanted.split(",")]
-        is_list = not is_one and all(names.find(columns, part) for part in parts)
+        is_list = wanted not in columns and all(names.find(columns, part) for part in parts)
         wanted = parts if is_list else [wanted]
     return list(dict.fromkeys(names.named(columns, each, role, file) for each in wanted))
 
@@ -70,7 +71,8 @@ def read_targets(
     if task == "labels":
         return _labels(table, file, notes)
     if len(table.columns) > 1:
-        if task == "classes" and (marks := _one_hot(table)) is not None:
+        marks = _one_hot(table) if task == "classes" else None
+        if marks is not None:
             return _classes_from_one_hot(marks, list(table), notes)
         raise GatvizError(
             "{file}: {task} need one target column, not {items}.",
@@ -85,23 +87,31 @@ def read_targets(
 
 def _usual_task(table: pd.DataFrame, is_array: bool) -> str:
     if len(table.columns) > 1:
-        marks = _one_hot(table) if is_array else None
-        is_classes = marks is not None and (~marks.any(axis=1)).mean() <= MAX_UNMARKED_SHARE
-        return "classes" if is_classes else "labels"
+        return "classes" if is_array and _is_mostly_one_hot(table) else "labels"
     column = table.iloc[:, 0]
     is_named_class = names.key(str(column.name)) in (*names.CLASSES, *names.GROUPS)
-    return (
-        "number" if is_quantity(column) and not (is_named_class and is_whole(column)) else "classes"
-    )
+    if is_named_class and is_whole(column):
+        return "classes"
+    return "number" if is_quantity(column) else "classes"
+
+
+def _is_mostly_one_hot(table: pd.DataFrame) -> bool:
+    marks = _one_hot(table)
+    if marks is None:
+        return False
+    is_unmarked = ~marks.any(axis=1)
+    return bool(is_unmarked.mean() <= MAX_UNMARKED_SHARE)
 
 
 def _one_hot(table: pd.DataFrame) -> Array | None:
     """[example, column], if the columns are yes/no with no blank, and no row has two yeses."""
-    columns = [flags(cells) for _, cells in table.items()]
-    known = [each for each in columns if each is not None and not np.isnan(each).any()]
-    if len(known) < len(columns):
-        return None
-    marks = np.column_stack(known) == 1
+    columns = []
+    for _, cells in table.items():
+        answers = flags(cells)
+        if answers is None or np.isnan(answers).any():
+            return None
+        columns.append(answers)
+    marks = np.column_stack(columns) == 1
     return marks if (marks.sum(axis=1) <= 1).all() else None
 
 
@@ -113,7 +123,8 @@ def _classes_from_one_hot(marks: Array, titles: list[str], notes: Notes) -> Targ
 
 def _classes(column: pd.Series, is_array: bool, file: str, notes: Notes) -> Targets:
     title = repr(column.name)
-    if column.dtype == "str" and (answers := flags(column)) is not None:
+    answers = flags(column) if column.dtype == "str" else None
+    if answers is not None:
         column = column.where(~np.isnan(answers), "")  # "inconclusive" is no third class
     labels, class_names, merged = categories(column)
     subject = Message("The class column {column!r} of {file}", column=column.name, file=file)
@@ -125,7 +136,7 @@ def _classes(column: pd.Series, is_array: bool, file: str, notes: Notes) -> Targ
         class_names = class_names[1:]
     elif class_names[:2] == ["-1", "0"]:
         notes.add("minus_one")
-    if len(class_names) > max(2, 0.8 * (labels >= 0).sum()):
+    if len(class_names) > max(2, MAX_CLASSES_PER_EXAMPLE * (labels >= 0).sum()):
         notes.add("lone_classes", column=title)
     notes.add("merged_classes", merged)
     return Targets("classes", labels, class_names)
@@ -143,7 +154,8 @@ def _first_means_no_class(class_names: list[str], is_array: bool) -> bool:
 def _labels(table: pd.DataFrame, file: str, notes: Notes) -> Targets:
     check_limit("classes", len(table.columns), file)
     columns = {title: flags(cells) for title, cells in table.items()}
-    if odd := [title for title, each in columns.items() if each is None]:
+    odd = [title for title, each in columns.items() if each is None]
+    if odd:
         raise GatvizError(
             "Choose one Target, or only yes/no columns. In {file}, several targets must each be"
             " yes/no (1, 0 or blank), and {items} holds something else.",
@@ -175,6 +187,5 @@ def _number(column: pd.Series, file: str, notes: Notes) -> Targets:
         )
     notes.add("number_column", column=repr(title))
     notes.add("not_targets", column[unreadable].unique(), column=repr(title))
-    if len(bounds := censored(column, values)):
-        notes.add("censored", bounds.unique(), count=len(bounds), column=repr(title))
+    note_bounds(censored(column, values), title, notes)
     return Targets.of_values("number", values[:, None], [title])

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from gatviz.core.arrays import Array
+from gatviz.messages.notes import Notes
 from gatviz.readers.raw import as_text
 from gatviz.readers.spelling import loosely
 
 _SHEET_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!")
+# Among words, "None" may be a category in its own right. These never are.
+_MISSING_WORDS = (*_SHEET_ERRORS, "", "?", "n/a", "nan", "null")
 MISSING = (*_SHEET_ERRORS, "", "na", "n/a", "nan", "null", "none", "?", "-", "–", "—", "nd", "n.d.")
 YES = ("yes", "y", "active", "positive", "pos")
 NO = ("no", "n", "inactive", "not active", "negative", "neg")
@@ -22,34 +26,46 @@ _DENIAL = re.compile(r"(?:non|not|no|in|un)[-_ ]?(.{3,})")
 _GROUPED = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?"
 _BOUND = r"^\s*(?:[<>＜＞]=?|[≤≥≦≧])"
 _UNCERTAINTY = r"\s*(?:±|\+/-).*$"
+_WHOLE_AS_FLOAT = re.compile(r"^(-?\d+)\.0+$")
 _UNIT = r"\d\s*[munpμ]m$"  # molar, or else metres, which have the same prefixes
 UNIT_PREFIXES = {"m": 1e-3, "u": 1e-6, "μ": 1e-6, "µ": 1e-6, "n": 1e-9, "p": 1e-12}
 
 
-def numbers(column: pd.Series) -> tuple[Array, Array]:
-    """The values, NaN where there is none, and which cells hold something other than a number.
+class Numbers(NamedTuple):
+    values: Array  # NaN where there is none
+    unreadable: Array  # which cells hold something other than a number
 
-    Among plain numbers, a censored one such as ">100" stands at its bound.
-    """
-    with contextlib.suppress(ValueError):
+    @property
+    def known(self) -> Array:
+        return self.values[~np.isnan(self.values)]
+
+
+class Categories(NamedTuple):
+    codes: Array  # for each cell, an index into `levels`, or −1
+    levels: list[str]  # sorted
+    merged: list[str]  # the spellings that were taken for another
+
+
+def numbers(column: pd.Series) -> Numbers:
+    """Among plain numbers, a censored one such as ">100" stands at its bound."""
+    with contextlib.suppress(ValueError):  # the fast way, if every cell is a plain number
         values = pa.array(column).cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-        return np.where(np.isfinite(values), values, np.nan), np.zeros(len(column), bool)
+        return Numbers(_finite(values), np.zeros(len(column), bool))
     text = column.str.normalize("NFKC").str.casefold().str.strip()
     is_missing = text.isin(MISSING).to_numpy()
     is_bound = text.str.contains(_BOUND).to_numpy()
-    text = text.str.replace(_BOUND, "", regex=True).str.replace(_UNCERTAINTY, "", regex=True)
+    text = text.str.replace(_BOUND, "", regex=True)
+    text = text.str.replace(_UNCERTAINTY, "", regex=True)
     text, factors = _without_units(text, is_missing)
-    text = text.str.replace("−", "-").str.replace(r"[\s'’%$€£¥]", "", regex=True)
-    text = text.replace({"true": "1", "false": "0"}).str.replace(r"^\((.*)\)$", r"-\1", regex=True)
-    text = text.str.replace(r"^([\d.,]+)-$", r"-\1", regex=True)
-    with_comma = text[text.str.contains(",", regex=False)]
-    if not with_comma.str.fullmatch(_GROUPED).all():  # then the comma is the decimal mark
-        text[with_comma.index] = with_comma.str.replace(".", "").str.replace(",", ".")
-    parsed = pd.to_numeric(text.str.replace(",", ""), errors="coerce")
-    values = parsed.to_numpy(float, na_value=np.nan) * factors
+    text = _without_commas(_without_ornaments(text))
+    values = pd.to_numeric(text, errors="coerce").to_numpy(float, na_value=np.nan) * factors
     if np.isnan(values[~is_bound]).all():  # "<=50" and ">50" alone are two classes
         values = np.full(len(values), np.nan)
-    return np.where(np.isfinite(values), values, np.nan), np.isnan(values) & ~is_missing
+    return Numbers(_finite(values), np.isnan(values) & ~is_missing)
+
+
+def _finite(values: Array) -> Array:
+    return np.where(np.isfinite(values), values, np.nan)
 
 
 def _without_units(text: pd.Series, is_missing: Array) -> tuple[pd.Series, Array | float]:
@@ -57,8 +73,28 @@ def _without_units(text: pd.Series, is_missing: Array) -> tuple[pd.Series, Array
     has_unit = text.str.contains(_UNIT).to_numpy()
     if not has_unit.any() or not (has_unit | is_missing).all():
         return text, 1.0
-    sizes = text.str[-2].map(UNIT_PREFIXES).where(has_unit)
-    return text.where(~has_unit, text.str[:-2]), (sizes / sizes.mode()[0]).to_numpy(float)
+    prefixes = text.str[-2]
+    sizes = prefixes.map(UNIT_PREFIXES).where(has_unit)
+    factors = sizes / sizes.mode()[0]
+    return text.where(~has_unit, text.str[:-2]), factors.to_numpy(float)
+
+
+def _without_ornaments(text: pd.Series) -> pd.Series:
+    """Numbers as a spreadsheet shows them, with currencies and accountants' minus signs."""
+    text = text.str.replace("−", "-")
+    text = text.str.replace(r"[\s'’%$€£¥]", "", regex=True)
+    text = text.replace({"true": "1", "false": "0"})
+    text = text.str.replace(r"^\((.*)\)$", r"-\1", regex=True)  # (5)
+    return text.str.replace(r"^([\d.,]+)-$", r"-\1", regex=True)  # 5-
+
+
+def _without_commas(text: pd.Series) -> pd.Series:
+    """Commas group thousands if every one of them could. Otherwise they are decimal marks."""
+    has_comma = text.str.contains(",", regex=False)
+    if text[has_comma].str.fullmatch(_GROUPED).all():
+        return text.str.replace(",", "")
+    with_points = text.str.replace(".", "").str.replace(",", ".")
+    return text.where(~has_comma, with_points)
 
 
 def censored(column: pd.Series, values: Array) -> pd.Series:
@@ -68,22 +104,29 @@ def censored(column: pd.Series, values: Array) -> pd.Series:
     return column[column.str.contains(_BOUND).to_numpy() & ~np.isnan(values)]
 
 
+def note_bounds(cells: pd.Series, title: str, notes: Notes) -> None:
+    notes.add("censored", cells.unique(), count=len(cells), column=repr(title))
+
+
 def flags(column: pd.Series) -> Array | None:
     """1, 0 and NaN, if the column holds nothing but yes, no and blanks."""
-    values, unreadable = _yes_no_values(column)
-    known = values[~np.isnan(values)]
-    is_yes_or_no = len(known) and not unreadable.any() and np.isin(known, (0, 1)).all()
-    return values if is_yes_or_no else None
+    answers = _yes_no_numbers(column)
+    if _are_ones_and_zeros(answers.known) and not answers.unreadable.any():
+        return answers.values
+    return None
 
 
 def has_yes_no_among_words(column: pd.Series) -> bool:
     """Whether it would be a yes/no column, but for some other words in it."""
-    values, unreadable = _yes_no_values(column)
-    known = values[~np.isnan(values)]
-    return bool(unreadable.any() and len(known) and np.isin(known, (0, 1)).all())
+    answers = _yes_no_numbers(column)
+    return _are_ones_and_zeros(answers.known) and bool(answers.unreadable.any())
 
 
-def _yes_no_values(column: pd.Series) -> tuple[Array, Array]:
+def _are_ones_and_zeros(values: Array) -> bool:
+    return len(values) > 0 and bool(np.isin(values, (0, 1)).all())
+
+
+def _yes_no_numbers(column: pd.Series) -> Numbers:
     meanings = dict.fromkeys(YES, "1") | dict.fromkeys(NO, "0") | dict.fromkeys(UNDECIDED, "")
     codes, spellings = pd.factorize(column.astype("str").fillna(""))
     words = pd.Series(loosely(spellings))
@@ -93,46 +136,66 @@ def _yes_no_values(column: pd.Series) -> tuple[Array, Array]:
             if denied and (words == denied[1]).any():
                 meanings |= {denied[1]: "1", word: "0"}
     values, unreadable = numbers(words.replace(meanings))
-    return values[codes], unreadable[codes]
+    return Numbers(values[codes], unreadable[codes])
 
 
 def is_whole(column: pd.Series) -> bool:
-    return not (np.nan_to_num(numbers(column)[0]) % 1).any()
+    return not (numbers(column).known % 1).any()
 
 
 def ambiguous_number(column: pd.Series) -> str | None:
     """A value such as "1,234" in a column that leaves open whether its comma is a decimal mark."""
-    if column.dtype != "str" or not pc.any(pc.match_substring(pa.array(column), ",")).as_py():
+    if column.dtype != "str":
+        return None
+    has_commas = pc.any(pc.match_substring(pa.array(column), ",")).as_py()
+    if not has_commas or column.str.contains(".", regex=False).any():
         return None
     with_comma = column[column.str.contains(",", regex=False)]
-    # If every value has the comma, both readings are the same once the column is scaled.
-    is_mixed = len(with_comma) < (column != "").sum() and not column.str.contains(r"\.").any()
-    is_open = is_mixed and with_comma.str.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}").all()
-    return with_comma.iloc[0] if is_open else None
+    if len(with_comma) == (column != "").sum():
+        return None  # both readings are the same once the column is scaled
+    could_be_either = with_comma.str.fullmatch(r"[-+]?[1-9]\d{0,2},\d{3}").all()
+    return with_comma.iloc[0] if could_be_either else None
 
 
-def categories(column: pd.Series) -> tuple[Array, list[str], list[str]]:
-    """Each cell's category or −1, the sorted categories, and the spellings that were merged."""
+def categories(column: pd.Series) -> Categories:
+    """Spellings that differ only in case or the like are one category, under the commonest."""
     codes, uniques = pd.factorize(column)
-    spellings = [re.sub(r"^(-?\d+)\.0+$", r"\1", as_text(value).strip()) for value in uniques]
-    is_numeric = all(re.fullmatch(r"-?[\d.]+", s) or s.casefold() in MISSING for s in spellings)
-    # Among words, "None" may be a category in its own right; "?" and "" never are.
-    absent = MISSING if is_numeric else (*_SHEET_ERRORS, "", "?", "n/a", "nan", "null")
-    if not any(re.fullmatch("[A-Z]{2}", text) for text in set(spellings) - {"NA"}):
-        spellings = ["" if text == "NA" else text for text in spellings]  # R's, not a region's code
+    spellings = [_WHOLE_AS_FLOAT.sub(r"\1", as_text(value).strip()) for value in uniques]
+    missing = MISSING if all(map(_is_number_or_missing, spellings)) else _MISSING_WORDS
+    spellings = _without_rs_na(spellings)
     keys = loosely(pd.Index(spellings, dtype="str")).tolist()
-    commonest: dict[str, str] = {}
-    for at in np.argsort(-np.bincount(codes[codes >= 0], minlength=len(spellings)), kind="stable"):
-        if keys[at] not in absent:
-            commonest.setdefault(keys[at], spellings[at])
-    ordered = sorted(commonest.values(), key=_natural_order)
-    place = {text: at for at, text in enumerate(ordered)}
-    spelt = [commonest.get(key) for key in keys]
-    lookup = np.array([-1 if text is None else place[text] for text in spelt] + [-1])
-    merged = [own for own, text in zip(spellings, spelt, strict=True) if text not in (None, own)]
-    return lookup[codes], ordered, merged
+
+    counts = np.bincount(codes[codes >= 0], minlength=len(spellings))
+    level_of_key: dict[str, str] = {}
+    for at in np.argsort(-counts, kind="stable"):
+        if keys[at] not in missing:
+            level_of_key.setdefault(keys[at], spellings[at])
+    levels = sorted(level_of_key.values(), key=_natural_order)
+    code_of_level = {level: at for at, level in enumerate(levels)}
+
+    new_codes = np.full(len(spellings) + 1, -1)  # the last is for pandas' own −1
+    merged = []
+    for at, (key, spelling) in enumerate(zip(keys, spellings, strict=True)):
+        if key in level_of_key:
+            new_codes[at] = code_of_level[level_of_key[key]]
+            if spelling != level_of_key[key]:
+                merged.append(spelling)
+    return Categories(new_codes[codes], levels, merged)
+
+
+def _is_number_or_missing(text: str) -> bool:
+    return bool(re.fullmatch(r"-?[\d.]+", text)) or text.casefold() in MISSING
+
+
+def _without_rs_na(spellings: list[str]) -> list[str]:
+    """R writes NA for a blank. But beside EU or US, it is a region's code."""
+    if any(re.fullmatch("[A-Z]{2}", text) for text in set(spellings) - {"NA"}):
+        return spellings
+    return ["" if text == "NA" else text for text in spellings]
 
 
 def _natural_order(text: str) -> tuple[float, str]:
     """Numbers by value, then words."""
-    return (float(text), "") if re.fullmatch(r"-?\d{1,15}(\.\d+)?", text) else (np.inf, text)
+    if re.fullmatch(r"-?\d{1,15}(\.\d+)?", text):
+        return float(text), ""
+    return np.inf, text

@@ -14,12 +14,16 @@ from gatviz.core.errors import GatvizError
 from gatviz.core.graph_parts import BONDS
 from gatviz.core.limits import LIMITS
 
-Mol: TypeAlias = Any  # RDKit's molecule; RDKit is optional, so its type cannot be named
+# RDKit is optional, so its types cannot be named.
+Mol: TypeAlias = Any
+Atom: TypeAlias = Any
+Bond: TypeAlias = Any
 
 ATOM_FACTS = ("hydrogens", "charge", "in a ring", "sp3", "R centre", "S centre")
 BOND_FACTS = ("conjugated", "in a ring", "E", "Z")
 MAX_LETTERS_PER_ATOM = 10
 MAX_CIP_STEPS = 200_000  # a fraction of a second; ordinary molecules need a few hundred
+MAX_CAUSE_LENGTH = 90  # of RDKit's own words in a refusal
 BOND_LENGTH = 1.5  # in RDKit's layouts
 # The charge that an element has with this many bonds, where that is not its usual number.
 _CHARGES = {
@@ -40,6 +44,7 @@ def parse(text: str, is_block: bool = False) -> Mol:
     """The molecule of a SMILES or an SDF record, or a refusal that gives the cause."""
     chem = chemistry()
     from rdkit import rdBase
+    from rdkit.Chem.rdqueries import AtomNumEqualsQueryAtom
 
     if not is_block:
         _check_smiles(text)
@@ -50,22 +55,17 @@ def parse(text: str, is_block: bool = False) -> Mol:
             if is_block:
                 raise GatvizError("it is not a valid SDF record")
             raise GatvizError("it is not a valid SMILES")
-        hydrogens = len(mol.GetAtomsMatchingQuery(_is_hydrogen()))
+        hydrogens = len(mol.GetAtomsMatchingQuery(AtomNumEqualsQueryAtom(1)))
         _check_size(mol.GetNumAtoms() - hydrogens)
         try:
             chem.SanitizeMol(mol)
             chem.AssignStereochemistry(mol, cleanIt=True, force=True)
             mol = chem.RemoveHs(mol)
         except ValueError as error:
-            raise GatvizError(" ".join(str(error).split())[:90].rstrip(".")) from None
+            cause = " ".join(str(error).split())[:MAX_CAUSE_LENGTH]
+            raise GatvizError(cause.rstrip(".")) from None
     _check_size(mol.GetNumAtoms())  # hydrogens on their own, and their isotopes, are still there
     return mol
-
-
-def _is_hydrogen() -> Any:
-    from rdkit.Chem import rdqueries
-
-    return rdqueries.AtomNumEqualsQueryAtom(1)
 
 
 def _check_smiles(text: str) -> None:
@@ -95,7 +95,8 @@ def from_atoms(elements: Sequence[str], bonds: Array) -> Mol:
     """
     chem = chemistry()
     valences = np.zeros(len(elements), int)
-    np.add.at(valences, bonds[:, :2], bonds[:, 2:] + 1)
+    orders = bonds[:, 2] + 1  # BONDS begins with single, double and triple
+    np.add.at(valences, bonds[:, :2], orders[:, None])
     mol = chem.RWMol()
     for element, valence in zip(elements, valences.tolist(), strict=True):
         atom = chem.Atom(element)
@@ -153,16 +154,19 @@ def _label_stereochemistry(mol: Mol) -> None:
         raise GatvizError("its stereochemistry is too intricate to label") from None
 
 
-def _cip_label(part: Any) -> str:
+def _cip_label(part: Atom | Bond) -> str:
     return part.GetProp("_CIPCode").upper() if part.HasProp("_CIPCode") else ""
 
 
-def _ends_and_kind(bond: Any) -> tuple[int, int, int]:
+def _ends_and_kind(bond: Bond) -> tuple[int, int, int]:
+    """Any other kind, such as a dative bond, counts as single."""
     kind = bond.GetBondType().name.lower()
-    return bond.GetBeginAtomIdx(), bond.GetEndAtomIdx(), BONDS.index(kind) if kind in BONDS else 0
+    if kind not in BONDS:
+        kind = "single"
+    return bond.GetBeginAtomIdx(), bond.GetEndAtomIdx(), BONDS.index(kind)
 
 
-def _atom_facts(atom: Any) -> tuple[float, ...]:
+def _atom_facts(atom: Atom) -> tuple[float, ...]:
     label = _cip_label(atom)
     return (
         atom.GetTotalNumHs(includeNeighbors=True),
@@ -174,7 +178,7 @@ def _atom_facts(atom: Any) -> tuple[float, ...]:
     )
 
 
-def _bond_facts(bond: Any) -> tuple[float, ...]:
+def _bond_facts(bond: Bond) -> tuple[float, ...]:
     label = _cip_label(bond)
     return bond.GetIsConjugated(), bond.IsInRing(), label == "E", label == "Z"
 
@@ -183,12 +187,17 @@ def copy_numbers(smiles: Sequence[str]) -> Array:
     """Equal for molecules that are the same, however written and whatever their stereochemistry."""
     write = chemistry().MolToSmiles
     canonical = {text: write(parse(text), isomericSmiles=False) for text in set(smiles)}
-    return pd.factorize(pd.Series([canonical[text] for text in smiles]))[0]
+    return _numbered([canonical[text] for text in smiles])
 
 
 def scaffold_numbers(smiles: Sequence[str]) -> Array:
     """Equal for molecules with the same Bemis–Murcko scaffold."""
-    chemistry()
+    chemistry()  # for its refusal, if RDKit is missing
     from rdkit.Chem.Scaffolds.MurckoScaffold import MurckoScaffoldSmiles
 
-    return pd.factorize(pd.Series([MurckoScaffoldSmiles(mol=parse(text)) for text in smiles]))[0]
+    return _numbered([MurckoScaffoldSmiles(mol=parse(text)) for text in smiles])
+
+
+def _numbered(texts: list[str]) -> Array:
+    codes, _ = pd.factorize(pd.Series(texts))
+    return codes

@@ -104,7 +104,8 @@ def one_molecule(smiles: str, like: Graph) -> Graph:
         raise GatvizError(
             "Cannot read {file}: {cause}.", file=repr(shorten(smiles, 60)), cause=error.message
         ) from None
-    if unseen := sorted(set(molecule.elements) - set(like.kind_names)):
+    unseen = sorted(set(molecule.elements) - set(like.kind_names))
+    if unseen:
         raise GatvizError(
             "The model has no feature for {items}, which no molecule of {file} has.",
             file=like.name,
@@ -147,24 +148,37 @@ def _columns(matrix: Array, titles: Sequence[str], wanted: Sequence[str]) -> Arr
 
 def as_molecules(graph: Graph, smiles: Sequence[str]) -> Graph:
     """A set with its own features, drawn as these molecules if their atoms and bonds agree."""
-
-    def unchanged(why: str) -> Graph:
-        return replace(graph, notes=(*graph.notes, Note("not_molecules", why=why)))
-
-    molecules = []
+    sizes = np.diff(graph.starts)
     try:
-        for text, size in zip(smiles, np.diff(graph.starts), strict=True):
-            mol = parse(text := str(text).strip())
-            molecules.append(
-                describe(mol if mol.GetNumAtoms() == size else with_hydrogens(mol), text)
-            )
+        molecules = [_of_size(text, size) for text, size in zip(smiles, sizes, strict=True)]
     except GatvizError as error:
-        return unchanged(error.message)
+        return _not_molecules(graph, error.message)
     raw = combine(graph.name, molecules)
     drawn = _unlabelled(raw)
     for part in ("members", "senders", "receivers"):
         if not np.array_equal(getattr(drawn, part), getattr(graph, part)):
-            return unchanged(Message("their atoms and bonds are not the graphs' nodes and edges"))
-    looks = ("bonds", "kinds", "kind_names", "positions", "smiles", "names")
-    parts = {part: getattr(drawn, part) for part in looks}
-    return replace(graph, ids=numbered_ids(raw.ids, graph.members), **parts)
+            why = Message("their atoms and bonds are not the graphs' nodes and edges")
+            return _not_molecules(graph, why)
+    return replace(
+        graph,
+        ids=numbered_ids(raw.ids, graph.members),
+        names=drawn.names,
+        bonds=drawn.bonds,
+        kinds=drawn.kinds,
+        kind_names=drawn.kind_names,
+        positions=drawn.positions,
+        smiles=drawn.smiles,
+    )
+
+
+def _of_size(smiles: str, atoms: int) -> Molecule:
+    """With its hydrogens as atoms, if it has another number of them without."""
+    smiles = str(smiles).strip()
+    mol = parse(smiles)
+    if mol.GetNumAtoms() != atoms:
+        mol = with_hydrogens(mol)
+    return describe(mol, smiles)
+
+
+def _not_molecules(graph: Graph, why: str) -> Graph:
+    return replace(graph, notes=(*graph.notes, Note("not_molecules", why=why)))

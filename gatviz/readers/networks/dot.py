@@ -3,63 +3,89 @@
 import contextlib
 import io
 import re
-from typing import Any
+from typing import TYPE_CHECKING
 
 from gatviz.core.errors import GatvizError
 from gatviz.core.limits import check_limit
 from gatviz.messages.quoting import some
 from gatviz.readers.raw import RawGraph, from_records
 
+if TYPE_CHECKING:
+    import pydot
+
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"', re.DOTALL)
-_KEPT = ("label", "weight", "class", "group")  # the rest say how to draw
-
-
-def _plain(text: Any) -> str:
-    """Without its quotes, or its port."""
-    if (quoted := _QUOTED.match(text := str(text))) is not None:
-        return quoted[1].replace('\\"', '"')
-    return text if text.startswith("<") else text.partition(":")[0]
+_KEPT = ("label", "weight", "class", "group")  # the other attributes say how to draw
+_DEFAULTS = ("node", "edge", "graph")  # pydot lists "node [shape=box]" as a node
 
 
 def read_dot(text: str, name: str) -> RawGraph:
+    graph = _parse(text, name)
+    nodes: dict[str, dict[str, str]] = {}
+    edges = []
+    for part in _with_subgraphs(graph):
+        for node in part.get_nodes():
+            if node.get_name() not in _DEFAULTS:
+                attributes = nodes.setdefault(_plain(node.get_name()), {})
+                attributes.update(_attributes(node))
+        for edge in part.get_edges():
+            sender = _end(edge.get_source(), name)
+            receiver = _end(edge.get_destination(), name)
+            nodes.setdefault(sender, {})
+            nodes.setdefault(receiver, {})
+            edges.append((sender, receiver, _attributes(edge)))
+    _check_no_html(list(nodes), text, name)
+    return from_records(name, nodes.items(), edges, directed=graph.get_type() == "digraph")
+
+
+def _parse(text: str, name: str) -> "pydot.Graph":
     import pydot
 
     check_limit("bytes of DOT", len(text), name)
-    with contextlib.redirect_stdout(io.StringIO()) as problem:  # pydot prints its errors
+    with contextlib.redirect_stdout(io.StringIO()) as printed:  # pydot prints its errors
         graphs = pydot.graph_from_dot_data(text)
     if not graphs:
+        cause = printed.getvalue().strip().splitlines()[-1]
+        raise GatvizError("{file} is not DOT: {cause}.", file=name, cause=cause)
+    return graphs[0]
+
+
+def _with_subgraphs(graph: "pydot.Graph") -> list["pydot.Graph"]:
+    """Level by level."""
+    parts = [graph]
+    for part in parts:  # the loop goes on into what it appends
+        parts.extend(part.get_subgraphs())
+    return parts
+
+
+def _attributes(element: "pydot.Node | pydot.Edge") -> dict[str, str]:
+    given = element.get_attributes()
+    return {key: _plain(str(value)) for key, value in given.items() if key in _KEPT}
+
+
+def _end(end: object, name: str) -> str:
+    if not isinstance(end, str | int | float):
         raise GatvizError(
-            "{file} is not DOT: {cause}.",
-            file=name,
-            cause=problem.getvalue().strip().splitlines()[-1],
+            "List each edge alone: {file} has an edge to a group in braces.", file=name
         )
-    nodes, edges, parts = dict[str, dict[str, str]](), [], list[Any](graphs[:1])
+    return _plain(str(end))
 
-    bare = set(re.findall(r"<[^<>]*>", re.sub(_QUOTED, "", text)))
 
-    def kept(element: Any) -> dict[str, str]:
-        return {
-            key: _plain(value) for key, value in element.get_attributes().items() if key in _KEPT
-        }
+def _plain(text: str) -> str:
+    """Without its quotes, or its port."""
+    if quoted := _QUOTED.match(text):
+        return quoted[1].replace('\\"', '"')
+    if text.startswith("<"):
+        return text
+    return text.partition(":")[0]
 
-    for part in parts:
-        parts += part.get_subgraphs()
-        for node in part.get_nodes():
-            if node.get_name() not in ("node", "edge", "graph"):
-                nodes.setdefault(_plain(node.get_name()), {}).update(kept(node))
-        for edge in part.get_edges():
-            ends = edge.get_source(), edge.get_destination()
-            if not all(isinstance(end, str | int | float) for end in ends):
-                raise GatvizError(
-                    "List each edge alone: {file} has an edge to a group in braces.", file=name
-                )
-            nodes |= {end: {} for end in map(_plain, ends) if end not in nodes}
-            edges.append((*map(_plain, ends), kept(edge)))
-    if markup := [node for node in nodes if node in bare]:
+
+def _check_no_html(nodes: list[str], text: str, name: str) -> None:
+    unquoted_tags = set(re.findall(r"<[^<>]*>", _QUOTED.sub("", text)))
+    markup = [node for node in nodes if node in unquoted_tags]
+    if markup:
         raise GatvizError(
             "Put quotes around names that hold < and >: {file} has HTML in place of a node,"
             " {items}.",
             file=name,
             items=some(markup),
         )
-    return from_records(name, nodes.items(), edges, directed=graphs[0].get_type() == "digraph")  # type: ignore[arg-type]

@@ -9,13 +9,22 @@ from gatviz.readers.networks.objects import read_networkx
 from gatviz.readers.raw import RawGraph, as_text, check_nesting
 
 # Quoted text stays as it is. The rest is how igraph and Gephi write what networkx would misread.
-_LOOSE = re.compile(r'"[^"]*"|(?<=\s)(?:([-+]?\d+)([eE][-+]?\d+)|(NaN|-?Inf)\b|Creator +\w.*)')
+_LOOSE = re.compile(
+    r'(?P<quoted>"[^"]*")|(?<=\s)(?:'
+    r"(?P<digits>[-+]?\d+)(?P<exponent>[eE][-+]?\d+)"
+    r"|(?P<no_number>NaN|-?Inf)\b"
+    r"|Creator +\w.*)"
+)
 
 
 def _strict(found: re.Match[str]) -> str:
-    if found[1]:
-        return f"{found[1]}.0{found[2]}"
-    return '""' if found[3] else found[0] if found[0].startswith('"') else ""
+    if found["quoted"]:
+        return found["quoted"]
+    if found["exponent"]:
+        return f"{found['digits']}.0{found['exponent']}"
+    if found["no_number"]:
+        return '""'
+    return ""  # a creator's name that has no quotes
 
 
 def read_gml(text: str, name: str) -> RawGraph:

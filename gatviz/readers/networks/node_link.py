@@ -1,7 +1,6 @@
 """JSON graphs as networkx, d3, Cytoscape, vis.js and graphology write them."""
 
 import json
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,69 +8,66 @@ import numpy as np
 from gatviz.core.errors import GatvizError
 from gatviz.readers.raw import RawGraph, as_text, check_nesting, from_records
 
-Record = dict[str, Any]
+Json = Any  # whatever json.loads gives
+Record = dict[str, Json]
+_ID_KEYS = ("id", "key", "name", "label")
+_STRUCTURAL_KEYS = ("id", "source", "target", "from", "to")
+_WRAPPER_KEYS = ("data", "attributes", "metadata")  # programs keep the attributes under one
 
 
 def read_json(text: str, name: str) -> RawGraph:
     check_nesting(text, name)
     document = _lowered(json.loads(text))
-    if isinstance(graphs := document.get("graphs"), list) and len(graphs) == 1:  # JSON Graph Format
+    graphs = document.get("graphs")  # JSON Graph Format
+    if isinstance(graphs, list) and len(graphs) == 1:
         document = {"graph": graphs[0]}
-    nodes, edges = _lists(document, name)
-    nodes = [_record(node) for node in nodes]
-    parts = ("source", "target", "weight")
-    edges = [
-        dict(zip(parts, e, strict=False)) if isinstance(e, list) else _record(e) for e in edges
-    ]
-    keys = ("id", "key", "name", "label") if nodes else ()
-    id_key = next((key for key in keys if all(key in node for node in nodes)), None)
-    ids = [as_text(node[id_key]) if id_key else str(at) for at, node in enumerate(nodes)]
-    ends = [_ends(edge, at, id_key, name) for at, edge in enumerate(edges)]
-    flat = [end for pair in ends for end in pair]
-    # d3 links may hold places in the list of nodes instead of ids.
-    are_places = all(type(end) is int and 0 <= end < len(ids) for end in flat)
-    are_ids = id_key in ("id", "key") and not set(ids).isdisjoint(map(as_text, flat))
-    if are_places and not are_ids:
-        if len(set(ids)) < len(ids):
-            id_key, ids = None, [str(at) for at in range(len(ids))]
+    node_items, edge_items = _lists(document, name)
+    nodes = [_record(item) for item in node_items]
+    edges = [_edge_record(item) for item in edge_items]
+
+    # Whatever gives the structure is taken out of the records, which leaves the attributes.
+    id_key = _id_key(nodes)
+    row_numbers = [str(at) for at in range(len(nodes))]
+    ids = [as_text(node[id_key]) for node in nodes] if id_key else row_numbers
+    ends = [_take_ends(edge, number, id_key, name) for number, edge in enumerate(edges, 1)]
+    if _are_positions(ends, ids, id_key):
+        if len(set(ids)) < len(ids):  # then they are only names
+            id_key = None
+            ids = row_numbers
         ends = [(ids[sender], ids[receiver]) for sender, receiver in ends]
     for node in nodes:
-        node.pop(id_key or "", None)
+        if id_key:
+            del node[id_key]
         if document.get("elements") and as_text(node.get("value")) == as_text(node.get("name")):
             node.pop("value", None)  # networkx repeats the id there
-    stated = document.get("directed", _lowered(document.get("graph")).get("directed"))
-    if kind := _lowered(document.get("options")).get("type"):  # graphology
-        stated = kind != "undirected"
-    mutual = [e.pop("undirected", None) is True or e.pop("directed", None) is False for e in edges]
-    links = [(pair[0], pair[1], edge) for pair, edge in zip(ends, edges, strict=True)]
-    raw = from_records(name, zip(ids, nodes, strict=True), links, two_way=np.array(mutual, bool))
-    raw.directed = stated if isinstance(stated, bool) else None
-    return raw
+    two_way = np.array([_take_two_way(edge) for edge in edges], bool)
+
+    links = [(sender, receiver, edge) for (sender, receiver), edge in zip(ends, edges, strict=True)]
+    named_nodes = zip(ids, nodes, strict=True)
+    return from_records(name, named_nodes, links, _stated_direction(document), two_way)
 
 
-def _lowered(document: Any) -> Record:
+def _lowered(document: Json) -> Record:
+    """With its keys in lower case. A bare list is taken as Cytoscape's elements."""
     if isinstance(document, dict):
         return {key.casefold(): value for key, value in document.items()}
-    return {"elements": document} if isinstance(document, list) else {}
+    if isinstance(document, list):
+        return {"elements": document}
+    return {}
 
 
-def _lists(document: Record, name: str) -> tuple[list[Any], list[Any]]:
-    inner = document if "nodes" in document else document.get("graph", document)
-    if isinstance(body := document.get("elements", inner), list):  # Cytoscape's, or edges alone
-        items, body = body, {}
-        for item in items:
-            is_edge = isinstance(item, list) or not {"source", "from"}.isdisjoint(_record(item))
-            body.setdefault("edges" if is_edge else "nodes", []).append(item)
-        body = body if "edges" in body else {}
-    body = _lowered(body)
-    nodes, edges = body.get("nodes") or [], body.get("links", body.get("edges"))
+def _lists(document: Record, name: str) -> tuple[list[Json], list[Json]]:
+    """The nodes and the edges."""
+    body = _body(document)
+    nodes = body.get("nodes") or []
     if isinstance(nodes, dict):
         nodes = [{**attributes, "id": key} for key, attributes in nodes.items()]
+    edges = body.get("links", body.get("edges"))
     if "adjacency" in body:
         edges = [
-            {**far, "source": node["id"], "target": far["id"]}
-            for node, row in zip(nodes, body["adjacency"], strict=True)
-            for far in row
+            {**neighbour, "source": node["id"], "target": neighbour["id"]}
+            for node, neighbours in zip(nodes, body["adjacency"], strict=True)
+            for neighbour in neighbours
         ]
     if edges is None and nodes and "elements" in document:
         edges = []
@@ -84,23 +80,91 @@ def _lists(document: Record, name: str) -> tuple[list[Any], list[Any]]:
     return nodes, edges
 
 
-def _record(item: Any) -> Record:
+def _body(document: Record) -> Record:
+    """The part of the document that has the nodes and the edges."""
+    if "elements" in document:
+        body = document["elements"]
+    elif "graph" in document and "nodes" not in document:
+        body = document["graph"]
+    else:
+        body = document
+    if not isinstance(body, list):
+        return _lowered(body)
+    # One list has both, as in Cytoscape, or edges alone.
+    edges = [item for item in body if _is_edge(item)]
+    nodes = [item for item in body if not _is_edge(item)]
+    return {"nodes": nodes, "edges": edges} if edges else {}
+
+
+def _is_edge(item: Json) -> bool:
+    if isinstance(item, list):
+        return True
+    record = _record(item)
+    return "source" in record or "from" in record
+
+
+def _record(item: Json) -> Record:
     """One flat dictionary, with the keys that give structure in lower case."""
     if not isinstance(item, dict):
         return {"id": item}
-    nested = (item.get(key) for key in ("data", "attributes", "metadata"))
-    inner: Record = next((each for each in nested if isinstance(each, dict)), {})
-    merged = {key: value for key, value in item.items() if value is not inner} | inner
-    if "data" in item and merged.get("group") in ("nodes", "edges"):
-        del merged["group"]
-    structural = ("id", "source", "target", "from", "to")
-    return {k.casefold() if k.casefold() in structural else k: v for k, v in merged.items()}
+    flat = dict(item)
+    for key in _WRAPPER_KEYS:
+        if isinstance(item.get(key), dict):
+            wrapped = flat.pop(key)
+            flat |= wrapped
+            break
+    if "data" in item and flat.get("group") in ("nodes", "edges"):  # Cytoscape's, and no class
+        del flat["group"]
+    return {
+        key.casefold() if key.casefold() in _STRUCTURAL_KEYS else key: value
+        for key, value in flat.items()
+    }
 
 
-def _ends(edge: Record, at: int, id_key: str | None, name: str) -> Sequence[Any]:
-    ends = edge.pop("source", edge.pop("from", None)), edge.pop("target", edge.pop("to", None))
-    if None in ends:
+def _edge_record(item: Json) -> Record:
+    if isinstance(item, list):
+        return dict(zip(("source", "target", "weight"), item, strict=False))
+    return _record(item)
+
+
+def _id_key(nodes: list[Record]) -> str | None:
+    if not nodes:
+        return None
+    return next((key for key in _ID_KEYS if all(key in node for node in nodes)), None)
+
+
+def _take_ends(edge: Record, number: int, id_key: str | None, name: str) -> tuple[Json, Json]:
+    sender = edge.pop("source", edge.pop("from", None))
+    receiver = edge.pop("target", edge.pop("to", None))
+    if sender is None or receiver is None:
         raise GatvizError(
-            "{file}: link {number} has no source or no target.", file=name, number=at + 1
+            "{file}: link {number} has no source or no target.", file=name, number=number
         )
-    return [end.get(id_key, end.get("index")) if isinstance(end, dict) else end for end in ends]
+    return _end_id(sender, id_key), _end_id(receiver, id_key)
+
+
+def _end_id(end: Json, id_key: str | None) -> Json:
+    """d3's simulation replaces each end by the whole node."""
+    if isinstance(end, dict):
+        return end.get(id_key, end.get("index"))
+    return end
+
+
+def _are_positions(ends: list[tuple[Json, Json]], ids: list[str], id_key: str | None) -> bool:
+    """d3's links may hold places in the list of nodes instead of ids."""
+    flat = [end for pair in ends for end in pair]
+    are_ids = id_key in ("id", "key") and not set(ids).isdisjoint(map(as_text, flat))
+    return not are_ids and all(type(end) is int and 0 <= end < len(ids) for end in flat)
+
+
+def _take_two_way(edge: Record) -> bool:
+    if edge.pop("undirected", None) is True:
+        return True
+    return edge.pop("directed", None) is False
+
+
+def _stated_direction(document: Record) -> bool | None:
+    if kind := _lowered(document.get("options")).get("type"):  # graphology
+        return kind != "undirected"
+    stated = document.get("directed", _lowered(document.get("graph")).get("directed"))
+    return stated if isinstance(stated, bool) else None
