@@ -55,24 +55,25 @@ def test_info(cli):
 
 
 def test_train_report_export_and_import_again(cli, tmp_path):
-    run, weights, report = (tmp_path / name for name in ("run.gatviz", "w.pt", "heads.csv"))
-    trained = json.loads(
-        cli("train", *SAMPLE, "--epochs", 150, "--heads", 3, "-o", run, "--json")[1]
-    )
-    assert (trained["epochs"], trained["test_accuracy"]) == (
-        150,
-        gatviz.load_run(run).test_accuracy,
-    )
-    heads = json.loads(cli("heads", run, "--json")[1])["heads"]
+    def facts_of(*arguments):
+        status, out, _ = cli(*arguments, "--json")
+        assert status == 0
+        return json.loads(out)
+
+    run = tmp_path / "run.gatviz"
+    trained = facts_of("train", *SAMPLE, "--epochs", 150, "--heads", 3, "-o", run)
+    assert trained["epochs"] == 150
+    assert trained["test_accuracy"] == gatviz.load_run(run).test_accuracy
+
+    heads = facts_of("heads", run)["heads"]
     assert [(row["layer"], row["head"]) for row in heads] == [(0, 0), (0, 1), (0, 2), (1, 0)]
-    assert (
-        cli("export", run, "-o", report, "--report")[0] == cli("export", run, "-o", weights)[0] == 0
-    )
-    assert list(pd.read_csv(report).unevenness) == pytest.approx(
-        [row["unevenness"] for row in heads]
-    )
-    graph = [part for path in SAMPLE for part in ("--graph", path)]
-    imported = json.loads(cli("import", weights, *graph, "--json")[1])
+    assert cli("export", run, "-o", tmp_path / "heads.csv", "--report")[0] == 0
+    exported = pd.read_csv(tmp_path / "heads.csv")
+    assert list(exported.unevenness) == pytest.approx([row["unevenness"] for row in heads])
+
+    assert cli("export", run, "-o", tmp_path / "w.pt")[0] == 0
+    nodes, edges = SAMPLE
+    imported = facts_of("import", tmp_path / "w.pt", "--graph", nodes, "--graph", edges)
     assert imported["test_accuracy"] == trained["test_accuracy"]
 
 
@@ -90,12 +91,15 @@ def test_train_report_export_and_import_again(cli, tmp_path):
 )
 def test_a_mistake_is_one_line_and_a_failure(cli, arguments, message):
     status, out, errors = cli(*arguments)
-    assert (bool(status), out, errors.count("\n")) == (True, "", 1)
+    assert status in (1, 2)
+    assert out == ""
+    assert errors.count("\n") == 1
     assert message in errors
 
 
 def test_ctrl_c_keeps_the_best_weights_and_a_bad_output_is_found_first(cli, tmp_path, monkeypatch):
-    epoch, calls = Trainer.epoch, []
+    epoch = Trainer.epoch
+    calls = []
 
     def interrupted(trainer):
         calls.append(None)
@@ -107,7 +111,7 @@ def test_ctrl_c_keeps_the_best_weights_and_a_bad_output_is_found_first(cli, tmp_
     assert "it is a folder" in cli("train", "karate", "-o", tmp_path)[2]
     assert not calls
     status, _, errors = cli("train", "karate", "-o", tmp_path / "run.gatviz")
-    assert status
+    assert status == 130
     assert "Stopped after 3 epochs" in errors
     assert gatviz.load_run(tmp_path / "run.gatviz").epochs == 3
 

@@ -21,15 +21,7 @@ from tests.support import HOSTILE_NAMES, ROOT, attention_from_rows, close, share
 def test_every_receivers_alpha_sums_to_one_in_the_csv(karate_run, tmp_path):
     gatviz.export_file(karate_run, tmp_path / "alpha.CSV")
     table = pd.read_csv(tmp_path / "alpha.CSV")
-    assert list(table) == [
-        "layer",
-        "head",
-        "sender",
-        "receiver",
-        "alpha",
-        "sender_name",
-        "receiver_name",
-    ]
+    assert ",".join(table.columns) == "layer,head,sender,receiver,alpha,sender_name,receiver_name"
     assert len(table) == (2 * 78 + 34) * (4 + 1)
     close(table.groupby(["layer", "head", "receiver"]).alpha.sum(), 1)
 
@@ -58,14 +50,8 @@ def test_pictures(two_clues_run, extension, tmp_path, monkeypatch):
     if not find_chromium():
         pytest.skip("Kaleido needs a Chrome or Chromium that is installed for the whole system")
     monkeypatch.setenv("BROWSER_PATH", find_chromium())
-    gatviz.export_file(
-        two_clues_run,
-        path := tmp_path / f"p.{extension}",
-        node="question 1",
-        width=700,
-        height=400,
-        font_size=19,
-    )
+    path = tmp_path / f"p.{extension}"
+    gatviz.export_file(two_clues_run, path, node="question 1", width=700, height=400, font_size=19)
     if extension == "svg":
         root = ElementTree.parse(path).getroot()
         assert all(part in "".join(root.itertext()) for part in ("equal", "1.00", "decoy"))
@@ -81,11 +67,13 @@ def test_pictures(two_clues_run, extension, tmp_path, monkeypatch):
 
 
 def test_a_failed_export_leaves_the_old_file(karate_run, write):
+    document = write("out.docx", "old")
+    weights = write("out.pt", "old")
     with pytest.raises(GatvizError, match="Choose from: csv, html"):
-        gatviz.export_file(karate_run, path := write("out.docx", "old"))
+        gatviz.export_file(karate_run, document)
     with pytest.raises(GatvizError, match="no weights"):
-        gatviz.export_file(karate_run.attention(), other := write("out.pt", "old"))
-    assert path.read_text() == other.read_text() == "old"
+        gatviz.export_file(karate_run.attention(), weights)
+    assert document.read_text() == weights.read_text() == "old"
 
 
 def test_the_example_notebook_runs_and_shows_its_viewers(tmp_path):

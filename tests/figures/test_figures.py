@@ -1,3 +1,4 @@
+import inspect
 import json
 import subprocess
 import sys
@@ -6,6 +7,7 @@ import numpy as np
 import pytest
 
 import gatviz
+from gatviz import GatvizError
 from gatviz.figures.explanation import effect_texts
 from gatviz.figures.views import VIEWS
 from tests.support import HOSTILE_NAMES, attention_from_rows, awkward_graph, close
@@ -53,14 +55,38 @@ def hostile_run(request):
 )
 @pytest.mark.parametrize("node", ["a", "f", "g"], ids=["busy", "unlabelled", "isolated"])
 def test_every_view_draws_and_keeps_names_as_text(hostile_run, view, node):
-    options = {"pair": {"other": hostile_run}, "difference": {"second": "uniform"}}.get(view, {})
-    if view not in ("matrix", "classes", "entropy", "distances", "training"):
-        options["node"] = node
-    draw = gatviz.draw if view == "draw" else lambda run, **more: gatviz.plot(run, view, **more)
-    figure = draw(hostile_run, **options)
-    text = json.dumps(json.loads(figure.to_json()))
+    if view == "draw":
+        figure = gatviz.draw(hostile_run, node=node)
+    else:
+        offered = {"node": node, "other": hostile_run, "second": "uniform"}
+        taken = VIEWS[view].needs + VIEWS[view].may_take
+        options = {name: value for name, value in offered.items() if name in taken}
+        figure = gatviz.plot(hostile_run, view, **options)
     assert figure.data
-    assert not any(markup in text for markup in ("<b>x", "$a$", "</script", "<img", '"%{x}'))
+    unescaped = json.dumps(json.loads(figure.to_json()))  # Plotly writes < as \u003c
+    for markup in ("<b>x", "$a$", "</script", "<img", '"%{x}'):
+        assert markup not in unescaped
+
+
+@pytest.mark.parametrize("view", VIEWS.values(), ids=VIEWS)
+def test_the_table_of_views_agrees_with_each_function(view):
+    subject, *options = inspect.signature(view.make).parameters.values()
+    assert view.needs_weights == (subject.name == "run")
+    assert view.needs == tuple(each.name for each in options if each.default is each.empty)
+    assert view.may_take == tuple(each.name for each in options if each.default is not each.empty)
+
+
+@pytest.mark.parametrize(
+    ("view", "options", "message"),
+    [
+        ("training", {}, "needs the model's weights"),
+        ("pair", {}, "needs the option 'other'"),
+        ("matrix", {"node": 0}, "Choose from: layer, head"),
+    ],
+)
+def test_a_view_says_what_it_needs(view, options, message):
+    with pytest.raises(GatvizError, match=message):
+        gatviz.plot(into_first(0.5, 0.5), view, **options)
 
 
 def test_heatmaps_hold_the_numbers():

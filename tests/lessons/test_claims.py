@@ -37,9 +37,8 @@ def test_2_with_a_at_zero_every_sender_gets_the_same_share(seed):
 
 @seeds
 def test_3_rows_sum_to_one_and_alpha_has_a_direction(seed):
-    run = five_nodes.paper_run(
-        a=np.random.default_rng(seed).normal(size=4) if seed else five_nodes.A
-    )
+    a = np.random.default_rng(seed).normal(size=4) if seed else five_nodes.A
+    run = five_nodes.paper_run(a=a)
     matrices = five_nodes.matrices(run)
     alpha = matrices["softmax"]
     close(alpha, dense_of(run.attention().layers[0])[0])
@@ -53,7 +52,7 @@ def test_4_attention_starts_as_a_plain_average_and_is_learned(seed):
     run = trained(experiments.two_clues(seed))
     assert experiments.unevenness(run, 0) < 0.05
     assert experiments.unevenness(run) > 0.5
-    assert all(role[1] > 0.8 for role in experiments.roles(run))
+    assert all(role.share > 0.8 for role in experiments.roles(run))
 
 
 @seeds
@@ -61,19 +60,19 @@ def test_4_attention_starts_as_a_plain_average_and_is_learned(seed):
 def test_5_heads_divide_the_work_and_each_is_needed(seed, merge):
     run = trained(experiments.two_clues(seed, merge))
     if merge == "concat" or seed == 0:  # averaged heads, which the lesson shows at seed 0, may mix
-        roles = sorted(role[0] for role in experiments.roles(run))
+        roles = sorted(role.name for role in experiments.roles(run))
         assert roles == ["colour witness", "shape witness"]
     for head in (0, 1):
         assert experiments.accuracy_without(run, head) < run.test_accuracy - 0.2
 
 
 def test_6_attention_helps_when_links_mislead_and_features_are_clear():
+    def accuracies(kind, crossing, noise):
+        setups = [experiments.communities(kind, crossing, noise, s) for s in experiments.SEEDS]
+        return np.array([trained(setup).test_accuracy for setup in setups])
+
     def gains(crossing, noise):
-        gat, uniform = (
-            [trained(experiments.communities(kind, crossing, noise, s)) for s in experiments.SEEDS]
-            for kind in ("gat", "uniform")
-        )
-        return np.subtract(*([run.test_accuracy for run in runs] for runs in (gat, uniform)))
+        return accuracies("gat", crossing, noise) - accuracies("uniform", crossing, noise)
 
     misleading = gains(0.65, 0.1)
     assert (misleading > 0.25).all()
@@ -87,10 +86,11 @@ def test_7_only_gatv2_sends_each_query_to_its_own_entry(seed, keys):
     gat, gatv2 = (trained(experiments.lookup(kind, keys, seed)) for kind in ("gat", "gatv2"))
     assert gatv2.test_accuracy >= 0.95
     assert gat.test_accuracy <= gatv2.test_accuracy - 0.3
-    alpha = experiments.lookup_table(gat)[0]
+    alpha = experiments.lookup_table(gat).alpha
     close(alpha.sum(axis=1), 1)
-    assert (np.diff(alpha[:, alpha[0, :-1].argsort()]) > -1e-6).all()
-    assert experiments.lookup_table(gatv2)[0].argmax(axis=1).tolist() == list(range(keys))
+    first_querys_ranking = alpha[0, :-1].argsort()
+    assert (np.diff(alpha[:, first_querys_ranking]) > -1e-6).all()  # which every query shares
+    assert experiments.lookup_table(gatv2).alpha.argmax(axis=1).tolist() == list(range(keys))
 
 
 @seeds

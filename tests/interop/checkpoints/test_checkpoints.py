@@ -38,9 +38,10 @@ def imported(tmp_path):
 def shaken(model):
     for name, tensor in model.state_dict().items():
         if tensor.is_floating_point():
-            tensor.copy_(
-                torch.rand_like(tensor) + 0.5 if "var" in name else torch.randn_like(tensor) / 2
-            )
+            if "var" in name:
+                tensor.copy_(torch.rand_like(tensor) + 0.5)
+            else:
+                tensor.copy_(torch.randn_like(tensor) / 2)
     return model.eval()
 
 
@@ -276,7 +277,8 @@ def test_old_pyg_and_the_dgl_tutorial_beside_a_scripts_own_objects(imported):
     extras = {"best": np.float64(0.8), "args": argparse.Namespace(lr=0.1), "curve": np.ones(3)}
     extras |= {"when": datetime.datetime(2020, 1, 2), "options": types.SimpleNamespace(seed=1)}
     assert_same(imported({"state_dict": joined, **extras}), conv)
-    state, conv.negative_slope = {}, 0.01
+    conv.negative_slope = 0.01
+    state = {}
     for head, matrix in enumerate(conv.lin.weight.chunk(2)):
         state[f"layer1.heads.{head}.fc.weight"] = matrix
         state[f"layer1.heads.{head}.attn_fc.weight"] = torch.hstack(
@@ -287,7 +289,8 @@ def test_old_pyg_and_the_dgl_tutorial_beside_a_scripts_own_objects(imported):
 
 def test_pygs_layer_norm_needs_no_assumption_and_what_leaves_no_trace_is_listed(imported):
     model = shaken(GAT(5, 8, 3, 3, heads=2, norm="layer_norm"))
-    assert_same(run := imported(model.state_dict(), activation="relu"), model)
+    run = imported(model.state_dict(), activation="relu")
+    assert_same(run, model)
     assert "act_first" in " ".join(run.assumptions)
 
 
