@@ -67,7 +67,7 @@ def heads(run: str, as_json: bool) -> None:
 def _narrow_table(report: "pd.DataFrame") -> str:
     table = report.drop(columns=["verdict", *report.filter(regex=ONLY_IN_JSON).columns])
     table.columns = table.columns.str.removeprefix("change_").str.removesuffix("_share")
-    return table.to_string(index=False, float_format="%.3f")
+    return table.to_string(index=False, float_format=lambda value: f"{value:z.3f}")
 
 
 @click.command()

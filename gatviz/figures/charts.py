@@ -263,7 +263,7 @@ def _change_bars(changes: Array, name: str, colour: str) -> go.Bar:
         orientation="h",
         name=name,
         marker_color=colour,
-        texttemplate="%{x:+.2~g}",
+        texttemplate=["0" if change == 0 else "%{x:+.2~g}" for change in changes],  # not "+0"
         textposition="outside",
         cliponaxis=False,
     )

@@ -113,7 +113,15 @@ def effect_texts(effects: Array) -> list[str]:
     largest = np.abs(effects).max(initial=10.0**-MAX_DECIMALS)
     for_two_digits = 1 - np.floor(np.log10(largest))
     decimals = int(np.clip(for_two_digits, MIN_DECIMALS, MAX_DECIMALS))
-    return [f"{effect:+z.{decimals}f}".replace("-", "−") for effect in effects]
+    return [_signed(effect, decimals) for effect in effects]
+
+
+def _signed(value: float, decimals: int) -> str:
+    """What rounds to zero has no sign."""
+    size = f"{abs(value):.{decimals}f}"
+    if float(size) == 0:
+        return size
+    return f"−{size}" if value < 0 else f"+{size}"
 
 
 def _short_name(graph: Graph, node: int, length: int) -> str:

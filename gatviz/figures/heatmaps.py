@@ -85,8 +85,9 @@ def _row_and_column_labels(names: Sequence[str]) -> tuple[Sequence[str], Sequenc
 
 
 def formatted(values: Array, pattern: str) -> list[list[str]]:
+    """Each cell's text. What is not finite is blank, and what rounds to zero has no sign."""
     return [
-        [format(value, pattern) if np.isfinite(value) else "" for value in row] for row in values
+        [f"{value:z{pattern}}" if np.isfinite(value) else "" for value in row] for row in values
     ]
 
 

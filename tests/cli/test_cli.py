@@ -3,7 +3,9 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -114,6 +116,15 @@ def test_ctrl_c_keeps_the_best_weights_and_a_bad_output_is_found_first(cli, tmp_
     assert status == 130
     assert "Stopped after 3 epochs" in errors
     assert gatviz.load_run(tmp_path / "run.gatviz").epochs == 3
+
+
+def test_a_change_that_rounds_to_zero_has_no_sign(cli, tmp_path):
+    attention = gatviz.from_arrays([[0.3, 0.7], [0, 1]])
+    layer = replace(attention.layers[0], changes=np.array([[-0.0001, -0.25]], np.float32))
+    replace(attention, layers=(layer,)).save(tmp_path / "a.gatviz")
+    _, out, _ = cli("heads", tmp_path / "a.gatviz")
+    row = out.splitlines()[3]
+    assert row.split()[-2:] == ["0.000", "-0.250"]
 
 
 def test_output_redirected_under_a_windows_code_page_is_utf8():

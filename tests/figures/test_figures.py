@@ -9,8 +9,9 @@ import pytest
 import gatviz
 from gatviz import GatvizError
 from gatviz.figures.explanation import effect_texts
+from gatviz.figures.heatmaps import formatted
 from gatviz.figures.views import VIEWS
-from tests.support import HOSTILE_NAMES, attention_from_rows, awkward_graph, close
+from tests.support import HOSTILE_NAMES, ROOT, attention_from_rows, awkward_graph, close
 
 
 def traces(figure, name):
@@ -100,8 +101,21 @@ def test_heatmaps_hold_the_numbers():
 
 
 def test_small_effects_get_the_decimals_that_they_need():
-    assert effect_texts(np.array([0.25, -0.0001])) == ["+0.250", "+0.000"]
+    assert effect_texts(np.array([0.25, -0.001])) == ["+0.250", "−0.001"]
     assert effect_texts(np.array([0.00042, -0.00001])) == ["+0.00042", "−0.00001"]
+
+
+def test_what_reads_as_zero_has_no_sign():
+    assert effect_texts(np.array([0.25, -0.0001, 0.0001])) == ["+0.250", "0.000", "0.000"]
+    assert effect_texts(np.array([0.0, -1e-9])) == ["0.000000", "0.000000"]
+    assert formatted(np.array([[-0.001, -0.01]]), ".2f") == [["0.00", "-0.01"]]
+
+
+def test_a_head_that_changes_nothing_has_a_bar_without_a_sign():
+    attention = gatviz.load_attention(ROOT / "tests" / "fixtures" / "format-2-capture.gatviz")
+    if_uniform, _ = gatviz.plot(attention, "changes").data
+    close(if_uniform.x[:3], [0, 0, -0.1949139])
+    assert if_uniform.texttemplate[:3] == ("0", "0", "%{x:+.2~g}")
 
 
 def test_an_attribution_names_the_node_that_it_is_about(karate_run):
