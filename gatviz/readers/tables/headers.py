@@ -175,7 +175,7 @@ def _is_odd_pair(pair: list[str], below: pd.DataFrame) -> bool:
     if len(pair) < 2:
         return False
     ids = pd.Series(below.to_numpy().ravel())
-    shapes = set(ids.head(2 * SAMPLE_LINES).str.replace(r"\d+", "0", regex=True))
+    shapes = {_shape(each) for each in ids.head(2 * SAMPLE_LINES)}
     if any(_shape(word) in shapes for word in pair):
         return False
     if _are_first_and_second(*pair):
