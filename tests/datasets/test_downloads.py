@@ -29,7 +29,9 @@ def host(monkeypatch, tmp_path):
             pass
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.asked, server.body, server.statuses = [], CONTENT, []
+        server.asked = []
+        server.body = CONTENT
+        server.statuses = []
         monkeypatch.setattr(downloads, "HOST", f"http://127.0.0.1:{server.server_port}")
         monkeypatch.setenv("GATVIZ_CACHE", str(tmp_path / "cache"))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -60,7 +62,7 @@ def test_the_data_folder_comes_first_but_only_with_the_right_checksum(host, writ
     monkeypatch.setenv("GATVIZ_DATA", str(write("graph.bin", CONTENT).parent))
     assert (SOURCE.read()["graph.bin"], host.asked) == (CONTENT, [])
     write("graph.bin", b"tampered")
-    assert SOURCE.read()["graph.bin"] == CONTENT
+    assert (SOURCE.read()["graph.bin"], host.asked) == (CONTENT, ["/repo/commit/graph.bin"])
 
 
 def test_without_a_network_the_message_says_what_to_put_where():
@@ -70,14 +72,29 @@ def test_without_a_network_the_message_says_what_to_put_where():
         assert part in str(raised.value)
 
 
-def test_a_busy_server_is_asked_again_and_each_failure_has_its_cause(host, monkeypatch, write):
+def test_a_busy_server_is_asked_twice_more(host, monkeypatch):
     monkeypatch.setattr(downloads, "RETRY_SECONDS", (0, 0))
-    host.statuses = [404, 429, 503]
+    host.statuses = [503, 503, 503]
+    with pytest.raises(GatvizError, match="answered 503; try again later"):
+        SOURCE.read()
+    host.statuses = [429, 503]
+    assert SOURCE.read()["graph.bin"] == CONTENT
+    assert len(host.asked) == 6
+
+
+def test_a_missing_file_is_asked_for_once(host):
+    host.statuses = [404]
     with pytest.raises(GatvizError, match="answered 404"):
         SOURCE.read()
-    monkeypatch.setenv("HOME", str(write("file", "").parent))
+    assert len(host.asked) == 1
+
+
+def test_the_cache_folder_may_be_under_home_and_must_be_writable(host, monkeypatch, write):
+    home = write("file", "").parent
+    monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("GATVIZ_CACHE", "~/file/cache")
     with pytest.raises(GatvizError, match="can be written"):
         SOURCE.read()
-    monkeypatch.setenv("GATVIZ_CACHE", "~/cache")
-    assert (SOURCE.read()["graph.bin"], len(host.asked)) == (CONTENT, 4)
+    monkeypatch.setenv("GATVIZ_CACHE", "~/mine")
+    SOURCE.read()
+    assert (home / "mine" / "graph.bin").read_bytes() == CONTENT

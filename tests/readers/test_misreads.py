@@ -16,7 +16,7 @@ from torch_geometric.transforms import ToSparseTensor
 import gatviz
 from gatviz import GatvizError
 from gatviz.core.limits import LIMITS
-from tests.readers.test_round_trips import PLAIN_IDS, graphs
+from tests.readers.support import PLAIN_IDS, graphs, read
 from tests.support import close, shared
 
 COUNTS = {
@@ -38,18 +38,31 @@ def edges_of(graph):
     }
 
 
-def test_the_reported_files():
+@pytest.mark.parametrize("name", COUNTS)
+def test_a_reported_file_has_its_nodes_and_links(name):
+    graph = gatviz.load_graph(shared("failing-inputs", name))
+    assert (graph.num_nodes, graph.num_links) == COUNTS[name]
+
+
+@pytest.mark.parametrize("name", REFUSALS)
+def test_a_reported_file_is_refused_with_its_cause(name):
+    with pytest.raises(GatvizError, match=REFUSALS[name]):
+        gatviz.load_graph(shared("failing-inputs", name))
+
+
+def test_the_reported_xml_files_keep_their_attributes():
     folder = shared("failing-inputs")
-    loaded = {name: gatviz.load_graph(folder / name) for name in COUNTS}
-    assert {name: (each.num_nodes, each.num_links) for name, each in loaded.items()} == COUNTS
-    for name, cause in REFUSALS.items():
-        with pytest.raises(GatvizError, match=cause):
-            gatviz.load_graph(folder / name)
     assert gatviz.load_graph(folder / "boolean_spellings.graphml").num_classes == 2
     assert gatviz.load_graph(folder / "bare_attvalue.gexf").feature_names == ("height",)
-    for path in folder.glob("*.pt"):
-        ring = gatviz.load_graph(folder / "ring.npz")
-        assert len(gatviz.import_checkpoint(path, ring, activation="elu").spec.layers) == 2
+
+
+@pytest.mark.parametrize(
+    "name", ["dgl_tutorial_heads", "namespace_args", "numpy_score", "old_pyg_joined_att"]
+)
+def test_a_reported_checkpoint_fits_its_graph(name):
+    ring = gatviz.load_graph(shared("failing-inputs", "ring.npz"))
+    run = gatviz.import_checkpoint(shared("failing-inputs", f"{name}.pt"), ring, activation="elu")
+    assert len(run.spec.layers) == 2
 
 
 @pytest.mark.parametrize(
@@ -109,9 +122,8 @@ def test_the_reported_files():
     ],
 )
 def test_a_format_gives_its_edges_and_their_direction(write, name, text, edges):
-    assert edges_of(gatviz.load_graph(write(name, text))) == {
-        each.replace("_", " ") for each in edges.split()
-    }
+    expected = {each.replace("_", " ") for each in edges.split()}
+    assert edges_of(gatviz.load_graph(write(name, text))) == expected
 
 
 def test_a_first_row_that_could_be_counts_is_asked_about(write):
@@ -231,7 +243,8 @@ def test_equally_good_classes_are_refused_and_a_class_for_each_node_is_flagged(w
 
 def test_our_own_graphml_comes_back_without_its_predictions(karate_run, tmp_path):
     gatviz.export_file(karate_run, tmp_path / "k.graphml")
-    graph, back = karate_run.graph, gatviz.load_graph(tmp_path / "k.graphml")
+    graph = karate_run.graph
+    back = gatviz.load_graph(tmp_path / "k.graphml")
     assert (back.ids, back.names, back.directed) == (graph.ids, graph.names, False)
     for part in ("senders", "receivers", "labels", "split", "edge_weights"):
         close(getattr(back, part), getattr(graph, part))
@@ -277,6 +290,12 @@ def test_a_table_at_a_limit_is_read_and_one_past_it_is_not(write, monkeypatch, w
         ("source target weight\n1 2 3\n2 3 4\n3 4 1\n4 1 2\n", False),
     ],
 )
-def test_weights_that_could_be_neighbours_are_flagged(tmp_path, text, is_flagged):
-    (path := tmp_path / "ring.txt").write_text(text)
-    assert any(".adjlist" in str(note) for note in gatviz.load_graph(path).notes) == is_flagged
+def test_weights_that_could_be_neighbours_are_flagged(write, text, is_flagged):
+    graph = gatviz.load_graph(write("ring.txt", text))
+    assert any(".adjlist" in str(note) for note in graph.notes) == is_flagged
+
+
+def test_a_cell_that_lists_nodes_is_refused_and_a_name_with_a_comma_is_not():
+    with pytest.raises(GatvizError, match="line 2: a cell lists several nodes, 'elm', 'fir'"):
+        read('source,target\noak,"elm, fir"\nelm,old ash\nold ash,oak\noak,red yew\n')
+    assert read('from,to\n"Ito, A","Roy, B"\n"Roy, B",Plato\nPlato,"Ito, A"\n').num_nodes == 3

@@ -18,30 +18,7 @@ from torch_geometric.data import Data
 import gatviz
 from gatviz.datasets.loading import read_uploads
 from gatviz.readers.raw import Choices
-from tests.support import HOSTILE_NAMES
-
-IDS = [
-    *["007", "7", "NA", "nan", "null", "?", "#tag", "1e3", "1.0", "True", "東京", "Zoë", "a b"],
-    *["a,b", "a;b", 'say "hi"', "it's", "x&y", *HOSTILE_NAMES[:4]],
-]
-PLAIN_IDS = [each for each in IDS if not set(each) & set(' ,;"')]
-
-
-@st.composite
-def graphs(draw, ids=IDS):
-    nodes = draw(st.lists(st.sampled_from(ids), min_size=4, max_size=10, unique=True))
-    graph = nx.DiGraph() if draw(st.booleans()) else nx.Graph()
-    graph.add_nodes_from((node, {"class": "ab"[at % 2]}) for at, node in enumerate(nodes))
-    ends = st.sampled_from(nodes)
-    graph.add_edges_from(
-        [nodes[:2], nodes[1:3], *draw(st.lists(st.tuples(ends, ends), max_size=20))]
-    )
-    return graph
-
-
-def written(write):
-    write(buffer := io.BytesIO())
-    return buffer.getvalue()
+from tests.readers.support import IDS, PLAIN_IDS, arcs, graphs, written
 
 
 def tables(graph):
@@ -108,10 +85,6 @@ STATE_THEIR_DIRECTION = ("graphml", "gexf", "gml", "gzip", "node-link", "d3", "c
 
 def matrix_market(graph):
     return {"g.mtx": written(lambda f: scipy.io.mmwrite(f, nx.to_scipy_sparse_array(graph)))}
-
-
-def arcs(graph):
-    return {(u, v) for u, v in graph.to_directed().edges if u != v}
 
 
 @pytest.mark.parametrize("form", WRITERS)

@@ -3,17 +3,18 @@
 import io
 import json
 import re
+from collections import Counter
 
 import networkx as nx
 import pytest
-from hypothesis import assume, event, given
-from hypothesis import strategies as st
+from hypothesis import assume, given, reject
 
 from gatviz import GatvizError
 from gatviz.datasets.loading import read_uploads
 from gatviz.readers.raw import Choices
-from tests.readers.test_round_trips import IDS, arcs, graphs, written
+from tests.readers.support import IDS, arcs, graphs, written
 
+pytestmark = pytest.mark.filterwarnings("ignore")
 AWKWARD = [*IDS, "a:b", "x|y", "back\\slash", "-1", "node", "*star", "%50", "{x}", "[x]", "é è"]
 
 
@@ -26,11 +27,17 @@ def as_json(convert):
 
 
 def as_text(write):
-    return lambda graph: (write(graph, text := io.StringIO()), text.getvalue().encode())[1]
+    def content(graph):
+        text = io.StringIO()
+        write(graph, text)
+        return text.getvalue().encode()
+
+    return content
 
 
 def as_tree(graph):
-    return nx.tree_data(nx.bfs_tree(graph, next(iter(graph))), next(iter(graph)))
+    root = next(iter(graph))
+    return nx.tree_data(nx.bfs_tree(graph, root), root)
 
 
 WRITERS = {
@@ -61,23 +68,15 @@ ALWAYS_READ = ("g.gexf", "g.gml", "g.graphml", "node-link.json", "adjacency.json
 # Formats that gatviz does not read, or that it reads only under another extension.
 NEVER_READ = ("adjacency.txt", "multiline.txt", "g.g6", "g.s6", "drawing.txt", "tree.json")
 
+READ = [name for name in WRITERS if name not in NEVER_READ]
 
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("name", WRITERS)
-def test_a_graph_with_plain_names_is_read_in_every_format_that_gatviz_has(name):
+
+def trees():
     graph = nx.Graph(
         [("ash", "elm"), ("ash", "fir"), ("ash", "oak"), ("elm", "fir"), ("oak", "yew")]
     )
     nx.set_edge_attributes(graph, 2.5, "weight")
-    files = [(name, WRITERS[name](graph))]
-    if name in NEVER_READ:
-        with pytest.raises(GatvizError):
-            read_uploads(files, Choices())
-    else:
-        assert nodes_and_arcs(read_uploads(files, Choices()).graph, name) == (
-            set(graph),
-            arcs(graph),
-        )
+    return graph
 
 
 def nodes_and_arcs(back, name):
@@ -86,30 +85,63 @@ def nodes_and_arcs(back, name):
     return set(names), {(names[sender], names[receiver]) for sender, receiver in pairs}
 
 
-@pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("name", WRITERS)
-@given(data=st.data())
-def test_awkward_names_never_give_another_graph(name, data):
-    graph = data.draw(
-        graphs([each for each in AWKWARD if not re.search(UNWRITABLE.get(name, "^$"), each)])
-    )
-    if "edgelist" in name:
-        graph.remove_nodes_from(list(nx.isolates(graph)))
-    nx.set_edge_attributes(graph, 2.5, "weight")
+@pytest.mark.parametrize("name", READ)
+def test_a_graph_with_plain_names_is_read(name):
+    graph = trees()
+    back = read_uploads([(name, WRITERS[name](graph))], Choices()).graph
+    assert nodes_and_arcs(back, name) == (set(graph), arcs(graph))
+
+
+@pytest.mark.parametrize("name", NEVER_READ)
+def test_another_format_is_refused_by_name(name):
+    content = WRITERS[name](trees())
+    with pytest.raises(GatvizError, match=re.escape(name)):
+        read_uploads([(name, content)], Choices())
+
+
+def faithful_file(graph, name):
+    """The file, if networkx can write one that is not also another graph's."""
     try:
         content = WRITERS[name](graph)
     except (ValueError, nx.NetworkXError):
-        assume(False)
-    lengths = {len(line.split()) for line in content.splitlines()}
-    if name.endswith("edgelist") and b"\t" not in content and any(" " in node for node in graph):
+        reject()
+    is_spaced_edge_list = name.endswith("edgelist") and b"\t" not in content
+    if is_spaced_edge_list and any(" " in node for node in graph):
+        lengths = {len(line.split()) for line in content.splitlines()}
         assume(len(lengths) > 1)  # or it is an edge list with one more column
-    try:
-        back = read_uploads([(name, content)], Choices(directed=graph.is_directed())).graph
-    except GatvizError:
-        event("refused")
-        assert name not in ALWAYS_READ
-        return
-    # Two readings that the user is told of: 1.0 among whole numbers, and a first line as a remark.
+    return content
+
+
+def says_what_it_changed(back, content):
+    """It took 1.0 among whole numbers for 1, or a first line for a remark."""
     told = {note.id for note in back.notes}
-    assume("float_ids" not in told and not ("skipped_titles" in told and content[:1] in b"#%"))
-    assert nodes_and_arcs(back, name) == (set(graph), arcs(graph)), content.decode()
+    return "float_ids" in told or ("skipped_titles" in told and content.startswith((b"#", b"%")))
+
+
+@pytest.mark.parametrize("name", WRITERS)
+def test_awkward_names_never_give_another_graph(name):
+    ids = AWKWARD
+    if name in UNWRITABLE:
+        ids = [each for each in AWKWARD if not re.search(UNWRITABLE[name], each)]
+    outcomes = Counter()
+
+    @given(graphs(ids))
+    def read_back(graph):
+        if "edgelist" in name:
+            graph.remove_nodes_from(list(nx.isolates(graph)))
+        nx.set_edge_attributes(graph, 2.5, "weight")
+        content = faithful_file(graph, name)
+        try:
+            back = read_uploads([(name, content)], Choices(directed=graph.is_directed())).graph
+        except GatvizError:
+            outcomes["refused"] += 1
+            return
+        assume(not says_what_it_changed(back, content))
+        assert nodes_and_arcs(back, name) == (set(graph), arcs(graph)), content.decode()
+        outcomes["read"] += 1
+
+    read_back()
+    if name in READ:
+        assert outcomes["read"] >= outcomes.total() / 5  # refusing everything is no way to pass
+    if name in ALWAYS_READ:
+        assert outcomes["refused"] == 0

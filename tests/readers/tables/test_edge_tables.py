@@ -143,7 +143,8 @@ def test_columns_get_their_meaning(load):
 
 def test_decimal_commas_and_class_spellings(load):
     nodes = "id;class;size\na;Red;1,5\nb;red;2,5\nc;red;3,5\nd;blue;4\ne;blue;5\nf;blue;7\n"
-    graph, sizes = load(nodes), np.array([1.5, 2.5, 3.5, 4, 5, 7])
+    graph = load(nodes)
+    sizes = np.array([1.5, 2.5, 3.5, 4, 5, 7])
     assert graph.class_names == ("blue", "red")
     close(graph.features[:, 0], (sizes - sizes.mean()) / sizes.std())
 
@@ -209,7 +210,14 @@ def test_the_split_is_stratified_and_survives_a_class_of_one():
         ({"edges": EDGES + 'a,"b\n'}, r"edges\.csv, line 8: a quotation mark is never closed"),
         ({"edges": EDGES + "a"}, r"edges\.csv, line 8: the file ends in the middle of a row"),
         ({"edges": EDGES + "a,Smith, J\n"}, r"edges\.csv, line 8: it has more fields"),
-        ({"edges": "source,target,weight\n,b,1\n,c,2\n"}, "an edge needs a sender|other end"),
+        (
+            {"edges": "source,whom,weight\na,b,1\nb,c,2\n"},
+            "none with values for an edge's other end",
+        ),
+        (
+            {"edges": "source,target\n,b\n,c\na,b\n"},
+            "line 2: an edge needs a sender and a receiver",
+        ),
         ({"edges": " \n"}, r"edges\.csv is empty"),
     ],
 )
