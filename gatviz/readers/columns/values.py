@@ -24,6 +24,8 @@ UNDECIDED = ("inconclusive", "unspecified", "unknown", "not tested", "nt")
 MAX_YES_NO_SPELLINGS = 10
 _DENIAL = re.compile(r"(?:non|not|no|in|un)[-_ ]?(.{3,})")
 _GROUPED = r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?"
+_GROUPED_BY_POINTS = r"[-+]?[1-9]\d{0,2}(?:\.\d{3})+"
+_DECIMAL_COMMA = r"[-+]?[\d.]*\d,\d+"
 _BOUND = r"^\s*(?:[<>＜＞]=?|[≤≥≦≧])"
 _UNCERTAINTY = r"\s*(?:±|\+/-).*$"
 _WHOLE_AS_FLOAT = re.compile(r"^(-?\d+)\.0+$")
@@ -91,10 +93,16 @@ def _without_ornaments(text: pd.Series) -> pd.Series:
 def _without_commas(text: pd.Series) -> pd.Series:
     """Commas group thousands if every one of them could. Otherwise they are decimal marks."""
     has_comma = text.str.contains(",", regex=False)
-    if text[has_comma].str.fullmatch(_GROUPED).all():
+    with_comma = text[has_comma]
+    if with_comma.str.fullmatch(_GROUPED).all():
         return text.str.replace(",", "")
-    with_points = text.str.replace(".", "").str.replace(",", ".")
-    return text.where(~has_comma, with_points)
+    converted = text.str.replace(".", "").str.replace(",", ".")
+    # Beside 10,5 a cell of 1.040 is above a thousand, unless another such as 2.5 says otherwise.
+    with_point = text[~has_comma & text.str.contains(r"\.\d")]
+    has_decimal_commas = with_comma.str.fullmatch(_DECIMAL_COMMA).any()
+    if has_decimal_commas and with_point.str.fullmatch(_GROUPED_BY_POINTS).all():
+        return converted
+    return text.where(~has_comma, converted)
 
 
 def censored(column: pd.Series, values: Array) -> pd.Series:
