@@ -29,7 +29,7 @@ lint: setup $(TSC)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
-	$(TSC) --allowJs --checkJs --strict --noEmit --target es2023 --module es2022 \
+	$(TSC) --allowJs --checkJs --strict --noUnusedLocals --noEmit --target es2023 --module es2022 \
 		gatviz/drawing/*.js gatviz/ui/learn/*.js
 
 bench: chromium

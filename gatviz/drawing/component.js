@@ -1,20 +1,38 @@
 // Hosts the viewer in Streamlit, which calls this again on every change of data or theme.
 import { Viewer } from "./viewer.js";
 
-/** @param {{data: any, parentElement: any, setStateValue: (name: string, value: any) => void}} component */
+/**
+ * @typedef {object} Host what outlasts a call, kept on the parent element
+ * @property {Viewer} [viewer]
+ * @property {number} sent the number of the last report
+ * @property {(name: string, value: object) => void} send
+ *
+ * @typedef {object} Component
+ * @property {import("./viewer.js").Payload & {answers: number}} data and which report it answers
+ * @property {HTMLElement & {gatviz?: Host}} parentElement
+ * @property {Host["send"]} setStateValue
+ */
+
+const PAGE_NAME = /\/(explore|compare|learn|train|open)?$/;
+
+/** @param {Component} component */
 export default function ({ data, parentElement, setStateValue }) {
-  const host = (parentElement.gatviz ??= { sent: data.answers });
+  parentElement.gatviz ??= { sent: data.answers, send: setStateValue };
+  const host = parentElement.gatviz;
   host.send = setStateValue;
-  host.viewer ??= new Viewer(parentElement, (view, query) =>
-    host.send("report", { view, query, number: ++host.sent }),
-  );
+  host.viewer ??= new Viewer(parentElement, (view, query) => {
+    host.sent++;
+    host.send("report", { view, query, number: host.sent });
+  });
   if (!host.viewer.root.isConnected) parentElement.append(host.viewer.root);
   // An answer to an earlier click would undo the later ones.
   if (data.answers < host.sent) return;
   // The app may be served under a path, as by JupyterHub.
-  const prefix = location.pathname.replace(/\/(explore|compare|learn|train|open)?$/, "");
-  const [plotly, overview, detail] = [data.plotly, data.overview, data.detail].map(
-    (path) => path && prefix + path,
-  );
-  host.viewer.update({ ...data, plotly, overview, detail });
+  const prefix = location.pathname.replace(PAGE_NAME, "");
+  host.viewer.update({
+    ...data,
+    plotly: prefix + data.plotly,
+    overview: prefix + data.overview,
+    detail: data.detail ? prefix + data.detail : undefined,
+  });
 }

@@ -1,231 +1,274 @@
 // The toolbar.
+import { SIZES } from "./constants.js";
 import { searchNodes } from "./data.js";
-import { element, range, refill, shorten } from "./dom.js";
+import { element, refill } from "./dom.js";
 import { savePicture } from "./picture.js";
+import { range, shorten } from "./util.js";
+import { isExploringSet, shownHeads } from "./view.js";
+import { button, buttonGroup, checkbox, chooser, dropDown, MAX_BUTTONS, Menu } from "./widgets.js";
 import { focusTitle, tr } from "./words.js";
 
+/** @import { Head } from "./data.js" */
+/** @import { View } from "./view.js" */
 /** @import { Viewer } from "./viewer.js" */
 
 const MAX_SUGGESTIONS = 40;
-const MAX_BUTTONS = 9;
+const TOOLBAR_NAME_LENGTH = 20;
+const BUTTON_ZOOM = 1.6;
+const MIN_ALPHA_STOPS = { min: 0, max: 0.5, step: 0.01 };
+const ALL_LAYERS = "all_layers";
+// Safari ends a kana conversion with an Enter that only this key code tells apart.
+const COMPOSING_KEY_CODE = 229;
 
-/** The words on a control or one of its choices. @param {string} key */
-function labelOf(key) {
-  /** @type {Record<string, string>} */
-  const labels = {
-    mean: tr("Mean"),
-    all_layers: tr("All"),
-    explore: tr("Explore"),
-    grid: tr("Compare"),
-    node: tr("Node"),
-    graph: tr("Whole graph"),
-    received: tr("Listens to"),
-    given: tr("Heard by"),
-    class: tr("target"),
-    prediction: tr("prediction"),
-    error: tr("error"),
-    split: tr("split"),
-    type: tr("type"),
-    table: tr("Table"),
-    uniform: tr("Uniform"),
-    zoom_in: tr("Zoom in"),
-    zoom_out: tr("Zoom out"),
-    zoom_reset: tr("Reset zoom"),
-    heads: tr("Heads"),
-    export: tr("Export"),
-    options: tr("Display"),
-  };
-  return labels[key];
+/** The box that finds a node by its name or id. */
+class NodeSearch {
+  /** @param {Viewer} viewer */
+  constructor(viewer) {
+    this.viewer = viewer;
+    // A page may have several viewers.
+    this.suggestions = element("datalist", { id: `gv-${Math.random().toString(36).slice(2)}` });
+    /** @type {HTMLInputElement} */
+    this.input = element("input.search", { type: "search" });
+    this.input.setAttribute("list", this.suggestions.id);
+    this.input.oninput = (event) => this.typed(/** @type {InputEvent} */ (event));
+    this.input.onkeydown = ({ key, isComposing, keyCode }) => {
+      if (key === "Enter" && !isComposing && keyCode !== COMPOSING_KEY_CODE) this.find();
+    };
+  }
+
+  /** @param {InputEvent} event */
+  typed({ inputType }) {
+    // Picking a suggestion replaces the text without typing it.
+    if (inputType === undefined || inputType === "insertReplacementText") {
+      this.find();
+      return;
+    }
+    const pack = this.viewer.searchable;
+    const hits = searchNodes(pack, this.input.value).slice(0, MAX_SUGGESTIONS);
+    refill(this.suggestions, ...hits.map((node) => element("option", { value: pack.names[node] })));
+  }
+
+  find() {
+    if (!this.input.value.trim()) return;
+    const wasTaken = this.viewer.find(this.input.value);
+    if (wasTaken) this.input.value = "";
+  }
 }
-
-/** @param {string} text @param {() => void} onclick */
-const button = (text, onclick, more = {}) =>
-  element("button", { onclick, "data-key": text, ...more }, text);
-
-/** @param {HTMLElement[]} buttons */
-const buttonGroup = (buttons, label = "", title = "") =>
-  element(
-    "div.group",
-    { role: "group", title },
-    label && element("span.quiet", {}, label),
-    element("div.buttons", {}, ...buttons),
-  );
 
 export class Toolbar {
   /** @param {Viewer} viewer */
   constructor(viewer) {
     this.viewer = viewer;
     this.choices = element("div.choices");
+    this.search = new NodeSearch(viewer);
     this.tools = element("div.choices");
-    this.suggestions = element("datalist", { id: `gv-${Math.random().toString(36).slice(2)}` });
-    this.search = element("input.search", { type: "search", oninput: this.typed.bind(this) });
-    this.search.addEventListener("keydown", (/** @type {KeyboardEvent} */ event) => {
-      // Safari ends a kana conversion with an Enter that only its key code tells apart.
-      if (event.key === "Enter" && !event.isComposing && event.keyCode !== 229) this.find();
-    });
-    this.search.setAttribute("list", this.suggestions.id);
-    this.menus = range(3).map(() =>
-      element("details.display", {}, element("summary"), element("div.menu")),
-    );
-    const left = [this.choices, this.search, this.suggestions, element("span.spacer")];
-    this.root = element("div.toolbar", {}, ...left, this.tools, ...this.menus);
-    const close = (/** @type {any} */ { key, target }) => {
-      for (const menu of this.menus) menu.open &&= key ? key !== "Escape" : menu.contains(target);
-    };
-    for (const event of ["pointerdown", "keydown"]) addEventListener(event, close);
+    this.headsMenu = new Menu();
+    this.exportMenu = new Menu();
+    this.displayMenu = new Menu();
+    const left = [this.choices, this.search.input, this.search.suggestions];
+    const right = [this.tools, this.headsMenu.root, this.exportMenu.root, this.displayMenu.root];
+    this.root = element("div.toolbar", {}, ...left, element("span.spacer"), ...right);
   }
 
-  /** @param {InputEvent} event */
-  typed({ inputType }) {
-    // Picking a suggestion replaces the text without typing it.
-    if (inputType === undefined || inputType === "insertReplacementText") return this.find();
-    const pack = this.viewer.searchable;
-    const hits = searchNodes(pack, this.search.value).slice(0, MAX_SUGGESTIONS);
-    refill(this.suggestions, ...hits.map((node) => element("option", { value: pack.names[node] })));
+  /**
+   * Whether the page asks for this control.
+   * @param {string} control
+   */
+  offers(control) {
+    return this.viewer.context.options.controls?.includes(control) ?? true;
   }
 
-  find() {
-    if (this.search.value.trim() && this.viewer.find(this.search.value)) this.search.value = "";
+  draw() {
+    const { view, options } = this.viewer.context;
+    const isGrid = view.mode === "grid";
+    refill(this.choices, ...this.viewChoices(), ...this.focusChoices());
+
+    const { input } = this.search;
+    input.hidden = !this.offers("search");
+    input.placeholder = tr("Find a node");
+    input.ariaLabel = input.placeholder;
+
+    const tools = [];
+    if (isGrid && !options.bare) tools.push(this.toggle("table", tr("Table")));
+    if (this.offers("zoom")) tools.push(this.zoomButtons());
+    refill(this.tools, ...tools);
+    this.headsMenu.fill(tr("Heads"), isGrid && this.offers("head") ? [this.headTicks()] : []);
+    this.exportMenu.fill(tr("Export"), options.standalone ? [this.pictureButtons()] : []);
+    this.displayMenu.fill(tr("Display"), this.offers("display") ? this.displayOptions() : []);
   }
 
-  /** Buttons, or a list if there are many. @param {string} key @param {any[]} values */
-  choice(key, values, label = "", help = "") {
-    const { view, context } = this.viewer;
-    const isAll = view.mode === "grid" && view.grid === "layers";
-    /** @type {Record<string, any>} */
-    const now = { ...view, head: context.head, layer: isAll ? "all_layers" : view.layer };
-    const textOf = (/** @type {any} */ value) =>
-      key === "layer" && context.overview.layers[value]?.isReadout
-        ? tr("Read-out")
-        : key === "hops"
-          ? tr("{count:hop|hops}", { count: value })
-          : value.length
-            ? labelOf(value)
-            : String(value);
-    const pick = (/** @type {any} */ value) =>
-      this.viewer.change(
-        value === "all_layers"
-          ? { grid: "layers" }
-          : { [key]: value, ...(key === "layer" && { grid: "heads" }) },
-      );
-    const state = (/** @type {any} */ value) => ({
-      "aria-pressed": now[key] === value,
-      "data-key": `${key} ${value}`,
-    });
+  /** Which attention is shown. */
+  viewChoices() {
+    const { view, options, overview } = this.viewer.context;
+    const isGrid = view.mode === "grid";
+    const controls = [];
+    if (options.standalone) {
+      controls.push(this.choose("mode", [["explore", tr("Explore")], ["grid", tr("Compare")]]));
+    }
+    if (this.offers("layer") && overview.layers.length > 1) controls.push(this.layerChoice());
+    if (this.offers("head")) {
+      controls.push(isGrid ? this.toggle("uniform", tr("Uniform")) : this.headChoice());
+    }
+    if (this.offers("scope") && isGrid) {
+      controls.push(this.choose("scope", [["node", tr("Node")], ["graph", tr("Whole graph")]]));
+    }
+    return controls;
+  }
+
+  /** What is shown around the focus. */
+  focusChoices() {
+    const { context } = this.viewer;
+    const controls = [];
+    if (this.offers("hops") && !isExploringSet(context)) {
+      /** @type {[number, string][]} */
+      const hops = [1, 2].map((count) => [count, tr("{count:hop|hops}", { count })]);
+      const help = tr("Show the node's neighbours, or their neighbours too");
+      controls.push(this.choose("hops", hops, { help }));
+    }
+    controls.push(this.focusCaption());
+    if (this.offers("direction")) {
+      /** @type {[string, string][]} */
+      const directions = [["received", tr("Listens to")], ["given", tr("Heard by")]];
+      const help = tr("Whom this node listens to, or who listens to it");
+      controls.push(this.choose("direction", directions, { help }));
+    }
+    return controls;
+  }
+
+  /** In a grid no title names the focus. The direction's buttons, if any, end the sentence. */
+  focusCaption() {
+    const { view, options, overview, detail, focus } = this.viewer.context;
+    const hasOwnScope = Boolean(options.panels?.[0][0].scope);
+    const isGridOfFocus = view.mode === "grid" && view.scope === "node" && !hasOwnScope;
+    if (!isGridOfFocus || overview.layers[view.layer].isReadout) return null;
+    const name = shorten(detail.names[focus], TOOLBAR_NAME_LENGTH, SIZES.nameTail);
+    const caption = this.offers("direction") ? name : focusTitle(view.direction, name);
+    return element("strong.caption", {}, caption);
+  }
+
+  /**
+   * A choice of one part of the view.
+   * @template {keyof View} Part
+   * @param {Part} key
+   * @param {[View[Part], string][]} options
+   * @param {{label?: string, help?: string, current?: View[Part]}} [more]
+   */
+  choose(key, options, more = {}) {
+    const { viewer } = this;
+    /** @param {View[Part]} value */
+    const pick = (value) => viewer.change({ [key]: value });
+    return chooser({ key, options, current: viewer.view[key], pick, ...more });
+  }
+
+  /**
+   * @param {"table" | "uniform"} key
+   * @param {string} text
+   */
+  toggle(key, text) {
+    const isOn = this.viewer.view[key];
+    const flip = () => this.viewer.change({ [key]: !isOn });
+    return buttonGroup([button(text, flip, { ariaPressed: isOn })]);
+  }
+
+  layerChoice() {
+    const { viewer } = this;
+    const { view, overview } = viewer.context;
+    const { layers } = overview;
+    const isGrid = view.mode === "grid";
     // Captured layers and relations have names, which need a list.
-    const titles = key === "layer" ? context.overview.layers.map((layer) => layer.title) : [];
-    const isNamed = titles.some((title) => title.endsWith(")"));
-    if (values.length <= MAX_BUTTONS && !isNamed)
-      return buttonGroup(
-        values.map((value) => button(textOf(value), () => pick(value), state(value))),
-        label,
-        help,
-      );
-    const options = values.map((value) =>
-      element("option", { selected: now[key] === value }, titles[value] ?? textOf(value)),
-    );
-    const select = element("select", { "data-key": key, ariaLabel: label }, ...options);
-    select.onchange = () => pick(values[select.selectedIndex]);
-    return element("label.group", {}, !isNamed && element("span.quiet", {}, label), select);
+    const hasNames = layers.some((layer) => layer.title.endsWith(")"));
+    const isList = hasNames || layers.length + Number(isGrid) > MAX_BUTTONS;
+
+    /** @type {[number | typeof ALL_LAYERS, string][]} */
+    const options = layers.map((layer, index) => {
+      if (isList) return [index, layer.title];
+      return [index, layer.isReadout ? tr("Read-out") : String(index)];
+    });
+    if (isGrid) options.push([ALL_LAYERS, tr("All")]);
+    /** @param {number | typeof ALL_LAYERS} layer */
+    function pick(layer) {
+      viewer.change(layer === ALL_LAYERS ? { grid: "layers" } : { layer, grid: "heads" });
+    }
+    /** @type {number | typeof ALL_LAYERS} */
+    const current = isGrid && view.grid === "layers" ? ALL_LAYERS : view.layer;
+    const choice = { key: "layer", options, current, pick, label: tr("Layer") };
+    if (isList) return dropDown(choice, { showsLabel: !hasNames });
+    return chooser({ ...choice, help: layers[view.layer].name });
   }
 
-  /** @param {string} label @param {boolean} checked @param {Record<string, any>} changes */
-  checkbox(label, checked, changes) {
-    const onchange = () => this.viewer.change(changes);
-    const box = element("input", { type: "checkbox", checked, onchange, "data-key": label });
-    return element("label.group", {}, box, label);
+  headChoice() {
+    const { view, overview, head } = this.viewer.context;
+    const { heads } = overview.layers[view.layer];
+    /** @type {[Head, string][]} */
+    const options = range(heads).map((each) => [each, String(each)]);
+    if (heads > 1) options.push(["mean", tr("Mean")]);
+    return this.choose("head", options, { label: tr("Head"), current: head });
   }
 
   /** Ticks, since a head's button means "look at this one". */
   headTicks() {
-    const { view, context } = this.viewer;
-    const counts = context.overview.layers.map((layer) => layer.heads);
+    const { context } = this.viewer;
+    const { view, overview } = context;
+    const counts = overview.layers.map((layer) => layer.heads);
     const layer = view.grid === "layers" ? counts.indexOf(Math.max(...counts)) : view.layer;
-    const [all, shown] = [range(counts[layer]), this.viewer.shownHeads(layer)];
+    const all = range(counts[layer]);
+    const shown = shownHeads(context, layer);
     const ticks = all.map((head) => {
-      const heads = all.filter((each) => shown.includes(each) !== (each === head));
-      return this.checkbox(tr("Head {head}", { head }), shown.includes(head), { heads });
+      const isShown = shown.includes(head);
+      const heads = all.filter((each) => (each === head ? !isShown : shown.includes(each)));
+      return checkbox(tr("Head {head}", { head }), isShown, () => this.viewer.change({ heads }));
     });
-    return [element("div.ticks", {}, ...ticks)];
+    return element("div.ticks", {}, ...ticks);
+  }
+
+  zoomButtons() {
+    const { viewer } = this;
+    /** @param {string} label */
+    const named = (label) => ({ title: label, ariaLabel: label });
+    return buttonGroup([
+      button("+", () => viewer.zoom(BUTTON_ZOOM), named(tr("Zoom in"))),
+      button("−", () => viewer.zoom(1 / BUTTON_ZOOM), named(tr("Zoom out"))),
+      button("1:1", () => viewer.resetZoom(), named(tr("Reset zoom"))),
+    ]);
+  }
+
+  pictureButtons() {
+    const buttons = ["SVG", "PNG", "PDF"].map((format) =>
+      button(format, () => savePicture(this.viewer, format.toLowerCase())),
+    );
+    return buttonGroup(buttons);
   }
 
   displayOptions() {
-    const { view, context } = this.viewer;
-    const shown = element("output", {}, view.min.toFixed(2));
-    const stops = { type: "range", min: 0, max: 0.5, step: 0.01, value: view.min };
-    const slider = element("input", { ...stops, "data-key": "min" });
-    slider.oninput = () => (shown.value = Number(slider.value).toFixed(2));
-    slider.onchange = () => this.viewer.change({ min: Number(slider.value) });
+    const { viewer } = this;
+    const { view, overview } = viewer.context;
+    /** @type {Record<string, string>} */
+    const words = {
+      class: tr("target"),
+      prediction: tr("prediction"),
+      error: tr("error"),
+      split: tr("split"),
+      type: tr("type"),
+    };
+    /** @type {[string, string][]} */
+    const colourings = Object.keys(overview.looks).map((by) => [by, words[by]]);
+    const magnify = () => viewer.change({ magnify: !view.magnify });
     return [
-      this.choice("colour", Object.keys(context.overview.looks), tr("Colour nodes by")),
-      element("label.group", {}, tr("Hide edges with α below"), slider, shown),
-      this.checkbox(tr("Magnify small differences ×10"), view.magnify, { magnify: !view.magnify }),
+      this.choose("colour", colourings, { label: tr("Colour nodes by") }),
+      this.minAlphaSlider(),
+      checkbox(tr("Magnify small differences ×10"), view.magnify, magnify),
     ];
   }
 
-  draw() {
-    const { viewer } = this;
-    const { view, context } = viewer;
-    const { options, detail, focus } = context;
-    const { layers } = context.overview;
-    const has = (/** @type {string} */ control) => options.controls?.includes(control) ?? true;
-    const toggle = (/** @type {"table" | "uniform"} */ key) =>
-      buttonGroup([
-        button(labelOf(key), () => viewer.change({ [key]: !view[key] }), { ariaPressed: view[key] }),
-      ]);
-    const isGrid = view.mode === "grid";
-    const name = shorten(detail.names[focus], 20, 3);
-    const caption = has("direction") ? name : focusTitle(view.direction, name);
-    const layerChoices = [...range(layers.length), ...(isGrid ? ["all_layers"] : [])];
-    const heads = [
-      ...range(layers[view.layer].heads),
-      ...(layers[view.layer].heads > 1 ? ["mean"] : []),
-    ];
-    refill(
-      this.choices,
-      options.standalone && this.choice("mode", ["explore", "grid"]),
-      has("layer") &&
-        layers.length > 1 &&
-        this.choice("layer", layerChoices, tr("Layer"), layers[view.layer].name),
-      has("head") && (isGrid ? toggle("uniform") : this.choice("head", heads, tr("Head"))),
-      has("scope") && isGrid && this.choice("scope", ["node", "graph"]),
-      has("hops") &&
-        !viewer.stage.isExploringSet &&
-        this.choice("hops", [1, 2], "", tr("Show the node's neighbours, or their neighbours too")),
-      isGrid &&
-        view.scope === "node" &&
-        !layers[view.layer].isReadout &&
-        !options.panels?.[0][0].scope &&
-        element("strong.caption", {}, caption),
-      has("direction") &&
-        this.choice("direction", ["received", "given"], "", tr("Whom this node listens to, or who listens to it")),
-    );
-    const zoom = Object.entries({ zoom_in: 1.6, zoom_out: 1 / 1.6, zoom_reset: 0 }).map(
-      ([key, factor], at) =>
-        button(["+", "−", "1:1"][at], () => viewer.zoom(factor), {
-          title: labelOf(key),
-          ariaLabel: labelOf(key),
-        }),
-    );
-    refill(
-      this.tools,
-      isGrid && !options.bare && toggle("table"),
-      has("zoom") && buttonGroup(zoom),
-    );
-    this.search.hidden = !has("search");
-    this.search.placeholder = this.search.ariaLabel = tr("Find a node");
-    const pictures = ["SVG", "PNG", "PDF"].map((format) =>
-      button(format, () => savePicture(viewer, format.toLowerCase())),
-    );
-    const contents = {
-      heads: has("head") && isGrid && this.headTicks(),
-      export: options.standalone && [buttonGroup(pictures)],
-      options: has("display") && this.displayOptions(),
+  minAlphaSlider() {
+    const { min } = this.viewer.view;
+    const shown = element("output", {}, min.toFixed(2));
+    const settings = { type: "range", ...MIN_ALPHA_STOPS, value: min, "data-key": "min" };
+    const slider = element("input", settings);
+    slider.oninput = () => {
+      shown.value = Number(slider.value).toFixed(2);
     };
-    Object.entries(contents).forEach(([key, items], at) => {
-      this.menus[at].hidden = !items;
-      this.menus[at].firstChild.textContent = labelOf(key);
-      refill(this.menus[at].lastChild, ...(items || []));
-    });
+    slider.onchange = () => this.viewer.change({ min: Number(slider.value) });
+    return element("label.group", {}, tr("Hide edges with α below"), slider, shown);
   }
 }

@@ -1,11 +1,24 @@
 // Packs, as drawing_data.py writes them: some nodes, and each layer's edges between them.
-import { range } from "./dom.js";
+import { SIZES } from "./constants.js";
+import { range } from "./util.js";
+
+/** @import { Constants, Trace } from "./constants.js" */
 
 /**
- * @typedef {{name: string, colour: string, symbol: string, glyph: string, order: number,
- *   scale?: any}} Look with a scale, nodes take their colour from a number
- * @typedef {{near: Int32Array, far: Int32Array, edgesAt: number[][]}} Side
  * @typedef {number | "mean" | "uniform"} Head
+ *
+ * @typedef {object} Look how a group of nodes is drawn
+ * @property {string} name
+ * @property {string} colour
+ * @property {string} symbol
+ * @property {string} glyph the symbol as a letter
+ * @property {number} order in a legend
+ * @property {Trace} [scale] a marker's settings, if nodes take their colour from a number
+ *
+ * @typedef {object} Side a layer's edges as a focus sees them, in one direction
+ * @property {Int32Array} near each edge's end nearer the focus
+ * @property {Int32Array} far
+ * @property {number[][]} edgesAt for each node, the edges whose near end it is
  *
  * @typedef {object} Layer
  * @property {number} heads
@@ -16,135 +29,177 @@ import { range } from "./dom.js";
  * @property {Float32Array} alpha [edge, head]
  * @property {Float32Array | undefined} weights
  * @property {Record<string, Side>} sides by direction: "received" or "given"
- * @property {string} name
+ * @property {string} name this and what follows are only in the overview
  * @property {string} title its number, and any name or relation
- * @property {string} leftOut
- * @property {string[] | null} verdicts
+ * @property {string} leftOut a sentence, or ""
+ * @property {string[] | null} verdicts one for each head
  *
- * @typedef {object} Pack the fields from `name` on, and a layer's last three, are the overview's
+ * @typedef {object} Epochs
+ * @property {number[]} epochs those that have a frame
+ * @property {number} kept
+ * @property {string} metric
+ * @property {boolean} isStored captured from another's training, so that none was chosen to keep
+ * @property {string[]} scores
+ * @property {string} outline of the loss, for a CSS polygon
+ *
+ * @typedef {object} EncodedColours each by colouring
+ * @property {Record<string, string>} groups
+ * @property {Record<string, string>} numbers
+ * @property {Record<string, string[]>} said
+ *
+ * @typedef {object} Pack
  * @property {string[]} ids
  * @property {string[]} names
- * @property {Map<string, number>} indexOf
- * @property {Record<string, Int32Array>} groups by colouring, each node's index into `looks`
+ * @property {Map<string, number>} indexOf by id
+ * @property {Record<string, Uint16Array>} groups by colouring, each node's index into `looks`
  * @property {Record<string, Float32Array>} numbers by colouring, where it has a scale
  * @property {Record<string, string[]>} said and the same in words
  * @property {Layer[]} layers
- * @property {any[]} frames one for each epoch
+ * @property {(EncodedColours & {alpha: string[]})[]} frames one for each epoch
  * @property {Record<number, string[]>} [opens] by hops, the nodes whose edges are all here
- * @property {string} name
+ * @property {string} name this and what follows are only in the overview
  * @property {boolean} hasOwnIds whether the ids say more than the names, in any language
  * @property {boolean} isSet
  * @property {boolean} hasReadout as its last layer
- * @property {number[][] | null} strokes a molecule's bonds: a node, two ends, and whether dashed
+ * @property {number[][] | null} strokes a molecule's bonds, as bonds.py gives them
  * @property {number[][]} positions
- * @property {Record<string, Look[]>} looks
- * @property {Record<string, any>} style
+ * @property {number} edgeWidth in a whole graph
+ * @property {Record<string, Look[]>} looks by colouring
+ * @property {Look} restLook
+ * @property {Record<"lift" | "magnified" | "difference", Trace>} scales
+ * @property {number} nearlyUniform the share of attention that a plain average may have moved
+ * @property {Constants} constants
  * @property {Record<string, string>} words each English template in the reader's language
- * @property {{epochs: number[], kept: number, metric: string, isStored: boolean,
- *   scores: string[], outline: string}} timeline if any
+ * @property {Epochs | null} timeline
  */
 
-/** @param {string} text */
-function decodeBytes(text) {
-  const binary = atob(text);
+/**
+ * @param {string | object} source a pack as JSON has it, or the address of one
+ * @returns {Promise<Pack>}
+ */
+export async function loadPack(source) {
+  if (typeof source !== "string") return decodePack(source);
+  const response = await fetch(source);
+  return decodePack(await response.json());
+}
+
+/**
+ * @param {any} raw as JSON has it, with arrays in base 64
+ * @returns {Pack}
+ */
+function decodePack(raw) {
+  /** @type {{ids: string[], layers: object[]}} */
+  const { ids, layers } = raw;
+  const coordinates = decodeFloats(raw.positions ?? "");
+  return {
+    ...raw,
+    ...decodeColours(raw),
+    indexOf: new Map(ids.map((id, node) => [id, node])),
+    layers: layers.map((layer) => decodeLayer(layer, ids.length)),
+    positions: range(coordinates.length / 2).map((node) => [
+      coordinates[2 * node],
+      coordinates[2 * node + 1],
+    ]),
+  };
+}
+
+/**
+ * @param {any} raw
+ * @param {number} nodeCount
+ * @returns {Layer}
+ */
+function decodeLayer(raw, nodeCount) {
+  const senders = decodeIntegers(raw.senders);
+  const receivers = decodeIntegers(raw.receivers);
+  return {
+    ...raw,
+    senders,
+    receivers,
+    alpha: decodeFloats(raw.alpha),
+    degree: decodeIntegers(raw.degree),
+    weights: raw.weights === undefined ? undefined : decodeFloats(raw.weights),
+    sides: {
+      received: sideOf(receivers, senders, nodeCount),
+      given: sideOf(senders, receivers, nodeCount),
+    },
+  };
+}
+
+/**
+ * @param {Int32Array} near
+ * @param {Int32Array} far
+ * @param {number} nodeCount
+ * @returns {Side}
+ */
+function sideOf(near, far, nodeCount) {
+  /** @type {number[][]} */
+  const edgesAt = range(nodeCount).map(() => []);
+  near.forEach((node, edge) => edgesAt[node].push(edge));
+  return { near, far, edgesAt };
+}
+
+/** @param {EncodedColours} raw */
+function decodeColours(raw) {
+  /** @type {Pack["groups"]} */
+  const groups = {};
+  /** @type {Pack["numbers"]} */
+  const numbers = {};
+  for (const by in raw.groups) groups[by] = new Uint16Array(decodeBytes(raw.groups[by]));
+  for (const by in raw.numbers) numbers[by] = decodeFloats(raw.numbers[by]);
+  return { groups, numbers, said: raw.said };
+}
+
+/** @param {string} base64 */
+function decodeBytes(base64) {
+  const binary = atob(base64);
   const bytes = new Uint8Array(binary.length);
   for (let at = 0; at < binary.length; at++) bytes[at] = binary.charCodeAt(at);
   return bytes.buffer;
 }
 
-/** @param {string} text */
-const integers = (text) => new Int32Array(decodeBytes(text));
-/** @param {string} text */
-const floats = (text) => new Float32Array(decodeBytes(text));
-
-/** @param {Int32Array} near @param {Int32Array} far @param {number} size @returns {Side} */
-function side(near, far, size) {
-  /** @type {number[][]} */
-  const edgesAt = range(size).map(() => []);
-  near.forEach((node, edge) => edgesAt[node].push(edge));
-  return { near, far, edgesAt };
+/** @param {string} base64 */
+function decodeIntegers(base64) {
+  return new Int32Array(decodeBytes(base64));
 }
 
-/** @param {any} raw @param {number} size @returns {Layer} */
-function decodeLayer(raw, size) {
-  const [senders, receivers] = [integers(raw.senders), integers(raw.receivers)];
-  return {
-    ...raw,
-    senders,
-    receivers,
-    alpha: floats(raw.alpha),
-    degree: integers(raw.degree),
-    weights: raw.weights === undefined ? undefined : floats(raw.weights),
-    sides: { received: side(receivers, senders, size), given: side(senders, receivers, size) },
-  };
+/** @param {string} base64 */
+function decodeFloats(base64) {
+  return new Float32Array(decodeBytes(base64));
 }
 
-/** @param {any} raw */
-function decodeNodes({ groups, numbers, said }) {
-  const each = (/** @type {any} */ texts, /** @type {any} */ Kind) =>
-    Object.fromEntries(
-      Object.entries(texts).map(([by, text]) => [by, new Kind(decodeBytes(text))]),
-    );
-  return { groups: each(groups, Uint16Array), numbers: each(numbers, Float32Array), said };
-}
-
-/** @param {any} source a pack, or the address of one @returns {Promise<Pack>} */
-export async function loadPack(source) {
-  const raw = typeof source === "string" ? await (await fetch(source)).json() : source;
-  const flat = floats(raw.positions ?? "");
-  return {
-    ...raw,
-    indexOf: new Map(raw.ids.map((/** @type {string} */ id, /** @type {number} */ at) => [id, at])),
-    ...decodeNodes(raw),
-    layers: raw.layers.map((/** @type {any} */ layer) => decodeLayer(layer, raw.ids.length)),
-    positions: range(flat.length / 2).map((at) => [flat[2 * at], flat[2 * at + 1]]),
-  };
-}
-
-/** @type {Promise<any> | undefined} */
-let plotlyLoaded;
-
-/** The app's copy takes its own global name, as Streamlit has another. @param {string} [src] */
-export function loadPlotly(src) {
-  const page = /** @type {any} */ (window);
-  return (plotlyLoaded ??= new Promise((resolve, onerror) => {
-    if (!src) return resolve(page.Plotly);
-    const onload = () => resolve(page.gatvizPlotly);
-    document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
-  }));
-}
-
-/** @param {Pack} pack @param {number} frame a place on the timeline; −1 is the kept epoch @returns {Pack} */
+/**
+ * The pack with one epoch's α and predictions.
+ * @param {Pack} pack
+ * @param {number} frame a place on the timeline; −1 is the kept epoch
+ * @returns {Pack}
+ */
 export function atEpoch(pack, frame) {
   if (frame < 0) return pack;
-  const { alpha } = pack.frames[frame];
-  const layers = pack.layers.map((layer, at) => {
-    const stored = new Uint16Array(decodeBytes(alpha[at]));
-    return { ...layer, alpha: new Float32Array(stored).map((value) => value / 65535) };
+  const stored = pack.frames[frame];
+  const one = SIZES.storedAlphaOne;
+  const layers = pack.layers.map((layer, index) => {
+    const shares = new Uint16Array(decodeBytes(stored.alpha[index]));
+    return { ...layer, alpha: new Float32Array(shares).map((share) => share / one) };
   });
-  return { ...pack, layers, ...decodeNodes(pack.frames[frame]) };
+  return { ...pack, layers, ...decodeColours(stored) };
 }
 
-/** @param {Layer} layer @param {Head} head @returns {(edge: number) => number} */
-export function alphaReader({ alpha, heads, degree, receivers }, head) {
-  if (head === "uniform") return (edge) => Math.fround(1 / degree[receivers[edge]]);
-  if (head !== "mean") return (edge) => alpha[edge * heads + head];
-  return (edge) =>
-    alpha.subarray(edge * heads, (edge + 1) * heads).reduce((sum, value) => sum + value) / heads;
-}
-
-/** Nodes whose id or name contains the text, the likeliest first. @param {Pack} pack @param {string} text */
-export function searchNodes(pack, text) {
-  const wanted = text.trim().toLowerCase();
-  const has = (/** @type {string} */ word) => word.toLowerCase().includes(wanted);
-  const rank = (/** @type {number} */ node) =>
-    pack.names[node].toLowerCase() === wanted
-      ? -2
-      : pack.ids[node] === text.trim()
-        ? -1
-        : pack.names[node].length;
-  const hits = range(pack.ids.length).filter(
-    (node) => has(pack.names[node]) || has(pack.ids[node]),
-  );
-  return hits.sort((a, b) => rank(a) - rank(b) || a - b);
+/**
+ * Nodes whose id or name contains the text: first that name, then that id, then the shortest names.
+ * @param {Pack} pack
+ * @param {string} text
+ */
+export function searchNodes({ ids, names }, text) {
+  const typed = text.trim();
+  const wanted = typed.toLowerCase();
+  /** @param {string} word */
+  const matches = (word) => word.toLowerCase().includes(wanted);
+  const hits = range(ids.length).filter((node) => matches(names[node]) || matches(ids[node]));
+  /** @param {number} node */
+  function rank(node) {
+    if (names[node].toLowerCase() === wanted) return -2;
+    if (ids[node] === typed) return -1;
+    return names[node].length;
+  }
+  return hits.sort((a, b) => rank(a) - rank(b));
 }

@@ -1,4 +1,8 @@
-"""Attention as the JSON that the viewer script reads. data.js describes the fields."""
+"""Attention as the JSON that the viewer reads. data.js describes the fields.
+
+A pack is some nodes and each layer's edges between them. Every viewer gets an overview pack. Where
+that is only part of the graph, focus views come from a second one: a focus pack or a complete pack.
+"""
 
 import base64
 from collections.abc import Sequence
@@ -9,13 +13,18 @@ import numpy as np
 
 from gatviz.analysis.verdicts import NEARLY_UNIFORM, head_verdicts
 from gatviz.core.arrays import Array
-from gatviz.core.attention import Attention, Timeline
+from gatviz.core.attention import Attention, LayerAttention, Timeline
 from gatviz.core.caching import cached_per_object
+from gatviz.core.graph import Graph
 from gatviz.core.task import task_of
-from gatviz.drawing import geometry, theme, traces
+from gatviz.drawing import geometry, theme
+from gatviz.drawing.bonds import bond_strokes
 from gatviz.drawing.network import lift_scale
 from gatviz.drawing.overview import overview_of
 from gatviz.drawing.script import templates_in_script
+from gatviz.drawing.sizes import SIZES
+from gatviz.drawing.templates import PAGE, TEMPLATES
+from gatviz.drawing.traces import scale_trace
 from gatviz.messages import tr
 
 Pack = dict[str, Any]
@@ -23,93 +32,63 @@ Pack = dict[str, Any]
 # The epoch slider's frames hold at most this many coefficients in all, two bytes each.
 MAX_FRAME_VALUES = 16_000_000
 MAX_CURVE_POINTS = 300
+LAST_IN_ORDER = 10**9
 
-
-def _look(look: theme.Look, order: int) -> Pack:
-    scale = {"scale": theme.value_scale(look)} if look.span else {}
-    return (
-        asdict(look)
-        | scale
-        | {"order": order, "glyph": theme.GLYPHS[theme.SYMBOLS.index(look.symbol)]}
-    )
-
-
-def _style() -> Pack:
-    return {
-        "sizes": geometry.SIZES,
-        "templates": traces.TEMPLATES,
-        "page": traces.PAGE,
-        "halo": traces.HALO,
-        "valueColours": theme.VALUE_COLOURS,
-        "liftColours": theme.LIFT_COLOURS,
-        "differenceColours": theme.DIFFERENCE_COLOURS,
-        "fullLift": theme.FULL_LIFT,
-        "nearlyUniform": NEARLY_UNIFORM,
-        "rest": _look(theme.rest(), 10**9),
-        "scales": {
-            "lift": lift_scale(1),
-            "magnified": lift_scale(10),
-            "difference": traces.scale_trace(theme.DIFFERENCE_COLOURS, "", []),
-        },
-    }
+# What constants.js receives.
+CONSTANTS = {
+    "sizes": SIZES,
+    "templates": TEMPLATES,
+    "page": PAGE,
+    "colours": {
+        "ink": theme.INK,
+        "lift": theme.LIFT_COLOURS,
+        "difference": theme.DIFFERENCE_COLOURS,
+    },
+}
 
 
 @cached_per_object()
 def is_whole(attention: Attention) -> bool:
     """Whether the overview holds everything, so that the browser can focus on any node alone."""
-    return not any(
-        overview_of(attention.graph).left_out(layer, attention.graph) for layer in attention.layers
-    )
+    overview = overview_of(attention.graph)
+    return not any(overview.left_out(layer, attention.graph) for layer in attention.layers)
 
 
 def overview_pack(
     attention: Attention, with_epochs: bool = False, centre: int | None = None
 ) -> Pack:
-    graph, overview = attention.graph, overview_of(attention.graph, centre)
+    """The whole-graph drawing, with all that the viewer needs to be told only once."""
+    graph = attention.graph
+    overview = overview_of(graph, centre)
     edges = [overview.edges(layer) for layer in attention.softmaxes]
     pack = _pack(attention, overview.nodes, edges, with_epochs)
-    for entry, layer in zip(pack["layers"], attention.softmaxes, strict=True):
-        entry |= {
+    for index, layer in enumerate(attention.softmaxes):
+        pack["layers"][index] |= {
             "name": layer.name,
-            "title": attention.layer_title(attention.softmaxes.index(layer)),
+            "title": attention.layer_title(index),
             "leftOut": overview.left_out(layer, graph),
+            "verdicts": None if graph.predicts_graphs else head_verdicts(graph, layer),
         }
-        entry["verdicts"] = None if graph.predicts_graphs else head_verdicts(graph, layer)
-    looks = {by: theme.colouring(attention, by).looks for by in theme.colourings(attention)}
-    epochs = frame_epochs(attention) if with_epochs else []
+    graph_names = graph.shown.graphs if graph.num_graphs == 1 else ()
     return pack | {
-        "name": " · ".join([graph.shown.title, *graph.shown.graphs[: graph.num_graphs == 1]]),
+        "name": " · ".join([graph.shown.title, *graph_names]),
         "hasOwnIds": graph.ids != graph.names,
         "isSet": graph.predicts_graphs,
         "hasReadout": attention.readout is not None,
-        "strokes": None if graph.bonds is None else geometry.bond_strokes(graph).tolist(),
+        "strokes": None if graph.bonds is None else bond_strokes(graph).tolist(),
         "positions": _encode(overview.positions, "f4"),
-        "looks": {by: [_look(look, at) for at, look in enumerate(looks[by])] for by in looks},
-        "style": _style() | {"overviewWidth": geometry.overview_width(len(overview.nodes))},
+        "edgeWidth": geometry.overview_width(len(overview.nodes)),
+        "looks": {by: _looks(attention, by) for by in theme.colourings(attention)},
+        "restLook": _look(theme.rest(), LAST_IN_ORDER),
+        "scales": {
+            "lift": lift_scale(),
+            "magnified": lift_scale(SIZES["magnification"]),
+            "difference": scale_trace(theme.DIFFERENCE_COLOURS, "", []),
+        },
+        "nearlyUniform": NEARLY_UNIFORM,
+        "constants": CONSTANTS,
         "words": {template: tr(template) for template in sorted(templates_in_script())},
-        "timeline": _timeline(attention.timeline, epochs, attention)
-        if attention.timeline and epochs
-        else None,
-    }
-
-
-def _timeline(timeline: Timeline, epochs: list[int], attention: Attention) -> Pack:
-    task = timeline.scored_by
-    metric = task.score_name if task else attention.measured.metric
-    write = task.say_score if task else "{:.3g}".format
-    curve = np.nan_to_num(timeline.curve[:: 1 + len(timeline.curve) // MAX_CURVE_POINTS])
-    # The slider's stops are evenly spaced, so the curve is stretched between them.
-    across = np.interp(curve[:, 0], epochs, np.linspace(0, 100, len(epochs)))
-    down = 100 - 100 * curve[:, 1] / (curve[:, 1].max(initial=0) or 1)
-    points = [(0, 100), *zip(across, down, strict=True), (100, 100)]
-    scores = {int(epoch): write(score) for epoch, _, score in timeline.curve if score == score}
-    return {
-        "epochs": epochs,
-        "kept": timeline.kept,
-        "metric": tr(metric),
-        "isStored": timeline.is_stored,
-        "scores": [scores.get(epoch, "") for epoch in epochs],
-        "outline": ",".join(f"{x:.1f}% {y:.1f}%" for x, y in points),
+        "timeline": _timeline(attention) if with_epochs else None,
     }
 
 
@@ -117,26 +96,40 @@ def focus_pack(
     attention: Attention, node: int, hops: int, directions: Sequence[str], with_epochs: bool
 ) -> Pack:
     """All of one node's edges and, for two hops, those of the neighbours that get a place."""
-    graph, layers = attention.graph, attention.layers
+    graph = attention.graph
     is_expanded = np.zeros(graph.num_nodes, bool)
     is_expanded[node] = True
-    for direction in directions if hops == 2 else ():
-        for shown in (attention, *_frames(attention).values()) if with_epochs else [attention]:
-            for together in (shown.layers, *([layer] for layer in shown.layers)):
-                is_expanded[geometry.arrange(together, node, 1, direction).nodes] = True
-    edges = [
-        np.flatnonzero(np.any([is_expanded[geometry.ends(layer, way)[0]] for way in directions], 0))
-        for layer in layers
-    ]
-    touched = [
-        ends[chosen]
-        for layer, chosen in zip(layers, edges, strict=True)
-        for ends in (layer.senders, layer.receivers)
-    ]
-    opens = {1: [graph.ids[at] for at in np.flatnonzero(is_expanded)], 2: [graph.ids[node]]}
-    nodes = np.unique(np.concatenate([[node], *touched]))
-    edges += [nodes] * (attention.readout is not None)
+    if hops == 2:
+        is_expanded[_possible_ring(attention, node, directions, with_epochs)] = True
+
+    edges = []
+    touched = [np.array([node])]
+    for layer in attention.layers:
+        is_wanted = np.zeros(len(layer.senders), bool)
+        for direction in directions:
+            near, _ = geometry.ends(layer, direction)
+            is_wanted |= is_expanded[near]
+        edges.append(np.flatnonzero(is_wanted))
+        touched += [layer.senders[is_wanted], layer.receivers[is_wanted]]
+    nodes = np.unique(np.concatenate(touched))
+    if attention.readout is not None:  # which has one edge for each node
+        edges.append(nodes)
+    opens = {1: [graph.ids[each] for each in np.flatnonzero(is_expanded)], 2: [graph.ids[node]]}
     return _pack(attention, nodes, edges, with_epochs) | {"opens": opens}
+
+
+def _possible_ring(
+    attention: Attention, node: int, directions: Sequence[str], with_epochs: bool
+) -> list[int]:
+    """The nodes that any epoch places around this one, for any one layer or for all together."""
+    epochs = [attention, *_frames(attention)] if with_epochs else [attention]
+    nodes = []
+    for epoch in epochs:
+        each_alone = [[layer] for layer in epoch.layers]
+        for layers in (epoch.layers, *each_alone):
+            for direction in directions:
+                nodes += geometry.arrange(layers, node, 1, direction).nodes
+    return nodes
 
 
 def complete_pack(attention: Attention) -> Pack:
@@ -145,54 +138,68 @@ def complete_pack(attention: Attention) -> Pack:
 
 
 def _pack(attention: Attention, nodes: Array, edges: list[Array], with_epochs: bool) -> Pack:
-    graph, layers = attention.graph, []
-    for layer, chosen in zip(attention.softmaxes, edges, strict=True):
-        senders, receivers, degree = (
-            layer.senders[chosen],
-            layer.receivers[chosen],
-            layer.degree[nodes],
-        )
-        if layer.is_readout:  # sent as a loop on each node, whose degree is its graph's size
-            receivers, degree = senders, layer.degree[receivers]
-        entry = {
-            "heads": layer.heads,
-            "senders": _encode(np.searchsorted(nodes, senders), "i4"),
-            "receivers": _encode(np.searchsorted(nodes, receivers), "i4"),
-            "degree": _encode(degree, "i4"),
-            "isReadout": layer.is_readout,
-            "alpha": _encode(layer.alpha[chosen], "f4"),
-        }
-        if graph.edge_weights is not None:
-            weights = graph.edge_values(graph.edge_weights, senders, receivers, np.nan)
-            entry["weights"] = _encode(weights, "f4")
-        layers.append(entry)
-
-    def node_data(shown: Attention) -> Pack:
-        colourings = {by: theme.colouring(shown, by).of(nodes) for by in theme.colourings(shown)}
-        numbers = {by: each for by, each in colourings.items() if each.looks[0].span}
-        said = {}
-        if numbers:
-            said["class"] = [task_of(graph).say_truth(node) for node in nodes]
-        if "prediction" in numbers:
-            said["prediction"] = [shown.say_prediction(node) for node in nodes]
-        return {
-            "groups": {by: _encode(each.groups, "u2") for by, each in colourings.items()},
-            "numbers": {by: _encode(each.values, "f4") for by, each in numbers.items()},
-            "said": said,
-        }
-
-    def frame(shown: Attention) -> Pack:
-        parts = (layer.alpha[chosen] for layer, chosen in zip(shown.softmaxes, edges, strict=True))
-        alpha = [_encode(np.rint(part * 65535), "u2") for part in parts]
-        return {"alpha": alpha, **node_data(shown)}
-
+    """`nodes` ascend, and `edges` has the chosen ones of each layer."""
+    graph = attention.graph
+    frames = _frames(attention) if with_epochs else []
     return {
         "ids": [graph.ids[node] for node in nodes],
         "names": [graph.shown.nodes[node] for node in nodes],
-        **node_data(attention),
-        "layers": layers,
-        "frames": list(map(frame, _frames(attention).values())) if with_epochs else [],
+        **_node_colours(attention, nodes),
+        "layers": [
+            _layer(graph, layer, nodes, chosen)
+            for layer, chosen in zip(attention.softmaxes, edges, strict=True)
+        ],
+        "frames": [_frame(epoch, nodes, edges) for epoch in frames],
     }
+
+
+def _layer(graph: Graph, layer: LayerAttention, nodes: Array, edges: Array) -> Pack:
+    senders = layer.senders[edges]
+    if layer.is_readout:  # sent as a loop on each node, whose degree is its graph's size
+        receivers = senders
+        degree = layer.degree[layer.receivers[edges]]
+    else:
+        receivers = layer.receivers[edges]
+        degree = layer.degree[nodes]
+    entry = {
+        "heads": layer.heads,
+        "isReadout": layer.is_readout,
+        "senders": _encode(np.searchsorted(nodes, senders), "i4"),
+        "receivers": _encode(np.searchsorted(nodes, receivers), "i4"),
+        "degree": _encode(degree, "i4"),
+        "alpha": _encode(layer.alpha[edges], "f4"),
+    }
+    if graph.edge_weights is not None:
+        weights = graph.edge_values(graph.edge_weights, senders, receivers, np.nan)
+        entry["weights"] = _encode(weights, "f4")
+    return entry
+
+
+def _node_colours(attention: Attention, nodes: Array) -> Pack:
+    groups = {}
+    numbers = {}
+    for by in theme.colourings(attention):
+        colouring = theme.colouring(attention, by).of(nodes)
+        groups[by] = _encode(colouring.groups, "u2")
+        if colouring.looks[0].span:
+            numbers[by] = _encode(colouring.values, "f4")
+    said = {}
+    if numbers:
+        said["class"] = [task_of(attention.graph).say_truth(node) for node in nodes]
+    if "prediction" in numbers:
+        said["prediction"] = [attention.say_prediction(node) for node in nodes]
+    return {"groups": groups, "numbers": numbers, "said": said}
+
+
+def _looks(attention: Attention, by: str) -> list[Pack]:
+    return [_look(look, order) for order, look in enumerate(theme.colouring(attention, by).looks)]
+
+
+def _look(look: theme.Look, order: int) -> Pack:
+    entry = asdict(look) | {"order": order, "glyph": theme.GLYPHS[look.symbol]}
+    if look.span:
+        entry["scale"] = theme.value_scale(look)
+    return entry
 
 
 def frame_epochs(attention: Attention) -> list[int]:
@@ -201,15 +208,59 @@ def frame_epochs(attention: Attention) -> list[int]:
     room = MAX_FRAME_VALUES // sum(layer.alpha.size or 1 for layer in attention.softmaxes)
     if timeline is None or room < 2:
         return []
-    spread = np.linspace(0, len(timeline.epochs) - 1, min(room - 1, len(timeline.epochs))).round()
+    count = min(room - 1, len(timeline.epochs))
+    spread = np.linspace(0, len(timeline.epochs) - 1, count).round()
     return sorted({timeline.kept, *(timeline.epochs[int(at)] for at in spread)})
 
 
 @cached_per_object()
-def _frames(attention: Attention) -> dict[int, Attention]:
+def _frames(attention: Attention) -> list[Attention]:
     timeline = attention.timeline
-    return {epoch: timeline.at(epoch) for epoch in frame_epochs(attention)} if timeline else {}
+    return [timeline.at(epoch) for epoch in frame_epochs(attention)] if timeline else []
+
+
+def _frame(epoch: Attention, nodes: Array, edges: list[Array]) -> Pack:
+    alpha = [
+        _encode(np.rint(layer.alpha[chosen] * SIZES["storedAlphaOne"]), "u2")
+        for layer, chosen in zip(epoch.softmaxes, edges, strict=True)
+    ]
+    return {"alpha": alpha, **_node_colours(epoch, nodes)}
+
+
+def _timeline(attention: Attention) -> Pack | None:
+    timeline = attention.timeline
+    epochs = frame_epochs(attention)
+    if timeline is None or not epochs:
+        return None
+    task = timeline.scored_by
+    metric = task.score_name if task else attention.measured.metric
+    scores = {}
+    for epoch, _, score in timeline.curve:
+        if not np.isnan(score):
+            scores[int(epoch)] = task.say_score(score) if task else f"{score:.3g}"
+    return {
+        "epochs": epochs,
+        "kept": timeline.kept,
+        "metric": tr(metric),
+        "isStored": timeline.is_stored,
+        "scores": [scores.get(epoch, "") for epoch in epochs],
+        "outline": _loss_outline(timeline, epochs),
+    }
+
+
+def _loss_outline(timeline: Timeline, stops: list[int]) -> str:
+    """The area under the loss, as the corners of a CSS polygon, in per cent from the top left."""
+    stride = 1 + len(timeline.curve) // MAX_CURVE_POINTS
+    curve = np.nan_to_num(timeline.curve[::stride])
+    epochs = curve[:, 0]
+    losses = curve[:, 1]
+    # The slider's stops are evenly spaced, so the curve is stretched between them.
+    across = np.interp(epochs, stops, np.linspace(0, 100, len(stops)))
+    down = 100 - 100 * losses / (losses.max(initial=0) or 1)
+    corners = [(0, 100), *zip(across, down, strict=True), (100, 100)]
+    return ",".join(f"{x:.1f}% {y:.1f}%" for x, y in corners)
 
 
 def _encode(array: Array, dtype: str) -> str:
+    """Little-endian bytes, in base 64."""
     return base64.b64encode(np.ascontiguousarray(array, f"<{dtype}").tobytes()).decode()

@@ -1,112 +1,210 @@
-// The focus arrangement, the shape of an edge and its colour.
-// geometry.py and theme.py do the same in Python; a browser test compares them.
-import { range } from "./dom.js";
+// Where a focus's neighbours stand, and the shape of an edge. geometry.py is its twin.
+import { SIZES } from "./constants.js";
+import { ascending, range, sum } from "./util.js";
 
 /** @import { Layer } from "./data.js" */
 
 /**
- * New neighbours, each with the node that it hangs from: every head's strongest, then every head's
- * second, so that no head loses its best.
- * @param {Layer[]} layers @param {number[]} around @param {number[]} placed
- * @param {number} limit @param {string} direction
+ * @typedef {object} Arrangement the focus, its ring of neighbours in node order, their neighbours
+ * @property {number[]} nodes
+ * @property {number[][]} positions
+ * @property {number} ring the number of the focus's neighbours
+ * @property {number} hops
+ * @property {string} direction
+ * @property {number[]} othersAt where the neighbours that do not fit are drawn as one
+ * @property {boolean} isCapped some of the second hop did not fit
+ *
+ * @typedef {{x: number[], y: number[]}} Outlines Plotly lifts its pen at the NaN after a shape
  */
-function strongest(layers, around, placed, limit, direction) {
-  const taken = new Set(placed);
-  const ranked = layers.flatMap(({ sides, alpha, heads }) => {
-    const { near, far, edgesAt } = sides[direction];
-    const edges = around.flatMap((node) => edgesAt[node]).filter((edge) => !taken.has(far[edge]));
-    const ranks = edges.map(() => Infinity);
-    for (const head of range(heads))
-      range(edges.length)
-        .sort(
-          (a, b) =>
-            alpha[edges[b] * heads + head] - alpha[edges[a] * heads + head] || edges[a] - edges[b],
-        )
-        .forEach((at, rank) => (ranks[at] = Math.min(ranks[at], rank)));
-    return edges.map((edge, at) => [ranks[at], far[edge], near[edge]]);
-  });
-  /** @type {Map<number, number>} */
-  const parents = new Map();
-  for (const [, node, parent] of ranked.sort((a, b) => a[0] - b[0] || a[1] - b[1] || a[2] - b[2])) {
-    if (parents.has(node)) continue;
-    if (parents.size === limit) return { parents, isCapped: true };
-    parents.set(node, parent);
-  }
-  return { parents, isCapped: false };
+
+/**
+ * The edges that lead from the focus, or at two hops from its ring, to a placed node.
+ * @param {Arrangement} around
+ * @param {Layer} layer
+ */
+export function edgesAround({ nodes, ring, hops, direction }, layer) {
+  const { far, edgesAt } = layer.sides[direction];
+  const placed = new Set(nodes);
+  const expanded = hops === 1 ? 1 : 1 + ring;
+  const edges = nodes.slice(0, expanded).flatMap((node) => edgesAt[node]);
+  return ascending(edges.filter((edge) => placed.has(far[edge])));
 }
 
 /**
- * The focus first, then its ring, then the ring's neighbours.
- * @param {Layer[]} layers @param {number} focus @param {number} hops @param {string} direction @param {any} sizes
+ * One arrangement for all of these layers' heads.
+ * @param {Layer[]} layers
+ * @param {number} focus
+ * @param {number} hops
+ * @param {string} direction
+ * @returns {Arrangement}
  */
-export function arrange(layers, focus, hops, direction, sizes) {
-  const ascending = (/** @type {Iterable<number>} */ nodes) => [...nodes].sort((a, b) => a - b);
-  const limit = Math.max(
-    sizes.ring,
-    layers.reduce((sum, layer) => sum + layer.heads, 0),
-  );
-  const first = strongest(layers, [focus], [focus], limit, direction);
-  const ring = ascending(first.parents.keys());
-  const { parents: outer, isCapped } = strongest(
-    layers,
-    hops === 2 ? ring : [],
-    [focus, ...ring],
-    sizes.outer,
-    direction,
-  );
-  const families = ring.map((parent) =>
-    ascending(outer.keys()).filter((node) => outer.get(node) === parent),
-  );
-  // The first sector, at the top, is kept for the self-loop.
-  const sectors = [[], ...families, ...(first.isCapped ? [[]] : [])];
-  const shares = sectors.map((family) => family.length + 1 + outer.size / sectors.length);
-  const total = shares.reduce((sum, size) => sum + size);
-  const spans = shares.map((size) => (2 * Math.PI * size) / total);
-  let turned = -spans[0] / 2;
-  const angles = spans.map((span) => (turned += span) - span / 2);
-  const slots = angles.map((angle) => onCircle(angle, outer.size ? sizes.innerRadius : 1));
-  const outerPlaces = sectors.flatMap((family, at) =>
-    range(family.length).map((order) => {
-      const stagger = 0.09 * (order % (1 + Math.floor(outer.size / 120)));
-      return onCircle(angles[at] + spans[at] * ((order + 0.5) / family.length - 0.5), 1 - stagger);
-    }),
-  );
+export function arrange(layers, focus, hops, direction) {
+  const limit = Math.max(SIZES.ring, sum(layers.map((layer) => layer.heads)));
+  const [inner, hasOthers] = strongest(layers, [focus], [focus], limit, direction);
+  const ring = ascending(inner.keys());
+  const expanded = hops === 2 ? ring : [];
+  const [outer, isCapped] = strongest(layers, expanded, [focus, ...ring], SIZES.outer, direction);
+  const outerNodes = ascending(outer.keys());
+  const families = ring.map((parent) => outerNodes.filter((node) => outer.get(node) === parent));
+
+  // A sector holds one neighbour and its family. The first, at the top, is for the self-loop.
+  const familySizes = [0, ...families.map((family) => family.length)];
+  if (hasOthers) familySizes.push(0);
+  const [angles, spans] = sectors(familySizes);
+  const slots = angles.map((angle) => onCircle(angle, outer.size ? SIZES.innerRadius : 1));
+  const circles = 1 + Math.floor(outer.size / SIZES.nodesPerCircle);
+  const fans = familySizes.flatMap((size, at) => fan(size, angles[at], spans[at], circles));
   return {
     nodes: [focus, ...ring, ...families.flat()],
-    positions: [[0, 0], ...slots.slice(1, 1 + ring.length), ...outerPlaces],
+    positions: [[0, 0], ...slots.slice(1, 1 + ring.length), ...fans],
     ring: ring.length,
+    hops,
+    direction,
     othersAt: slots[slots.length - 1],
     isCapped,
   };
 }
 
-/** Clockwise from the top. @param {number} angle @param {number} radius */
-const onCircle = (angle, radius) => [radius * Math.sin(angle), radius * Math.cos(angle)];
-
 /**
- * A triangle, wide at the sender. A paired one keeps to one side of the line, beside its reverse.
- * @param {number[]} start @param {number[]} end
- * @param {number} width @param {number} gap @param {boolean} paired
- * @returns {number[]} x and y of its three corners
+ * New neighbours, each with the node that it hangs from, and whether any were left.
+ * Every head's strongest come first, then every head's second, so that no head loses its best.
+ * @param {Layer[]} layers
+ * @param {number[]} around
+ * @param {number[]} placed
+ * @param {number} limit
+ * @param {string} direction
+ * @returns {[Map<number, number>, boolean]}
  */
-export function wedge([x0, y0], [x1, y1], width, gap, paired) {
-  const length = Math.max(Math.hypot(x1 - x0, y1 - y0), 1e-9);
-  const [dx, dy] = [(x1 - x0) / length, (y1 - y0) / length];
-  const inset = Math.min(gap, length / 3);
-  const shift = paired ? 0 : width / 2;
-  const [x, y] = [x0 + dx * inset - dy * shift, y0 + dy * inset + dx * shift];
-  return [x, y, x + dy * width, y - dx * width, x1 - dx * inset, y1 - dy * inset];
+function strongest(layers, around, placed, limit, direction) {
+  const taken = new Set(placed);
+  const candidates = layers.flatMap((layer) => {
+    const { near, far, edgesAt } = layer.sides[direction];
+    const edges = around.flatMap((node) => edgesAt[node]).filter((edge) => !taken.has(far[edge]));
+    const ranks = bestRanks(layer, edges);
+    return edges.map((edge, at) => ({ rank: ranks[at], node: far[edge], parent: near[edge] }));
+  });
+  candidates.sort((a, b) => a.rank - b.rank || a.node - b.node || a.parent - b.parent);
+
+  const parents = new Map();
+  for (const { node, parent } of candidates) {
+    if (parents.has(node)) continue;
+    if (parents.size === limit) return [parents, true];
+    parents.set(node, parent);
+  }
+  return [parents, false];
 }
 
-/** @param {number} tone @param {string[]} colours low, middle and high */
-export function toneColour(tone, colours) {
-  const channels = [1, 3, 5].map((at) => {
-    const [from, to] = [colours[1], colours[tone > 0 ? 2 : 0]].map((hex) =>
-      parseInt(hex.slice(at, at + 2), 16),
-    );
-    return Math.round(from + (to - from) * Math.abs(tone))
-      .toString(16)
-      .padStart(2, "0");
+/**
+ * Each edge's rank among these, in the head that ranks it highest. The strongest has rank 0.
+ * @param {Layer} layer
+ * @param {number[]} edges
+ */
+function bestRanks({ alpha, heads }, edges) {
+  const ranks = edges.map(() => Infinity);
+  for (let head = 0; head < heads; head++) {
+    const values = edges.map((edge) => alpha[edge * heads + head]);
+    const order = range(edges.length).sort((a, b) => values[b] - values[a] || edges[a] - edges[b]);
+    order.forEach((at, rank) => {
+      ranks[at] = Math.min(ranks[at], rank);
+    });
+  }
+  return ranks;
+}
+
+/**
+ * Each sector's middle and its width, as angles. A larger family gets a wider one.
+ * @param {number[]} familySizes
+ */
+function sectors(familySizes) {
+  const meanSize = sum(familySizes) / familySizes.length;
+  const shares = familySizes.map((size) => size + 1 + meanSize);
+  const total = sum(shares);
+  const spans = shares.map((share) => (2 * Math.PI * share) / total);
+  const angles = [];
+  let turned = -spans[0] / 2;
+  for (const span of spans) {
+    turned += span;
+    angles.push(turned - span / 2);
+  }
+  return [angles, spans];
+}
+
+/**
+ * A family's places, spread over its sector and taking the outer circles in turn.
+ * @param {number} size
+ * @param {number} angle
+ * @param {number} span
+ * @param {number} circles
+ */
+function fan(size, angle, span, circles) {
+  return range(size).map((order) => {
+    const across = (order + 0.5) / size - 0.5;
+    const radius = 1 - SIZES.circleSpacing * (order % circles);
+    return onCircle(angle + span * across, radius);
   });
-  return `#${channels.join("")}`;
+}
+
+/**
+ * Clockwise from the top.
+ * @param {number} angle
+ * @param {number} radius
+ */
+function onCircle(angle, radius) {
+  return [radius * Math.sin(angle), radius * Math.cos(angle)];
+}
+
+/**
+ * A triangle, wide at the sender and stopping `gap` short of each end.
+ * A paired wedge keeps to one side of the line, beside its reverse.
+ * @param {Outlines} outlines written to in place, since this runs for every edge
+ * @param {number[]} start
+ * @param {number[]} end
+ * @param {number} width
+ * @param {number} gap
+ * @param {boolean} paired
+ */
+export function addWedge(outlines, start, end, width, gap, paired) {
+  const length = Math.max(Math.hypot(end[0] - start[0], end[1] - start[1]), SIZES.shortestWedge);
+  const dx = (end[0] - start[0]) / length;
+  const dy = (end[1] - start[1]) / length;
+  const inset = Math.min(gap, length / SIZES.lengthPerInset);
+  const toTheLeft = paired ? 0 : width / 2;
+  const cornerX = start[0] + dx * inset - dy * toTheLeft;
+  const cornerY = start[1] + dy * inset + dx * toTheLeft;
+  outlines.x.push(cornerX, cornerX + dy * width, end[0] - dx * inset, NaN);
+  outlines.y.push(cornerY, cornerY - dx * width, end[1] - dy * inset, NaN);
+}
+
+/**
+ * A ring above its node: round the outside, then back round the hole.
+ * @param {Outlines} outlines
+ * @param {number[]} node
+ * @param {number} hole its radius
+ * @param {number} width
+ * @param {number} nodeRadius
+ */
+export function addLoop(outlines, node, hole, width, nodeRadius) {
+  const sides = nodeRadius < SIZES.speck ? SIZES.speckLoopSides : SIZES.loopSides;
+  const centreY = node[1] + hole + nodeRadius / 2;
+  addCircle(outlines, node[0], centreY, hole + width / 2, sides, 1);
+  addCircle(outlines, node[0], centreY, hole, sides, -1);
+  outlines.x.push(NaN);
+  outlines.y.push(NaN);
+}
+
+/**
+ * From the bottom and back to it.
+ * @param {Outlines} outlines
+ * @param {number} x
+ * @param {number} y
+ * @param {number} radius
+ * @param {number} sides
+ * @param {1 | -1} way 1 is anticlockwise
+ */
+function addCircle(outlines, x, y, radius, sides, way) {
+  for (let corner = 0; corner <= sides; corner++) {
+    const turn = (2 * Math.PI * corner * way) / sides;
+    outlines.x.push(x + radius * Math.sin(turn));
+    outlines.y.push(y - radius * Math.cos(turn));
+  }
 }

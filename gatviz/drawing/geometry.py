@@ -1,39 +1,18 @@
-"""The focus arrangement and the shape of an edge. geometry.js does the same in a browser."""
+"""Where a focus's neighbours stand, and the shape of an edge. geometry.js is its twin."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from gatviz.core.arrays import Array
 from gatviz.core.attention import LayerAttention
-from gatviz.core.graph import Graph
-from gatviz.core.graph_parts import BONDS
+from gatviz.drawing.sizes import SIZES
 
-# The viewer is sent these, under the names that its script uses.
-SIZES: dict[str, Any] = {
-    "panels": 16,
-    "ring": 24,  # neighbours of a focus, or one for each head if that is more
-    "outer": 400,
-    "innerRadius": 0.58,
-    "focusWidth": 0.3,  # of an edge with α = 1, where the senders' circle has radius 1
-    "focusExtent": [[-0.8, 0.6], [0.8, -0.8]],
-    "crowdedRing": 10,  # past this, a number stands with its name and not beside its edge
-    "roomPerNumber": 7000,  # that a whole graph needs for each edge to show its numbers
-    "roomPerName": 4000,  # square pixels
-    "nameLengths": [24, 14, 9],
-    "toneSteps": 8,  # colours on each side of the scale's centre
-    "hairline": 0.5,  # keeps a focus's weakest edges in sight
-    "tangleOpacity": 0.75,
-    "speck": 0.9,  # a node's radius in pixels
-    "longestBond": 70,  # pixels
-    "bondWidth": 0.5,  # of an edge with α = 1, in bond lengths
-    "lettered": 5.5,  # an atom's radius from which it shows its element
-    "compass": [[0, 1], [0, -1], [1, 0], [-1, 0], [0.7, 0.7], [-0.7, -0.7]],
-    "legend": 12,
-    "hoveredEdges": 1000,
-}
+# In a whole graph, an edge whose α is 1 is this wide over the root of the number of nodes.
+OVERVIEW_WIDTH = 0.6
+NARROWEST_OVERVIEW = 0.02
+WIDEST_OVERVIEW = 0.2
 
 
 @dataclass(frozen=True)
@@ -42,16 +21,17 @@ class Arrangement:
 
     nodes: list[int]
     positions: Array
-    ring: int
+    ring: int  # the number of the focus's neighbours
     hops: int
     direction: str
     others_at: Array  # where the neighbours that do not fit are drawn as one
     is_capped: bool  # some of the second hop did not fit
 
     def edges(self, layer: LayerAttention) -> Array:
+        """Those that lead from the focus, or at two hops from its ring, to a placed node."""
         near, far = ends(layer, self.direction)
-        expanded = self.nodes[: 1 + self.ring * (self.hops - 1)]
-        return np.flatnonzero(np.isin(near, expanded) & np.isin(far, self.nodes))
+        expanded = 1 if self.hops == 1 else 1 + self.ring
+        return np.flatnonzero(np.isin(near, self.nodes[:expanded]) & np.isin(far, self.nodes))
 
 
 def ends(layer: LayerAttention, direction: str) -> tuple[Array, Array]:
@@ -61,7 +41,40 @@ def ends(layer: LayerAttention, direction: str) -> tuple[Array, Array]:
     return layer.senders, layer.receivers
 
 
-def strongest(
+def arrange(
+    layers: Sequence[LayerAttention], focus: int, hops: int = 1, direction: str = "received"
+) -> Arrangement:
+    """One arrangement for all of these layers' heads."""
+    limit = max(SIZES["ring"], sum(layer.heads for layer in layers))
+    inner, has_others = _strongest(layers, [focus], [focus], limit, direction)
+    ring = sorted(inner)
+    expanded = ring if hops == 2 else []
+    outer, is_capped = _strongest(layers, expanded, [focus, *ring], SIZES["outer"], direction)
+    families = [sorted(node for node in outer if outer[node] == parent) for parent in ring]
+
+    # A sector holds one neighbour and its family. The first, at the top, is for the self-loop.
+    family_sizes = [0, *map(len, families)]
+    if has_others:
+        family_sizes.append(0)
+    angles, spans = _sectors(family_sizes)
+    slots = _on_circle(angles, SIZES["innerRadius"] if outer else 1.0)
+    circles = 1 + len(outer) // SIZES["nodesPerCircle"]
+    fans = [
+        _fan(size, angle, span, circles)
+        for size, angle, span in zip(family_sizes, angles, spans, strict=True)
+    ]
+    return Arrangement(
+        nodes=[focus, *ring, *(node for family in families for node in family)],
+        positions=np.vstack([[0.0, 0.0], slots[1 : 1 + len(ring)], *fans]),
+        ring=len(ring),
+        hops=hops,
+        direction=direction,
+        others_at=slots[-1],
+        is_capped=is_capped,
+    )
+
+
+def _strongest(
     layers: Sequence[LayerAttention],
     around: list[int],
     placed: list[int],
@@ -72,46 +85,46 @@ def strongest(
 
     Every head's strongest come first, then every head's second, so that no head loses its best.
     """
-    found = []
+    candidates = []
     for layer in layers:
         near, far = ends(layer, direction)
         edges = np.flatnonzero(np.isin(near, around) & ~np.isin(far, placed))
-        order = np.argsort(-layer.alpha[edges], axis=0, kind="stable")
-        found.append([np.argsort(order, axis=0).min(axis=1), far[edges], near[edges]])
-    ranked = np.hstack(found)
+        candidates.append([_best_ranks(layer, edges), far[edges], near[edges]])
+    ranks, nodes, hung_from = np.hstack(candidates)
+    order = np.lexsort((hung_from, nodes, ranks))
+
     parents: dict[int, int] = {}
-    for _, node, parent in ranked.T[np.lexsort(ranked[::-1])].tolist():
-        if len(parents) == limit and node not in parents:
+    for node, parent in zip(nodes[order].tolist(), hung_from[order].tolist(), strict=True):
+        if node in parents:
+            continue
+        if len(parents) == limit:
             return parents, True
-        parents.setdefault(node, parent)
+        parents[node] = parent
     return parents, False
 
 
-def arrange(
-    layers: Sequence[LayerAttention], focus: int, hops: int = 1, direction: str = "received"
-) -> Arrangement:
-    """One arrangement for all of these layers' heads."""
-    limit = max(SIZES["ring"], sum(layer.heads for layer in layers))
-    chosen, has_others = strongest(layers, [focus], [focus], limit, direction)
-    ring = sorted(chosen)
-    expanded = ring if hops == 2 else []
-    outer, is_capped = strongest(layers, expanded, [focus, *ring], SIZES["outer"], direction)
-    families = [sorted(node for node in outer if outer[node] == parent) for parent in ring]
-    # The first sector, at the top, is kept for the self-loop.
-    sectors = [[], *families] + [[]] * has_others
-    sizes = np.array([len(family) + 1 + len(outer) / len(sectors) for family in sectors])
-    spans = 2 * np.pi * sizes / sizes.sum()
+def _best_ranks(layer: LayerAttention, edges: Array) -> Array:
+    """Each edge's rank among these, in the head that ranks it highest. The strongest has rank 0."""
+    strongest_first = np.argsort(-layer.alpha[edges], axis=0, kind="stable")
+    ranks = np.argsort(strongest_first, axis=0)
+    return ranks.min(axis=1)
+
+
+def _sectors(family_sizes: list[int]) -> tuple[Array, Array]:
+    """Each sector's middle and its width, as angles. A larger family gets a wider one."""
+    mean_size = sum(family_sizes) / len(family_sizes)
+    shares = np.array(family_sizes) + 1 + mean_size
+    spans = 2 * np.pi * shares / shares.sum()
     angles = np.cumsum(spans) - spans / 2 - spans[0] / 2
-    slots = _on_circle(angles, SIZES["innerRadius"] if outer else 1.0)
-    places = [np.zeros((1, 2)), slots[1 : 1 + len(ring)]]
-    for family, angle, span in zip(sectors, angles, spans, strict=True):
-        order = np.arange(len(family))
-        stagger = 0.09 * (order % (1 + len(outer) // 120))
-        places.append(
-            _on_circle(angle + span * ((order + 0.5) / max(len(family), 1) - 0.5), 1 - stagger)
-        )
-    nodes = [focus, *ring, *(node for family in families for node in family)]
-    return Arrangement(nodes, np.vstack(places), len(ring), hops, direction, slots[-1], is_capped)
+    return angles, spans
+
+
+def _fan(size: int, angle: float, span: float, circles: int) -> Array:
+    """A family's places, spread over its sector and taking the outer circles in turn."""
+    order = np.arange(size)
+    across = (order + 0.5) / max(size, 1) - 0.5
+    radii = 1 - SIZES["circleSpacing"] * (order % circles)
+    return _on_circle(angle + span * across, radii)
 
 
 def _on_circle(angles: Array, radius: float | Array) -> Array:
@@ -120,45 +133,30 @@ def _on_circle(angles: Array, radius: float | Array) -> Array:
 
 
 def wedges(start: Array, end: Array, widths: Array, gap: float, paired: bool) -> Array:
-    """Triangles [edge, corner, xy], wide at the sender and stopping `gap` short of the receiver.
+    """Triangles [edge, corner, xy], wide at the sender and stopping `gap` short of each end.
 
     A paired wedge keeps to one side of the line, beside its reverse.
     """
-    length = np.maximum(np.hypot(*(end - start).T), 1e-9)[:, None]
+    length = np.maximum(np.hypot(*(end - start).T), SIZES["shortestWedge"])[:, None]
     along = (end - start) / length
-    across = along[:, ::-1] * [1, -1] * widths[:, None]
-    inset = along * np.minimum(gap, length / 3)
-    corner = start + inset - (0 if paired else across / 2)
-    return np.stack([corner, corner + across, end - inset], axis=1)
+    to_the_right = along[:, ::-1] * [1, -1]
+    base = to_the_right * widths[:, None]
+    inset = along * np.minimum(gap, length / SIZES["lengthPerInset"])
+    corner = start + inset if paired else start + inset - base / 2
+    return np.stack([corner, corner + base, end - inset], axis=1)
 
 
-def bond_strokes(graph: Graph) -> Array:
-    """A molecule's lines, as rows of one end's node, x0, y0, x1, y1 and whether it is dashed."""
-    assert graph.bonds is not None and graph.positions is not None
-    places, is_aromatic = graph.positions @ [1, 1j], graph.bonds == BONDS.index("aromatic")
-    # An aromatic bond's dashes lie on the side of its aromatic neighbours: inside the ring.
-    pull = np.zeros(graph.num_nodes, complex)
-    np.add.at(
-        pull,
-        graph.receivers[is_aromatic],
-        (places[graph.senders] - places[graph.receivers])[is_aromatic],
-    )
-    rows = []
-    for first, second, kind in zip(graph.senders, graph.receivers, graph.bonds, strict=True):
-        if first < second:
-            start, along = places[first], places[second] - places[first]
-            side = 1 if ((pull[first] + pull[second]) * along.conjugate()).imag >= 0 else -1
-            for shift in ([0], [-0.07, 0.07], [-0.11, 0, 0.11], [0, 0.19 * side])[kind]:
-                is_dashed = abs(shift) > 0.15
-                ends = start + along * (
-                    1j * shift + np.array([0.22, 0.78] if is_dashed else [0, 1])
-                )
-                rows.append(
-                    [first, ends[0].real, ends[0].imag, ends[1].real, ends[1].imag, is_dashed]
-                )
-    return np.array(rows).reshape(-1, 6).round(4)
+def loops(nodes: Array, holes: Array, widths: Array, node_radius: float) -> Array:
+    """Rings [edge, point, xy] above their nodes: round the outside, then back round the hole."""
+    sides = SIZES["speckLoopSides"] if node_radius < SIZES["speck"] else SIZES["loopSides"]
+    turn = np.linspace(0, 2 * np.pi, sides + 1)
+    circle = np.column_stack([np.sin(turn), -np.cos(turn)])
+    inner = holes[:, None, None]
+    outer = inner + widths[:, None, None] / 2
+    centres = nodes[:, None] + (inner + node_radius / 2) * [0, 1]
+    return centres + np.hstack([outer * circle, inner * circle[::-1]])
 
 
 def overview_width(nodes: int) -> float:
-    """The width of an edge with α = 1 in a whole-graph drawing."""
-    return min(0.2, max(0.02, 0.6 / np.sqrt(nodes)))
+    """The width of an edge with α = 1 in a whole graph. The viewer is sent the result."""
+    return min(WIDEST_OVERVIEW, max(NARROWEST_OVERVIEW, OVERVIEW_WIDTH / np.sqrt(nodes)))

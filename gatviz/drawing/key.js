@@ -1,117 +1,143 @@
 // The key to the drawings: Plotly's legend and colour bars, in a figure of their own so that a
 // click does not lay them out again.
-import { element, plain, shorten } from "./dom.js";
-import { CLEAR } from "./figure.js";
+import { PAGE, SIZES, TEMPLATES, traceOf } from "./constants.js";
+import { element } from "./dom.js";
+import { howToRead } from "./notes.js";
+import { CLEAR_BACKGROUND } from "./plotly.js";
+import { plain } from "./theme.js";
 import { tr } from "./words.js";
 
+/** @import { Trace } from "./constants.js" */
 /** @import { Panel } from "./scene.js" */
-/** @import { Trace } from "./traces.js" */
-/** @import { Context, Viewer } from "./viewer.js" */
+/** @import { Context } from "./view.js" */
+/** @import { Viewer } from "./viewer.js" */
 
+const ENTRY_NAME_LENGTH = 24;
+const KEY_FONT = 13;
+const LARGE_KEY_FONT = 15;
+const LEGEND_WIDTH = 420; // that the bars must leave, to stand beside it
+const MAX_LEGEND_HEIGHT = 300;
+const KEY_HEIGHT = 400; // that Plotly lays out in; the element is then cut to the legend
+// The room for one colour bar with its title and ticks.
 const BAR_WIDTH = 215;
 const BAR_HEIGHT = 54;
-
-/** Empty traces for the legend, then one for each colour bar. @param {Context} context @param {Panel[]} panels @returns {Trace[][]} */
-export function keyTraces({ overview, view, marked }, panels) {
-  const { templates, scales, sizes } = overview.style;
-  const used = new Set(overview.groups[view.colour]);
-  const all = overview.looks[view.colour].filter((_, group) => used.has(group));
-  const looks = all.filter((look) => !look.scale && !(overview.isSet && look.name === "node"));
-  const values = all
-    .filter((look) => look.scale)
-    .map(({ scale, name }) => {
-      const colorbar = {
-        ...scale.colorbar,
-        nticks: 4,
-        title: { text: plain(shorten(name, 30)), side: "top" },
-      };
-      return { ...templates.scale, marker: { ...scale, color: [scale.cmin], colorbar } };
-    });
-  const entry = (/** @type {string} */ name, /** @type {Trace} */ marker) => ({
-    ...templates.scale,
-    showlegend: true,
-    name,
-    marker,
-  });
-  const entries = looks
-    .slice(0, sizes.legend)
-    .map(({ name, colour, symbol }) => entry(plain(shorten(name, 24)), { color: colour, symbol }));
-  if (looks.length > sizes.legend)
-    entries.push(
-      entry(tr("and {count} more", { count: looks.length - sizes.legend }), { opacity: 0 }),
-    );
-  if (marked.size) entries.push(entry(tr("prediction changed"), templates.marked.marker));
-  /** @type {Record<string, string>} */
-  const titles = {
-    lift: tr("α against an equal share"),
-    magnified: tr("against equal, magnified ×{times}", { times: 10 }),
-    difference: tr("difference in α"),
-  };
-  const bar = (/** @type {string} */ kind, /** @type {Trace} */ more = {}) => {
-    const { marker } = scales[kind];
-    const title = { text: titles[kind], side: "top" };
-    return {
-      ...scales[kind],
-      marker: { ...marker, colorbar: { ...marker.colorbar, title, ...more } },
-    };
-  };
-  const full = panels.find((panel) => panel.fullDifference)?.fullDifference;
-  const difference = full ? [bar("difference", { ticktext: [`−${full}`, "0", `+${full}`] })] : [];
-  return [entries, [bar(view.magnify ? "magnified" : "lift"), ...difference, ...values]];
-}
+const BAR_PADDING = 3;
+const LYING_BAR = {
+  orientation: "h",
+  lenmode: "pixels",
+  len: 155,
+  thickness: 8,
+  xpad: 0,
+  ypad: 0,
+  xanchor: "center",
+};
 
 /** @param {Context} context */
-export function howToRead({ overview, view, options }) {
-  const isWhole = view.mode === "explore" || view.scope === "graph";
-  const layer = overview.layers[options.panels?.[0][0].layer ?? view.layer];
-  if (layer.isReadout) return tr("A halo's area is the read-out's α: that node's share of the prediction's input.");
-  const hasHalos = isWhole && overview.hasReadout && overview.layers.at(-1)?.heads === layer.heads;
-  return (
-    (overview.strokes && isWhole ? tr("Along a bond, a wedge's width is α, from its wide end to its tip. Self-loops are not drawn.") : tr("An edge narrows from sender to receiver, and its width is α. A ring is a self-loop.")) +
-    (hasHalos ? ` ${tr("A halo's area is the read-out's α: that node's share of the prediction's input.")}` : "")
-  );
+function looksInUse({ overview, view }) {
+  const used = new Set(overview.groups[view.colour]);
+  return overview.looks[view.colour].filter((_, group) => used.has(group));
 }
 
-/** The key as a strip of a given width. @param {Context} context @param {Panel[]} panels @param {number} width */
-export function keyFigure(context, panels, width) {
-  const [entries, bars] = keyTraces(context, panels);
-  const size = context.options.large ? 15 : 13;
-  // On a phone the bars stand above the legend, and otherwise beside it.
-  const isBeside = width > 420 + BAR_WIDTH * bars.length;
-  const [height, above, aside] = [
-    400,
-    isBeside ? 0 : BAR_HEIGHT * bars.length,
-    isBeside ? BAR_WIDTH * bars.length : 0,
-  ];
-  const shape = {
-    orientation: "h",
-    lenmode: "pixels",
-    len: BAR_WIDTH - 60,
-    thickness: 8,
-    xpad: 0,
-    ypad: 0,
-    xanchor: "center",
-  };
+/**
+ * Traces with no points, one for each entry of the legend.
+ * @param {Context} context
+ */
+export function legendTraces(context) {
+  // A set whose nodes are all alike has nothing to tell apart.
+  const looks = looksInUse(context).filter(
+    (look) => !look.scale && !(context.overview.isSet && look.name === "node"),
+  );
+  const entries = looks
+    .slice(0, SIZES.legend)
+    .map(({ name, colour, symbol }) =>
+      legendEntry(plain(name, ENTRY_NAME_LENGTH), { color: colour, symbol }),
+    );
+  const count = looks.length - SIZES.legend;
+  if (count > 0) entries.push(legendEntry(tr("and {count} more", { count }), { opacity: 0 }));
+  if (context.marked.size) {
+    entries.push(legendEntry(tr("prediction changed"), TEMPLATES.marked.marker));
+  }
+  return entries;
+}
+
+/**
+ * @param {string} name
+ * @param {Trace} marker
+ */
+function legendEntry(name, marker) {
+  return traceOf("scale", { name, marker, showlegend: true });
+}
+
+/**
+ * Traces with no points, one for each colour bar: of α, of any differences, of any nodes' numbers.
+ * @param {Context} context
+ * @param {Panel[]} panels
+ */
+export function barTraces(context, panels) {
+  const { lift, magnified, difference } = context.overview.scales;
+  const bars = [];
+  if (context.view.magnify) {
+    const title = tr("against equal, magnified ×{times}", { times: SIZES.magnification });
+    bars.push(titledBar(magnified.marker, title));
+  } else {
+    bars.push(titledBar(lift.marker, tr("α against an equal share")));
+  }
+
+  const full = panels.find((panel) => panel.fullDifference)?.fullDifference;
+  if (full) {
+    const ticktext = [`−${full}`, "0", `+${full}`];
+    bars.push(titledBar(difference.marker, tr("difference in α"), { ticktext }));
+  }
+  for (const { scale, name } of looksInUse(context)) {
+    if (!scale) continue;
+    const marker = { ...scale, color: [scale.cmin] };
+    bars.push(titledBar(marker, plain(name, SIZES.lookNameLength), { nticks: 4 }));
+  }
+  return bars;
+}
+
+/**
+ * Its `colorbar` is a copy, which the caller may place.
+ * @param {Trace} marker
+ * @param {string} title
+ * @param {Trace} [settings] more of the bar's
+ */
+function titledBar(marker, title, settings = {}) {
+  const colorbar = { ...marker.colorbar, title: { text: title, side: "top" }, ...settings };
+  return traceOf("scale", { marker: { ...marker, colorbar } });
+}
+
+/**
+ * The key as a strip. On a phone the bars stand above the legend, and otherwise beside it.
+ * @param {Context} context
+ * @param {Panel[]} panels
+ * @param {number} width
+ */
+function keyFigure(context, panels, width) {
+  const bars = barTraces(context, panels);
+  const isBeside = width > LEGEND_WIDTH + BAR_WIDTH * bars.length;
+  const aside = isBeside ? BAR_WIDTH * bars.length : 0;
+  const above = isBeside ? 0 : BAR_HEIGHT * bars.length;
   bars.forEach(({ marker: { colorbar } }, at) => {
+    // The bars are in the margins, and Plotly places them by shares of what is inside those.
     const x = isBeside ? 1 + (BAR_WIDTH * (at + 0.5)) / (width - aside) : 0.5;
-    Object.assign(colorbar, shape, {
-      x,
-      y: 1 + ((isBeside ? 0 : above - at * BAR_HEIGHT) - 3) / (height - above),
-    });
-    colorbar.title.font = { size: 13 };
+    const rise = isBeside ? 0 : above - at * BAR_HEIGHT;
+    const y = 1 + (rise - BAR_PADDING) / (KEY_HEIGHT - above);
+    Object.assign(colorbar, LYING_BAR, { x, y });
+    colorbar.title.font = { size: KEY_FONT };
   });
   const layout = {
-    ...CLEAR,
+    ...CLEAR_BACKGROUND,
     width,
-    height,
-    font: { size },
+    height: KEY_HEIGHT,
+    font: { size: context.options.large ? LARGE_KEY_FONT : KEY_FONT },
     margin: { l: 0, r: aside, t: above, b: 0, autoexpand: false },
     showlegend: true,
-    legend: { ...context.overview.style.page.legend, y: 1, maxheight: 300 },
+    legend: { ...PAGE.legend, y: 1, maxheight: MAX_LEGEND_HEIGHT },
     xaxis: { visible: false },
     yaxis: { visible: false },
   };
-  return { data: [...entries, ...bars], layout, isBeside };
+  return { data: [...legendTraces(context), ...bars], layout, isBeside };
 }
 
 export class Key {
@@ -124,19 +150,23 @@ export class Key {
     this.drawnFor = "";
   }
 
-  /** @param {Panel[]} panels @param {number} width */
+  /**
+   * @param {Panel[]} panels
+   * @param {number} width
+   */
   draw(panels, width) {
     const { context, plotly } = this.viewer;
-    const { data, layout, isBeside } = keyFigure(context, panels, width);
     this.words.textContent = howToRead(context);
-    const key = JSON.stringify([data, layout]);
-    if (key === this.drawnFor) return;
-    this.drawnFor = key;
+    const { data, layout, isBeside } = keyFigure(context, panels, width);
+    const fingerprint = JSON.stringify([data, layout]);
+    if (fingerprint === this.drawnFor) return;
+    this.drawnFor = fingerprint;
 
-    this.words.style.cssText = `margin-right:${layout.margin.r}px`;
+    this.words.style.marginRight = `${layout.margin.r}px`;
     plotly.react(this.plot, data, layout, { staticPlot: true });
-    const legend = this.plot.querySelector(".legend .bg")?.getAttribute("height") ?? 0;
-    this.plot.style.height = `${layout.margin.t + Number(legend)}px`;
+    const legend = this.plot.querySelector(".legend .bg");
+    const legendHeight = Number(legend?.getAttribute("height") ?? 0);
+    this.plot.style.height = `${layout.margin.t + legendHeight}px`;
     this.root.style.minHeight = isBeside ? `${BAR_HEIGHT}px` : "";
   }
 }

@@ -1,146 +1,260 @@
-// Names and numbers placed where they cover nothing. labels.py does the same.
-import { plain, range, shorten } from "./dom.js";
-import { edgeText } from "./scene.js";
+// Names and numbers placed where they cover nothing. labels.py is its twin.
+import { SIZES } from "./constants.js";
+import { plain } from "./theme.js";
+import { range, shorten } from "./util.js";
 
-/** @import { Frame, Measured, Panel } from "./scene.js" */
+/** @import { Frame, Panel } from "./scene.js" */
 
+/**
+ * @typedef {{x: number, y: number, text: string}} Label
+ * @typedef {{x: number, y: number, dx: number, dy: number, gap: number}} Spot
+ *   a place to try for a label: `gap` away from a point, in the direction (dx, dy)
+ * @typedef {{x: number, y: number, halfWidth: number, halfHeight: number}} Patch
+ *   the room that a node or a label takes up, around its centre
+ */
+
+/**
+ * @param {Patch} a
+ * @param {Patch} b
+ */
+function overlaps(a, b) {
+  return (
+    Math.abs(a.x - b.x) < a.halfWidth + b.halfWidth &&
+    Math.abs(a.y - b.y) < a.halfHeight + b.halfHeight
+  );
+}
+
+/** Places the most telling labels first. One that finds no room is left to the hover text. */
 export class Placer {
-  /** @param {Frame} frame @param {Panel} panel */
+  /**
+   * @param {Frame} frame
+   * @param {Panel} panel
+   */
   constructor(frame, panel) {
     this.frame = frame;
     this.panel = panel;
-    /** @type {number[][]} */
+    this.scene = panel.scene;
+    this.area = frame.box.width * frame.box.height;
+    /** @type {Patch[]} */
     this.taken = [];
-    /** @type {Record<string, [number, number, string][]>} */
-    this.labels = { names: [], values: [] };
+    /** @type {Label[]} */
+    this.names = [];
+    /** @type {Label[]} */
+    this.values = [];
   }
 
-  /** The first free place. @param {string} text @param {number[][]} spots a point, a direction and a gap */
-  beside(text, spots) {
-    const { font, box } = this.frame;
-    const letters = [...text].reduce((sum, letter) => sum + (letter > "\u2e80" ? 1 : 0.56), 0);
-    const [w, h] = [(letters * font) / 2 + 1, font * 0.55];
-    for (const [x0, y0, dx, dy, gap] of spots) {
-      const reach = Math.max(Math.abs(dx), Math.abs(dy));
-      const x = Math.max(box[0] + w, Math.min(box[2] - w, x0 + dx * (gap + w / reach)));
-      const y = y0 + dy * (gap + h / reach);
-      if (y - h < box[1] || y + h > box[3]) continue;
-      if (this.taken.some(([a, b, c, d]) => Math.abs(x - a) < w + c && Math.abs(y - b) < h + d))
+  placeAll() {
+    const { frame, panel, scene } = this;
+    if (panel.halo && frame.radius >= SIZES.lettered) this.numberHalos(panel.halo);
+
+    const inside = range(scene.names.length).filter((row) => frame.isInside(row));
+    const isRoomy = frame.hasNames && inside.length * SIZES.roomPerName <= this.area;
+    if (scene.isWhole && (scene.isMolecule || !isRoomy)) return this;
+    const rows = isRoomy ? inside : range(1 + (scene.ring ?? 0));
+    this.keepClear(rows);
+    if (frame.hasNames) this.labelFully(rows);
+    else if (!scene.isCrowded) this.numberStrongest();
+    return this;
+  }
+
+  /**
+   * The edges with the nodes at their far ends, then the nodes that are left.
+   * @param {number[]} rows
+   */
+  labelFully(rows) {
+    const { scene } = this;
+    const named = new Set();
+    for (const edge of this.edgesInTurn()) {
+      const row = scene.farRow(edge);
+      if (scene.isWhole || row === 0) {
+        this.number(edge);
         continue;
-      this.taken.push([x, y, w, h]);
-      return [x, y];
+      }
+      named.add(row);
+      if (scene.isCrowded) {
+        this.name(row, this.panel.text(edge));
+      } else {
+        this.name(row);
+        this.number(edge);
+      }
+    }
+
+    if (!scene.isWhole) named.add(0); // the title names the focus
+    for (const row of rows) {
+      if (!named.has(row)) this.name(row);
     }
   }
 
-  /** @param {number} row */
-  name(row, number = "") {
+  /** Strongest first, after the summed rest, which must never be a number without a name. */
+  edgesInTurn() {
+    const { scene } = this;
+    const { isShown, sizes } = this.panel;
+    if (scene.isWhole && scene.own.length * SIZES.roomPerNumber > this.area) return [];
+    const shown = scene.own.filter((edge) => isShown[edge]);
+    return shown.sort(
+      (a, b) => Number(scene.isRest(b)) - Number(scene.isRest(a)) || sizes[b] - sizes[a],
+    );
+  }
+
+  numberStrongest() {
+    const edge = this.edgesInTurn().find((each) => !this.scene.isRest(each));
+    if (edge !== undefined) this.number(edge);
+  }
+
+  /**
+   * On the few nodes that stand out most.
+   * @param {Panel} halo
+   */
+  numberHalos(halo) {
     const { frame } = this;
-    const { scene } = frame;
-    if (!frame.isInside(row)) return;
-    const [dx, dy] = scene.ring !== null && row ? frame.direction(0, row) : [0, -1];
-    const up = dy > 0.01 ? 1 : -1;
-    const [across, gap] = [dx >= -0.01 ? 1 : -1, 1.3 * frame.radius + 2];
-    // On a crowded ring, a name anywhere but outwards would seem to be its neighbour's.
-    const ways = number
-      ? [Math.abs(dx) > 0.5 ? [across, 0, gap] : [dx, dy, gap], [dx, dy, gap + frame.font]]
-      : [
-          [dx, dy, gap],
-          [0, up, gap],
-          [across, 0, gap],
-          [0, -up, gap],
-        ];
-    const spots = ways.map((way) => [...frame.points[row], ...way]);
-    for (const length of frame.sizes.nameLengths) {
-      const name = shorten(scene.names[row], length, 3);
-      const at = this.beside(`${name} ${number}`.trim(), spots);
-      if (at)
-        return this.labels.names.push([
-          at[0],
-          at[1],
-          plain(name) + (number && ` <b>${number}</b>`),
-        ]);
+    const rows = range(frame.points.length);
+    this.keepClear(rows);
+    const gap = frame.radius + SIZES.labelPadding;
+    const largest = rows.sort((a, b) => halo.sizes[b] - halo.sizes[a]).slice(0, SIZES.haloNumbers);
+    for (const row of largest) {
+      const isColoured = Math.abs(halo.tones[row]) > SIZES.haloNumberTone;
+      if (isColoured && halo.sizes[row] > SIZES.haloNumberSize && frame.isInside(row)) {
+        const [x, y] = frame.points[row];
+        const spots = SIZES.compass.map(([dx, dy]) => ({ x, y, dx, dy, gap }));
+        this.writeValue(halo.text(row), spots);
+      }
     }
+  }
+
+  /**
+   * As much of a node's name as fits, with any number after it.
+   * @param {number} row
+   */
+  name(row, number = "") {
+    if (!this.frame.isInside(row)) return;
+    const spots = this.nameSpots(row, Boolean(number));
+    for (const length of SIZES.nameLengths) {
+      const name = shorten(this.scene.names[row], length, SIZES.nameTail);
+      const text = number ? `${plain(name)} <b>${number}</b>` : plain(name);
+      const patch = this.takeRoom(`${name} ${number}`.trim(), spots);
+      if (patch) {
+        this.names.push({ x: patch.x, y: patch.y, text });
+        return;
+      }
+    }
+  }
+
+  /**
+   * @param {number} row
+   * @param {boolean} hasNumber
+   * @returns {Spot[]}
+   */
+  nameSpots(row, hasNumber) {
+    const { frame } = this;
+    const [x, y] = frame.points[row];
+    const [dx, dy] = this.scene.isWhole ? [0, -1] : frame.direction(0, row);
+    const gap = SIZES.nameGapRadii * frame.radius + SIZES.nameGapPixels;
+    const outwards = { x, y, dx, dy, gap };
+    const beside = { x, y, dx: dx >= -SIZES.level ? 1 : -1, dy: 0, gap };
+    if (hasNumber) {
+      // On a crowded ring, a name anywhere but outwards would seem to be its neighbour's.
+      const nearest = Math.abs(dx) > SIZES.sideways ? beside : outwards;
+      return [nearest, { x, y, dx, dy, gap: gap + frame.font }];
+    }
+    const up = dy > SIZES.level ? 1 : -1;
+    return [outwards, { x, y, dx: 0, dy: up, gap }, beside, { x, y, dx: 0, dy: -up, gap }];
   }
 
   /** @param {number} edge */
   number(edge) {
-    const { frame, panel } = this;
-    const { paired, senders, receivers } = frame.scene;
-    const [sender, receiver] = [senders[edge], receivers[edge]];
-    if (!frame.isInside(sender) || !frame.isInside(receiver)) return;
-    const [[x, y], [x1, y1]] = [frame.points[sender], frame.points[receiver]];
-    const width = frame.widthOf(panel.sizes[edge]);
+    const { frame, scene } = this;
+    if (frame.isInside(scene.senders[edge]) && frame.isInside(scene.receivers[edge])) {
+      this.writeValue(this.panel.text(edge), this.numberSpots(edge));
+    }
+  }
+
+  /**
+   * @param {number} edge
+   * @returns {Spot[]}
+   */
+  numberSpots(edge) {
+    const { frame, scene } = this;
+    const sender = scene.senders[edge];
+    const receiver = scene.receivers[edge];
+    const [x0, y0] = frame.points[sender];
+    const [x1, y1] = frame.points[receiver];
+    const width = frame.widthOf(this.panel.sizes[edge]);
+    if (sender === receiver) {
+      const topOfLoop = 2 * frame.loopRadius(sender) + frame.radius / 2 + width / 2;
+      return [{ x: x0, y: y0, dx: 0, dy: 1, gap: topOfLoop }];
+    }
+
+    // Side 1 is the wedge's right. One that is not paired tries above before below.
     const [dx, dy] = frame.direction(sender, receiver);
-    const sides = paired ? [1] : dx < -0.01 ? [1, -1] : [-1, 1];
-    const spread = width * (paired ? 1 : 0.5);
-    const spots =
-      sender === receiver
-        ? [[x, y, 0, 1, 2 * frame.loopRadius(sender) + frame.radius / 2 + width / 2]]
-        : [0.5, 0.35, 0.65].flatMap((t) =>
-            sides.map((side) => [
-              x + (x1 - x) * t,
-              y + (y1 - y) * t,
-              dy * side,
-              -dx * side,
-              spread * (1 - t),
-            ]),
-          );
-    const text = edgeText(panel, edge);
-    const at = this.beside(text, spots);
-    if (at) this.labels.values.push([at[0], at[1], text]);
+    let sides = [1];
+    let overhang = width;
+    if (!scene.paired) {
+      sides = dx < -SIZES.level ? [1, -1] : [-1, 1];
+      overhang = width / 2;
+    }
+    const spots = [];
+    for (const stop of SIZES.numberStops) {
+      const x = x0 + (x1 - x0) * stop;
+      const y = y0 + (y1 - y0) * stop;
+      const gap = overhang * (1 - stop);
+      for (const side of sides) spots.push({ x, y, dx: dy * side, dy: -dx * side, gap });
+    }
+    return spots;
   }
 
-  /** On the few nodes that stand out most. @param {Measured} halo */
-  haloNumbers(halo) {
-    const { points, radius, sizes } = this.frame;
-    for (const point of points) this.taken.push([...point, radius, radius]);
-    for (const row of range(points.length)
-      .sort((a, b) => halo.sizes[b] - halo.sizes[a])
-      .slice(0, 3)) {
-      const spots = sizes.compass.map((/** @type {number[]} */ way) => [
-        ...points[row],
-        ...way,
-        radius + 1,
-      ]);
-      const standsOut =
-        Math.abs(halo.tones[row]) > 0.25 && halo.sizes[row] > 0.08 && this.frame.isInside(row);
-      const at = standsOut && this.beside(edgeText(halo, row), spots);
-      if (at) this.labels.values.push([at[0], at[1], edgeText(halo, row)]);
+  /**
+   * @param {string} text
+   * @param {Spot[]} spots
+   */
+  writeValue(text, spots) {
+    const patch = this.takeRoom(text, spots);
+    if (patch) this.values.push({ x: patch.x, y: patch.y, text });
+  }
+
+  /** @param {number[]} rows */
+  keepClear(rows) {
+    const { points, radius } = this.frame;
+    for (const row of rows) {
+      const [x, y] = points[row];
+      this.taken.push({ x, y, halfWidth: radius, halfHeight: radius });
     }
   }
 
-  placeAll() {
-    const { frame, panel } = this;
-    const { scene, box, sizes, hasNames } = frame;
-    const inside = range(scene.names.length).filter((row) => frame.isInside(row));
-    const [isWhole, isCrowded] = [scene.ring === null, (scene.ring ?? 0) > sizes.crowdedRing];
-    const area = (box[2] - box[0]) * (box[3] - box[1]);
-    const isRoomy = hasNames && inside.length * sizes.roomPerName <= area;
-    if (panel.halo && frame.radius >= sizes.lettered) this.haloNumbers(panel.halo);
-    if (isWhole && (!isRoomy || scene.strokes)) return this;
-    const usual = isRoomy ? inside : range(1 + (scene.ring ?? 0));
-    for (const row of usual) this.taken.push([...frame.points[row], frame.radius, frame.radius]);
-    const isRest = (/** @type {number} */ edge) =>
-      +(scene.hasRest && edge === scene.senders.length - 1);
-    // The summed rest comes first, so that it is never a number without a name.
-    const edges = (!isWhole || scene.own.length * sizes.roomPerNumber <= area ? scene.own : [])
-      .filter((edge) => panel.isShown[edge])
-      .sort((a, b) => isRest(b) - isRest(a) || panel.sizes[b] - panel.sizes[a]);
-    if (!hasNames) {
-      for (const edge of edges.filter((each) => !isRest(each)).slice(0, isCrowded ? 0 : 1))
-        this.number(edge);
-      return this;
-    }
-    const named = new Set(isWhole ? [] : [0]);
-    for (const edge of edges) {
-      const row = scene.senders[edge] + scene.receivers[edge];
-      if (!isWhole && row) {
-        this.name(row, isCrowded ? edgeText(panel, edge) : "");
-        named.add(row);
+  /**
+   * At the first spot where this line covers nothing and stays in the box.
+   * @param {string} line
+   * @param {Spot[]} spots
+   * @returns {Patch | null}
+   */
+  takeRoom(line, spots) {
+    const { box, font } = this.frame;
+    const halfWidth = (widthInFonts(line) * font) / 2 + SIZES.labelPadding;
+    const halfHeight = font * SIZES.labelHalfHeight;
+    for (const spot of spots) {
+      // Far enough out that the label's edge, and not its centre, is at the gap.
+      const steepest = Math.max(Math.abs(spot.dx), Math.abs(spot.dy));
+      let x = spot.x + spot.dx * (spot.gap + halfWidth / steepest);
+      const y = spot.y + spot.dy * (spot.gap + halfHeight / steepest);
+      x = Math.max(box.left + halfWidth, Math.min(box.right - halfWidth, x));
+      const patch = { x, y, halfWidth, halfHeight };
+      const isInBox = box.bottom <= y - halfHeight && y + halfHeight <= box.top;
+      if (isInBox && !this.taken.some((other) => overlaps(patch, other))) {
+        this.taken.push(patch);
+        return patch;
       }
-      if (!(isCrowded && row)) this.number(edge);
     }
-    for (const row of usual) if (!named.has(row)) this.name(row);
-    return this;
+    return null;
   }
+}
+
+/**
+ * An estimate, since Python has no font to measure with and the twins must agree.
+ * @param {string} text
+ */
+function widthInFonts(text) {
+  let width = 0;
+  for (const letter of text) {
+    width += letter.charCodeAt(0) > SIZES.lastNarrowLetter ? 1 : SIZES.letterWidth;
+  }
+  return width;
 }

@@ -1,129 +1,221 @@
-"""Names and numbers placed where they cover nothing. labels.js does the same."""
+"""Names and numbers placed where they cover nothing. labels.js is its twin."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from gatviz.drawing import theme
-from gatviz.drawing.geometry import SIZES
 from gatviz.drawing.scene import Frame, Panel
+from gatviz.drawing.sizes import SIZES
 from gatviz.messages.quoting import shorten
 
-Label = tuple[Any, ...]  # x, y and text
+
+class Label(NamedTuple):
+    x: float
+    y: float
+    text: str
+
+
+class Spot(NamedTuple):
+    """A place to try for a label: `gap` away from a point, in the direction (dx, dy)."""
+
+    x: float
+    y: float
+    dx: float
+    dy: float
+    gap: float
+
+
+class Patch(NamedTuple):
+    """The room that a node or a label takes up, around its centre."""
+
+    x: float
+    y: float
+    half_width: float
+    half_height: float
+
+    def overlaps(self, other: "Patch") -> bool:
+        return (
+            abs(self.x - other.x) < self.half_width + other.half_width
+            and abs(self.y - other.y) < self.half_height + other.half_height
+        )
 
 
 class Placer:
-    """A label that finds no room is left to the hover text."""
+    """Places the most telling labels first. One that finds no room is left to the hover text."""
 
     def __init__(self, frame: Frame, panel: Panel) -> None:
-        self.frame, self.panel, self.scene = frame, panel, panel.scene
-        self.taken: list[Any] = []
+        self.frame = frame
+        self.panel = panel
+        self.scene = panel.scene
+        self.area = frame.box.width * frame.box.height
+        self.taken: list[Patch] = []
         self.names: list[Label] = []
         self.values: list[Label] = []
 
-    def _half_size(self, *lines: str) -> tuple[float, float]:
-        widths = (sum(1 if ord(c) > 0x2E80 else 0.56 for c in line) for line in lines)
-        return max(widths) * self.frame.font / 2 + 1, len(lines) * self.frame.font * 0.55
+    def place_all(self) -> "Placer":
+        scene = self.scene
+        if self.panel.halo and self.frame.radius >= SIZES["lettered"]:
+            self._number_halos(self.panel.halo)
 
-    def _beside(self, half: tuple[float, float], spots: Iterable[tuple[Any, ...]]) -> Any:
-        """The first free place. A spot is a point, a direction from it and a gap."""
-        (left, bottom, right, top), (w, h) = self.frame.box, half
-        for x0, y0, dx, dy, gap in spots:
-            reach = max(abs(dx), abs(dy))
-            x = max(left + w, min(right - w, x0 + dx * (gap + w / reach)))
-            y = y0 + dy * (gap + h / reach)
-            if (
-                bottom <= y - h
-                and y + h <= top
-                and not any(abs(x - a) < w + c and abs(y - b) < h + d for a, b, c, d in self.taken)
-            ):
-                self.taken.append((x, y, w, h))
-                return x, y
-        return None
+        nodes = len(scene.names)
+        is_roomy = self.frame.has_names and nodes * SIZES["roomPerName"] <= self.area
+        if scene.is_whole and (scene.is_molecule or not is_roomy):
+            return self
+        rows = range(nodes if is_roomy else 1 + (scene.ring or 0))
+        self._keep_clear(rows)
+        if self.frame.has_names:
+            self._label_fully(rows)
+        elif not scene.is_crowded:
+            self._number_strongest()
+        return self
 
-    def name(self, row: int, number: str = "") -> None:
-        frame, scene = self.frame, self.scene
-        (x, y), (dx, dy) = frame.points[row], (0.0, -1.0)
-        if scene.ring is not None and row:
-            dx, dy = frame.direction(0, row)
-        up = 1 if dy > 0.01 else -1
-        across, gap = 1 if dx >= -0.01 else -1, 1.3 * frame.radius + 2
-        ways = [(dx, dy, gap), (0, up, gap), (across, 0, gap), (0, -up, gap)]
-        if (
-            number
-        ):  # on a crowded ring, a name anywhere but outwards would seem to be its neighbour's
-            ways = [ways[2 if abs(dx) > 0.5 else 0], (dx, dy, gap + frame.font)]
-        caption = [scene.captions[row]] if scene.captions and scene.captions[row] else []
-        for length in SIZES["nameLengths"]:
-            name = shorten(scene.names[row], length, 3)
-            half = self._half_size(f"{name} {number}".strip(), *caption)
-            if at := self._beside(half, [(x, y, *way) for way in ways]):
-                ends = [f" <b>{number}</b>"] * bool(number) + [f"<br><b>{c}</b>" for c in caption]
-                self.names.append((*at, theme.plain(name) + "".join(ends)))
+    def _label_fully(self, rows: Sequence[int]) -> None:
+        """The edges with the nodes at their far ends, then the nodes that are left."""
+        scene = self.scene
+        named = set()
+        for edge in self._edges_in_turn():
+            row = scene.far_row(edge)
+            if scene.is_whole or row == 0:
+                self._number(edge)
+                continue
+            named.add(row)
+            if scene.is_crowded:
+                self._name(row, self.panel.text(edge))
+            else:
+                self._name(row)
+                self._number(edge)
+
+        if scene.named is not None:
+            rows = scene.named
+        elif not scene.is_whole:
+            named.add(0)  # the title names the focus
+        for row in rows:
+            if row not in named:
+                self._name(row)
+
+    def _edges_in_turn(self) -> list[int]:
+        """Strongest first, after the summed rest, which must never be a number without a name."""
+        scene = self.scene
+        if scene.is_whole and len(scene.own) * SIZES["roomPerNumber"] > self.area:
+            return []
+        shown = [edge for edge in scene.own if self.panel.is_shown[edge]]
+        return sorted(shown, key=lambda edge: (not scene.is_rest(edge), -self.panel.sizes[edge]))
+
+    def _number_strongest(self) -> None:
+        for edge in self._edges_in_turn():
+            if not self.scene.is_rest(edge):
+                self._number(edge)
                 return
 
-    def number(self, edge: int) -> None:
-        frame, text = self.frame, self.panel.text(edge)
-        sender, receiver = self.scene.pairs[edge]
-        (x, y), (x1, y1) = frame.points[sender], frame.points[receiver]
-        width = frame.width_of(self.panel.sizes[edge])
-        if sender == receiver:
-            spots = [(x, y, 0.0, 1.0, 2 * frame.loop_radius(sender) + frame.radius / 2 + width / 2)]
-        else:
-            dx, dy = frame.direction(sender, receiver)
-            sides = [1] if self.scene.paired else [1, -1] if dx < -0.01 else [-1, 1]
-            spread = width * (1 if self.scene.paired else 0.5)
-            spots = [
-                (x + (x1 - x) * t, y + (y1 - y) * t, dy * side, -dx * side, spread * (1 - t))
-                for t in (0.5, 0.35, 0.65)
-                for side in sides
-            ]
-        if text and (at := self._beside(self._half_size(text), spots)):
-            self.values.append((*at, text))
-
-    def halo_numbers(self, halo: Panel) -> None:
+    def _number_halos(self, halo: Panel) -> None:
         """On the few nodes that stand out most."""
         frame = self.frame
-        self.taken += [(x, y, frame.radius, frame.radius) for x, y in frame.points]
-        for row in np.argsort(-halo.sizes, kind="stable")[:3]:
-            spots = [(*frame.points[row], *way, frame.radius + 1) for way in SIZES["compass"]]
-            stands_out = abs(halo.tones[row]) > 0.25 and halo.sizes[row] > 0.08
-            if stands_out and (at := self._beside(self._half_size(halo.text(row)), spots)):
-                self.values.append((*at, halo.text(row)))
+        self._keep_clear(range(len(frame.points)))
+        gap = frame.radius + SIZES["labelPadding"]
+        largest = np.argsort(-halo.sizes, kind="stable")[: SIZES["haloNumbers"]]
+        for row in largest:
+            is_coloured = abs(halo.tones[row]) > SIZES["haloNumberTone"]
+            if is_coloured and halo.sizes[row] > SIZES["haloNumberSize"]:
+                x, y = frame.points[row]
+                spots = [Spot(x, y, dx, dy, gap) for dx, dy in SIZES["compass"]]
+                self._write_value(halo.text(row), spots)
 
-    def place_all(self) -> "Placer":
-        frame, panel, scene = self.frame, self.panel, self.scene
-        (left, bottom, right, top), nodes = frame.box, len(scene.names)
-        is_whole, is_crowded = scene.ring is None, (scene.ring or 0) > SIZES["crowdedRing"]
-        area = (right - left) * (top - bottom)
-        is_roomy = frame.has_names and nodes * SIZES["roomPerName"] <= area
-        if panel.halo and frame.radius >= SIZES["lettered"]:
-            self.halo_numbers(panel.halo)
-        if is_whole and (not is_roomy or scene.strokes is not None):
-            return self
-        for x, y in frame.points[: nodes if is_roomy else 1 + (scene.ring or 0)]:
-            self.taken.append((x, y, frame.radius, frame.radius))
-        own = scene.own if not is_whole or len(scene.own) * SIZES["roomPerNumber"] <= area else []
-        # The summed rest comes first, so that it is never a number without a name.
-        edges = sorted(
-            (edge for edge in own if panel.is_shown[edge]),
-            key=lambda edge: (not scene.is_rest(edge), -abs(panel.values[edge])),
-        )
-        if not frame.has_names:
-            for edge in [each for each in edges if not scene.is_rest(each)][: not is_crowded]:
-                self.number(edge)
-            return self
-        named = {0} if not is_whole and scene.named is None else set()  # the title names a focus
-        for edge in edges:
-            row = int(scene.pairs[edge].sum())
-            if not is_whole and row:
-                self.name(row, panel.text(edge) if is_crowded else "")
-                named.add(row)
-            if not (is_crowded and row):
-                self.number(edge)
-        usual = range(nodes if is_roomy else 1 + (scene.ring or 0))
-        for row in usual if scene.named is None else scene.named:
-            if row not in named:
-                self.name(row)
-        return self
+    def _name(self, row: int, number: str = "") -> None:
+        """As much of a node's name as fits, with any number after it and any caption below."""
+        caption = self.scene.captions[row] if self.scene.captions else ""
+        spots = self._name_spots(row, has_number=bool(number))
+        for length in SIZES["nameLengths"]:
+            name = shorten(self.scene.names[row], length, SIZES["nameTail"])
+            lines = [f"{name} {number}".strip()]
+            text = theme.plain(name)
+            if number:
+                text += f" <b>{number}</b>"
+            if caption:
+                lines.append(caption)
+                text += f"<br><b>{caption}</b>"
+            patch = self._take_room(lines, spots)
+            if patch:
+                self.names.append(Label(patch.x, patch.y, text))
+                return
+
+    def _name_spots(self, row: int, has_number: bool) -> list[Spot]:
+        frame = self.frame
+        x, y = frame.points[row]
+        dx, dy = (0.0, -1.0) if self.scene.is_whole else frame.direction(0, row)
+        gap = SIZES["nameGapRadii"] * frame.radius + SIZES["nameGapPixels"]
+        outwards = Spot(x, y, dx, dy, gap)
+        beside = Spot(x, y, 1 if dx >= -SIZES["level"] else -1, 0, gap)
+        if has_number:
+            # On a crowded ring, a name anywhere but outwards would seem to be its neighbour's.
+            nearest = beside if abs(dx) > SIZES["sideways"] else outwards
+            return [nearest, Spot(x, y, dx, dy, gap + frame.font)]
+        up = 1 if dy > SIZES["level"] else -1
+        return [outwards, Spot(x, y, 0, up, gap), beside, Spot(x, y, 0, -up, gap)]
+
+    def _number(self, edge: int) -> None:
+        text = self.panel.text(edge)
+        if text:
+            self._write_value(text, self._number_spots(edge))
+
+    def _number_spots(self, edge: int) -> list[Spot]:
+        frame = self.frame
+        sender, receiver = self.scene.pairs[edge]
+        x0, y0 = frame.points[sender]
+        x1, y1 = frame.points[receiver]
+        width = float(frame.width_of(self.panel.sizes[edge]))
+        if sender == receiver:
+            top_of_loop = 2 * frame.loop_radius(sender) + frame.radius / 2 + width / 2
+            return [Spot(x0, y0, 0, 1, top_of_loop)]
+
+        # Side 1 is the wedge's right. One that is not paired tries above before below.
+        dx, dy = frame.direction(sender, receiver)
+        if self.scene.paired:
+            sides = [1]
+            overhang = width
+        else:
+            sides = [1, -1] if dx < -SIZES["level"] else [-1, 1]
+            overhang = width / 2
+        spots = []
+        for stop in SIZES["numberStops"]:
+            x = x0 + (x1 - x0) * stop
+            y = y0 + (y1 - y0) * stop
+            spots += [Spot(x, y, dy * side, -dx * side, overhang * (1 - stop)) for side in sides]
+        return spots
+
+    def _write_value(self, text: str, spots: list[Spot]) -> None:
+        patch = self._take_room([text], spots)
+        if patch:
+            self.values.append(Label(patch.x, patch.y, text))
+
+    def _keep_clear(self, rows: Iterable[int]) -> None:
+        for row in rows:
+            x, y = self.frame.points[row]
+            self.taken.append(Patch(x, y, self.frame.radius, self.frame.radius))
+
+    def _take_room(self, lines: list[str], spots: list[Spot]) -> Patch | None:
+        """At the first spot where these lines cover nothing and stay in the box."""
+        box = self.frame.box
+        font = self.frame.font
+        half_width = max(map(_width_in_fonts, lines)) * font / 2 + SIZES["labelPadding"]
+        half_height = len(lines) * font * SIZES["labelHalfHeight"]
+        for spot in spots:
+            # Far enough out that the label's edge, and not its centre, is at the gap.
+            steepest = max(abs(spot.dx), abs(spot.dy))
+            x = spot.x + spot.dx * (spot.gap + half_width / steepest)
+            y = spot.y + spot.dy * (spot.gap + half_height / steepest)
+            x = max(box.left + half_width, min(box.right - half_width, x))
+            patch = Patch(x, y, half_width, half_height)
+            is_in_box = box.bottom <= y - half_height and y + half_height <= box.top
+            if is_in_box and not any(patch.overlaps(other) for other in self.taken):
+                self.taken.append(patch)
+                return patch
+        return None
+
+
+def _width_in_fonts(text: str) -> float:
+    """An estimate, since Python has no font to measure with and the twins must agree."""
+    return sum(
+        1 if ord(letter) > SIZES["lastNarrowLetter"] else SIZES["letterWidth"] for letter in text
+    )

@@ -1,244 +1,239 @@
-// What a panel shows, and where that falls in pixels. scene.py and network.py do the same.
-import { alphaReader } from "./data.js";
-import { clamp, range } from "./dom.js";
-import { arrange } from "./geometry.js";
-import { tr } from "./words.js";
+// What a panel shows, and where that falls in pixels. scene.py is its twin, but cannot zoom.
+import { SIZES } from "./constants.js";
+import { clamp } from "./util.js";
 
-/** @import { Head, Layer, Look } from "./data.js" */
-/** @import { Context } from "./viewer.js" */
+/** @import { Cutout } from "./cutout.js" */
+/** @import { Look } from "./data.js" */
+/** @import { PanelSpec } from "./panels.js" */
+
+/** @typedef {{zoom: number, x: number, y: number}} Zoom x and y are shares of the panel's size */
+
+/** @type {Zoom} */
+export const UNZOOMED = { zoom: 1, x: 0, y: 0 };
+
+/** Placed nodes and the edges between them. With a focus, it is row 0 and its ring follows. */
+export class Scene {
+  /** @type {number[][]} */
+  positions = [];
+  /** @type {(string | null)[]} null for the summed rest */
+  ids = [];
+  /** @type {string[]} */
+  names = [];
+  /** @type {Look[]} */
+  looks = [];
+  /** @type {number[]} each node's, where its look has a scale */
+  numbers = [];
+  /** @type {number[]} as rows of `positions` */
+  senders = [];
+  /** @type {number[]} */
+  receivers = [];
+  /** Of an edge whose size is 1. */
+  width = 0;
+  /** An edge keeps to one side, beside its reverse. */
+  paired = true;
+  /** @type {number | null} the number of the focus's neighbours; null in a whole graph */
+  ring = null;
+  /** @type {number[]} the edges that may show their number */
+  own = [];
+  /** The last node and edge stand for the neighbours that do not fit. */
+  hasRest = false;
+  /** @type {string[]} sentences on what is left out */
+  hidden = [];
+  /** @type {number[][] | null} a molecule's bonds; its positions are then in bond lengths */
+  strokes = null;
+
+  /** @param {Partial<Scene>} fields */
+  constructor(fields) {
+    Object.assign(this, fields);
+  }
+
+  get isWhole() {
+    return this.ring === null;
+  }
+
+  get isMolecule() {
+    return this.strokes !== null;
+  }
+
+  get isCrowded() {
+    return (this.ring ?? 0) > SIZES.crowdedRing;
+  }
+
+  /** @param {number} edge */
+  isRest(edge) {
+    return this.hasRest && edge === this.senders.length - 1;
+  }
+
+  /**
+   * The other end of one of the focus's edges; 0 for its self-loop.
+   * @param {number} edge
+   */
+  farRow(edge) {
+    return Math.max(this.senders[edge], this.receivers[edge]);
+  }
+}
 
 /**
- * @typedef {object} PanelSpec
- * @property {number} layer
- * @property {Head} head
- * @property {string} title
- * @property {Head} [minus] show `head` less this head
- * @property {string} [scope] "node" or "graph"; by default the view's
- * @property {string} [hint]
- * @property {string} [caption]
- * @property {number} [item] in a gallery, the graph that the panel shows
- * @property {number[]} [nodes] and where its nodes start and end
- * @property {boolean} [silent] a head that has been switched off
- *
- * @typedef {object} Scene with a focus, it is row 0 and its ring follows
- * @property {Layer} layer
- * @property {(string | null)[]} ids null for the summed rest
- * @property {string[]} names
- * @property {number[][]} positions
- * @property {Look[]} looks
- * @property {number[]} numbers for looks that have a scale
- * @property {number[][] | null} strokes a molecule's bonds; positions are then in bond lengths
- * @property {Scene | null} readout the same nodes with the read-out's α, for halos
- * @property {number[]} senders rows
- * @property {number[]} receivers
- * @property {number[]} edges the layer's edge for each of these
- * @property {number[]} summed the layer's edges that the last one stands for
- * @property {number[]} own the edges that may show their number
- * @property {number | null} ring the number of the focus's neighbours; null in a whole graph
- * @property {boolean} paired
- * @property {boolean} hasRest
- * @property {number} width of an edge whose size is 1
- * @property {string[]} hidden sentences on what is left out
- *
- * @typedef {ReturnType<typeof measure>} Measured
- * @typedef {Measured & {halo: Measured | null}} Panel
- * @typedef {{zoom: number, x: number, y: number}} Zoom x and y are shares of the panel, from its centre
+ * @typedef {object} Measures
+ * @property {number[]} values
+ * @property {number[]} tones −1 to 1 on the colour scale
+ * @property {number} digits
+ * @property {number[]} [equal] each edge's α under a plain average
+ * @property {number} [fullDifference] the end of the scale, if the values are differences
+ * @property {number} [hideBelow]
+ * @property {Panel | null} [halo] a read-out, with a value for each node
  */
 
-/** @param {Context} context @param {PanelSpec} spec */
-export const scopeOf = ({ view, overview }, spec) =>
-  overview.layers[spec.layer].isReadout ? "graph" : (spec.scope ?? view.scope);
-
-/** One panel for each spec, with the nodes placed alike. @param {Context} context @param {PanelSpec[]} specs */
-export function panelsOf(context, specs) {
-  const { detail, view, focus, overview } = context;
-  const isWhole = (/** @type {PanelSpec} */ spec) => scopeOf(context, spec) === "graph";
-  const layers = [...new Set(specs.map((spec) => detail.layers[spec.layer]))].filter(
-    (layer) => !layer.isReadout,
-  );
-  const around = specs.every(isWhole)
-    ? null
-    : arrange(layers, focus, view.hops, view.direction, overview.style.sizes);
-  /** @type {Record<string, Scene>} */
-  const scenes = {};
-  return specs.map((spec) => {
-    const scene = (scenes[`${isWhole(spec)} ${spec.layer} ${spec.item}`] ??= cutOut(
-      context,
-      spec,
-      isWhole(spec) ? null : around,
-    ));
-    // A difference shows a read-out's halos or a layer's edges, never both.
-    const hasHalo = scene.readout && (spec.minus === undefined || scene.layer.isReadout);
-    const halo = hasHalo && scene.readout ? measure(context, scene.readout, spec) : null;
-    const edges = measure(context, scene, spec);
-    return { ...edges, halo, fullDifference: halo?.fullDifference || edges.fullDifference };
-  });
-}
-
-/** @param {Context} context @param {PanelSpec} spec @param {ReturnType<typeof arrange> | null} around @returns {Scene} */
-function cutOut({ overview, detail, view }, spec, around) {
-  const pack = around ? detail : overview;
-  const [layer, { sizes, rest, overviewWidth }] = [pack.layers[spec.layer], overview.style];
-  const { near, far, edgesAt } = layer.sides[view.direction];
-  const [first, end] = spec.nodes ?? [0, pack.ids.length];
-  const nodes = around?.nodes ?? range(end - first).map((at) => first + at);
-  const strokes = around ? null : overview.strokes;
-  const rowOf = new Int32Array(pack.ids.length).fill(-1);
-  nodes.forEach((node, row) => (rowOf[node] = row));
-  const edges = around
-    ? nodes
-        .slice(0, 1 + around.ring * (view.hops - 1))
-        .flatMap((node) => edgesAt[node].filter((edge) => rowOf[far[edge]] >= 0))
-        .sort((a, b) => a - b)
-    : // A molecule has no room for loops, and a read-out has only its halos.
-      range(layer.isReadout ? 0 : near.length).filter(
-        (edge) => rowOf[near[edge]] >= 0 && !(strokes && near[edge] === far[edge]),
-      );
-  const summed = around ? edgesAt[nodes[0]].filter((edge) => rowOf[far[edge]] < 0) : [];
-  /** @type {Scene} */
-  const scene = {
-    layer,
-    edges,
-    summed,
-    ids: nodes.map((node) => pack.ids[node]),
-    names: nodes.map((node) => pack.names[node]),
-    positions: around ? [...around.positions] : overview.positions.slice(first, end),
-    numbers: nodes.map((node) => pack.numbers[view.colour]?.[node]),
-    strokes: strokes && strokes.filter(([node]) => rowOf[node] >= 0),
-    readout: null,
-    looks: nodes.map((node) => overview.looks[view.colour][pack.groups[view.colour][node]]),
-    senders: edges.map((edge) => rowOf[layer.senders[edge]]),
-    receivers: edges.map((edge) => rowOf[layer.receivers[edge]]),
-    own: range(edges.length).filter((at) => !around || near[edges[at]] === nodes[0]),
-    ring: around && around.ring,
-    paired: !around || view.hops > 1,
-    hasRest: summed.length > 0,
-    width: around
-      ? sizes.focusWidth / (view.direction === "received" ? view.hops : 3)
-      : strokes
-        ? sizes.bondWidth
-        : overviewWidth,
-    hidden: [
-      around && view.direction === "given" && tr("Each α is a share of its own receiver's attention, so these do not sum to 1."),
-      around?.isCapped && tr("The outer circle shows only the strongest {count:node|nodes}.", { count: sizes.outer }),
-    ].filter((text) => typeof text === "string"),
-  };
-  const readout = layer.isReadout ? layer : overview.hasReadout && overview.layers.at(-1);
-  if (!around && readout && readout.heads === layer.heads)
-    scene.readout = { ...scene, layer: readout, edges: nodes, own: [] };
-  if (around && summed.length) {
-    const others = tr("{count:other|others}", { count: summed.length });
-    scene.own.push(edges.length);
-    scene.senders.push(view.direction === "received" ? nodes.length : 0);
-    scene.receivers.push(view.direction === "received" ? 0 : nodes.length);
-    scene.ids.push(null);
-    scene.names.push(others);
-    scene.positions.push(around.othersAt);
-    scene.looks.push(rest);
-    scene.hidden.push(tr("Every head's strongest are drawn; “{others}” sums the rest.", { others }));
+/** A scene with a value on each edge. */
+export class Panel {
+  /**
+   * @param {Cutout} cutout
+   * @param {PanelSpec} spec
+   * @param {Measures} measures
+   */
+  constructor(cutout, spec, measures) {
+    const { values, fullDifference = 0, hideBelow = 0 } = measures;
+    this.cutout = cutout;
+    this.scene = cutout.scene;
+    this.spec = spec;
+    this.values = values;
+    this.tones = measures.tones;
+    this.digits = measures.digits;
+    this.equal = measures.equal ?? [];
+    this.fullDifference = fullDifference;
+    /** @type {Panel | null} */
+    this.halo = measures.halo ?? null;
+    const scale = fullDifference ? SIZES.fullDifferenceSize / fullDifference : 1;
+    /** What is drawn as width, or as a halo's area. */
+    this.sizes = values.map((value) => Math.abs(value) * scale);
+    this.isShown = values.map((value) => Math.abs(value) >= hideBelow);
   }
-  return scene;
+
+  /** @param {number} edge */
+  text(edge, moreDigits = 0) {
+    const value = this.values[edge];
+    const digits = this.digits + moreDigits;
+    const rounded = Math.floor(Math.abs(value) * 10 ** digits + 0.5) / 10 ** digits;
+    const number = rounded.toFixed(digits);
+    if (!this.fullDifference || !rounded) return number;
+    return value < 0 ? `−${number}` : `+${number}`;
+  }
 }
 
-/** Decimals that give a number of this size two significant digits. @param {number} typical */
-const digitsFor = (typical) => Math.max(2, Math.ceil(-Math.log10(typical) - 1e-6) + 1);
+/** In pixels, with y upwards. */
+export class Box {
+  /**
+   * @param {number} left
+   * @param {number} bottom
+   * @param {number} right
+   * @param {number} top
+   */
+  constructor(left, bottom, right, top) {
+    this.left = left;
+    this.bottom = bottom;
+    this.right = right;
+    this.top = top;
+    this.width = right - left;
+    this.height = top - bottom;
+    this.side = Math.min(this.width, this.height);
+    this.middle = [(left + right) / 2, (bottom + top) / 2];
+  }
 
-/** The next of 1, 2, 5, 10, … or their tenths, for the end of a scale. @param {number} value */
-export const roundUp = (value) =>
-  range(13)
-    .flatMap((power) => [1, 2, 5].map((step) => Number(`${step}e${power - 4}`)))
-    .find((end) => value <= end) ?? value;
-
-/** @param {Context} context @param {Scene} scene @param {PanelSpec} spec */
-function measure({ view, overview }, scene, spec) {
-  const valuesOf = (/** @type {Head} */ head) => {
-    const alpha = alphaReader(scene.layer, head);
-    const rest = scene.hasRest ? [scene.summed.reduce((sum, edge) => sum + alpha(edge), 0)] : [];
-    return scene.edges.map(alpha).concat(rest);
-  };
-  const [equal, magnify] = [valuesOf("uniform"), view.magnify ? 10 : 1];
-  const less = spec.minus === undefined ? [] : valuesOf(spec.minus);
-  const values = valuesOf(spec.head).map((value, at) =>
-    spec.silent ? 0 : value - (less[at] ?? 0),
-  );
-  const full =
-    less.length && roundUp(values.reduce((most, value) => Math.max(most, Math.abs(value)), 0));
-  const smallest = scene.own.reduce((least, edge) => Math.min(least, equal[edge]), 1);
-  const perTone = Math.log(overview.style.fullLift) / magnify;
-  return {
-    spec,
-    scene,
-    values,
-    equal,
-    fullDifference: full,
-    digits: full ? digitsFor(full) : digitsFor(smallest) + +view.magnify,
-    sizes: values.map((value) => Math.abs(value) / (2 * full || 1)),
-    isShown: values.map((value) => full > 0 || value >= view.min),
-    tones: values.map((value, at) =>
-      full ? value / full : clamp(Math.log(Math.max(value / equal[at], 1e-9)) / perTone, -1, 1),
-    ),
-  };
+  /**
+   * @param {number} x
+   * @param {number} y
+   */
+  contains(x, y) {
+    return this.left <= x && x <= this.right && this.bottom <= y && y <= this.top;
+  }
 }
 
-/** @param {Measured} panel @param {number} edge */
-export function edgeText({ values, digits, fullDifference }, edge, moreDigits = 0) {
-  const unit = 10 ** (digits + moreDigits);
-  const rounded = Math.floor(Math.abs(values[edge]) * unit + 0.5) / unit;
-  const sign = fullDifference && rounded ? (values[edge] < 0 ? "−" : "+") : "";
-  return sign + rounded.toFixed(digits + moreDigits);
-}
-
-/** A scene fitted into a box of left, bottom, right and top. */
+/** A scene fitted into a box. */
 export class Frame {
-  /** @param {Scene} scene @param {number[]} box @param {any} sizes @param {Zoom} seen @param {number} [font] */
-  constructor(scene, box, sizes, seen, font) {
+  /**
+   * @param {Scene} scene
+   * @param {Box} box
+   * @param {number} [font]
+   * @param {Zoom} [seen]
+   */
+  constructor(scene, box, font, seen = UNZOOMED) {
     this.scene = scene;
     this.box = box;
-    this.sizes = sizes;
-    const [width, height, nodes] = [box[2] - box[0], box[3] - box[1], scene.names.length];
-    const [side, isWhole] = [Math.min(width, height), scene.ring === null];
-    this.hasNames = side >= 170 || (side >= 120 && width >= 240);
-    this.font = font ?? clamp(Math.floor(side / (nodes > 12 ? 28 : 22)), 12, 16);
-    let crowd = Math.min(0.08, (isWhole ? 0.3 : 0.24) / Math.sqrt(nodes));
-    /** @type {number[][]} */
-    const places = [...scene.positions, ...(isWhole ? [] : sizes.focusExtent)];
-    const [low, high] = [Math.min, Math.max].map((pick) =>
-      [0, 1].map((axis) => pick(...places.map((at) => at[axis]))),
+    this.seen = seen;
+    this.hasNames = hasRoomForNames(box);
+    this.font = font ?? fontFor(scene, box);
+
+    const bounds = extent(scene);
+    this.centre = bounds.middle;
+    this.unit = this.fit(
+      Math.max(bounds.width, SIZES.smallestSpan),
+      Math.max(bounds.height, SIZES.smallestSpan),
     );
-    const isNamed = this.hasNames && (!isWhole || nodes <= 12);
-    const margin = Math.max(
-      isNamed ? side * 0.065 + 1.3 * this.font : 8,
-      side * crowd * (isWhole ? 1.4 : 0.8),
-    );
-    const longest = Math.max(
-      ...scene.names.slice(1, 1 + (scene.ring ?? 0)).map((name) => name.length),
-    );
-    const across =
-      isNamed && (scene.ring ?? 0) > sizes.crowdedRing
-        ? Math.min(width / 3.7, 0.56 * this.font * (longest + 8))
-        : margin;
-    const spans = [0, 1].map((axis) => Math.max(high[axis] - low[axis], 0.4));
-    let unit = Math.min((width - 2 * across) / spans[0], (height - 2 * margin) / spans[1]);
-    if (scene.strokes)
-      [unit, crowd] = [
-        Math.min(width / (spans[0] + 1.7), height / (spans[1] + 1.7), sizes.longestBond),
-        0.25,
-      ];
-    // Marks grow more slowly than distances, so that zooming in pulls a tangle apart.
-    this.markScale = Math.min(unit, side * 0.6) * Math.sqrt(seen.zoom);
-    this.radius = Math.max(0.5, this.markScale * crowd);
-    this.place = (/** @type {number[]} */ [x, y]) => [
-      (box[0] + box[2]) / 2 + ((x - (low[0] + high[0]) / 2) * unit - seen.x * width) * seen.zoom,
-      (box[1] + box[3]) / 2 + ((y - (low[1] + high[1]) / 2) * unit - seen.y * height) * seen.zoom,
-    ];
-    this.points = scene.positions.map(this.place);
+    // Nodes and edges are measured in this, so that a sparse scene's are not blown up.
+    // It grows more slowly than distances, so that zooming in pulls a tangle apart.
+    this.markScale = Math.min(this.unit, box.side * SIZES.largestMarkScale) * Math.sqrt(seen.zoom);
+    this.radius = Math.max(SIZES.smallestRadius, this.markScale * nodeRadius(scene));
+    this.points = scene.positions.map((position) => this.place(position[0], position[1]));
   }
 
-  /** The area outside the node is the read-out's α. @param {number} size */
+  /**
+   * The pixels to one of the scene's units, at which these spans fill the box.
+   * @param {number} across
+   * @param {number} up
+   */
+  fit(across, up) {
+    const { width, height } = this.box;
+    if (this.scene.isMolecule) {
+      const padding = SIZES.moleculePadding;
+      return Math.min(width / (across + padding), height / (up + padding), SIZES.longestBond);
+    }
+    const [beside, above] = this.margins();
+    return Math.min((width - 2 * beside) / across, (height - 2 * above) / up);
+  }
+
+  /**
+   * At each side, and above and below.
+   * @returns {[number, number]}
+   */
+  margins() {
+    const { scene, box } = this;
+    const radii = scene.isWhole ? SIZES.wholeMargin : SIZES.focusMargin;
+    const forNodes = box.side * nodeRadius(scene) * radii;
+    const isTangle = scene.isWhole && scene.names.length > SIZES.fewNodes;
+    if (isTangle || !this.hasNames) {
+      const margin = Math.max(SIZES.bareMargin, forNodes);
+      return [margin, margin];
+    }
+
+    const forNames = box.side * SIZES.nameMargin + SIZES.lineHeight * this.font;
+    const margin = Math.max(forNames, forNodes);
+    if (!scene.isCrowded) return [margin, margin];
+    const ringNames = scene.names.slice(1, 1 + (scene.ring ?? 0));
+    const longest = Math.max(...ringNames.map((name) => name.length));
+    const forLongest = SIZES.letterWidth * this.font * (longest + SIZES.numberLetters);
+    return [Math.min(box.width / SIZES.widthPerSideMargin, forLongest), margin];
+  }
+
+  /**
+   * From the scene's units to pixels.
+   * @param {number} x
+   * @param {number} y
+   */
+  place(x, y) {
+    const { box, centre, unit, seen } = this;
+    return [
+      box.middle[0] + ((x - centre[0]) * unit - seen.x * box.width) * seen.zoom,
+      box.middle[1] + ((y - centre[1]) * unit - seen.y * box.height) * seen.zoom,
+    ];
+  }
+
+  /**
+   * The area outside the node is the read-out's α.
+   * @param {number} size
+   */
   haloRadius(size) {
-    return Math.sqrt(
-      this.radius ** 2 + size * (this.markScale * (this.scene.strokes ? 0.85 : 0.3)) ** 2,
-    );
+    const reach = this.scene.isMolecule ? SIZES.atomHaloReach : SIZES.haloReach;
+    return Math.sqrt(this.radius ** 2 + size * (this.markScale * reach) ** 2);
   }
 
   /** @param {number} size */
@@ -246,21 +241,74 @@ export class Frame {
     return size * this.scene.width * this.markScale;
   }
 
-  /** @param {number} row */
+  /**
+   * Of the hole in a node's self-loop.
+   * @param {number} row
+   */
   loopRadius(row) {
-    return row === 0 && this.scene.ring !== null ? this.widthOf(0.5) : this.radius * 0.8;
+    const isFocus = row === 0 && !this.scene.isWhole;
+    if (isFocus) return (this.markScale * this.scene.width) / 2;
+    return this.radius * SIZES.loopRadius;
   }
 
-  /** @param {number} start @param {number} end */
+  /**
+   * A unit vector from one row to another; downwards if they are in one place.
+   * @param {number} start
+   * @param {number} end
+   */
   direction(start, end) {
-    const [dx, dy] = [0, 1].map((axis) => this.points[end][axis] - this.points[start][axis]);
+    const dx = this.points[end][0] - this.points[start][0];
+    const dy = this.points[end][1] - this.points[start][1];
     const length = Math.hypot(dx, dy);
     return length ? [dx / length, dy / length] : [0, -1];
   }
 
-  /** @param {number} row */
+  /**
+   * A zoom may have moved a node out of the box.
+   * @param {number} row
+   */
   isInside(row) {
-    const [[x, y], box] = [this.points[row], this.box];
-    return box[0] <= x && x <= box[2] && box[1] <= y && y <= box[3];
+    return this.box.contains(this.points[row][0], this.points[row][1]);
   }
+}
+
+/** @param {Box} box */
+function hasRoomForNames(box) {
+  const [width, side] = SIZES.stripForNames;
+  return box.side >= SIZES.sideForNames || (box.width >= width && box.side >= side);
+}
+
+/**
+ * @param {Scene} scene
+ * @param {Box} box
+ */
+function fontFor(scene, box) {
+  const hasFew = scene.names.length <= SIZES.fewNodes;
+  const sidePerFont = hasFew ? SIZES.sidePerFont : SIZES.crowdedSidePerFont;
+  return clamp(Math.floor(box.side / sidePerFont), SIZES.smallestFont, SIZES.largestFont);
+}
+
+/**
+ * What must be in view, in the scene's units.
+ * @param {Scene} scene
+ */
+function extent(scene) {
+  return boundsOf(scene.isWhole ? scene.positions : [...scene.positions, ...SIZES.focusExtent]);
+}
+
+/** @param {number[][]} points */
+export function boundsOf(points) {
+  const xs = points.map((point) => point[0]);
+  const ys = points.map((point) => point[1]);
+  return new Box(Math.min(...xs), Math.min(...ys), Math.max(...xs), Math.max(...ys));
+}
+
+/**
+ * In marks.
+ * @param {Scene} scene
+ */
+function nodeRadius(scene) {
+  if (scene.isMolecule) return SIZES.atomRadius;
+  const alone = scene.isWhole ? SIZES.wholeRadius : SIZES.focusRadius;
+  return Math.min(SIZES.largestRadius, alone / Math.sqrt(scene.names.length));
 }

@@ -1,15 +1,16 @@
-"""What a panel shows, and where that falls in pixels. scene.js does the same."""
+"""What a panel shows, and where that falls in pixels. scene.js is its twin."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from gatviz.core.arrays import Array
 from gatviz.drawing import theme
-from gatviz.drawing.geometry import SIZES
+from gatviz.drawing.sizes import SIZES
 
 
 @dataclass(frozen=True)
@@ -30,25 +31,46 @@ class Scene:
     captions: Sequence[str] | None = None  # a second line under each node's name
     strokes: Array | None = None  # a molecule's bonds; its positions are then in bond lengths
 
+    @property
+    def is_whole(self) -> bool:
+        return self.ring is None
+
+    @property
+    def is_molecule(self) -> bool:
+        return self.strokes is not None
+
+    @property
+    def is_crowded(self) -> bool:
+        return (self.ring or 0) > SIZES["crowdedRing"]
+
     def is_rest(self, edge: int) -> bool:
         return self.has_rest and edge == len(self.pairs) - 1
+
+    def far_row(self, edge: int) -> int:
+        """The other end of one of the focus's edges; 0 for its self-loop."""
+        return int(self.pairs[edge].max())
 
 
 @dataclass(frozen=True)
 class Panel:
+    """A scene with a value on each edge."""
+
     scene: Scene
     title: str
     values: Array
     tones: Array  # −1 to 1 on the colour scale
-    digits: int = 2
-    full_difference: float | None = None  # set when the values are signed differences
+    digits: int = SIZES["fewestDigits"]
+    full_difference: float | None = None  # the end of the scale, if the values are differences
     hide_below: float = 0.0
     texts: Sequence[str] | None = None  # written on the edges instead of their values
     halo: "Panel | None" = None  # a read-out, with a value for each node
 
     @cached_property
     def sizes(self) -> Array:
-        return np.abs(self.values) / (2 * self.full_difference if self.full_difference else 1)
+        """What is drawn as width, or as a halo's area."""
+        if self.full_difference:
+            return np.abs(self.values) / self.full_difference * SIZES["fullDifferenceSize"]
+        return np.abs(self.values)
 
     @cached_property
     def is_shown(self) -> Array:
@@ -57,63 +79,134 @@ class Panel:
     def text(self, edge: int, more_digits: int = 0) -> str:
         if self.texts:
             return self.texts[edge]
-        value, digits = float(self.values[edge]), self.digits + more_digits
+        value = float(self.values[edge])
+        digits = self.digits + more_digits
+        # Halves go up, as they do in JavaScript.
         rounded = math.floor(abs(value) * 10**digits + 0.5) / 10**digits
-        return (
-            "+−"[value < 0] if self.full_difference and rounded else ""
-        ) + f"{rounded:.{digits}f}"
+        number = f"{rounded:.{digits}f}"
+        if not self.full_difference or not rounded:
+            return number
+        return f"−{number}" if value < 0 else f"+{number}"
+
+
+class Box(NamedTuple):
+    """In pixels, with y upwards."""
+
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.top - self.bottom
+
+    @property
+    def side(self) -> float:
+        return min(self.width, self.height)
+
+    @property
+    def middle(self) -> tuple[float, float]:
+        return (self.left + self.right) / 2, (self.bottom + self.top) / 2
 
 
 class Frame:
-    """A scene fitted into a box of left, bottom, right and top."""
+    """A scene fitted into a box."""
 
     def __init__(self, scene: Scene, box: Sequence[float], font: float | None = None) -> None:
-        self.scene, self.box = scene, box
-        width, height, nodes = box[2] - box[0], box[3] - box[1], len(scene.names)
-        side, is_whole = min(width, height), scene.ring is None
-        self.has_names = side >= 170 or (side >= 120 and width >= 240)
-        self.font = font or max(12, min(16, math.floor(side / (28 if nodes > 12 else 22))))
-        crowd = min(0.08, (0.3 if is_whole else 0.24) / math.sqrt(nodes))
-        # A focus keeps room above it for its self-loop, and a sparse circle is not blown up.
-        extent = [] if is_whole else [scene.positions[0] + SIZES["focusExtent"]]
-        places = np.vstack([scene.positions, *extent])
-        low, high = places.min(axis=0), places.max(axis=0)
-        lines = 2 if any(scene.captions or ()) else 1
-        is_named = self.has_names and (not is_whole or nodes <= 12)
-        margin = max(
-            side * 0.065 + 1.3 * self.font * lines if is_named else 8,
-            side * crowd * (1.4 if is_whole else 0.8),
-        )
-        across = margin
-        if is_named and scene.ring and scene.ring > SIZES["crowdedRing"]:
-            longest = max(map(len, scene.names[1 : 1 + scene.ring]))
-            across = min(width / 3.7, 0.56 * self.font * (longest + 8))
-        spans = np.maximum(high - low, 0.4)
-        unit = min((width - 2 * across) / spans[0], (height - 2 * margin) / spans[1])
-        if scene.strokes is not None:
-            unit, crowd = (
-                min(*(np.array([width, height]) / (spans + 1.7)), SIZES["longestBond"]),
-                0.25,
-            )
-        self.mark_scale = min(unit, side * 0.6)
-        self.radius = max(0.5, self.mark_scale * crowd)
-        middle = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
-        self.place = lambda at: middle + (at - (low + high) / 2) * unit
+        self.scene = scene
+        self.box = Box(*box)
+        self.has_names = _has_room_for_names(self.box)
+        self.font = font or _font_for(scene, self.box)
+
+        low, high = _extent(scene)
+        self.centre = (low + high) / 2
+        self.unit = self._fit(np.maximum(high - low, SIZES["smallestSpan"]))
+        # Nodes and edges are measured in this, so that a sparse scene's are not blown up.
+        self.mark_scale = min(self.unit, self.box.side * SIZES["largestMarkScale"])
+        self.radius = max(SIZES["smallestRadius"], self.mark_scale * _node_radius(scene))
         self.points = self.place(scene.positions)
+
+    def _fit(self, spans: Array) -> float:
+        """The pixels to one of the scene's units, at which these spans fill the box."""
+        room = np.array([self.box.width, self.box.height])
+        if self.scene.is_molecule:
+            return min(*room / (spans + SIZES["moleculePadding"]), SIZES["longestBond"])
+        return min((room - 2 * np.array(self._margins())) / spans)
+
+    def _margins(self) -> tuple[float, float]:
+        """At each side, and above and below."""
+        scene = self.scene
+        side = self.box.side
+        radii = SIZES["wholeMargin"] if scene.is_whole else SIZES["focusMargin"]
+        for_nodes = side * _node_radius(scene) * radii
+        is_tangle = scene.is_whole and len(scene.names) > SIZES["fewNodes"]
+        if is_tangle or not self.has_names:
+            margin = max(SIZES["bareMargin"], for_nodes)
+            return margin, margin
+
+        lines = 2 if any(scene.captions or ()) else 1
+        for_names = side * SIZES["nameMargin"] + SIZES["lineHeight"] * self.font * lines
+        margin = max(for_names, for_nodes)
+        if not scene.is_crowded:
+            return margin, margin
+        longest = max(len(name) for name in scene.names[1:][: scene.ring])
+        for_longest = SIZES["letterWidth"] * self.font * (longest + SIZES["numberLetters"])
+        return min(self.box.width / SIZES["widthPerSideMargin"], for_longest), margin
+
+    def place(self, positions: Array) -> Array:
+        """From the scene's units to pixels."""
+        return self.box.middle + (positions - self.centre) * self.unit
 
     def halo_radius(self, size: Array) -> Array:
         """The area outside the node is the read-out's α."""
-        reach = self.mark_scale * (0.3 if self.scene.strokes is None else 0.85)
-        return np.sqrt(self.radius**2 + size * reach**2)
+        reach = SIZES["atomHaloReach"] if self.scene.is_molecule else SIZES["haloReach"]
+        return np.sqrt(self.radius**2 + size * (self.mark_scale * reach) ** 2)
 
     def width_of(self, size: Array) -> Array:
         return size * self.scene.width * self.mark_scale
 
     def loop_radius(self, row: int) -> float:
-        is_focus = row == 0 and self.scene.ring is not None
-        return self.mark_scale * self.scene.width / 2 if is_focus else self.radius * 0.8
+        """Of the hole in a node's self-loop."""
+        is_focus = row == 0 and not self.scene.is_whole
+        if is_focus:
+            return self.mark_scale * self.scene.width / 2
+        return self.radius * SIZES["loopRadius"]
 
     def direction(self, start: int, end: int) -> tuple[float, float]:
+        """A unit vector from one row to another; downwards if they are in one place."""
         dx, dy = self.points[end] - self.points[start]
         length = math.hypot(dx, dy)
         return (dx / length, dy / length) if length else (0.0, -1.0)
+
+
+def _has_room_for_names(box: Box) -> bool:
+    width, side = SIZES["stripForNames"]
+    return box.side >= SIZES["sideForNames"] or (box.width >= width and box.side >= side)
+
+
+def _font_for(scene: Scene, box: Box) -> int:
+    has_few = len(scene.names) <= SIZES["fewNodes"]
+    side_per_font = SIZES["sidePerFont"] if has_few else SIZES["crowdedSidePerFont"]
+    font = math.floor(box.side / side_per_font)
+    return max(SIZES["smallestFont"], min(SIZES["largestFont"], font))
+
+
+def _extent(scene: Scene) -> tuple[Array, Array]:
+    """The lower left and upper right corners of what must be in view."""
+    places = scene.positions
+    if not scene.is_whole:
+        places = np.vstack([places, places[0] + SIZES["focusExtent"]])
+    return places.min(axis=0), places.max(axis=0)
+
+
+def _node_radius(scene: Scene) -> float:
+    """In marks."""
+    if scene.is_molecule:
+        return SIZES["atomRadius"]
+    alone = SIZES["wholeRadius"] if scene.is_whole else SIZES["focusRadius"]
+    return min(SIZES["largestRadius"], alone / math.sqrt(len(scene.names)))

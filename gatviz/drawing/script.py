@@ -4,10 +4,18 @@ import re
 from functools import cache
 from importlib.resources import files
 
+# Each comes after those whose values it needs while loading.
 MODULES = (
-    "dom", "words", "geometry", "data", "scene", "labels", "traces", "sheet", "figure", "key",
-    "picture", "details", "controls", "timeline", "stage", "viewer",
+    "util", "dom", "words", "constants", "plotly", "data",
+    # The twins of the Python modules with these names.
+    "theme", "geometry", "scene", "cutout", "labels", "marks",
+    # What a view shows and says.
+    "view", "panels", "notes", "sentences", "sheet", "grid",
+    # The page.
+    "painting", "rings", "gestures", "figure", "key", "picture", "tables", "details",
+    "widgets", "controls", "timeline", "stage", "viewer",
 )  # fmt: skip
+IMPORTS_AND_EXPORTS = re.compile(r"^import [^;]*;$|^export ", re.MULTILINE)
 
 
 def asset(name: str) -> str:
@@ -18,7 +26,7 @@ def asset(name: str) -> str:
 def script() -> str:
     """Defines `Viewer`. Top-level names must be unique across the modules."""
     joined = "\n".join(asset(f"{module}.js") for module in MODULES)
-    return re.sub(r"^import [^;]*;$|^export ", "", joined, flags=re.MULTILINE)
+    return IMPORTS_AND_EXPORTS.sub("", joined)
 
 
 @cache

@@ -8,57 +8,61 @@ import time
 import webbrowser
 from pathlib import Path
 from string import Template
-from typing import Any
 
 from gatviz.analysis.measures import most_telling_node, one_graph
 from gatviz.analysis.verdicts import model_verdict
 from gatviz.core.attention import Attention, HasAttention, attention_of
 from gatviz.core.errors import errors_about, require_range
 from gatviz.drawing import drawing_data
-from gatviz.drawing.notebook import framed, plotly_script
+from gatviz.drawing.notebook import framed, inside_script, plotly_script
 from gatviz.drawing.overview import centre_for
 from gatviz.drawing.script import asset, script
 from gatviz.messages import language, tr
 
 # A larger graph's page holds its overview and one node's neighbourhood, to stay openable.
 MAX_COMPLETE_VALUES = 3_000_000
-NOTEBOOK_HEIGHT, KEPT_DAYS = 680, 7
+VIEWER_OPTIONS = {"standalone": True, "height": 340, "leave": 12}
+NOTEBOOK_HEIGHT = 680
+PAGE_KEPT_SECONDS = 7 * 24 * 60 * 60
+HASH_LENGTH = 12
 
 
-def standalone_html(attention: Attention, layer: int = 0, node: object = None, **view: Any) -> str:
+def standalone_html(
+    attention: Attention, layer: int = 0, node: object = None, **view: object
+) -> str:
+    """`view` is where the viewer starts, in the terms of `View` in view.js."""
     graph = attention.graph
     require_range("The layer", layer, 0, len(attention.softmaxes) - 1)
     focus = most_telling_node(attention.edge_layer(layer)) if node is None else graph.find(node)
-    verdict, detail = (
-        attention.verdict_on(0) if graph.predicts_graphs else model_verdict(attention),
-        None,
-    )
-    if not drawing_data.is_whole(attention):
-        if sum(each.alpha.size for each in attention.layers) <= MAX_COMPLETE_VALUES:
-            detail = drawing_data.complete_pack(attention)
-        else:
-            detail = drawing_data.focus_pack(attention, focus, 2, ("received", "given"), True)
-            verdict += " " + tr(
-                "The graph is too large for one page: only the surroundings of {name} can be"
-                " opened.",
-                name=graph.shown.nodes[focus],
-            )
+    verdict = attention.verdict_on(0) if graph.predicts_graphs else model_verdict(attention)
+    if drawing_data.is_whole(attention):
+        detail = None
+    elif sum(each.alpha.size for each in attention.layers) <= MAX_COMPLETE_VALUES:
+        detail = drawing_data.complete_pack(attention)
+    else:
+        detail = drawing_data.focus_pack(
+            attention, focus, hops=2, directions=("received", "given"), with_epochs=True
+        )
+        verdict += " " + tr(
+            "The graph is too large for one page: only the surroundings of {name} can be opened.",
+            name=graph.shown.nodes[focus],
+        )
+    centre = centre_for(graph, focus)
     payload = {
-        "overview": drawing_data.overview_pack(attention, True, centre_for(graph, focus)),
+        "overview": drawing_data.overview_pack(attention, with_epochs=True, centre=centre),
         "detail": detail,
         "view": {**view, "layer": int(layer), "node": graph.ids[focus]},
-        "options": {"standalone": True, "height": 340, "leave": 12},
+        "options": VIEWER_OPTIONS,
     }
+    title_parts = [graph.shown.title, *graph.shown.graphs, attention.about]
     return Template(asset("standalone.html")).substitute(
-        title=html.escape(
-            ": ".join(filter(None, [graph.shown.title, *graph.shown.graphs, attention.about]))
-        ),
+        title=html.escape(": ".join(part for part in title_parts if part)),
         language=language.get(),
         verdict=html.escape(verdict),
         style=asset("viewer.css"),
         plotly=plotly_script(),
         script=script(),
-        payload=json.dumps(payload).replace("<", "\\u003c"),
+        payload=inside_script(json.dumps(payload)),
     )
 
 
@@ -82,24 +86,40 @@ def show(
     """
     shown, node = one_graph(attention_of(attention), graph, node)
     page = standalone_html(shown, layer, node)
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    # Spyder's console has a kernel, as a notebook does, but shows no HTML.
-    if hasattr(shell, "kernel") and "spyder" not in repr(type(shell)).casefold():
-        from IPython.display import display
-
-        advice = (
-            "<gatviz viewer; if this console shows no HTML, use gatviz.export_file(a, 'a.html')>"
-        )
-        display({"text/html": framed(page, NOTEBOOK_HEIGHT), "text/plain": advice}, raw=True)
+    if _is_in_notebook():
+        _display(page)
         return None
+    path = _write_for_browser(page)
+    webbrowser.open(path.as_uri())
+    return path
+
+
+def _is_in_notebook() -> bool:
+    if "IPython" not in sys.modules:
+        return False
+    shell = sys.modules["IPython"].get_ipython()
+    # Spyder's console has a kernel, as a notebook does, but shows no HTML.
+    return hasattr(shell, "kernel") and "spyder" not in repr(type(shell)).casefold()
+
+
+def _display(page: str) -> None:
+    from IPython.display import display
+
+    advice = "<gatviz viewer; if this console shows no HTML, use gatviz.export_file(a, 'a.html')>"
+    display({"text/html": framed(page, NOTEBOOK_HEIGHT), "text/plain": advice}, raw=True)
+
+
+def _write_for_browser(page: str) -> Path:
+    """Into a folder of such pages, which is cleared of the old ones."""
     # A browser packaged as a snap can read neither the temporary folder nor a hidden one.
     folder = Path.home() / "gatviz-pages"
-    path = folder / f"attention-{hashlib.sha256(page.encode()).hexdigest()[:12]}.html"
+    digest = hashlib.sha256(page.encode()).hexdigest()[:HASH_LENGTH]
+    any_digest = "[0-9a-f]" * HASH_LENGTH
+    path = folder / f"attention-{digest}.html"
     with errors_about("Cannot write to {folder}", folder=folder):
         folder.mkdir(mode=0o700, exist_ok=True)
-        for old in folder.glob(f"attention-{'[0-9a-f]' * 12}.html"):
-            if time.time() - old.stat().st_mtime > KEPT_DAYS * 86_400:
+        for old in folder.glob(f"attention-{any_digest}.html"):
+            if time.time() - old.stat().st_mtime > PAGE_KEPT_SECONDS:
                 old.unlink()
         path.write_text(page, "utf-8")
-    webbrowser.open(path.as_uri())
     return path

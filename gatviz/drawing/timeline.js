@@ -2,6 +2,7 @@
 import { element } from "./dom.js";
 import { tr } from "./words.js";
 
+/** @import { Epochs } from "./data.js" */
 /** @import { Viewer } from "./viewer.js" */
 
 const FRAME_MS = 95;
@@ -12,34 +13,30 @@ export class Timeline {
   /** @param {Viewer} viewer */
   constructor(viewer) {
     this.viewer = viewer;
+    // Timers, or 0.
     this.playing = 0;
     this.resting = 0;
-    this.button = element("button.play", {
-      onclick: () => (this.playing ? this.rest(0) : this.play()),
-    });
-    this.curve = element("i.curve");
-    this.slider = element("input", {
-      type: "range",
-      min: 0,
-      step: 1,
-      onchange: () => this.rest(REST_MS),
-    });
+
+    this.button = element("button.play");
+    this.button.onclick = () => {
+      if (this.playing) this.restAfter(0);
+      else this.play();
+    };
+    this.slider = element("input", { type: "range", min: 0, step: 1 });
     this.slider.oninput = () => {
       this.stop();
       this.show(Number(this.slider.value));
     };
+    this.slider.onchange = () => this.restAfter(REST_MS);
+    this.back = element("button.back");
+    this.back.onclick = () => {
+      this.stop();
+      viewer.change({ epoch: null });
+    };
+    this.curve = element("i.curve");
     this.readout = element("output");
-    this.back = element("button.back", {
-      onclick: () => (this.stop(), this.viewer.change({ epoch: null })),
-    });
-    this.root = element(
-      "div.timeline",
-      {},
-      this.button,
-      element("div.rail", {}, this.curve, this.slider),
-      this.readout,
-      this.back,
-    );
+    const rail = element("div.rail", {}, this.curve, this.slider);
+    this.root = element("div.timeline", {}, this.button, rail, this.readout, this.back);
   }
 
   get isMoving() {
@@ -48,16 +45,22 @@ export class Timeline {
 
   /** @param {number} frame */
   show(frame) {
-    const { epochs, kept } = this.viewer.context.overview.timeline;
+    const { timeline } = this.viewer.context.overview;
+    if (!timeline) return;
+    const epoch = timeline.epochs[frame];
     this.viewer.root.dataset.moving = "";
-    this.viewer.preview({ epoch: epochs[frame] === kept ? null : epochs[frame] });
+    this.viewer.preview({ epoch: epoch === timeline.kept ? null : epoch });
   }
 
   play() {
     this.stop();
-    const [last, now] = [Number(this.slider.max), Number(this.slider.value)];
-    let frame = this.viewer.view.epoch === null || now === last ? 0 : now;
-    const step = () => (frame > last || !this.root.isConnected ? this.rest(0) : this.show(frame++));
+    const last = Number(this.slider.max);
+    let frame = Number(this.slider.value);
+    if (frame === last || this.viewer.view.epoch === null) frame = 0;
+    const step = () => {
+      if (frame > last || !this.root.isConnected) this.restAfter(0);
+      else this.show(frame++);
+    };
     this.playing = setInterval(step, FRAME_MS);
     step();
   }
@@ -69,39 +72,52 @@ export class Timeline {
     delete this.viewer.root.dataset.moving;
   }
 
-  /** @param {number} wait */
-  rest(wait) {
+  /**
+   * Stop, and tell the server of the epoch.
+   * @param {number} milliseconds
+   */
+  restAfter(milliseconds) {
     clearTimeout(this.resting);
     this.resting = setTimeout(() => {
       this.stop();
       if (this.root.isConnected) this.viewer.change({});
-    }, wait);
+    }, milliseconds);
   }
 
   draw() {
-    const { context, view } = this.viewer;
-    this.root.hidden = !context.overview.timeline;
-    if (this.root.hidden) return;
-    const { epochs, kept, scores, metric, isStored, outline } = context.overview.timeline;
+    const { overview, view } = this.viewer.context;
+    const { timeline } = overview;
+    this.root.hidden = !timeline;
+    if (!timeline) return;
+    const { epochs, kept, isStored } = timeline;
     const epoch = view.epoch ?? kept;
-    const frame = epochs.indexOf(epoch);
-    this.button.textContent = (this.playing ? tr("❚❚ Pause") : tr("▶ Play"));
+
+    this.button.textContent = this.playing ? tr("❚❚ Pause") : tr("▶ Play");
+    this.curve.style.clipPath = `polygon(${timeline.outline})`;
     Object.assign(this.slider, {
       max: epochs.length - 1,
-      value: frame,
+      value: epochs.indexOf(epoch),
       ariaLabel: tr("Epoch"),
       ariaValueText: epoch,
       title: isStored ? "" : tr("The curve is the validation loss."),
     });
-    const score =
-      scores[frame] &&
-      ` · ${(isStored ? tr("{metric} {score}", { metric, score: scores[frame] }) : tr("validation {metric} {score}", { metric, score: scores[frame] }))}`;
-    this.readout.textContent =
-      (epoch === kept && !isStored ? tr("Epoch {epoch} (kept)", { epoch }) : tr("Epoch {epoch}", { epoch })) + score;
-    Object.assign(this.back, {
-      textContent: (isStored ? tr("Back to the last epoch, {epoch}", { epoch: kept }) : tr("Back to the kept epoch, {epoch}", { epoch: kept })),
-      disabled: epoch === kept,
-    });
-    this.curve.style.clipPath = `polygon(${outline})`;
+    this.readout.textContent = describeEpoch(timeline, epoch);
+    this.back.disabled = epoch === kept;
+    this.back.textContent = isStored
+      ? tr("Back to the last epoch, {epoch}", { epoch: kept })
+      : tr("Back to the kept epoch, {epoch}", { epoch: kept });
   }
+}
+
+/**
+ * @param {Epochs} timeline
+ * @param {number} epoch
+ */
+export function describeEpoch({ epochs, kept, scores, metric, isStored }, epoch) {
+  const isKept = epoch === kept && !isStored;
+  const name = isKept ? tr("Epoch {epoch} (kept)", { epoch }) : tr("Epoch {epoch}", { epoch });
+  const score = scores[epochs.indexOf(epoch)];
+  if (!score) return name;
+  if (isStored) return `${name} · ${tr("{metric} {score}", { metric, score })}`;
+  return `${name} · ${tr("validation {metric} {score}", { metric, score })}`;
 }

@@ -1,12 +1,16 @@
 // The viewer's words. As in gatviz/messages, the English stands where it is used, and is looked up
 // in the translations that come with the drawing's data.
 
+// {name}, {name:,} or {name:singular|plural}
 const PLACEHOLDER = /\{(\w+)(?::([^{}|]+)\|([^{}]+)|:,)?\}/g;
 
 /** @type {Record<string, string>} */
 let translations = {};
 
-/** A page has one language. @param {Record<string, string>} words each template's translation */
+/**
+ * A page has one language.
+ * @param {Record<string, string>} words each template's translation
+ */
 export function useWords(words) {
   translations = words;
 }
@@ -14,18 +18,22 @@ export function useWords(words) {
 /**
  * The template in the reader's language, with its values filled in.
  * @param {string} template one string literal, so that the catalogue's script finds it
- * @param {Record<string, any>} values
+ * @param {Record<string, string | number>} values
  */
 export function tr(template, values = {}) {
   const text = translations[template] ?? template;
-  return text.replace(PLACEHOLDER, (_, name, one, many) => {
+  return text.replace(PLACEHOLDER, (_, name, singular, plural) => {
     const value = values[name];
-    if (!one) return value;
-    return `${value.toLocaleString("en")} ${value === 1 ? one : many}`;
+    if (!singular) return String(value);
+    return `${value.toLocaleString("en")} ${value === 1 ? singular : plural}`;
   });
 }
 
-/** What a focus view shows. @param {string} direction @param {string} name the focus's */
+/**
+ * What a focus view shows.
+ * @param {string} direction
+ * @param {string} name the focus's
+ */
 export function focusTitle(direction, name) {
   if (direction === "received") return tr("{name} listens to", { name });
   return tr("{name} is heard by", { name });

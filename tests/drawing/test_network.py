@@ -52,7 +52,8 @@ def test_the_numbers_on_a_focus_are_its_alpha(karate_run):
 
 def test_a_node_with_10000_senders_shows_the_strongest_and_sums_the_rest():
     size = 10_001
-    alpha = np.arange(1.0, size + 1) ** -1 / (np.arange(1.0, size + 1) ** -1).sum()
+    alpha = 1 / np.arange(1, size + 1)
+    alpha /= alpha.sum()
     figure = gatviz.draw(gatviz.from_arrays(np.arange(size), np.zeros(size, int), alpha), node=0)
     assert traces(figure, "names")[0].text[0] == f"9,976 others <b>{alpha[25:].sum():.6f}</b>"
     assert sum(len(trace.x) for trace in figure.data if trace.mode == "markers") == 26 + 1
@@ -60,12 +61,13 @@ def test_a_node_with_10000_senders_shows_the_strongest_and_sums_the_rest():
 
 
 def node_marks(figure):
-    marks = (trace for trace in figure.data if trace.mode == "markers" and trace.hovertext)
-    return {
-        text.split("<")[0]: (x, y)
-        for t in marks
-        for text, x, y in zip(t.hovertext, t.x, t.y, strict=True)
-    }
+    """Each node's place, by its name."""
+    places = {}
+    for trace in figure.data:
+        if trace.mode == "markers" and trace.hovertext:
+            for text, x, y in zip(trace.hovertext, trace.x, trace.y, strict=True):
+                places[text.partition("<br>")[0]] = (x, y)
+    return places
 
 
 @pytest.mark.parametrize("node", [None, 0])

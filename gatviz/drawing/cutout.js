@@ -1,0 +1,241 @@
+// The part of a layer that a drawing shows, and each head's panel of it. cutout.py is its twin.
+import { SIZES } from "./constants.js";
+import { edgesAround } from "./geometry.js";
+import { Panel, Scene } from "./scene.js";
+import { liftTone, roundUp } from "./theme.js";
+import { range, sum } from "./util.js";
+import { tr } from "./words.js";
+
+/** @import { Head, Layer, Pack } from "./data.js" */
+/** @import { Arrangement } from "./geometry.js" */
+/** @import { PanelSpec } from "./panels.js" */
+/** @import { Context } from "./view.js" */
+
+/** A scene together with the layer's edges that it draws. */
+export class Cutout {
+  /**
+   * @param {Scene} scene
+   * @param {Layer} layer
+   * @param {number[]} edges
+   * @param {number[]} summed the layer's edges that the scene's last one stands for, if any
+   * @param {Cutout | null} readout the same nodes with the read-out's α, for halos
+   */
+  constructor(scene, layer, edges, summed = [], readout = null) {
+    this.scene = scene;
+    this.layer = layer;
+    this.edges = edges;
+    this.summed = summed;
+    this.readout = readout;
+  }
+
+  /** @param {Head} head */
+  values(head) {
+    const values = headValues(this.layer, head, this.edges);
+    if (this.summed.length) values.push(sum(headValues(this.layer, head, this.summed)));
+    return values;
+  }
+
+  /**
+   * @param {PanelSpec} spec
+   * @param {number} minAlpha
+   * @param {number} magnify
+   * @returns {Panel}
+   */
+  panel(spec, minAlpha, magnify) {
+    const values = this.values(spec.head);
+    if (spec.silent) values.fill(0);
+    const equal = this.values("uniform");
+    let digits = digitsFor(this.scene.own.reduce((least, edge) => Math.min(least, equal[edge]), 1));
+    if (magnify > 1) digits += 1;
+    const tones = values.map((value, edge) => liftTone(value / equal[edge], magnify));
+    const halo = this.readout?.panel(spec, 0, magnify);
+    return new Panel(this, spec, { values, equal, tones, digits, hideBelow: minAlpha, halo });
+  }
+
+  /**
+   * Of a read-out's heads, the halos; otherwise only the edges.
+   * @param {Head} first
+   * @param {Head} second
+   * @param {PanelSpec} spec
+   * @returns {Panel}
+   */
+  difference(first, second, spec) {
+    if (this.readout && this.layer.isReadout) {
+      const halo = this.readout.difference(first, second, spec);
+      return new Panel(this, spec, { ...halo, values: [], tones: [], halo });
+    }
+    const less = this.values(second);
+    const values = this.values(first).map((value, edge) => value - less[edge]);
+    const full = roundUp(values.reduce((most, value) => Math.max(most, Math.abs(value)), 0));
+    const tones = values.map((value) => value / full);
+    const fullDifference = values.length ? full : 0; // the key needs no scale for no edges
+    return new Panel(this, spec, { values, tones, digits: digitsFor(full), fullDifference });
+  }
+}
+
+/**
+ * @param {Layer} layer
+ * @param {Head} head
+ * @param {number[]} edges
+ */
+function headValues({ alpha, heads, degree, receivers }, head, edges) {
+  // In 32 bits, like α, so that a plain average is exactly an equal share.
+  if (head === "uniform") return edges.map((edge) => Math.fround(1 / degree[receivers[edge]]));
+  if (head !== "mean") return edges.map((edge) => alpha[edge * heads + head]);
+  return edges.map((edge) => {
+    let total = 0;
+    for (let each = 0; each < heads; each++) total += alpha[edge * heads + each];
+    return total / heads;
+  });
+}
+
+/**
+ * Decimals that give a number of this size two significant digits.
+ * @param {number} typical
+ */
+function digitsFor(typical) {
+  const firstSignificant = Math.ceil(-Math.log10(typical) - SIZES.logSlack);
+  return Math.max(SIZES.fewestDigits, firstSignificant + 1);
+}
+
+/**
+ * A scene's fields for these nodes of a pack.
+ * @param {Context} context
+ * @param {Pack} pack
+ * @param {number[]} nodes
+ */
+function nodeFields({ overview, view }, pack, nodes) {
+  const looks = overview.looks[view.colour];
+  const groups = pack.groups[view.colour];
+  const numbers = pack.numbers[view.colour];
+  return {
+    ids: nodes.map((node) => pack.ids[node]),
+    names: nodes.map((node) => pack.names[node]),
+    looks: nodes.map((node) => looks[groups[node]]),
+    numbers: numbers ? nodes.map((node) => numbers[node]) : [],
+  };
+}
+
+/**
+ * These edges' ends, as places among `nodes`.
+ * @param {Layer} layer
+ * @param {number[]} edges
+ * @param {number[]} nodes
+ */
+function pairs(layer, edges, nodes) {
+  const rowOf = new Int32Array(layer.degree.length);
+  for (let row = 0; row < nodes.length; row++) rowOf[nodes[row]] = row;
+  return {
+    senders: edges.map((edge) => rowOf[layer.senders[edge]]),
+    receivers: edges.map((edge) => rowOf[layer.receivers[edge]]),
+  };
+}
+
+/**
+ * @param {Context} context
+ * @param {number} layerIndex
+ * @param {number[]} [span] where the nodes of one graph of a set start and end; by default all
+ */
+export function wholeGraph(context, layerIndex, span) {
+  const { overview } = context;
+  const { strokes } = overview;
+  const layer = overview.layers[layerIndex];
+  const { senders, receivers } = layer;
+  const [first, end] = span ?? [0, overview.ids.length];
+  const nodes = range(end - first).map((row) => first + row);
+  /** @param {number} node */
+  const isShown = (node) => first <= node && node < end;
+
+  // A read-out has only its halos, and a molecule has no room for self-loops.
+  let edges = layer.isReadout ? [] : range(senders.length).filter((at) => isShown(receivers[at]));
+  if (strokes) edges = edges.filter((edge) => senders[edge] !== receivers[edge]);
+  const scene = new Scene({
+    ...nodeFields(context, overview, nodes),
+    ...pairs(layer, edges, nodes),
+    positions: overview.positions.slice(first, end),
+    width: strokes ? SIZES.bondWidth : overview.edgeWidth,
+    own: range(edges.length),
+    strokes: strokes?.filter(([atom]) => isShown(atom)) ?? null,
+  });
+  const readout = readoutBeside(overview, layer);
+  const halos = readout && new Cutout(new Scene({ ...scene, own: [] }), readout, nodes);
+  return new Cutout(scene, layer, edges, [], halos);
+}
+
+/**
+ * The read-out whose heads are drawn as halos with this layer's, if there is one.
+ * @param {Pack} overview
+ * @param {Layer} layer
+ */
+export function readoutBeside({ layers, hasReadout }, layer) {
+  const last = layers[layers.length - 1];
+  return hasReadout && last.heads === layer.heads ? last : null;
+}
+
+/**
+ * @param {Context} context
+ * @param {number} layerIndex
+ * @param {Arrangement} around
+ */
+export function neighbourhood(context, layerIndex, around) {
+  const layer = context.detail.layers[layerIndex];
+  const edges = edgesAround(around, layer);
+  const { near, edgesAt } = layer.sides[around.direction];
+  const [focus] = around.nodes;
+  const drawn = new Set(edges);
+  const summed = edgesAt[focus].filter((edge) => !drawn.has(edge));
+  const narrowing = around.direction === "received" ? around.hops : SIZES.givenNarrowing;
+  let scene = new Scene({
+    ...nodeFields(context, context.detail, around.nodes),
+    ...pairs(layer, edges, around.nodes),
+    positions: around.positions,
+    width: SIZES.focusWidth / narrowing,
+    paired: around.hops > 1,
+    ring: around.ring,
+    own: range(edges.length).filter((at) => near[edges[at]] === focus),
+    hidden: caveats(around),
+  });
+  if (summed.length) scene = withRest(context, scene, summed.length, around);
+  return new Cutout(scene, layer, edges, summed);
+}
+
+/** @param {Arrangement} around */
+function caveats(around) {
+  const sentences = [];
+  if (around.direction === "given") {
+    sentences.push(
+      tr("Each α is a share of its own receiver's attention, so these do not sum to 1."),
+    );
+  }
+  if (around.isCapped) {
+    const count = SIZES.outer;
+    sentences.push(tr("The outer circle shows only the strongest {count:node|nodes}.", { count }));
+  }
+  return sentences;
+}
+
+/**
+ * One more node and edge, which stand for the neighbours that do not fit.
+ * @param {Context} context
+ * @param {Scene} scene
+ * @param {number} count
+ * @param {Arrangement} around
+ */
+function withRest({ overview }, scene, count, around) {
+  const others = tr("{count:other|others}", { count });
+  const caveat = tr("Every head's strongest are drawn; “{others}” sums the rest.", { others });
+  const row = scene.names.length;
+  const [sender, receiver] = around.direction === "received" ? [row, 0] : [0, row];
+  return new Scene({
+    ...scene,
+    positions: [...scene.positions, around.othersAt],
+    ids: [...scene.ids, null],
+    names: [...scene.names, others],
+    looks: [...scene.looks, overview.restLook],
+    senders: [...scene.senders, sender],
+    receivers: [...scene.receivers, receiver],
+    own: [...scene.own, scene.senders.length],
+    hasRest: true,
+    hidden: [...scene.hidden, caveat],
+  });
+}

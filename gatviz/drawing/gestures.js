@@ -1,0 +1,122 @@
+// What the pointer and the wheel do on a figure.
+
+/** @import { Figure } from "./figure.js" */
+/** @import { SheetCell } from "./sheet.js" */
+
+/**
+ * @typedef {object} Hit what is under the pointer
+ * @property {SheetCell} cell
+ * @property {string | null} id of a node, if one is near
+ * @property {number} across from the cell's centre, as a share of its width
+ * @property {number} up
+ */
+
+const DRAG_PIXELS = 5;
+// A node answers to a pointer this near its centre.
+const REACH_RADII = 1.2;
+const REACH_PIXELS = 5;
+const WHEEL_ZOOM = 1.25;
+const WHEEL_SHIFT = 0.2; // 1 − 1 / WHEEL_ZOOM, which keeps what is under the pointer in place
+// For this long after the page has scrolled, the wheel goes on scrolling it.
+const SCROLL_PAUSE_MS = 500;
+
+let lastPageScroll = -Infinity;
+addEventListener(
+  "scroll",
+  (event) => {
+    lastPageScroll = event.timeStamp;
+  },
+  { capture: true },
+);
+
+/** @param {Figure} figure */
+export function listenForGestures(figure) {
+  const { viewer } = figure;
+  /** @type {HTMLElement} */
+  const plot = figure.plot;
+  plot.onpointermove = (event) => {
+    const hit = event.buttons ? null : under(figure, event);
+    viewer.hover(hit?.id ?? null);
+  };
+  plot.onpointerleave = () => viewer.hover(null);
+  // Plotly's own click needs a hover first, which a quick hand or a finger does not give it.
+  plot.onpointerdown = (down) => {
+    window.onpointerup = (up) => {
+      window.onpointerup = null;
+      const dragged = Math.hypot(up.clientX - down.clientX, up.clientY - down.clientY);
+      if (down.button === 0 && dragged <= DRAG_PIXELS) onClick(figure, down);
+    };
+  };
+  const beforePlotly = { capture: true, passive: false };
+  plot.addEventListener("wheel", (event) => onWheel(figure, event), beforePlotly);
+}
+
+/**
+ * Focus on a node, or else choose the panel.
+ * @param {Figure} figure
+ * @param {PointerEvent} event
+ */
+function onClick(figure, event) {
+  const { viewer } = figure;
+  const { view, overview } = viewer.context;
+  const hit = under(figure, event);
+  if (!hit) return;
+  viewer.hovered = null;
+  const hasPanelsToChoose = figure.areThumbnails || view.mode === "grid" || overview.isSet;
+  if (hit.id !== null && !figure.isChooser) viewer.change({ node: hit.id });
+  else if (hasPanelsToChoose) figure.choose(hit.cell.panel.spec);
+}
+
+/**
+ * The wheel scrolls the page, except that it can begin a zoom, which Plotly then carries on.
+ * @param {Figure} figure
+ * @param {WheelEvent} event
+ */
+function onWheel(figure, event) {
+  const isPageScrolling = event.timeStamp - lastPageScroll < SCROLL_PAUSE_MS;
+  if (figure.sheet.isZoomed && !isPageScrolling) return;
+  event.stopPropagation();
+  const hit = under(figure, event);
+  const isInwards = event.deltaY < 0;
+  if (!hit || !isInwards || isPageScrolling || figure.isChooser) return;
+  event.preventDefault();
+  figure.zoom(hit.cell.scope, WHEEL_ZOOM, hit.across * WHEEL_SHIFT, hit.up * WHEEL_SHIFT);
+}
+
+/**
+ * @param {Figure} figure
+ * @param {MouseEvent} event
+ * @returns {Hit | null}
+ */
+function under(figure, event) {
+  const bounds = figure.root.getBoundingClientRect();
+  const x = event.clientX - bounds.left;
+  const y = bounds.bottom - event.clientY;
+  const cell = figure.sheet.cells.find(({ box }) => box.contains(x, y));
+  if (!cell) return null;
+  const { box, origin } = cell;
+  return {
+    cell,
+    id: nearestNode(cell, x - origin[0], y - origin[1]),
+    across: (x - box.middle[0]) / box.width,
+    up: (y - box.middle[1]) / box.height,
+  };
+}
+
+/**
+ * @param {SheetCell} cell
+ * @param {number} x on the cell's axes
+ * @param {number} y
+ */
+function nearestNode({ frame: { points, radius, scene } }, x, y) {
+  let id = null;
+  let nearest = radius * REACH_RADII + REACH_PIXELS;
+  for (let row = 0; row < points.length; row++) {
+    const distance = Math.hypot(points[row][0] - x, points[row][1] - y);
+    if (distance < nearest) {
+      id = scene.ids[row];
+      nearest = distance;
+    }
+  }
+  return id;
+}

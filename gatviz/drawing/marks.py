@@ -1,0 +1,208 @@
+"""Panels as Plotly traces, in pixels on one pair of axes. marks.js is its twin.
+
+Subplots are what make Plotly slow, and so is a trace for each edge: all panels' edges of one colour
+are one filled trace.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from gatviz.core.arrays import Array
+from gatviz.drawing import theme
+from gatviz.drawing.geometry import loops, wedges
+from gatviz.drawing.labels import Label, Placer
+from gatviz.drawing.scene import Frame, Panel
+from gatviz.drawing.sizes import SIZES
+from gatviz.drawing.templates import Trace, trace_of
+
+
+class Cell(NamedTuple):
+    """A panel in its place."""
+
+    panel: Panel
+    frame: Frame
+
+
+def panel_traces(cells: Sequence[Cell]) -> list[Trace]:
+    """From the bottom up."""
+    frames = [cell.frame for cell in cells]
+    edges = _edges(cells)
+    nodes = _nodes(frames)
+    if frames[0].scene.is_molecule:
+        marks = [*edges, *_bonds(frames), *nodes, _letters(frames)]
+    elif frames[0].radius < SIZES["speck"]:  # on top, so many would hide the edges
+        marks = [*nodes, *edges]
+    else:
+        marks = [*edges, *nodes]
+
+    placers = [Placer(frame, panel).place_all() for panel, frame in cells]
+    font = min(frame.font for frame in frames)
+    names = _labels("names", [label for placer in placers for label in placer.names], font)
+    values = _labels("values", [label for placer in placers for label in placer.values], font)
+    return [*_halos(cells), *marks, names, values, _edge_hover(cells)]
+
+
+def _edges(cells: Sequence[Cell]) -> list[Trace]:
+    by_colour: dict[tuple[bool, int], list[Array]] = defaultdict(list)
+    for panel, frame in cells:
+        is_difference = bool(panel.full_difference)
+        steps = theme.tone_steps(panel.tones)
+        for step in np.unique(steps[panel.is_shown]).tolist():
+            edges = np.flatnonzero(panel.is_shown & (steps == step))
+            by_colour[is_difference, step] += _outlines(panel, frame, edges)
+
+    is_whole = cells[0].panel.scene.is_whole
+    line_width = 0.0 if is_whole else SIZES["hairline"]
+    opacity = SIZES["tangleOpacity"] if is_whole else 1
+    traces = []
+    for (is_difference, step), outlines in sorted(by_colour.items()):
+        colour = theme.step_colour(step, is_difference)
+        x, y = np.vstack(outlines).astype(np.float32).T
+        line = {"width": line_width, "color": colour}
+        traces.append(trace_of("edges", x=x, y=y, fillcolor=colour, line=line, opacity=opacity))
+    return traces
+
+
+def _outlines(panel: Panel, frame: Frame, edges: Array) -> list[Array]:
+    """The wedges and then the self-loops of these edges."""
+    senders, receivers = panel.scene.pairs[edges].T
+    start = frame.points[senders]
+    end = frame.points[receivers]
+    widths = frame.width_of(panel.sizes[edges])
+    is_loop = senders == receivers
+    triangles = wedges(
+        start[~is_loop], end[~is_loop], widths[~is_loop], frame.radius, panel.scene.paired
+    )
+    holes = np.array([frame.loop_radius(row) for row in senders[is_loop]])
+    rings = loops(start[is_loop], holes, widths[is_loop], frame.radius)
+    return [_with_gaps(triangles), _with_gaps(rings)]
+
+
+def _with_gaps(shapes: Array) -> Array:
+    """[shape, point, xy] as one list of points. Plotly lifts its pen at the NaN after a shape."""
+    gaps = np.full((len(shapes), 1, 2), np.nan)
+    return np.hstack([shapes, gaps]).reshape(-1, 2)
+
+
+def _nodes(frames: Sequence[Frame]) -> list[Trace]:
+    """A trace for each look, which is also its entry in the legend."""
+    by_look: dict[theme.Look, list[tuple[Frame, Array]]] = defaultdict(list)
+    for frame in frames:
+        colouring = frame.scene.colouring
+        for group in np.unique(colouring.groups):
+            rows = np.flatnonzero(colouring.groups == group)
+            by_look[colouring.looks[group]].append((frame, rows))
+    return [
+        _nodes_of_look(look, parts, has_room_in_legend=rank < SIZES["legend"])
+        for rank, (look, parts) in enumerate(by_look.items())
+    ]
+
+
+def _nodes_of_look(
+    look: theme.Look, parts: list[tuple[Frame, Array]], has_room_in_legend: bool
+) -> Trace:
+    name = theme.plain(look.name, SIZES["lookNameLength"])
+    sizes = []
+    hover = []
+    for frame, rows in parts:
+        for row in rows:
+            sizes.append(2 * frame.radius)
+            text = f"{theme.plain(frame.scene.names[row])}<br>{name}"
+            if look.span:
+                text += f": {frame.scene.colouring.values[row]:.{SIZES['nodeValueDigits']}f}"
+            hover.append(text)
+
+    marker: Trace = {"color": look.colour, "symbol": look.symbol, "size": sizes}
+    if look.span:
+        values = np.concatenate([frame.scene.colouring.values[rows] for frame, rows in parts])
+        marker |= theme.value_scale(look) | {"color": values}
+    x, y = np.vstack([frame.points[rows] for frame, rows in parts]).astype(np.float32).T
+    is_listed = has_room_in_legend and not look.span
+    return trace_of(
+        "nodes", name=name, x=x, y=y, marker=marker, hovertext=hover, showlegend=is_listed
+    )
+
+
+def _halos(cells: Sequence[Cell]) -> list[Trace]:
+    points = []
+    sizes: list[float] = []
+    colours = []
+    for panel, frame in cells:
+        if not panel.halo:
+            continue
+        is_difference = bool(panel.halo.full_difference)
+        points.append(frame.points)
+        sizes.extend(2 * frame.halo_radius(panel.halo.sizes))
+        for step in theme.tone_steps(panel.halo.tones).tolist():
+            colours.append(theme.step_colour(step, is_difference))
+    if not points:
+        return []
+    x, y = np.vstack(points).T
+    return [trace_of("halos", x=x, y=y, marker={"size": sizes, "color": colours})]
+
+
+def _bonds(frames: Sequence[Frame]) -> list[Trace]:
+    return [_strokes("bonds", frames, dashed=False), _strokes("aromatic", frames, dashed=True)]
+
+
+def _strokes(kind: str, frames: Sequence[Frame], dashed: bool) -> Trace:
+    lines = []
+    for frame in frames:
+        _, x0, y0, x1, y1, is_dashed = np.asarray(frame.scene.strokes).T
+        ends = np.column_stack([x0, y0, x1, y1]).reshape(-1, 2, 2)
+        lines.append(_with_gaps(frame.place(ends[is_dashed == dashed])))
+    x, y = np.vstack(lines).T
+    return trace_of(kind, x=x, y=y)
+
+
+def _letters(frames: Sequence[Frame]) -> Trace:
+    """Each atom's element, where it is large enough to read."""
+    letters = []
+    sizes = []
+    for frame in frames:
+        if frame.radius < SIZES["lettered"]:
+            continue
+        colouring = frame.scene.colouring
+        for (x, y), group in zip(frame.points, colouring.groups, strict=True):
+            letters.append(Label(x, y, theme.plain(colouring.looks[group].name)))
+            sizes.append(SIZES["letterSize"] * frame.radius)
+    return _labels("letters", letters, sizes)
+
+
+def _labels(kind: str, labels: list[Label], size: float | list[float]) -> Trace:
+    return trace_of(
+        kind,
+        x=[label.x for label in labels],
+        y=[label.y for label in labels],
+        text=[label.text for label in labels],
+        textfont={"size": size},
+    )
+
+
+def _edge_hover(cells: Sequence[Cell]) -> Trace:
+    """Unseen points that carry the edges' hover texts."""
+    labels = []
+    if sum(len(panel.values) for panel, _ in cells) <= SIZES["hoveredEdges"]:
+        for panel, frame in cells:
+            shown = np.flatnonzero(panel.is_shown).tolist()
+            labels += [_hover_label(panel, frame, edge) for edge in shown]
+    return trace_of(
+        "hover",
+        x=[label.x for label in labels],
+        y=[label.y for label in labels],
+        hovertext=[label.text for label in labels],
+    )
+
+
+def _hover_label(panel: Panel, frame: Frame, edge: int) -> Label:
+    sender, receiver = panel.scene.pairs[edge]
+    along = SIZES["hoverAt"]
+    x, y = (1 - along) * frame.points[sender] + along * frame.points[receiver]
+    if sender == receiver:
+        y += 2 * frame.loop_radius(sender)
+    names = panel.scene.names
+    ends = f"{theme.plain(names[sender])} → {theme.plain(names[receiver])}"
+    return Label(x, y, f"{ends}: {panel.text(edge, more_digits=1)}")

@@ -1,0 +1,62 @@
+// What the viewer says about a drawing: what it is of, how to read it, and what it leaves out.
+import { readoutBeside } from "./cutout.js";
+import { headSpec } from "./panels.js";
+import { isExploringSet, shownHeads, showsWholeGraph } from "./view.js";
+import { focusTitle, tr } from "./words.js";
+
+/** @import { Panel } from "./scene.js" */
+/** @import { Context } from "./view.js" */
+
+/**
+ * The parts of a picture's title.
+ * @param {Context} context
+ */
+export function describeView(context) {
+  const { view, overview, detail, focus, options } = context;
+  const isGrid = view.mode === "grid" || overview.isSet;
+  const parts = overview.name ? [overview.name] : [];
+
+  const isOneLayer = !options.panels && (!isGrid || view.grid === "heads");
+  if (isOneLayer) parts.push(overview.layers[view.layer].title);
+  parts.push(isGrid ? tr("Heads") : headSpec(context, view.layer, context.head).title);
+
+  const isWhole = isExploringSet(context) || (isGrid && view.scope === "graph");
+  parts.push(isWhole ? tr("Whole graph") : focusTitle(view.direction, detail.names[focus]));
+  if (view.epoch !== null) parts.push(tr("Epoch {epoch}", { epoch: view.epoch }));
+  return parts;
+}
+
+/** @param {Context} context */
+export function howToRead({ overview, view, options }) {
+  const layer = overview.layers[options.panels?.[0][0].layer ?? view.layer];
+  const halos = tr(
+    "A halo's area is the read-out's α: that node's share of the prediction's input.",
+  );
+  if (layer.isReadout) return halos;
+  const isWhole = showsWholeGraph(view);
+  const edges =
+    isWhole && overview.strokes
+      ? tr("Along a bond, a wedge's width is α, from its wide end to its tip. Self-loops are not drawn.")
+      : tr("An edge narrows from sender to receiver, and its width is α. A ring is a self-loop.");
+  return isWhole && readoutBeside(overview, layer) ? `${edges} ${halos}` : edges;
+}
+
+/**
+ * Sentences on what these panels leave out, each once.
+ * @param {Context} context
+ * @param {Panel[]} panels
+ */
+export function whatIsHidden(context, panels) {
+  const { view, overview, options } = context;
+  const { leftOut, heads: count } = overview.layers[view.layer];
+  const sentences = new Set(panels.flatMap((panel) => panel.scene.hidden));
+  if (leftOut && showsWholeGraph(view)) sentences.add(leftOut);
+  if (view.min > 0) {
+    sentences.add(tr("Edges with α below {alpha} are hidden.", { alpha: view.min }));
+  }
+  const shown = shownHeads(context, view.layer).length;
+  if (view.mode === "grid" && !options.panels && shown < count) {
+    sentences.add(tr("Showing {shown} of {count:head|heads}.", { shown, count }));
+  }
+  return [...sentences];
+}
