@@ -209,7 +209,7 @@ export class Frame {
     const margin = Math.max(forNames, forNodes);
     if (!scene.isCrowded) return [margin, margin];
     const ringNames = scene.names.slice(1, 1 + (scene.ring ?? 0));
-    const longest = Math.max(...ringNames.map((name) => name.length));
+    const longest = Math.max(...ringNames.map((name) => [...name].length));
     const forLongest = SIZES.letterWidth * this.font * (longest + SIZES.numberLetters);
     return [Math.min(box.width / SIZES.widthPerSideMargin, forLongest), margin];
   }

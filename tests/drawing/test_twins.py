@@ -13,7 +13,7 @@ import gatviz
 from gatviz.core.spec import LayerSpec
 from gatviz.drawing.drawing_data import overview_pack
 from gatviz.drawing.network import draw_difference, draw_layers
-from tests.support import HOSTILE_NAMES, awkward_graph, close, random_run
+from tests.support import HOSTILE_NAMES, attention_from_rows, awkward_graph, close, random_run
 
 LONG_JAPANESE_NAME = "とても長い名前のノードです、そのとおり、ほんとうに長い 25"
 # What `draw` calls these parts of the viewer's view.
@@ -149,3 +149,12 @@ def test_a_molecule_and_its_read_out(molecules_run):
         difference(attention, 0, 0, 1),
         difference(attention, 2, 0, 1),
     )
+
+
+def test_a_crowded_ring_of_names_with_rare_kanji():
+    """JavaScript's strings hold each of these letters as two units."""
+    names = [f"𠮷𠮷{number}" for number in range(13)]
+    rows = np.eye(13)
+    rows[0] = np.arange(1, 14) / 91
+    attention = attention_from_rows(rows, node_names=names)
+    assert_twins_agree(attention, heads(attention, names[0], width=500))
