@@ -45,7 +45,7 @@ function looksInUse({ overview, view }) {
 export function legendTraces(context) {
   // A set whose nodes are all alike has nothing to tell apart.
   const looks = looksInUse(context).filter(
-    (look) => !look.scale && !(context.overview.isSet && look.name === "node"),
+    (look) => !look.scale && !(context.overview.isSet && look.name === tr("node")),
   );
   const entries = looks
     .slice(0, SIZES.legend)

@@ -71,6 +71,13 @@ test("the key has a scale for a difference, and an entry for marked nodes", () =
   assert.equal(pack.scales.difference.marker.colorbar.ticktext.length, 0, "the pack is unchanged");
 });
 
+test("a set whose nodes are all alike has no legend, in any language", () => {
+  useWords({ node: "節点" });
+  const looks = { class: [{ name: "節点" }] };
+  const set = { ...pack, isSet: true, looks, groups: { class: [0, 0, 0] } };
+  assert.deepEqual(legendTraces(contextFor({}, {}, set)), []);
+});
+
 test("an epoch is called kept only in a training of our own", () => {
   const timeline = { epochs: [0, 5], kept: 5, scores: ["", "80%"], metric: "accuracy" };
   assert.equal(describeEpoch(timeline, 0), "Epoch 0");
