@@ -21,8 +21,7 @@ from gatviz.messages import tr
 MAX_PANELS = SIZES["panels"]
 MAX_HEADS_ACROSS = MAX_PANELS // 2  # where each layer has a row
 MAX_TITLE_LENGTH = 200
-SIDE_RANGE = (200.0, 10_000.0)
-FONT_RANGE = (4.0, 200.0)
+SIZE_RANGES = {"width": (200.0, 10_000.0), "height": (200.0, 10_000.0), "font_size": (4.0, 200.0)}
 
 
 def draw(
@@ -67,7 +66,7 @@ def draw(
     """
     attention, node = one_graph(attention_of(attention), graph, node)
     source = attention.layer(layer)
-    _require_sizes(width, height, font_size)
+    _require_sizes(width=width, height=height, font_size=font_size)
     (cutout,) = cut_out(attention, [source], node, hops, direction, colour, positions)
     chosen = _chosen_heads(source, heads)
     panels = [cutout.panel(head, head_title(head), min_alpha, magnify) for head in chosen]
@@ -137,13 +136,10 @@ def draw_pairs(
     return network_figure(panels, title, notes, lift_scale(), columns=len(pairs))
 
 
-def _require_sizes(width: int | None, height: int | None, font_size: float | None) -> None:
-    if width is not None:
-        require_range("width", width, *SIDE_RANGE)
-    if height is not None:
-        require_range("height", height, *SIDE_RANGE)
-    if font_size is not None:
-        require_range("font_size", font_size, *FONT_RANGE)
+def _require_sizes(**sizes: float | None) -> None:
+    for name, size in sizes.items():
+        if size is not None:
+            require_range(name, size, *SIZE_RANGES[name])
 
 
 def _chosen_heads(layer: LayerAttention, heads: Head | Iterable[Head] | None) -> list[Head]:

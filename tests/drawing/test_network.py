@@ -110,7 +110,12 @@ def test_a_large_graph_says_what_was_left_out(monkeypatch):
 
 @pytest.mark.parametrize(
     ("options", "message"),
-    [({"layer": 2}, "from 0 to 1"), ({"heads": [4]}, "from 0 to 3"), ({"node": "x"}, "no node")],
+    [
+        ({"layer": 2}, "from 0 to 1"),
+        ({"heads": [4]}, "from 0 to 3"),
+        ({"node": "x"}, "no node"),
+        ({"font_size": 3}, "font_size"),
+    ],
 )
 def test_mistakes_get_a_clear_message(karate_run, options, message):
     with pytest.raises(GatvizError, match=message):
