@@ -1,5 +1,6 @@
 """The manual's examples run, and its tables and answers agree with the code."""
 
+import doctest
 import re
 from dataclasses import asdict
 
@@ -24,16 +25,41 @@ def rows(name):
     return {row[0].strip(" `↓"): [cell.strip() for cell in row[1:]] for row in cells}
 
 
-@pytest.mark.parametrize(
-    "name, saved", [("README.md", "karate.gatviz"), ("docs/your-model.md", "mine.gatviz")]
-)
-def test_the_examples_run(name, saved, tmp_path, monkeypatch):
+def blocks(name, language):
+    return re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
+
+
+@pytest.fixture
+def readers_folder(tmp_path, monkeypatch):
     (tmp_path / "sample_graphs").symlink_to(ROOT / "sample_graphs")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("pathlib.Path.home", lambda: tmp_path)
     monkeypatch.setattr("webbrowser.open", lambda url: True)
-    exec("\n".join(re.findall(r"```python\n(.*?)```", page(name), re.DOTALL)), {})
+    return tmp_path
+
+
+@pytest.mark.parametrize(
+    "name, saved", [("README.md", "karate.gatviz"), ("docs/your-model.md", "mine.gatviz")]
+)
+def test_the_examples_run(name, saved, readers_folder):
+    exec("\n".join(blocks(name, "python")), {})
     assert gatviz.load_attention(saved).layers[0].heads == 4
+
+
+@pytest.mark.parametrize("name", ["api", "graphs", "measures", "model"])
+def test_a_page_opens_with_an_example_that_prints_what_it_shows(name, readers_folder):
+    text = "\n".join(blocks(f"docs/{name}.md", "pycon"))
+    example = doctest.DocTestParser().get_doctest(text, {}, name, None, 0)
+    results = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(example)
+    assert results.attempted > 3
+    assert results.failed == 0
+
+
+def test_the_commands_of_the_example_make_a_page(readers_folder, cli):
+    (commands,) = blocks("docs/api.md", "sh")
+    statuses = [cli(*line.split()[1:])[0] for line in commands.splitlines()]
+    assert statuses == [0, 0, 0]
+    assert "Mr. Hi" in (readers_folder / "karate.html").read_text("utf-8")
 
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)

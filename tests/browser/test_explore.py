@@ -138,3 +138,12 @@ def test_a_phone_shows_every_number_of_the_senders(visit, server):
     visitor.page.locator(".gv-figure").nth(1).scroll_into_view_if_needed()
     visitor.page.touchscreen.tap(*visitor.point_at(sender := visitor.panels("scene.ids")[1][3], 1))
     visitor.is_focused_on(sender)
+
+
+def test_the_manuals_first_steps(visitor):
+    visitor.open("/?graph=karate").search("Officer")
+    visitor.is_focused_on("33")
+    assert len(visitor.listed_alpha()) == 17 + 1
+    visitor.press("Compare", "link").sees("Report card")
+    visitor.is_focused_on("33")
+    assert visitor.panels("spec.head") == [0, 1, 2, 3]
