@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import numpy as np
 import psutil
@@ -49,7 +50,10 @@ def test_a_sweep_on_a_dask_cluster(cli, tmp_path, accuracies):
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
 def test_ctrl_c_stops_a_sweep_in_the_middle_of_a_run(tmp_path):
     endless = ["karate", "--seeds", "4", "--epochs", "100000", "--workers", "1", "-o", tmp_path]
-    with subprocess.Popen([sys.executable, "-m", "gatviz", "sweep", *endless]) as sweep:
+    command = [sys.executable, "-m", "gatviz", "sweep", *endless]
+    # A shell starts its background jobs with Ctrl-C ignored, which a child would inherit.
+    as_in_a_terminal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, preexec_fn=as_in_a_terminal) as sweep:
         try:
             # A worker that has used this much time has finished its imports, and is training.
             parent = psutil.Process(sweep.pid)
