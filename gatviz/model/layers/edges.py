@@ -39,7 +39,9 @@ class Edges:
         self.senders, self.receivers = self._tensor(senders), self._tensor(receivers)
         self.features: Any = None if features is None else torch.tensor(features, device=device)
         degree = np.bincount(receivers, minlength=self.num_receivers)
-        self.starts = self._tensor(np.cumsum(degree) - degree)
+        # Receiver v has the edges from offsets[v] up to offsets[v + 1].
+        self.offsets = self._tensor(np.concatenate([[0], np.cumsum(degree)]))
+        self.starts = self.offsets[:-1]
         self._bags: dict[int, Bags] = {}
 
     def __len__(self) -> int:
@@ -87,7 +89,7 @@ class Edges:
         """One bag for each receiver and head, in that order, so heads share the rows in cache."""
         if heads == 1:
             return self.senders, self.starts, order
-        degree = self.starts.diff(append=self.starts.new_tensor([len(self)]))
+        degree = self.offsets.diff()
         starts = self.starts[:, None] * heads + degree[:, None] * self._tensor(np.arange(heads))
         edges = self._tensor(np.arange(len(self)))
         rank = edges - self.starts.index_select(0, self.receivers)

@@ -8,7 +8,7 @@ from typing import TypeVar
 import torch
 from torch import Tensor
 
-from gatviz.core.spec import ModelSpec, Shape
+from gatviz.core.spec import LayerSpec, ModelSpec, Shape
 from gatviz.model.layers.edges import Edges, softmax_by_receiver
 from gatviz.model.layers.layer import LayerResult, Normaliser, Weights, attention_layer
 from gatviz.model.layers.receptive_field import Block, Field, Rows
@@ -19,6 +19,9 @@ QUIET_GAIN = 0.1
 T = TypeVar("T")
 # Given a layer's number and edges, how its scores become α. Interventions replace the softmax.
 Edit = Callable[[int, Block], Normaliser]
+LayerFunction = Callable[
+    [LayerSpec, Weights, Rows, Edges, torch.Generator | None, Normaliser], LayerResult
+]
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,7 @@ def forward(
     field: Field,
     noise: torch.Generator | None = None,
     edit: Edit | None = None,
+    compute_layer: LayerFunction = attention_layer,
 ) -> Forward:
     """The attention layers in turn; for a set, the pooling; then any linear read-out.
 
@@ -52,7 +56,7 @@ def forward(
     results = []
     for index, (layer, block) in enumerate(zip(spec.layers, field.blocks, strict=True)):
         own = layer_weights(weights, index)
-        result = attention_layer(layer, own, h, block.edges, noise, normaliser(index, block))
+        result = compute_layer(layer, own, h, block.edges, noise, normaliser(index, block))
         results.append(result)
         h = Rows(result.output)
     pooled = None

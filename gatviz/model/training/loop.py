@@ -20,6 +20,7 @@ from gatviz.datasets.catalogue import default_recipe
 from gatviz.messages import Message
 from gatviz.model.layers.network import forward, initial_weights
 from gatviz.model.layers.receptive_field import Field, receptive_field
+from gatviz.model.training.compiling import layer_for
 from gatviz.model.training.memory import check_memory
 from gatviz.model.training.parameters import Adam, Snapshots
 from gatviz.model.training.run import HISTORY_COLUMNS, Run
@@ -124,6 +125,7 @@ class Trainer:
         if graph.atom_encoding:
             _ignore_unseen_features(weights, graph)
         self.optimiser = Adam(weights, recipe.weight_decay, self.device)
+        self.layer = layer_for(graph, self.spec, recipe.epochs, self.device)
         self.shuffler = np.random.default_rng(seed)
         self.steps = 0
         self.training = graph.examples_in(TRAIN)
@@ -169,7 +171,8 @@ class Trainer:
         return self.recipe.learning_rate * one_cycle(progress)
 
     def _pass(self, batch: Batch, noise: torch.Generator | None) -> Pass:
-        logits = forward(self.spec, self.optimiser.weights, batch.field, noise).logits
+        weights = self.optimiser.weights
+        logits = forward(self.spec, weights, batch.field, noise, compute_layer=self.layer).logits
         loss = self.task.loss(logits, batch.targets)
         return Pass(batch.examples, logits.detach().cpu().numpy(), loss)
 

@@ -1,6 +1,7 @@
 """A trained or imported model together with its graph."""
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from os import PathLike
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
 
 StoredWeights = Mapping[str, Array]
 _FORMAT_1_RECIPE: dict[str, Any] = {"edge_features": False}
+NODES_IN_A_PASS = 10_000
 HISTORY_COLUMNS = ("train_loss", "train_score", "validation_loss", "validation_score")
 
 
@@ -163,15 +165,21 @@ class Run:
     def observe(self, epoch: int | None = None, edit: Edit | None = None) -> Attention:
         """Run the model on the whole graph, and keep its coefficients and its outputs."""
         graph = self.graph
-        whole = self.field()
-        result = self.evaluate(epoch, edit, whole)
-        layers = tuple(
-            LayerAttention(graph.num_nodes, block.senders, block.receivers, layer.alpha.numpy())
-            for block, layer in zip(whole.blocks, result.layers, strict=True)
-        )
-        readout = readout_layer(graph, result.pooled.alpha.numpy()) if result.pooled else None
-        outputs = self.outputs_of(result)
-        return Attention(graph, layers, self.task.predictions(outputs), outputs, readout)
+        alphas = []  # for each piece, those of its layers and then of any read-out
+        outputs = []
+        for examples in _pieces(graph):
+            result = self.evaluate(epoch, edit, self.field(examples))
+            softmaxes = [*result.layers, result.pooled] if result.pooled else result.layers
+            alphas.append([each.alpha.numpy() for each in softmaxes])
+            outputs.append(self.outputs_of(result))
+        alpha_of = [_joined(parts) for parts in zip(*alphas, strict=True)]
+        layers = []
+        for layer, alpha in zip(self.spec.layers, alpha_of, strict=False):
+            edges = graph.looped_edges if layer.self_loops else (graph.senders, graph.receivers)
+            layers.append(LayerAttention(graph.num_nodes, *edges, alpha))
+        readout = readout_layer(graph, alpha_of[-1]) if graph.predicts_graphs else None
+        whole = _joined(outputs)
+        return Attention(graph, tuple(layers), self.task.predictions(whole), whole, readout)
 
     def attention(self, epoch: int | None = None) -> Attention:
         """The coefficients of the kept weights, or of an `epoch` among `snapshots`.
@@ -277,6 +285,18 @@ class Run:
         for epoch, weights in self.snapshots.items():
             arrays |= {f"snapshots/{epoch}/{name}": array for name, array in weights.items()}
         return pack_with_graph(self.graph, manifest, arrays)
+
+
+def _pieces(graph: Graph) -> Sequence[Array | None]:
+    """A large set's graphs a few at a time, so that a pass stays in the cache. None is all."""
+    count = min(graph.num_graphs, math.ceil(graph.num_nodes / NODES_IN_A_PASS))
+    if count == 1:
+        return [None]
+    return np.array_split(np.arange(graph.num_graphs), count)
+
+
+def _joined(parts: Sequence[Array]) -> Array:
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
 def run_from(archive: Archive) -> Run:

@@ -226,3 +226,13 @@ def test_the_command_line_trains_and_sweeps_a_set(cli, write, tmp_path):
     options = "--seeds", 1, "--epochs", 3, "--workers", 1, "-o", tmp_path, "--json"
     (row,) = json.loads(cli("sweep", table, *options)[1])["results"]
     assert row["test_score"] == pytest.approx(facts["test_score"])
+
+
+def test_a_set_observed_in_pieces_has_the_same_attention(molecules_run, monkeypatch):
+    whole = molecules_run.attention()
+    monkeypatch.setattr("gatviz.model.training.run.NODES_IN_A_PASS", 700)
+    pieced = molecules_run.observe()
+    close(pieced.outputs, whole.outputs)
+    for ours, expected in zip(pieced.softmaxes, whole.softmaxes, strict=True):
+        assert np.array_equal(ours.senders, expected.senders)
+        close(ours.alpha, expected.alpha)
