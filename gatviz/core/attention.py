@@ -4,15 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import cached_property
 from os import PathLike
-from typing import TYPE_CHECKING, Any, NoReturn, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NoReturn, Protocol
 
 import numpy as np
-from scipy import sparse
 
 from gatviz.core.archive import write_atomically
-from gatviz.core.arrays import Array, edges_into
+from gatviz.core.arrays import Array
+from gatviz.core.attention_layer import LayerAttention
 from gatviz.core.errors import GatvizError, require_range
 from gatviz.core.graph import Graph
 from gatviz.core.graph_file import pack_with_graph
@@ -24,69 +23,12 @@ from gatviz.messages.quoting import shorten
 if TYPE_CHECKING:
     import pandas as pd
 
-STORED_PARTS = ("senders", "receivers", "alpha", "effect", "changes")
-_LABELS = ("name", "is_readout", "relation")
+TimeUnit = Literal["epoch", "step"]
 
-
-@dataclass(frozen=True, eq=False, repr=False)
-class LayerAttention:
-    """One layer's edges, sorted by receiver and then sender, with `alpha[edge, head]`."""
-
-    num_nodes: int
-    senders: Array
-    receivers: Array
-    alpha: Array
-    name: str = ""  # the module that a captured layer came from
-    is_readout: bool = False
-    relation: str = ""  # between types of nodes, as in "user rates item"
-    effect: Array | None = None  # [edge, head], on the output that `capture` was asked to explain
-    changes: Array | None = None  # [head, (if uniform, if silenced)], in `capture`'s metric
-
-    @property
-    def heads(self) -> int:
-        return int(self.alpha.shape[1])
-
-    @cached_property
-    def degree(self) -> Array:
-        """Each node's number of senders, counting its self-loop."""
-        return np.bincount(self.receivers, minlength=self.num_nodes)
-
-    @cached_property
-    def offsets(self) -> Array:
-        """Node v receives along edges offsets[v] to offsets[v + 1]."""
-        return np.concatenate([[0], np.cumsum(self.degree)])
-
-    @cached_property
-    def uniform(self) -> Array:
-        """The α of each edge under a plain average."""
-        return (1 / self.degree[self.receivers]).astype(np.float32)
-
-    def received(self, node: int) -> Array:
-        return np.arange(self.offsets[node], self.offsets[node + 1])
-
-    def head(self, head: int | None) -> Array:
-        """One head's α for each edge; None is the mean over heads."""
-        if head is None:
-            return self.alpha.mean(axis=1)
-        require_range("The head", head, 0, self.heads - 1)
-        return self.alpha[:, head]
-
-    def columns(self, head: int) -> dict[str, Array]:
-        """One head's columns of a table."""
-        columns = {"alpha": self.alpha[:, head]}
-        if self.effect is not None:
-            columns["effect"] = self.effect[:, head]
-        return columns
-
-    def sum_by_receiver(self, values: Array) -> Array:
-        edges = len(self.senders)
-        ones = np.ones(edges), np.arange(edges), self.offsets
-        return sparse.csr_array(ones, shape=(self.num_nodes, edges)) @ values
-
-    def matrix(self, values: Array) -> sparse.csr_array:
-        """Per-edge values as a sparse [receiver, sender] matrix."""
-        shape = self.num_nodes, self.num_nodes
-        return sparse.csr_array((values, self.senders, self.offsets), shape=shape, copy=True)
+# A layer's arrays. Every frame of a timeline has the same edges, which are stored once.
+_OF_EDGES = ("senders", "receivers", "input_edges", "relations")
+_OF_A_FRAME = ("alpha", "effect", "changes")
+_LABELS = ("name", "is_readout", "relation", "relation_names", "num_input_edges", "is_normalised")
 
 
 def readout_layer(graph: Graph, alpha: Array, name: str = "") -> LayerAttention:
@@ -107,13 +49,14 @@ class Measured:
 
 @dataclass(frozen=True, eq=False)
 class Timeline:
-    """The same attention at other epochs of its training."""
+    """The same attention at other epochs of its training, or at other steps of a time series."""
 
     epochs: tuple[int, ...]
     kept: int
     at: Callable[..., Attention]  # given an epoch and, of a set, optionally some `graphs`
     curve: Array  # rows of epoch, validation loss and validation score
     scored_by: Task | None = None  # None where the scores are `capture`'s metric
+    unit: TimeUnit = "epoch"  # what the numbers in `epochs` count
 
     @property
     def is_stored(self) -> bool:
@@ -245,17 +188,6 @@ class Attention:
     def subset(self, graphs: Array) -> Attention:
         graph, nodes = self.graph.subset(graphs), self.graph.nodes_of(graphs)
 
-        def cut(layer: LayerAttention) -> LayerAttention:
-            edges = edges_into(nodes, layer.senders, layer.receivers)
-            return replace(
-                layer,
-                num_nodes=len(nodes),
-                senders=edges.senders,
-                receivers=edges.receivers,
-                alpha=layer.alpha[edges.rows],
-                effect=None if layer.effect is None else layer.effect[edges.rows],
-            )
-
         def at(epoch: int, among: Array | None = None) -> Attention:
             assert self.timeline
             return self.timeline.at(epoch, graphs if among is None else graphs[among])
@@ -263,10 +195,10 @@ class Attention:
         return replace(
             self,
             graph=graph,
-            layers=tuple(map(cut, self.layers)),
+            layers=tuple(layer.among(nodes) for layer in self.layers),
             predictions=None if self.predictions is None else self.predictions[graphs],
             outputs=None if self.outputs is None else self.outputs[graphs],
-            readout=self.readout and cut(self.readout),
+            readout=self.readout and self.readout.among(nodes),
             timeline=self.timeline and replace(self.timeline, at=at),
         )
 
@@ -275,90 +207,70 @@ class Attention:
 
         In a set, `graph` is the graph's position, beside its `graph_name` and any `smiles`, and
         ids are those within it.
-        After `capture(explain=...)` there is an `effect` column.
+        After `capture(explain=...)` there is an `effect` column. Where a layer knows them, `edge`
+        is the column of the input's edge_index (−1 if the model added the edge) and `relation`
+        is the edge's relation.
         """
-        import pandas as pd
+        from gatviz.core.attention_tables import coefficient_frame  # pandas is slow to import
 
-        if not self.layers:
-            raise GatvizError("This model's only attention is its read-out: use readout_frame().")
-        return pd.concat(self.frames(), ignore_index=True)
-
-    def frames(self, written: Callable[[str], str] = str) -> Iterator[pd.DataFrame]:
-        """`to_frame`, one head at a time. `written` is applied to each of the user's texts."""
-        import pandas as pd
-
-        graph = self.graph
-        ids = pd.array(list(map(written, graph.bare_ids)), dtype="str")
-        for index, layer in enumerate(self.layers):
-            ends = {"sender": ids[layer.senders], "receiver": ids[layer.receivers]}
-            named = {}
-            if graph.predicts_graphs:
-                members = graph.members[layer.receivers]
-                ends = {"graph": members} | ends
-                named = _graph_columns(graph, members, written)
-            for head in range(layer.heads):
-                alpha = layer.columns(head)
-                yield pd.DataFrame({"layer": index, "head": head, **ends, **alpha, **named})
+        return coefficient_frame(self.graph, self.layers)
 
     def readout_frame(self) -> pd.DataFrame:
         """The read-out's coefficients: graph, head, node, alpha, graph_name and any smiles."""
-        import pandas as pd
+        from gatviz.core.attention_tables import readout_frame
 
-        if self.readout is None:
-            raise GatvizError("This model has no attention read-out: only a set of graphs has one.")
-        graph = self.graph
-        nodes = pd.array(graph.bare_ids, dtype="str")
-        named = _graph_columns(graph, graph.members, str)
-        frames = []
-        for head in range(self.readout.heads):
-            place = {"graph": graph.members, "head": head, "node": nodes}
-            frames.append(pd.DataFrame(place | self.readout.columns(head) | named))
-        return pd.concat(frames).sort_values(["graph", "head"], kind="stable", ignore_index=True)
+        return readout_frame(self.graph, self.readout)
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write a file at `path`, which the app, `load_attention` and the command line open."""
         write_atomically(path, self.to_bytes())
 
     def to_bytes(self) -> bytes:
-        manifest, arrays = self._stored("")
-        manifest |= {"kind": "attention", "name": self.name}
-        if self.timeline and self.timeline.is_stored:
-            manifest["epochs"] = {}
-            for epoch in self.timeline.epochs:
-                described, own = self.timeline.at(epoch)._stored(f"epochs/{epoch}/")
-                manifest["epochs"][epoch] = described
-                # Every epoch has the same edges, which are stored once.
-                arrays |= {
-                    key: own[key] for key in own if not key.endswith(("senders", "receivers"))
-                }
-        return pack_with_graph(self.graph, manifest, arrays)
-
-    def _stored(self, folder: str) -> tuple[dict[str, Any], dict[str, Any]]:
-        arrays = {
-            f"{folder}attention/{index}/{field}": getattr(layer, field)
-            for index, layer in enumerate(self.softmaxes)
-            for field in STORED_PARTS
-        }
-        arrays[f"{folder}outputs"] = self.outputs
-        arrays[f"{folder}predictions"] = self.predictions if self.outputs is None else None
-        layers = [{key: getattr(layer, key) for key in _LABELS} for layer in self.softmaxes]
-        facts = {"about": self.about, "is_chain": self.is_chain, "skipped": self.skipped}
-        return {"layers": layers, "measured": asdict(self.measured), **facts}, arrays
+        return _packed(self)
 
 
-def _graph_columns(graph: Graph, members: Array, written: Callable[[str], str]) -> dict[str, Any]:
-    """Each row's graph by name and SMILES. As objects, so that rows share one copy of a text."""
-    import pandas as pd
+def _packed(attention: Attention) -> bytes:
+    manifest: dict[str, Any] = _described(attention) | {"kind": "attention", "name": attention.name}
+    arrays = _layer_arrays(attention, "", _OF_EDGES) | _frame_arrays(attention, "")
+    timeline = attention.timeline
+    if timeline and timeline.is_stored:
+        manifest["unit"] = timeline.unit
+        manifest["epochs"] = {}
+        for epoch in timeline.epochs:
+            frame = timeline.at(epoch)
+            manifest["epochs"][epoch] = _described(frame)
+            arrays |= _frame_arrays(frame, f"epochs/{epoch}/")
+    return pack_with_graph(attention.graph, manifest, arrays)
 
-    texts = {"graph_name": graph.graph_names, "smiles": graph.smiles}
+
+def _described(frame: Attention) -> dict[str, Any]:
     return {
-        title: pd.Series(np.array(list(map(written, values)), object)[members], dtype=object)
-        for title, values in texts.items()
-        if values
+        "layers": [{key: getattr(layer, key) for key in _LABELS} for layer in frame.softmaxes],
+        "measured": asdict(frame.measured),
+        "about": frame.about,
+        "is_chain": frame.is_chain,
+        "skipped": frame.skipped,
     }
 
 
-def stored_timeline(frames: dict[int, Attention]) -> Attention:
+def _layer_arrays(frame: Attention, folder: str, parts: tuple[str, ...]) -> dict[str, Array | None]:
+    return {
+        f"{folder}attention/{index}/{part}": getattr(layer, part)
+        for index, layer in enumerate(frame.softmaxes)
+        for part in parts
+    }
+
+
+def _frame_arrays(frame: Attention, folder: str) -> dict[str, Array | None]:
+    arrays = _layer_arrays(frame, folder, _OF_A_FRAME)
+    if frame.outputs is None:
+        arrays[f"{folder}predictions"] = frame.predictions
+    else:
+        arrays[f"{folder}outputs"] = frame.outputs
+    return arrays
+
+
+def stored_timeline(frames: dict[int, Attention], unit: TimeUnit = "epoch") -> Attention:
     """The last frame, with all of them as its timeline."""
 
     def at(epoch: int, graphs: Array | None = None) -> Attention:
@@ -367,7 +279,8 @@ def stored_timeline(frames: dict[int, Attention]) -> Attention:
     curve = np.array(
         [(epoch, np.nan, each.measured.score) for epoch, each in frames.items()], float
     )
-    return replace(frames[max(frames)], timeline=Timeline(tuple(frames), max(frames), at, curve))
+    last = max(frames)
+    return replace(frames[last], timeline=Timeline(tuple(frames), last, at, curve, unit=unit))
 
 
 class Graphs(Sequence[Attention]):

@@ -1,13 +1,14 @@
-"""Reading an Attention back from its archive, with every array checked."""
+"""An Attention as an archive, and back again with every array checked."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from gatviz.core.archive import Archive, check_indices, expect
 from gatviz.core.arrays import Array
-from gatviz.core.attention import Attention, LayerAttention, Measured, stored_timeline
+from gatviz.core.attention import Attention, Measured, TimeUnit, stored_timeline
+from gatviz.core.attention_layer import ADDED, NO_GROUP, LayerAttention
 from gatviz.core.errors import errors_about
 from gatviz.core.graph import Graph
 from gatviz.core.graph_file import check_edges, graph_from
@@ -24,7 +25,11 @@ def attention_from(archive: Archive) -> Attention:
         }
         shapes = {tuple(layer.heads for layer in frame.softmaxes) for frame in frames.values()}
         expect(len(shapes) < 2, "an epoch")
-        last = stored_timeline(frames) if frames else _frame_from(archive, graph, manifest, "")
+        unit = manifest.get("unit", "epoch")
+        expect(unit in get_args(TimeUnit), "an epoch")
+        last = (
+            stored_timeline(frames, unit) if frames else _frame_from(archive, graph, manifest, "")
+        )
         return replace(last, name=str(manifest.get("name", "")))
 
 
@@ -33,7 +38,8 @@ def _frame_from(archive: Archive, graph: Graph, manifest: dict[str, Any], folder
     for index, described in enumerate(manifest["layers"]):
         # An epoch's folder has its own α, and shares the edges.
         arrays = archive.under(f"attention/{index}/") | archive.under(f"{folder}attention/{index}/")
-        layers.append(_layer_from(described, arrays, graph))
+        of_edges = archive.manifest["layers"][index]
+        layers.append(_layer_from(_as_labels(described), _as_labels(of_edges), arrays, graph))
     readout = layers.pop() if layers[-1].is_readout else None
     expect(not any(layer.is_readout for layer in layers), "the list of layers")
     outputs = archive.arrays.get(f"{folder}outputs")
@@ -56,11 +62,15 @@ def _frame_from(archive: Archive, graph: Graph, manifest: dict[str, Any], folder
     )
 
 
+def _as_labels(described: dict[str, Any] | str) -> dict[str, Any]:
+    """Format 1 has only a layer's name."""
+    return described if isinstance(described, dict) else {"name": described}
+
+
 def _layer_from(
-    described: dict[str, Any] | str, arrays: dict[str, Array], graph: Graph
+    described: dict[str, Any], of_edges: dict[str, Any], arrays: dict[str, Array], graph: Graph
 ) -> LayerAttention:
-    if not isinstance(described, dict):  # format 1 has only the name
-        described = {"name": described}
+    """`described` is the layer in this frame, and `of_edges` in the one that stored the edges."""
     layer = LayerAttention(
         graph.num_nodes,
         arrays["senders"],
@@ -71,8 +81,14 @@ def _layer_from(
         relation=str(described.get("relation", "")),
         effect=arrays.get("effect"),
         changes=arrays.get("changes"),
+        input_edges=arrays.get("input_edges"),
+        relations=arrays.get("relations"),
+        relation_names=tuple(map(str, of_edges.get("relation_names", ()))),
+        num_input_edges=of_edges.get("num_input_edges"),
     )
     _check_layer(layer, graph)
+    _check_origins(layer)
+    expect(layer.is_normalised or described.get("is_normalised") is False, "the sum of α")
     return layer
 
 
@@ -87,10 +103,21 @@ def _measured_from(stored: dict[str, Any]) -> Measured:
 def _check_layer(layer: LayerAttention, graph: Graph) -> None:
     check_edges(layer.senders, layer.receivers, graph.num_nodes)
     expect(layer.alpha.shape == (len(layer.senders), layer.heads or 1), "the shape of α")
-    sums = layer.sum_by_receiver(layer.alpha)[layer.degree > 0]
-    expect(np.allclose(sums, 1, atol=0.02) and (layer.alpha >= 0).all(), "the sum of α")
+    expect(np.isfinite(layer.alpha).all() and (layer.alpha >= 0).all(), "the sum of α")
     expect(layer.effect is None or layer.effect.shape == layer.alpha.shape, "an effect")
     expect(layer.changes is None or layer.changes.shape == (layer.heads, 2), "a head's change")
     expect((graph.members[layer.senders] == graph.members[layer.receivers]).all(), "an edge")
     is_whole = graph.predicts_graphs and np.array_equal(layer.senders, np.arange(graph.num_nodes))
     expect(is_whole or not layer.is_readout, "the read-out")
+
+
+def _check_origins(layer: LayerAttention) -> None:
+    """Where each edge came from: its column of the input, and its relation."""
+    edges = len(layer.senders)
+    columns = layer.num_input_edges
+    expect(columns is None or (isinstance(columns, int) and columns >= 0), "an edge")
+    if layer.input_edges is not None:
+        end = np.iinfo(np.int64).max if columns is None else columns
+        check_indices(layer.input_edges, edges, ADDED, end, "an edge")
+    if layer.relations is not None:
+        check_indices(layer.relations, edges, NO_GROUP, len(layer.relation_names), "an edge")

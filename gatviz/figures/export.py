@@ -18,6 +18,7 @@ from gatviz.analysis.measures import one_graph
 from gatviz.analysis.report import head_report
 from gatviz.core.archive import write_atomically
 from gatviz.core.attention import attention_of
+from gatviz.core.attention_tables import frames_by_head
 from gatviz.core.errors import GatvizError, errors_about, require_choice
 from gatviz.core.graph import Graph
 from gatviz.core.graph_parts import SPLITS, UNLABELLED
@@ -130,7 +131,7 @@ def _coefficient_chunks(saved: Saved) -> Iterator[bytes]:
     graph = attention.graph
     layer_of_frame = [layer for layer in attention.layers for _ in range(layer.heads)]
     frames = tqdm(
-        attention.frames(_defused),
+        frames_by_head(graph, attention.layers, _defused),
         total=len(layer_of_frame),
         unit="head",
         leave=False,
@@ -139,7 +140,10 @@ def _coefficient_chunks(saved: Saved) -> Iterator[bytes]:
     )
     has_names = list(graph.names) != list(graph.bare_ids)
     names = pd.array([_defused(name) for name in graph.names], dtype="str")
-    encoding = _encoding("".join([*graph.ids, *graph.names, *graph.graph_names]))
+    texts = [*graph.ids, *graph.names, *graph.graph_names]
+    for layer in attention.layers:
+        texts += [layer.relation, *layer.relation_names]
+    encoding = _encoding("".join(texts))
     options = pyarrow.csv.WriteOptions(include_header=False)
     for at, (frame, layer) in enumerate(zip(frames, layer_of_frame, strict=True)):
         if has_names:

@@ -8,7 +8,8 @@ import pandas as pd
 from scipy import sparse
 
 from gatviz.core.arrays import Array
-from gatviz.core.attention import Attention, LayerAttention
+from gatviz.core.attention import Attention
+from gatviz.core.attention_layer import SUM_TOLERANCE, LayerAttention
 from gatviz.core.errors import GatvizError, errors_about
 from gatviz.core.graph import Graph
 from gatviz.core.graph_parts import UNLABELLED, UNUSED
@@ -17,8 +18,6 @@ from gatviz.messages.quoting import some
 from gatviz.readers.columns.values import categories
 from gatviz.readers.networks.objects import to_numpy
 from gatviz.readers.raw import as_text
-
-SUM_TOLERANCE = 0.02  # wide enough for half precision
 
 Given = Any  # an array or a tensor of any library, or nested lists
 
