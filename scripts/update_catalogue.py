@@ -24,7 +24,7 @@ from gatviz.drawing.script import templates_in_script
 from gatviz.interop.checkpoints.rebuild import ASSUMPTION_CHOICES
 from gatviz.messages import LANGUAGES
 from gatviz.messages.notes import NOTES
-from gatviz.ui.open.graphs import OWN_CHOICES
+from gatviz.ui.open.choices import OWN_CHOICES
 
 PACKAGE = Path(gatviz.__file__).parent
 # Each function that takes a message, and as which argument.
@@ -61,17 +61,25 @@ VALUES = (
 
 
 def worded_arguments() -> Iterator[tuple[str, ast.expr]]:
-    """Babel's own extractor loses its place in a call whose arguments hold other calls."""
+    """Each argument that is a message, with its file.
+
+    Babel's own extractor loses its place in a call whose arguments hold other calls.
+    """
     for path in sorted(PACKAGE.rglob("*.py")):
-        if (file := path.relative_to(PACKAGE).as_posix()).startswith(NOT_IN_THE_APP):
+        file = path.relative_to(PACKAGE).as_posix()
+        if file.startswith(NOT_IN_THE_APP):
             continue
-        for call in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(call, ast.Call) and (name := ast.unparse(call.func)) in TAKES_WORDS:
-                yield file, call.args[TAKES_WORDS[name]]
+        tree = ast.parse(path.read_text("utf-8"))
+        for call in (node for node in ast.walk(tree) if isinstance(node, ast.Call)):
+            function = ast.unparse(call.func)
+            if function in TAKES_WORDS:
+                yield file, call.args[TAKES_WORDS[function]]
 
 
 def in_code() -> Iterator[str]:
-    return (str(each.value) for _, each in worded_arguments() if isinstance(each, ast.Constant))
+    for _, argument in worded_arguments():
+        if isinstance(argument, ast.Constant):
+            yield str(argument.value)
 
 
 def in_tables() -> Iterator[str]:
@@ -81,27 +89,36 @@ def in_tables() -> Iterator[str]:
         yield from card.values()
 
 
-def values() -> Iterator[str]:
-    """Settings, choices and names, which the pages translate where they show them."""
-    dials = [pair for entry in CATALOGUE.values() for pair in entry.dials.items()]
-    settings = [*(each.name for each in fields(Recipe)), *(name for name, _ in dials), "stop"]
-    choices = [each for group in (CHOICES | ASSUMPTION_CHOICES).values() for each in group]
-    molecules = (PACKAGE / "datasets/familiar.smi").read_text("utf-8").splitlines()
-    yield from [
-        *(name.replace("_", " ") for name in settings),
-        *(dial.label for _, dial in dials),
-        *(each for each in choices if isinstance(each, str)),
-        *(name for graph, names in CLASS_NAMES.items() if graph != "wisconsin" for name in names),
-        *(line.split(" ", 1)[1] for line in molecules),
-        *ATTENTION_KINDS.values(), *BONDS, *CATALOGUE, *LIMITS,
-        *OWN_CHOICES, *PRESETS, *SPLITS, *TASKS,
-    ]  # fmt: skip
+def settings() -> Iterator[str]:
+    """Their names and their choices, which the pages translate where they show them."""
+    names = [field.name for field in fields(Recipe)] + ["stop"]
+    for entry in CATALOGUE.values():
+        for name, dial in entry.dials.items():
+            names.append(name)
+            yield dial.label
+    for name in names:
+        yield name.replace("_", " ")
+    for choices in (CHOICES | ASSUMPTION_CHOICES).values():
+        yield from (choice for choice in choices if isinstance(choice, str))
+    yield from (*ATTENTION_KINDS.values(), *LIMITS, *OWN_CHOICES, *PRESETS, *TASKS)
+
+
+def names_in_graphs() -> Iterator[str]:
+    yield from (*BONDS, *CATALOGUE, *SPLITS)
+    for graph, classes in CLASS_NAMES.items():
+        if graph != "wisconsin":  # whose classes are only numbered
+            yield from classes
+    for line in (PACKAGE / "datasets/familiar.smi").read_text("utf-8").splitlines():
+        _smiles, name = line.split(" ", 1)
+        yield name
 
 
 def template() -> Catalog:
     messages = Catalog(project="gatviz", version=gatviz.__version__)
-    for text in (*in_tables(), *in_code(), *templates_in_script(), *values(), *VALUES):
-        messages.add(text)
+    sources = in_tables(), in_code(), templates_in_script(), settings(), names_in_graphs(), VALUES
+    for source in sources:
+        for text in source:
+            messages.add(text)
     return messages
 
 

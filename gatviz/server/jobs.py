@@ -89,12 +89,13 @@ class Job:
             return run_so_far()
 
     def _report_progress(self, recipe: Recipe) -> None:
-        facts = {"epoch": len(self.history), "last": recipe.epochs}
+        epoch = len(self.history)
+        last = recipe.epochs
         if recipe.patience:
-            self.status = Message("Epoch {epoch:,} of at most {last:,}", **facts)
+            self.status = Message("Epoch {epoch:,} of at most {last:,}", epoch=epoch, last=last)
         else:
-            self.status = Message("Epoch {epoch:,} of {last:,}", **facts)
-        self.fraction = len(self.history) / max(1, recipe.epochs)
+            self.status = Message("Epoch {epoch:,} of {last:,}", epoch=epoch, last=last)
+        self.fraction = epoch / max(1, last)
 
 
 class JobQueue:
@@ -121,7 +122,8 @@ class JobQueue:
         with self._lock:
             same = self._unfinished(key)
             ticket = Ticket(same or Job(self, work, key), visitor)
-            if (known := self.result(key)) is not None:
+            known = self.result(key)
+            if known is not None:
                 ticket.finish(known)
                 return ticket
             if not same:

@@ -8,6 +8,12 @@ from urllib.parse import quote, urlencode
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
+from starlette.status import (
+    HTTP_303_SEE_OTHER,
+    HTTP_304_NOT_MODIFIED,
+    HTTP_400_BAD_REQUEST,
+    WS_1008_POLICY_VIOLATION,
+)
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
@@ -30,13 +36,20 @@ class KnownHosts:
         self.hosts = hosts
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        answer = self.app
-        if scope["type"] in ("http", "websocket"):
-            host = HTTPConnection(scope).headers.get("host", "")
-            if re.sub(r":\d+$", "", host).strip("[]").lower() not in self.hosts:
-                is_http = scope["type"] == "http"
-                answer = PlainTextResponse(_UNKNOWN_HOST, 400) if is_http else WebSocketClose(1008)
+        answer: ASGIApp
+        if scope["type"] not in ("http", "websocket") or _host_name(scope) in self.hosts:
+            answer = self.app
+        elif scope["type"] == "http":
+            answer = PlainTextResponse(_UNKNOWN_HOST, HTTP_400_BAD_REQUEST)
+        else:
+            answer = WebSocketClose(WS_1008_POLICY_VIOLATION)
         await answer(scope, receive, send)
+
+
+def _host_name(scope: Scope) -> str:
+    """Without its port, or the brackets of an IPv6 address."""
+    host = HTTPConnection(scope).headers.get("host", "")
+    return re.sub(r":\d+$", "", host).strip("[]").lower()
 
 
 class Cookies:
@@ -56,7 +69,8 @@ class Cookies:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 # Sent again with each page, which puts off their expiry.
-                if "text/html" in headers.get("content-type", "") or message["status"] == 304:
+                is_page = "text/html" in headers.get("content-type", "")
+                if is_page or message["status"] == HTTP_304_NOT_MODIFIED:
                     for cookie in _renewed(request):
                         headers.append("set-cookie", cookie)
             await send(message)
@@ -92,7 +106,8 @@ def _without_token(request: HTTPConnection) -> Response:
         query.append((WRONG_TOKEN, "1"))
     # A relative address holds behind any proxy, and cannot lead to another site.
     page = quote(request.scope["path"].rpartition("/")[2])
-    response = RedirectResponse(f"./{page}?{urlencode(query)}".removesuffix("?"), 303)
+    address = f"./{page}?{urlencode(query)}".removesuffix("?")
+    response = RedirectResponse(address, HTTP_303_SEE_OTHER)
     response.headers["cache-control"] = "no-store"
     if is_right:
         response.headers.append("set-cookie", _owner_cookie())

@@ -21,7 +21,7 @@ LINK_PARAMETER = "token"
 
 
 def home_folder() -> Path:
-    home = os.environ.get("GATVIZ_HOME") or platformdirs.user_data_dir("gatviz", False)
+    home = os.environ.get("GATVIZ_HOME") or platformdirs.user_data_dir("gatviz", appauthor=False)
     return Path(home).expanduser()
 
 
@@ -60,6 +60,7 @@ def owner_secret() -> OwnerSecret:
         with os.fdopen(descriptor, "w") as file:
             file.write(fresh)
     with suppress(OSError, UnicodeError):
-        if re.fullmatch("[0-9a-f]{48}", kept := path.read_text("ascii").strip()):
+        kept = path.read_text("ascii").strip()
+        if re.fullmatch("[0-9a-f]{48}", kept):
             return OwnerSecret(kept)
     return OwnerSecret(fresh)

@@ -39,10 +39,8 @@ class Published:
 @cache
 def _plotly() -> bytes:
     """Under a global name of its own, leaving `Plotly` to Streamlit's copy."""
-    before, after = (
-        "{ const theirs = window.Plotly;",
-        "window.gatvizPlotly = Plotly; window.Plotly = theirs }",
-    )
+    before = "{ const theirs = window.Plotly;"
+    after = "window.gatvizPlotly = Plotly; window.Plotly = theirs }"
     return gzip.compress(f"{before}\n{get_plotlyjs()}\n;{after}".encode(), compresslevel=1)
 
 

@@ -1,115 +1,96 @@
 """What the store's index says of a run, so that a list needs none of the files."""
 
-import hashlib
+import os
 import secrets
-from dataclasses import asdict
-from typing import Any
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, NamedTuple
 
-from gatviz.core.attention import Attention
-from gatviz.core.caching import cached_per_object
-from gatviz.core.graph import Graph
-from gatviz.core.recipe import Recipe
-from gatviz.datasets.catalogue import CATALOGUE, default_recipe, differences
+import psutil
+
 from gatviz.datasets.setups import Setup
-from gatviz.messages import Message, listed
+from gatviz.messages.stored import from_json, to_json
 from gatviz.model.saved import Saved
-from gatviz.model.training.loop import was_stopped
-from gatviz.model.training.run import Run
+from gatviz.server.plans import Plan, Settings, changes_from_defaults, options_of
+from gatviz.server.summary import Architecture, State, Summary, summarise
 
-Facts = dict[str, Any]
-Plan = Setup | tuple[Graph, Recipe]  # what to train
-LAYOUT = 2  # of the facts; the first had no number
+LAYOUT = 2  # of the facts in the index; the first has no number
 MAX_NAME_LETTERS = 60
+START_TIME_TOLERANCE = 2  # seconds, by which two readings of one process's start may differ
 
 
-def changed_settings(values: dict[str, Any]) -> str:
-    def shown(name: str, value: Any) -> str:
-        if isinstance(value, bool):
-            value = "yes" if value else "no"
-        if isinstance(value, str):
-            value = Message(value)
-        setting = Message(name.removeprefix("graph.").replace("_", " "))
-        if name == "graph.seed":
-            setting = Message("graph seed")
-        return Message("{setting} {value}", setting=setting, value=value)
+class Process(NamedTuple):
+    """With its start, since the system gives an id out again."""
 
-    return listed(shown(*setting) for setting in values.items())
+    id: int
+    started: float
 
+    @classmethod
+    def current(cls) -> "Process":
+        return cls(os.getpid(), psutil.Process().create_time())
 
-def options_of(graph: Graph) -> dict[str, Any]:
-    """Those of a catalogue graph's options that differ from today's defaults."""
-    entry = CATALOGUE.get(graph.catalogue_name or "")
-    return differences(dict(graph.options), entry.default_options) if entry else {}
+    def is_running(self) -> bool:
+        try:
+            started = psutil.Process(self.id).create_time()
+        except psutil.Error:
+            return False
+        return abs(started - self.started) < START_TIME_TOLERANCE
 
 
-def _changes(graph: Graph, recipe: Recipe | None) -> str:
-    changes = differences(asdict(recipe), asdict(default_recipe(graph))) if recipe else {}
-    options = {f"graph.{name}": value for name, value in options_of(graph).items()}
-    return changed_settings(changes | options)
+@dataclass(frozen=True, kw_only=True)
+class RunFacts:
+    graph: str  # its key
+    summary: Summary
+    changes: Settings  # those that differ from the graph's defaults
+    name: str = ""  # if its owner has given it one
 
+    # Other visitors have a run of this number too, so its key also has a mark.
+    mark: str = field(default_factory=lambda: secrets.token_hex(4))
+    first_number: int | None = None  # before it joined the owner's work
 
-@cached_per_object()
-def describe(saved: Saved) -> Facts:
-    facts: Facts = {"process": None}
-    if isinstance(saved, Attention):
-        about = saved.about or Message("captured attention")
-        return facts | {"about": about, "state": Message("captured")}
-    score = saved.describe_score()
-    if saved.recipe is None:
-        state = Message("imported")
-        about = listed([saved.spec.describe(), state])
-        return facts | {"about": about, "state": state, "score": score}
-    seed = int(saved.recipe.seed)
-    about = listed([saved.spec.describe(), Message("seed {seed}", seed=seed)])
-    if shortfall := _shortfall(saved):
-        about = Message("{about} ({state})", about=about, state=shortfall)
-    state = shortfall or Message("finished")
-    return facts | {"seed": seed, "about": about, "state": state, "score": score}
+    process: Process | None = None  # the server that is training it
+    plan_key: str | None = None  # of the plan that gives exactly this run
+    # To train it again: the key of a Setup, or else its recipe and its graph's options.
+    link: str | None = None
+    recipe: Settings | None = None
+    options: Settings = field(default_factory=dict)
 
+    @classmethod
+    def of_opened(cls, saved: Saved, graph_key: str) -> "RunFacts":
+        recipe = saved.run.recipe if saved.run else None
+        return cls(
+            graph=graph_key,
+            summary=summarise(saved),
+            changes=changes_from_defaults(saved.graph, recipe),
+            name=saved.name[:MAX_NAME_LETTERS],
+        )
 
-def _shortfall(run: Run) -> Message | None:
-    if not run.epochs:
-        return Message("untrained")
-    if was_stopped(run):
-        return Message("stopped at epoch {epoch:,}", epoch=run.epochs)
-    return None
+    @classmethod
+    def of_planned(cls, plan: Plan, graph_key: str, name: str) -> "RunFacts":
+        """With all that is needed to train it again, should a restart cut it off."""
+        facts = cls(
+            graph=graph_key,
+            summary=Summary(State.IN_TRAINING),
+            changes=plan.changes,
+            name=name[:MAX_NAME_LETTERS],
+            process=Process.current(),
+            plan_key=plan.key,
+        )
+        if isinstance(plan, Setup):
+            return replace(facts, link=plan.key)
+        return replace(facts, recipe=asdict(plan.recipe), options=options_of(plan.graph))
 
+    def to_json(self) -> dict[str, Any]:
+        return {"layout": LAYOUT} | to_json(asdict(self))
 
-def _of_any_run(graph_key: str, name: str) -> Facts:
-    # Others have a run of this number too, so its key carries a mark.
-    mark = secrets.token_hex(4)
-    return {"layout": LAYOUT, "mark": mark, "graph": graph_key, "name": name[:MAX_NAME_LETTERS]}
-
-
-def of_opened(saved: Saved, graph_key: str) -> Facts:
-    changes = _changes(saved.graph, getattr(saved, "recipe", None))
-    return _of_any_run(graph_key, saved.name) | describe(saved) | {"changes": changes}
-
-
-def of_planned(plan: Plan, graph_key: str, name: str) -> Facts:
-    """With all that is needed to train it again, should a restart cut it off."""
-    facts = _of_any_run(graph_key, name) | {"state": Message("in training"), "plan": plan_key(plan)}
-    if isinstance(plan, Setup):
-        return facts | {"link": plan.key, "changes": changed_settings(plan.changes)}
-    graph, recipe = plan
-    settings = {"recipe": asdict(recipe), "options": options_of(graph)}
-    return facts | settings | {"link": None, "changes": _changes(graph, recipe)}
-
-
-def plan_key(plan: Plan) -> str:
-    """Equal for plans that give the same run."""
-    if isinstance(plan, Setup):
-        return plan.key
-    graph, recipe = plan
-    return hashlib.sha256(repr((graph.fingerprint, recipe)).encode()).hexdigest()[:32]
-
-
-def has_outdated_link(facts: Facts) -> bool:
-    """Whether the settings in a first-layout run's link would train another model today.
-
-    Molecules have other features and splits since, and a uniform model now sees edge features.
-    """
-    link = facts.get("link")
-    if not link or "layout" in facts:
-        return False
-    return CATALOGUE[facts["graph"]].predicts_graphs or "edge_features:True" in link
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "RunFacts":
+        parts = from_json(stored)
+        del parts["layout"]
+        summary = parts["summary"]
+        summary["state"] = State(summary["state"])
+        if summary["architecture"]:
+            summary["architecture"] = Architecture(**summary["architecture"])
+        parts["summary"] = Summary(**summary)
+        if parts["process"]:
+            parts["process"] = Process(*parts["process"])
+        return cls(**parts)

@@ -4,7 +4,7 @@ import hashlib
 import threading
 from collections.abc import Hashable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from weakref import WeakValueDictionary
 
@@ -23,12 +23,13 @@ from gatviz.model.training.loop import check_trainable
 from gatviz.model.training.memory import check_memory
 from gatviz.model.training.run import Run
 from gatviz.server.jobs import Job, JobQueue, Ticket
-from gatviz.server.run_facts import Plan
+from gatviz.server.plans import Plan
 from gatviz.server.store import Store
 from gatviz.server.workspaces import Workspaces
 
 OPENING_GRAPH = "two-clues"
 WORKERS = 2
+MEMORY_SHARE = 0.8  # of what is free, for all workers together
 # Tighter than the library's, because a server is shared.
 PAGE_LIMITS = {"epochs": 10_000, "heads": 32, "output_heads": 32, "width": 128}
 
@@ -49,7 +50,9 @@ class _DownloadBar:
     """Reports a download as a job's progress, through the calls that pooch makes on a tqdm bar."""
 
     def __init__(self, job: Job, name: str) -> None:
-        self.job, self.total, self.received = job, 0, 0
+        self.job = job
+        self.total = 0  # pooch sets it
+        self.received = 0
         job.status = Message("Downloading {file}", file=name)
 
     def update(self, size: int) -> None:
@@ -68,7 +71,7 @@ def catalogue_graph(name: str, dials: Dials = (), job: Job | None = None) -> Gra
     """One Graph object for everyone who uses it, so that its layout is computed once."""
     graph = _graphs_in_use.get((name, dials))
     if graph is None:
-        progress = (lambda file: _DownloadBar(job, file)) if job else None
+        progress = partial(_DownloadBar, job) if job else None
         graph = CATALOGUE[name].load(progress, **dict(dials))
         with _graphs_lock:
             graph = _graphs_in_use.setdefault((name, dials), graph)
@@ -77,29 +80,33 @@ def catalogue_graph(name: str, dials: Dials = (), job: Job | None = None) -> Gra
 
 def check_settings(recipe: Recipe) -> None:
     for name, high in PAGE_LIMITS.items():
-        require_range(name, getattr(recipe, name), RANGES[name][0], high)
+        low, _ = RANGES[name]
+        require_range(name.replace("_", " "), getattr(recipe, name), low, high)
 
 
 def _check_fits(graph: Graph, recipe: Recipe) -> None:
     check_trainable(graph)
-    check_memory(graph, recipe.spec(graph), share=0.8 / WORKERS)
+    check_memory(graph, recipe.spec(graph), share=MEMORY_SHARE / WORKERS)
 
 
 @cache
-def _code() -> bytes:
-    """A kept model is used only by the code that trained it."""
+def _code_version() -> bytes:
     sources = sorted(Path(gatviz.__file__).parent.rglob("*.py"))
-    return (
-        hashlib.sha256(b"".join(map(Path.read_bytes, sources))).digest()
-        + torch.__version__.encode()
-    )
+    code = b"".join(path.read_bytes() for path in sources)
+    return hashlib.sha256(code).digest() + torch.__version__.encode()
+
+
+def _kept_path(setup: Setup, graph: Graph) -> Path:
+    """A kept model is used only by the code that trained it."""
+    depends_on = _code_version() + repr((setup, graph.fingerprint)).encode()
+    name = hashlib.sha256(depends_on).hexdigest()[:32]
+    return STORE.folder / "trained" / f"{name}.gatviz"
 
 
 def _train_once(setup: Setup, job: Job, is_kept: bool) -> Run:
     """Lessons' and default models are kept on disk, so that a restart finds them ready."""
     graph = catalogue_graph(setup.graph, setup.dials, job)
-    name = hashlib.sha256(_code() + repr((setup, graph.fingerprint)).encode()).hexdigest()[:32]
-    path = STORE.folder / "trained" / f"{name}.gatviz"
+    path = _kept_path(setup, graph)
     with suppress(GatvizError):
         return load_run(path).on(graph)
     _check_fits(graph, setup.recipe)
@@ -112,15 +119,15 @@ def _train_once(setup: Setup, job: Job, is_kept: bool) -> Run:
 
 
 def quick_ticket(setup: Setup) -> Ticket:
-    return QUICK.submit(lambda job: _train_once(setup, job, True), key=setup)
+    return QUICK.submit(lambda job: _train_once(setup, job, is_kept=True), key=setup)
 
 
-def ticket_for(what: Plan, visitor: str) -> Ticket:
-    if isinstance(what, Setup):
-        is_kept = what.key == DEFAULT_MODEL
-        return TRAINING.submit(lambda job: _train_once(what, job, is_kept), what, visitor)
-    _check_fits(*what)
-    return TRAINING.submit(lambda job: job.train(*what), None, visitor)
+def ticket_for(plan: Plan, visitor: str) -> Ticket:
+    if isinstance(plan, Setup):
+        is_kept = plan.key == DEFAULT_MODEL
+        return TRAINING.submit(lambda job: _train_once(plan, job, is_kept), plan, visitor)
+    _check_fits(plan.graph, plan.recipe)
+    return TRAINING.submit(lambda job: job.train(plan.graph, plan.recipe), visitor=visitor)
 
 
 def is_quick(name: str) -> bool:
@@ -132,14 +139,22 @@ def default_setup(name: str) -> Setup:
     return Setup(name, CATALOGUE[name].recipe)
 
 
+def _setups_to_warm() -> list[Setup]:
+    """Each once, and first those that visitors meet first."""
+    setups = [default_setup(OPENING_GRAPH), *experiments.opening_setups()]
+    if CATALOGUE["cora"].is_at_hand():
+        setups += [experiments.cora("gat"), experiments.cora("uniform")]
+    setups += [default_setup(name) for name in CATALOGUE if is_quick(name)]
+    setups += experiments.offline_setups()
+    return list(dict.fromkeys(setups))
+
+
 def warm_up() -> None:
     """One at a time, so that whatever a visitor asks for goes ahead."""
-    defaults = [default_setup(name) for name in CATALOGUE if is_quick(name)]
-    on_cora = map(experiments.cora, ("gat", "uniform") * CATALOGUE["cora"].is_at_hand())
-    first = [default_setup(OPENING_GRAPH), *experiments.opening_setups()]
     with suppress(GatvizError):  # a full queue has better things to do
-        for setup in dict.fromkeys([*first, *on_cora, *defaults, *experiments.offline_setups()]):
-            (ticket := quick_ticket(setup)).done.wait()
+        for setup in _setups_to_warm():
+            ticket = quick_ticket(setup)
+            ticket.done.wait()
             if ticket.result and setup.graph == "karate":
-                experiments.top_edge_disagreements(ticket.result)
+                experiments.top_edge_disagreements(ticket.result)  # slow, and remembered
         STORE.tidy()

@@ -7,31 +7,27 @@ import json
 import os
 import secrets
 import sqlite3
-import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager, suppress
-from dataclasses import dataclass, replace
+from contextlib import AbstractContextManager, closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
-from weakref import WeakKeyDictionary
+from typing import Any, TypeVar
 
-import psutil
-from cachetools import LRUCache
-
-from gatviz.core.archive import unpack, write_atomically
-from gatviz.core.errors import GatvizError, errors_about
 from gatviz.core.graph import Graph
-from gatviz.core.graph_file import graph_from, pack_with_graph
 from gatviz.messages import Message
-from gatviz.messages.stored import from_json, to_json
-from gatviz.model.saved import Saved, saved_from_bytes
+from gatviz.model.saved import Saved
+from gatviz.server.items import GraphFacts, GraphItem, Item, RunItem, item_from
 from gatviz.server.owner import home_folder
+from gatviz.server.run_facts import RunFacts
+from gatviz.server.store_files import Content, StoreFiles, saving, with_remedy
 
 OWNER = "owner"  # in the index; a visitor is there as a digest of their cookie
 IDLE_DAYS = 180  # on a shared server only
-CACHED_BYTES, TRAINED_BYTES = 200_000_000, 500_000_000
-LEAST_CHARGE = 4_000_000  # an open run's measures and drawings, however small its file
+SECONDS_PER_DAY = 86_400
+TRAINED_BYTES = 500_000_000  # of lessons' and default models
+BUSY_SECONDS = 30  # to wait for another server's change to the index
+# A visitor's `graph` and `run` are the last numbers that they were given.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS visitors (
     owner TEXT PRIMARY KEY, graph INTEGER DEFAULT 0, run INTEGER DEFAULT 0, expires REAL
@@ -41,254 +37,143 @@ CREATE TABLE IF NOT EXISTS items (
     facts TEXT, PRIMARY KEY (owner, kind, number)
 );
 """
-_ONE = "WHERE owner = ? AND kind = ? AND number = ?"
+_AT_PLACE = "WHERE owner = ? AND kind = ? AND number = ?"
 
-
-@dataclass(frozen=True)
-class Item:
-    """A graph or a run, with what a list shows of it. A run has no file until it is trained."""
-
-    owner: str
-    kind: str
-    number: int
-    file: str | None
-    size: int
-    share: str | None
-    facts: dict[str, Any]
-
-    @property
-    def place(self) -> tuple[str, str, int]:
-        return self.owner, self.kind, self.number
-
-    @property
-    def private_key(self) -> str:
-        """As a link names it. A run's is its own for good, even when it changes hands."""
-        if self.kind == "graph":
-            return graph_key(self.number)
-        number = self.facts.get("first_number", self.number)
-        mark = self.facts.get("mark", self.owner[:8])
-        return f"{number}-{mark}"
-
-
-def graph_key(number: int) -> str:
-    return f"own-{number}"
-
-
-def this_process() -> list[float]:
-    return [os.getpid(), psutil.Process().create_time()]
-
-
-def is_running(process: list[Any]) -> bool:
-    with suppress(psutil.Error):
-        return bool(abs(psutil.Process(process[0]).create_time() - process[1]) < 2)
-    return False
-
-
-def _item_from(row: tuple[Any, ...]) -> Item:
-    owner, kind, number, file, size, share, facts = row
-    return Item(owner, kind, number, file, size, share, from_json(json.loads(facts)))
-
-
-@contextmanager
-def _with_remedy(subject: str, remedy: str) -> Iterator[None]:
-    try:
-        with errors_about(subject):
-            yield
-    except GatvizError as error:
-        raise GatvizError("{error} {remedy}", error=error.message, remedy=remedy) from error
-
-
-def _saving() -> AbstractContextManager[None]:
-    return _with_remedy(
-        Message("The server could not save this"),
-        Message("Whoever runs it should check that its folder can be written, and has room."),
-    )
-
-
-def _reading_index() -> AbstractContextManager[None]:
-    return _with_remedy(
-        Message("The server's list of runs cannot be read"),
-        Message(
-            "Whoever runs it can restore index.sqlite in its folder, or move it away to start a new"
-            " list. The runs themselves are in files, and still open under Open."
-        ),
-    )
+NewItem = TypeVar("NewItem", GraphItem, RunItem)
 
 
 class Store:
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder or home_folder()
-        self.is_shared = False
-        self._lock, self._writing = threading.Lock(), threading.Lock()
-        self._cache: LRUCache[str, tuple[Any, int]] = LRUCache(
-            CACHED_BYTES, lambda entry: min(entry[1] + LEAST_CHARGE, CACHED_BYTES // 2)
-        )
-        self._damaged: dict[str, int | None] = {}  # each such file's version when it failed
-        self._file_of: WeakKeyDictionary[Any, Path] = WeakKeyDictionary()
+        self.files = StoreFiles(self.folder / "files")
+        self.is_shared = False  # whether other computers can reach this server
+        self._index_path = self.folder / "index.sqlite"
+
+    def _connect(self) -> closing[sqlite3.Connection]:
+        index = sqlite3.connect(self._index_path, BUSY_SECONDS)
+        index.row_factory = sqlite3.Row
+        return closing(index)
 
     @contextmanager
     def _changing(self) -> Iterator[sqlite3.Connection]:
-        with _saving():
-            (self.folder / "files").mkdir(mode=0o700, parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.folder / "index.sqlite", 30)) as index, index:
+        """One transaction, during which no other thread or server changes the index."""
+        with saving():
+            self.files.make_folder()
+            with self._connect() as index, index:
                 index.executescript(_SCHEMA)
                 index.execute("BEGIN IMMEDIATE")
                 yield index
 
-    def _select(self, where: str, *values: Any) -> list[Item]:
+    def _find(self, where: str, value: str) -> list[Item]:
         """It writes nothing, so the app can be read on a full disk."""
-        path = self.folder / "index.sqlite"
-        if not os.path.isfile(path):  # noqa: PTH113 (Path's raises where the folder is closed to us)
+        # Path.is_file raises where the folder is closed to us.
+        if not os.path.isfile(self._index_path):  # noqa: PTH113
             return []
-        with _reading_index(), closing(sqlite3.connect(path, 30)) as index:
+        with _reading_index(), self._connect() as index:
             if not index.execute("SELECT 1 FROM sqlite_master WHERE name = 'items'").fetchone():
                 return []
-            rows = index.execute(f"SELECT * FROM items {where} ORDER BY number", values).fetchall()
-            return list(map(_item_from, rows))
+            return _select(index, where, value)
 
     def items(self, owner: str) -> list[Item]:
-        return self._select("WHERE owner = ?", owner)
+        return self._find("WHERE owner = ?", owner)
 
-    def shared(self, token: str) -> Item | None:
-        return next(iter(self._select("WHERE share = ?", token)), None)
+    def shared(self, token: str) -> RunItem | None:
+        found = self._find("WHERE share = ?", token)
+        return next((item for item in found if isinstance(item, RunItem)), None)
 
-    def add(self, owner: str, kind: str, facts: dict[str, Any], content: Any = None) -> Item:
-        """A number is never given out twice."""
-        file, size = (None, 0) if content is None else self._write(content)
+    def add_graph(self, owner: str, graph: Graph) -> GraphItem:
+        facts = GraphFacts(graph.name, graph.fingerprint)
+        return self._add(GraphItem(owner=owner, number=0, facts=facts), graph)
+
+    def add_run(self, owner: str, facts: RunFacts, saved: "Saved | None" = None) -> RunItem:
+        return self._add(RunItem(owner=owner, number=0, facts=facts), saved)
+
+    def _add(self, item: NewItem, content: Content | None) -> NewItem:
+        """It gets its owner's next number. A number is never given out twice."""
+        if content is not None:
+            file, size = self.files.write(content)
+            item = replace(item, file=file, size=size)
+        expires = None if item.owner == OWNER else self._expiry()
         with self._changing() as index:
             index.execute(
                 "INSERT OR IGNORE INTO visitors (owner, expires) VALUES (?, ?)",
-                (owner, None if owner == OWNER else self._expiry()),
+                (item.owner, expires),
             )
-            raised = f"UPDATE visitors SET {kind} = {kind} + 1 WHERE owner = ? RETURNING {kind}"
-            ((number,),) = index.execute(raised, [owner]).fetchall()
-            row = owner, kind, number, file, size, None
+            number = _last_number(index, item.owner, item.kind) + 1
             index.execute(
-                "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?)", (*row, json.dumps(to_json(facts)))
+                f"UPDATE visitors SET {item.kind} = ? WHERE owner = ?", (number, item.owner)
             )
-        return Item(*row, facts)
+            item = replace(item, number=number)
+            index.execute(
+                "INSERT INTO items VALUES (?, ?, ?, ?, ?, NULL, ?)",
+                (*item.place, item.file, item.size, json.dumps(item.facts.to_json())),
+            )
+        return item
 
-    def update(self, item: Item, facts: dict[str, Any], content: Any = None) -> None:
-        written = None if content is None else self._write(content)
+    def update(self, item: Item, content: Content | None = None, **changed_facts: Any) -> None:
+        """Its other facts stay as the index has them, which may be newer than `item`."""
+        file_and_size = None if content is None else self.files.write(content)
         with self._changing() as index:
-            patch = f"UPDATE items SET facts = json_patch(facts, ?) {_ONE}"
-            index.execute(patch, (json.dumps(to_json(facts)), *item.place))
-            if written:
+            for current in _select(index, _AT_PLACE, *item.place):
+                facts = replace(current.facts, **changed_facts)
                 index.execute(
-                    f"UPDATE items SET file = ?, size = ? {_ONE}", (*written, *item.place)
+                    f"UPDATE items SET facts = ? {_AT_PLACE}",
+                    (json.dumps(facts.to_json()), *item.place),
+                )
+            if file_and_size:
+                index.execute(
+                    f"UPDATE items SET file = ?, size = ? {_AT_PLACE}",
+                    (*file_and_size, *item.place),
                 )
 
-    def share(self, item: Item, is_shared: bool) -> None:
+    def share(self, item: RunItem, is_shared: bool) -> None:
         token = secrets.token_urlsafe(18) if is_shared else None
         with self._changing() as index:
-            index.execute(f"UPDATE items SET share = ? {_ONE}", (token, *item.place))
+            index.execute(f"UPDATE items SET share = ? {_AT_PLACE}", (token, *item.place))
 
     def delete(self, item: Item) -> None:
         with self._changing() as index:
-            index.execute(f"DELETE FROM items {_ONE}", item.place)
+            index.execute(f"DELETE FROM items {_AT_PLACE}", item.place)
             is_used = index.execute("SELECT 1 FROM items WHERE file = ?", [item.file]).fetchone()
             # Before the commit, which on a full disk needs the room.
             if item.file and not is_used:
-                (self.folder / "files" / item.file).unlink(missing_ok=True)
+                self.files.remove(item.file)
 
-    def hand_over(self, visitor: str) -> dict[str, Item]:
-        """Make a visitor's work the owner's. Returns each item by its former private key.
+    def hand_over(self, visitor: str) -> dict[str, RunItem]:
+        """Make a visitor's work the owner's. Returns the runs, by their private keys.
 
         Its numbers follow the owner's own, and links to its runs keep their meaning.
         """
-        moved = {}
         with self._changing() as index:
             index.execute("INSERT OR IGNORE INTO visitors (owner) VALUES (?)", [OWNER])
-            counts = "SELECT graph, run FROM visitors WHERE owner = ?"
-            graphs, runs = index.execute(counts, [OWNER]).fetchone()
-            rows = index.execute("SELECT * FROM items WHERE owner = ?", [visitor]).fetchall()
-            items = list(map(_item_from, rows))
-            new_graph_keys = {
-                item.private_key: graph_key(graphs + item.number)
-                for item in items
-                if item.kind == "graph"
-            }
-            for item in items:
-                facts = dict(item.facts)
-                if item.kind == "run":
-                    facts.setdefault("first_number", item.number)
-                    facts.setdefault("mark", visitor[:8])
-                    facts["graph"] = new_graph_keys.get(facts["graph"], facts["graph"])
-                number = item.number + (runs if item.kind == "run" else graphs)
-                index.execute(
-                    f"UPDATE items SET owner = ?, number = ?, facts = ? {_ONE}",
-                    (OWNER, number, json.dumps(to_json(facts)), *item.place),
-                )
-                moved[item.private_key] = replace(item, owner=OWNER, number=number, facts=facts)
+            graphs_before = _last_number(index, OWNER, GraphItem.kind)
+            runs_before = _last_number(index, OWNER, RunItem.kind)
+            items = _select(index, "WHERE owner = ?", visitor)
+
+            new_graph_keys = {}
+            for graph in (item for item in items if isinstance(item, GraphItem)):
+                moved_graph = replace(graph, owner=OWNER, number=graphs_before + graph.number)
+                _move(index, graph, moved_graph)
+                new_graph_keys[graph.private_key] = moved_graph.private_key
+
+            moved_runs = {}
+            for run in (item for item in items if isinstance(item, RunItem)):
+                graph_key = new_graph_keys.get(run.facts.graph, run.facts.graph)
+                facts = replace(run.facts, graph=graph_key, first_number=run.number)
+                moved_run = replace(run, owner=OWNER, number=runs_before + run.number, facts=facts)
+                _move(index, run, moved_run)
+                moved_runs[run.private_key] = moved_run
+
+            last_graph = graphs_before + _last_number(index, visitor, GraphItem.kind)
+            last_run = runs_before + _last_number(index, visitor, RunItem.kind)
             index.execute(
-                "UPDATE visitors SET graph = graph + ?, run = run + ? WHERE owner = ?",
-                (*index.execute(counts, [visitor]).fetchone(), OWNER),
+                "UPDATE visitors SET graph = ?, run = ? WHERE owner = ?",
+                (last_graph, last_run, OWNER),
             )
-        return moved
-
-    def _write(self, content: "Graph | Saved") -> tuple[str, int]:
-        """A class that trains one model has one file of it."""
-        with self._writing, _saving():
-            path = self._file_of.get(content)
-            if path is None or not path.exists():
-                if isinstance(content, Graph):
-                    data, ending = pack_with_graph(content, {"kind": "graph"}, {}), "graph"
-                else:
-                    data, ending = content.to_bytes(), "gatviz"
-                path = self.folder / "files" / f"{secrets.token_hex(16)}.{ending}"
-                path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-                write_atomically(path, data, Message("The server could not save this"))
-                self._file_of[content] = path
-            size = path.stat().st_size
-        with self._lock:
-            self._cache[path.name] = content, size
-        return path.name, size
-
-    def is_file_of(self, item: Item, content: "Graph | Saved") -> bool:
-        path = self._file_of.get(content)
-        return path is not None and path.name == item.file
-
-    def load(self, item: Item) -> Any:
-        file = str(item.file)
-        with self._lock:
-            if file in self._cache:
-                return self._cache[file][0]
-        name = Message("Run {number}", number=item.number)
-        if item.kind == "graph":
-            name = Message("Graph {number}", number=item.number)
-        version = self._version_of(file)
-        data = (
-            b""  # a file that is gone counts as damaged; one that cannot be read just now does not
-        )
-        with errors_about("Cannot read {file}", file=name), suppress(FileNotFoundError):
-            data = (self.folder / "files" / file).read_bytes()
-        try:
-            if item.kind == "graph":
-                with errors_about("{name} is damaged", name=name):
-                    content: Any = graph_from(unpack(data, name, ("graph",)))
-            else:
-                content = saved_from_bytes(data, name)
-        except GatvizError as error:
-            if error.__cause__ is None:  # it is sound, but too new or too large for this server
-                raise
-            self._damaged[file] = version
-            remedy = Message("Delete it on the Train page, then train or open it again.")
-            raise GatvizError("{error} {remedy}", error=error.message, remedy=remedy) from error
-        with self._lock:
-            return self._cache.setdefault(file, (content, len(data)))[0]
-
-    def is_damaged(self, item: Item) -> bool:
-        """Whether its file has failed to open, and has not been restored since."""
-        file = str(item.file)
-        return file in self._damaged and self._damaged[file] == self._version_of(file)
-
-    def _version_of(self, file: str) -> int | None:
-        with suppress(OSError):
-            return (self.folder / "files" / file).stat().st_ctime_ns
-        return None
+        return moved_runs
 
     def _expiry(self) -> float | None:
-        return time.time() + IDLE_DAYS * 86_400 if self.is_shared else None
+        return time.time() + IDLE_DAYS * SECONDS_PER_DAY if self.is_shared else None
 
     def seen(self, owner: str) -> None:
         """Put off a visitor's expiry. Work that was to be kept for good never gets one."""
@@ -301,17 +186,53 @@ class Store:
     def tidy(self) -> None:
         """Drop what has expired, and the oldest of what can be trained again."""
         with self._changing() as index:
-            expired = (
-                "DELETE FROM items WHERE owner IN (SELECT owner FROM visitors WHERE expires < ?)"
-            )
-            now = time.time() if self.is_shared else 0  # on one's own computer, nothing expires
-            gone = {file for (file,) in index.execute(f"{expired} RETURNING file", [now])}
-            named = {file for (file,) in index.execute("SELECT file FROM items")}
-            for path in (self.folder / "files").iterdir():
-                # Any other unnamed file stays: it may be all that is left after a lost index.
-                if path.name in gone - named:
-                    path.unlink(missing_ok=True)
-            room = TRAINED_BYTES
-            for path in sorted(self.folder.glob("trained/*.gatviz"), key=os.path.getmtime)[::-1]:
-                if (room := room - path.stat().st_size) < 0:
-                    path.unlink(missing_ok=True)
+            if self.is_shared:  # on one's own computer, nothing expires
+                self._drop_expired(index)
+            self._drop_oldest_trained()
+
+    def _drop_expired(self, index: sqlite3.Connection) -> None:
+        expired = "SELECT owner FROM visitors WHERE expires < ?"
+        deleted = index.execute(
+            f"DELETE FROM items WHERE owner IN ({expired}) RETURNING file", [time.time()]
+        )
+        files = {file for (file,) in deleted}
+        still_named = {file for (file,) in index.execute("SELECT file FROM items")}
+        # Any other unnamed file stays: it may be all that is left after a lost index.
+        for path in self.files.folder.iterdir():
+            if path.name in files and path.name not in still_named:
+                self.files.remove(path.name)
+
+    def _drop_oldest_trained(self) -> None:
+        paths = self.folder.glob("trained/*.gatviz")
+        total = 0
+        for path in sorted(paths, key=os.path.getmtime, reverse=True):
+            total += path.stat().st_size
+            if total > TRAINED_BYTES:
+                path.unlink(missing_ok=True)
+
+
+def _select(index: sqlite3.Connection, where: str, *values: str | int) -> list[Item]:
+    rows = index.execute(f"SELECT * FROM items {where} ORDER BY number", values).fetchall()
+    return [item_from(dict(row)) for row in rows]
+
+
+def _last_number(index: sqlite3.Connection, owner: str, kind: str) -> int:
+    (number,) = index.execute(f"SELECT {kind} FROM visitors WHERE owner = ?", [owner]).fetchone()
+    return int(number)
+
+
+def _move(index: sqlite3.Connection, old: Item, new: Item) -> None:
+    index.execute(
+        f"UPDATE items SET owner = ?, number = ?, facts = ? {_AT_PLACE}",
+        (new.owner, new.number, json.dumps(new.facts.to_json()), *old.place),
+    )
+
+
+def _reading_index() -> AbstractContextManager[None]:
+    return with_remedy(
+        Message("The server's list of runs cannot be read"),
+        Message(
+            "Whoever runs it can restore index.sqlite in its folder, or move it away to start a new"
+            " list. The runs themselves are in files, and still open under Open."
+        ),
+    )

@@ -54,9 +54,8 @@ class Model:
     def at(self, epoch: int | None) -> "Model":
         if epoch is None:
             return self
-        return replace(
-            self, saved=_at(self.saved, epoch), whole=self.whole and self.whole.at(epoch)
-        )
+        whole = self.whole.at(epoch) if self.whole else None
+        return replace(self, saved=_at(self.saved, epoch), whole=whole)
 
     def for_label(self, label: int | None) -> "Model":
         if label is None:
@@ -64,10 +63,14 @@ class Model:
         return replace(self, saved=_for_label(self.saved, label), label=label, with_all_labels=self)
 
     @property
+    def entire(self) -> "Model":
+        """On all of its graphs, of which this may be one."""
+        return self.whole or self
+
+    @property
     def stored(self) -> "Model":
         """All of it, of which this may be one graph or one label."""
-        whole = self.whole or self
-        return whole.with_all_labels or whole
+        return self.entire.with_all_labels or self.entire
 
     def to_bytes(self) -> bytes:
         return replace(self.saved, name=self.name).to_bytes()

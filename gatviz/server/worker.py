@@ -8,9 +8,14 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from gatviz.core.errors import GatvizError
+
+if TYPE_CHECKING:
+    from gatviz.core.graph import Graph
+    from gatviz.core.recipe import Recipe
+    from gatviz.model.training.loop import HistoryRow
 
 READY = b"gatviz worker ready\n"  # whatever comes before it was printed while Python started
 STEP_SECONDS = 0.2  # between reports of progress, and chances to stop
@@ -20,28 +25,32 @@ class Worker:
     """It ends when its pipe closes, so it never outlives the server."""
 
     def __init__(self) -> None:
-        environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-        self.process: Any = subprocess.Popen(
+        search_path = os.pathsep.join(folder for folder in sys.path if folder)
+        self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=environment,
+            env=os.environ | {"PYTHONPATH": search_path},
         )
+        assert self.process.stdin and self.process.stdout
+        self._requests = self.process.stdin
+        self._replies = self.process.stdout
         self.is_ready = False
 
     def _wait_until_ready(self) -> None:
         while not self.is_ready:
-            line = self.process.stdout.readline()
+            line = self._replies.readline()
             if not line:
                 raise EOFError
             self.is_ready = line.endswith(READY)
 
-    def ask(self, action: str, *arguments: Any) -> Any:
+    def ask(self, action: str, *arguments: object) -> Any:
+        """Call the method of `_Actions` that has this name, in the worker's process."""
         try:
             self._wait_until_ready()
-            self.process.stdin.write(pickle.dumps((action, arguments)))
-            self.process.stdin.flush()
-            reply = pickle.load(self.process.stdout)
+            self._requests.write(pickle.dumps((action, arguments)))
+            self._requests.flush()
+            reply = pickle.load(self._replies)
         except (EOFError, OSError, pickle.UnpicklingError):
             self.process.kill()
             self.process.wait()
@@ -61,7 +70,8 @@ def idle_worker() -> Iterator[Worker]:
         worker = _idle.pop()
     except IndexError:
         worker = Worker()
-    worker = worker if worker.process.poll() is None else Worker()
+    if worker.process.poll() is not None:  # it has died since its last job
+        worker = Worker()
     try:
         yield worker
     finally:
@@ -75,23 +85,29 @@ def start_one() -> None:
 
 
 class _Actions:
-    def begin(self, graph: Any, recipe: Any) -> None:
+    def begin(self, graph: "Graph", recipe: "Recipe") -> None:
         from gatviz.model.training.loop import Training
 
         self.training = Training(graph, recipe)
         self.epochs = iter(self.training)
 
-    def advance(self, last_epoch: int) -> tuple[list[Any], bool]:
+    def advance(self, last_epoch: int) -> tuple[list["HistoryRow"], bool]:
         """The new rows of the history, and whether they are the last."""
-        rows, ends = [], time.monotonic() + STEP_SECONDS
-        while len(self.training.history) < last_epoch and (row := next(self.epochs, None)):
+        rows = []
+        ends = time.monotonic() + STEP_SECONDS
+        while len(self.training.history) < last_epoch:
+            row = next(self.epochs, None)
+            if row is None:
+                break
             rows.append(row)
             if time.monotonic() > ends:
                 return rows, False
         return rows, True
 
     def run_parts(self) -> dict[str, Any]:
-        return {key: value for key, value in vars(self.training.run()).items() if key != "graph"}
+        """All but the graph, which the server has."""
+        parts = vars(self.training.run())
+        return {name: part for name, part in parts.items() if name != "graph"}
 
     def forget(self) -> None:
         vars(self).clear()

@@ -12,8 +12,8 @@ from gatviz.core.errors import GatvizError
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.messages import Message
 from gatviz.model.saved import Saved
-from gatviz.server.run_facts import describe
 from gatviz.server.store import OWNER, Store
+from gatviz.server.summary import summarise
 from gatviz.server.viewed_model import Model
 from gatviz.server.workspace import Workspace
 
@@ -31,11 +31,12 @@ class Workspaces:
     def open_on(self, saved: Saved, file: bytes) -> None:
         key = f"file-{hashlib.sha256(file).hexdigest()[:8]}"
         name = saved.graph.catalogue_name or ""
-        about = describe(saved)["about"]
+        graph_key = name if name in CATALOGUE else key
+        about = summarise(saved).describe()
         title = Message("From the file: {about}", about=about)
         if saved.name:
             title = Message("{name}: {about}", name=saved.name, about=about)
-        self.opening = Model(key, name if name in CATALOGUE else key, saved, title, name=saved.name)
+        self.opening = Model(key, graph_key, saved, title, name=saved.name)
 
     @cached_property
     def _owners(self) -> Workspace:
@@ -50,8 +51,8 @@ class Workspaces:
         with self._lock:
             workspace = self._recent.get(visitor) or Workspace(self.store, visitor, self.opening)
             self._recent[visitor] = workspace
-        if time.time() > workspace.noted + IDLE_SECONDS:
-            workspace.noted = time.time()
+        if time.time() > workspace.expiry_put_off + IDLE_SECONDS:
+            workspace.expiry_put_off = time.time()
             with suppress(GatvizError):  # a full disk must not stop anyone reading
                 if workspace.items():
                     self.store.seen(visitor)

@@ -3,20 +3,29 @@
 import re
 from collections.abc import Callable
 from functools import partial
+from typing import NamedTuple
 
 import streamlit as st
 
 from gatviz.core.errors import GatvizError
 from gatviz.figures import export
-from gatviz.messages import tr
+from gatviz.messages import language, tr
+from gatviz.model.saved import Saved
 from gatviz.server.viewed_model import Model
 from gatviz.server.workspace import SHARED
-from gatviz.ui import language, state
+from gatviz.ui import state, widgets
+from gatviz.ui.language import later
 from gatviz.ui.model_lookup import WITHDRAWN
 
 MakeFile = Callable[[], bytes]
 PICTURES = {"svg": "SVG", "png": "PNG", "pdf": "PDF"}
 MAX_LETTERS = 60
+
+
+class _File(NamedTuple):
+    label: str
+    ending: str  # of its name
+    make: MakeFile
 
 
 def file_stem(graph: str, run: str) -> str:
@@ -36,7 +45,7 @@ def run_download(model: Model, key: str) -> None:
 
 def _download(model: Model, label: str, make: MakeFile, name: str, key: str | None = None) -> None:
     if not model.key.startswith(SHARED):
-        st.download_button(label, make, name, key=key, on_click="ignore")
+        widgets.download(label, make, name, key=key)
         return
     workspace = state.workspace()
 
@@ -46,7 +55,7 @@ def _download(model: Model, label: str, make: MakeFile, name: str, key: str | No
         return make()
 
     # The click also reruns the page, which then says if the link has been withdrawn.
-    st.download_button(label, make_while_shared, name, key=key)
+    widgets.download(label, make_while_shared, name, key=key, on_click="rerun")
 
 
 def menu(model: Model, epoch: int | None) -> None:
@@ -59,19 +68,25 @@ def menu(model: Model, epoch: int | None) -> None:
     _download(model, tr("Run file, to open again"), stored.to_bytes, f"{stem}.gatviz", "export run")
     if epoch is not None:
         stem += f"-epoch-{epoch}"
-    for label, (ending, make) in _files(model, epoch).items():
-        _download(model, label, make, stem + ending)
+    for file in [_page(model, epoch), *_data_files(model, epoch)]:
+        _download(model, file.label, file.make, stem + file.ending)
 
 
-def _files(model: Model, epoch: int | None) -> dict[str, tuple[str, MakeFile]]:
-    """By its label, each file that this model has: its name's ending, and how to make it."""
+def _page(model: Model, epoch: int | None) -> _File:
+    """It opens on the present view, in the visitor's language."""
     view = {key: value for key, value in state.view().items() if key not in ("graph", "run")}
-    page = language.later(partial(export.page_html, model.saved, **view | {"epoch": epoch}))
-    files = {tr("Interactive page for handing out (HTML)"): (".html", page)}
+    view["epoch"] = epoch
+    make = later(partial(export.page_html, model.saved, **view), language.get())
+    return _File(tr("Interactive page for handing out (HTML)"), ".html", make)
+
+
+def _data_files(model: Model, epoch: int | None) -> list[_File]:
+    """Those that this model has. They cover all of its graphs and labels."""
+    files = []
     shown = model.stored.at(epoch).saved
 
-    def offer(label: str, ending: str, write: Callable[..., bytes]) -> None:
-        files[label] = ending, partial(write, shown)
+    def offer(label: str, ending: str, write: Callable[[Saved], bytes]) -> None:
+        files.append(_File(label, ending, partial(write, shown)))
 
     attention = model.attention
     if attention.layers:

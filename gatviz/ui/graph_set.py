@@ -1,6 +1,7 @@
 """Choosing one graph of a set: by name, by thumbnail, or as a typed SMILES."""
 
-from typing import Any
+import math
+from functools import partial
 
 import numpy as np
 import streamlit as st
@@ -10,30 +11,31 @@ from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
 from gatviz.core.caching import cached_per_object
 from gatviz.core.errors import GatvizError
+from gatviz.core.graph_parts import UNLABELLED
 from gatviz.core.task import task_of
 from gatviz.drawing.drawing_data import is_whole
-from gatviz.messages import Message, tr
+from gatviz.messages import tr
 from gatviz.messages.quoting import shorten
 from gatviz.server.viewed_model import Model
 from gatviz.ui import state, widgets
 from gatviz.ui.component import viewer
+from gatviz.ui.view_parts import SORTS
 
 PAGE_SIZE = 12
-SORTS = {
-    "file": Message("In the file's order"),
-    "name": Message("By name"),
-    "prediction": Message("By prediction"),
-    "error": Message("Largest error first"),
-    "disagreement": Message("Heads disagree most"),
-}
+MAX_NAME_LETTERS = 48
+SORTS_BY_OUTPUT = ("prediction", "error")
+
 _opening_item = cached_per_object()(most_telling_graph)
 
 
 def chosen_part(model: Model) -> tuple[Model, str]:
     """The graph that the view names, and a notice if it had to be another."""
-    view, graph, notice = state.view(), model.saved.graph, ""
+    view = state.view()
+    graph = model.saved.graph
+    notice = ""
     item = _opening_item(model.attention)
-    if (asked := view["item"]) is not None:
+    asked = view["item"]
+    if asked is not None:
         try:
             item = graph.find_graph(int(asked) if asked.isdecimal() else asked)
         except GatvizError as error:
@@ -49,53 +51,61 @@ def chosen_part(model: Model) -> tuple[Model, str]:
 
 @cached_per_object(len(SORTS), has_words=True)
 def _order(attention: Attention, sort: str) -> Array:
-    graph, outputs = attention.graph, attention.outputs
-    keys: Any = np.arange(graph.num_graphs)
+    return np.argsort(_sort_keys(attention, sort), kind="stable")
+
+
+def _sort_keys(attention: Attention, sort: str) -> Array:
+    graph = attention.graph
+    outputs = attention.outputs
     if sort == "name":
-        keys = [name.casefold() for name in graph.shown.graphs]
-    elif sort == "disagreement":
-        keys = -disagreement_by_graph(attention)
-    elif outputs is not None and sort == "error":
-        keys = -task_of(graph).errors(outputs)
-    elif outputs is not None and sort == "prediction":
-        keys = (
-            outputs.argmax(axis=1) - outputs.max(axis=1)
-            if graph.task == "classes"
-            else -outputs.sum(axis=1)
-        )
-    return np.argsort(keys, kind="stable")
+        return np.array([name.casefold() for name in graph.shown.graphs])
+    if sort == "disagreement":
+        return -disagreement_by_graph(attention)
+    if sort == "file" or outputs is None:
+        return np.arange(graph.num_graphs)
+    if sort == "error":
+        return -task_of(graph).errors(outputs)
+    if graph.task == "classes":  # by the predicted class, and within it the surest first
+        return outputs.argmax(axis=1) - outputs.max(axis=1)
+    return -outputs.sum(axis=1)
+
+
+def _open(item: int) -> None:
+    state.select_item({"item": item})
 
 
 def item_bar(part: Model, whole: Model, notice: str) -> None:
-    view, graph = state.view(), whole.saved.graph
-    order = _order(whole.attention, view["sort"])
+    view = state.view()
+    graph = whole.saved.graph
+    order = _order(whole.attention, view["sort"]).tolist()
+    place = order.index(int(view["item"]))
+    previous = order[place - 1]
+    following = order[(place + 1) % len(order)]
     noun = tr(graph.example_noun)
-    place = int(np.flatnonzero(order == int(view["item"]))[0])
+    name = shorten(part.saved.graph.shown.graphs[0], MAX_NAME_LETTERS)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        for label, step, about in (
-            ("‹", -1, tr("Previous {noun}", noun=noun)),
-            ("›", 1, tr("Next {noun}", noun=noun)),
-        ):
-            item = {"item": int(order[(place + step) % len(order)])}
-            st.button(label, help=about, on_click=state.select_item, args=(item,))
-        widgets.text(
-            part.attention.verdict_on(0),
-            lead=tr("{words}.", words=shorten(part.saved.graph.shown.graphs[0], 48)),
-        )
+        st.button("‹", help=tr("Previous {noun}", noun=noun), on_click=partial(_open, previous))
+        st.button("›", help=tr("Next {noun}", noun=noun), on_click=partial(_open, following))
+        widgets.text(part.attention.verdict_on(0), lead=tr("{words}.", words=name))
         if whole.run and graph.bonds is not None:
-            state.set_widget("smiles", view["smiles"] or "")
-            st.text_input(
-                "SMILES",
-                key="smiles",
-                placeholder=tr("Type a SMILES, such as CC(=O)O"),
-                label_visibility="collapsed",
-                width=330,
-                on_change=lambda: state.select_item(
-                    {"item": view["item"], "smiles": state.widget_value("smiles").strip() or None}
-                ),
-            )
+            _smiles_box()
     if notice:
         widgets.text(notice, style="error")
+
+
+def _smiles_box() -> None:
+    view = state.view()
+
+    def show(typed: str) -> None:
+        state.select_item({"item": view["item"], "smiles": typed.strip() or None})
+
+    st.text_input(
+        "SMILES",
+        placeholder=tr("Type a SMILES, such as CC(=O)O"),
+        label_visibility="collapsed",
+        width=330,
+        **widgets.bound("smiles", view["smiles"] or "", show),
+    )
 
 
 @cached_per_object(16)
@@ -104,102 +114,115 @@ def _page(attention: Attention, items: tuple[int, ...]) -> Attention:
 
 
 def gallery(whole: Model) -> None:
-    view, attention, graph = state.view(), whole.attention, whole.saved.graph
-    sorts = {
-        key: title
-        for key, title in SORTS.items()
-        if attention.outputs is not None or key not in ("prediction", "error")
-    }
     with st.container(horizontal=True, vertical_alignment="center"):
-        sort = view["sort"] if view["sort"] in sorts else "file"
-        widgets.picker(
-            tr("Order"),
-            sorts,
-            sort,
-            lambda new: state.change_view({"sort": new}),
-            "sort",
-            label_visibility="collapsed",
-            width=210,
-        )
-        wanted = st.text_input(
-            tr("Name"),
-            key="named",
-            placeholder=tr("Filter by name"),
-            label_visibility="collapsed",
-            width=210,
-        )
-        order = [
-            at
-            for at in _order(attention, sort).tolist()
-            if wanted.strip().casefold() in graph.shown.graphs[at].casefold()
-        ]
-        pages = max(1, -(-len(order) // PAGE_SIZE))
-        page = st.number_input(
-            tr("Page"),
-            1,
-            pages,
-            key=f"page {whole.graph_key} {sort} {wanted}",
-            label_visibility="collapsed",
-            width=150,
-        )
-        widgets.text(
-            tr(
-                "Page {page:,} of {pages:,}: {examples}. Click one to open it.",
-                page=page,
-                pages=pages,
-                examples=graph.count_examples(len(order)),
-            )
-        )
-    items = tuple(order[(page - 1) * PAGE_SIZE : page * PAGE_SIZE])
+        items = _gallery_controls(whole)
     if not items:
         return
-    shown = _page(attention, items)
-    if not is_whole(shown):  # too large for thumbnails
-        titles = {item: graph.shown.graphs[item] for item in items}
-        return widgets.picker(
-            tr("Open"),
-            titles,
-            items[0],
-            lambda item: state.select_item({"item": item}),
-            "large item",
+    page = _page(whole.attention, items)
+    if is_whole(page):
+        _thumbnails(whole.attention, page, items)
+    else:  # too large for thumbnails
+        titles = {item: whole.saved.graph.shown.graphs[item] for item in items}
+        widgets.picker(tr("Open"), titles, items[0], _open, "large item")
+
+
+def _gallery_controls(whole: Model) -> tuple[int, ...]:
+    """Returns the graphs on the chosen page."""
+    graph = whole.saved.graph
+    sort = _sort_picker(has_outputs=whole.attention.outputs is not None)
+    typed = st.text_input(
+        tr("Name"),
+        key="named",
+        placeholder=tr("Filter by name"),
+        label_visibility="collapsed",
+        width=210,
+    )
+    wanted = typed.strip().casefold()
+    order = _order(whole.attention, sort).tolist()
+    matches = [item for item in order if wanted in graph.shown.graphs[item].casefold()]
+    pages = max(1, math.ceil(len(matches) / PAGE_SIZE))
+    page = st.number_input(
+        tr("Page"),
+        min_value=1,
+        max_value=pages,
+        key=f"page {whole.graph_key} {sort} {typed}",
+        label_visibility="collapsed",
+        width=150,
+    )
+    widgets.text(
+        tr(
+            "Page {page:,} of {pages:,}: {examples}. Click one to open it.",
+            page=page,
+            pages=pages,
+            examples=graph.count_examples(len(matches)),
         )
-    layer = len(shown.layers) if shown.readout else view["layer"]
-    head = view["head"] if view["head"] in range(shown.layer(layer).heads) else "mean"
-    starts = shown.graph.starts.tolist()
+    )
+    first = (page - 1) * PAGE_SIZE
+    return tuple(matches[first : first + PAGE_SIZE])
+
+
+def _sort_picker(has_outputs: bool) -> str:
+    sorts = {
+        key: title for key, title in SORTS.items() if has_outputs or key not in SORTS_BY_OUTPUT
+    }
+    sort: str = state.view()["sort"]
+    if sort not in sorts:
+        sort = "file"
+    widgets.picker(
+        tr("Order"),
+        sorts,
+        sort,
+        lambda new: state.change_view({"sort": new}),
+        "sort",
+        label_visibility="collapsed",
+        width=210,
+    )
+    return sort
+
+
+def _thumbnails(attention: Attention, page: Attention, items: tuple[int, ...]) -> None:
+    """`page` is the part of `attention` that has these graphs."""
+    view = state.view()
+    names = attention.graph.shown.graphs
+    layer = len(page.layers) if page.readout else view["layer"]
+    head = view["head"] if view["head"] in range(page.layer(layer).heads) else "mean"
+    starts = page.graph.starts.tolist()
     panels = [
         {
             "layer": layer,
             "head": head,
             "item": item,
             "nodes": starts[at : at + 2],
-            "title": graph.shown.graphs[item],
-            "hint": f"{graph.shown.graphs[item]}. {attention.verdict_on(item)}",
+            "title": names[item],
+            "hint": f"{names[item]}. {attention.verdict_on(item)}",
             "caption": _caption(attention, item),
         }
         for at, item in enumerate(items)
     ]
-    chosen = None if view["smiles"] else int(view["item"])
     viewer(
         "gallery",
-        shown,
-        {"mode": "grid", "scope": "graph", "node": shown.graph.ids[0]},
-        ["item"],
-        state.select_item,
+        page,
+        {"mode": "grid", "scope": "graph", "node": page.graph.ids[0]},
+        follows=["item"],
+        on_change=state.select_item,
         panels=[panels],
         controls=[],
         bare=True,
         unfocused=True,
-        gallery={"chosen": chosen},
+        gallery={"chosen": state.item_on_view()},
         height=380,
     )
 
 
 def _caption(attention: Attention, item: int) -> str:
-    graph, task = attention.graph, task_of(attention.graph)
+    graph = attention.graph
+    task = task_of(graph)
     if attention.predictions is None:
         return task.say_truth(item)
     said = attention.say_prediction(item)
-    if graph.task == "classes":
-        is_right = attention.predictions[item] == graph.labels[item]
-        return said if graph.labels[item] < 0 else f"{'✓' if is_right else '✗'} {said}"
-    return tr("{predicted}; true {target}", predicted=said, target=task.say_truth(item))
+    if graph.task != "classes":
+        return tr("{predicted}; true {target}", predicted=said, target=task.say_truth(item))
+    if graph.labels[item] == UNLABELLED:
+        return said
+    mark = "✓" if attention.predictions[item] == graph.labels[item] else "✗"
+    return f"{mark} {said}"

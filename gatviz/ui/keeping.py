@@ -29,6 +29,7 @@ def show_warnings() -> None:
         )
     # One slot, there or not, so that what is below keeps its place and its state.
     slot = st.empty()
-    if said := " ".join(str(each) for each in warnings if each):
+    said = " ".join(str(each) for each in warnings if each)
+    if said:
         with slot:
             widgets.text(said, style="error")

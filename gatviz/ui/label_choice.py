@@ -40,12 +40,13 @@ def scores(model: Model) -> dict[str, str]:
 
 
 def picker(model: Model, label: int | None) -> None:
-    if not (said := scores(model)):
+    said = scores(model)
+    if not said:
         return
     names = list(said)
-    titles = {ALL: tr("All labels")} | {
-        at: f"{name}: {said[name]}" for at, name in enumerate(names)
-    }
+    titles = {ALL: tr("All labels")}
+    for at, name in enumerate(names):
+        titles[at] = f"{name}: {said[name]}"
     widgets.picker(
         tr("Label"),
         titles,

@@ -1,7 +1,6 @@
 """The one language switch. It starts from the link, or else from the browser."""
 
 from collections.abc import Callable
-from typing import Any
 
 import streamlit as st
 
@@ -14,26 +13,34 @@ def _of_browser() -> str:
 
 
 def resume() -> None:
-    """Every run of a page or a fragment starts in English."""
+    """Every run of a page, a fragment or a callback starts in English, worded for a program."""
     language.set(st.session_state.language)
     on_screen.set(True)
 
 
-def switch() -> None:
-    session, asked = st.session_state, st.query_params.get("lang")
-    session.setdefault("language", _of_browser())
+def _follow_link() -> None:
+    """A link's language counts once, so that the switch can then overrule it."""
+    session = st.session_state
+    asked = st.query_params.get("lang")
     is_new = asked is not None and asked != session.get("language in link")
+    session["language in link"] = asked
     if is_new and asked in LANGUAGES:
         session.language = asked
     resume()
     if is_new and asked not in LANGUAGES:
         st.toast(tr("The link names a language that gatviz does not have."), duration="infinite")
-    session["language in link"], session["language switch"] = asked, session.language
+
+
+def switch() -> None:
+    session = st.session_state
+    session.setdefault("language", _of_browser())
+    _follow_link()
+    session["language switch"] = session.language
     with st.container(key="language"):
         st.segmented_control(
             tr("Language"),
             list(LANGUAGES),
-            format_func=LANGUAGES.__getitem__,
+            format_func=lambda code: LANGUAGES[code],
             required=True,
             key="language switch",
             on_change=lambda: session.update(language=session["language switch"]),
@@ -49,11 +56,10 @@ def in_link() -> dict[str, str]:
     return {} if code == _of_browser() == "en" else {"lang": code}
 
 
-def later(make: Callable[[], Any]) -> Callable[[], Any]:
-    """For a download, which is made in another thread."""
-    code = language.get()
+def later(make: Callable[[], bytes], code: str = "en") -> Callable[[], bytes]:
+    """For a download, which is made in another thread. Data is English for every visitor."""
 
-    def made() -> Any:
+    def made() -> bytes:
         with speaking(code, to_screen=True):
             return make()
 

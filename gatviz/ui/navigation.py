@@ -1,6 +1,5 @@
 """The app's entry point: its style and its pages."""
 
-from collections.abc import Callable
 from importlib import import_module
 from importlib.resources import files
 
@@ -17,26 +16,22 @@ PAGES = {
     "open": Message("Open"),
 }
 _HERE = files("gatviz.ui")
-_LOGO, _ICON, _STYLE = (
-    (_HERE / name).read_text("utf-8") for name in ("logo.svg", "icon.svg", "style.css")
-)
+_LOGO = (_HERE / "logo.svg").read_text("utf-8")
+_ICON = (_HERE / "icon.svg").read_text("utf-8")
+_STYLE = (_HERE / "style.css").read_text("utf-8")
 
 
 def _page(name: str) -> st.Page:
-    return st.Page(
-        _renderer(name), title=str(PAGES[name]), url_path=name, default=name == "explore"
-    )
-
-
-def _renderer(name: str) -> Callable[[], None]:
     def render() -> None:
         # Imported here, so that the server starts without waiting for torch or for other pages.
-        with import_module("gatviz.ui.widgets").errors_shown():
+        from gatviz.ui import keeping, widgets
+
+        with widgets.errors_shown():
             if name != "learn":
-                import_module("gatviz.ui.keeping").show_warnings()
+                keeping.show_warnings()
             import_module(f"gatviz.ui.{name}.page").render()
 
-    return render
+    return st.Page(render, title=str(PAGES[name]), url_path=name, default=name == "explore")
 
 
 def main() -> None:

@@ -12,24 +12,27 @@ from gatviz.core.errors import GatvizError
 from gatviz.datasets.setups import DEFAULT_MODEL
 from gatviz.figures.charts import training_curves
 from gatviz.messages import Message, tr
+from gatviz.model.training.run import Run
 from gatviz.server import shared_training
+from gatviz.server.items import RunItem
 from gatviz.server.jobs import Ticket
-from gatviz.server.run_facts import Plan
-from gatviz.server.store import Item
-from gatviz.server.workspace import Pending
+from gatviz.server.plans import Plan
+from gatviz.server.workspace import Failure, Pending
 from gatviz.ui import language, space, state, widgets
 
-POLL_SECONDS, WATCHED_SECONDS = 0.5, 3
+POLL_SECONDS = 0.5
+WATCHED_SECONDS = 3  # after its last poll, for which a training counts as being on the screen
 CURVES_HELP = Message("Lower loss is better. The training curves include dropout.")
 
 
-def wait_for(tickets: list[Ticket], label: str) -> list[Any]:
+def wait_for(tickets: list[Ticket], label: str) -> list[Run]:
     """Hold the page for jobs of a second or two, with a progress bar."""
     slot = st.empty()
     try:
         for done, ticket in enumerate(tickets):
             while not ticket.done.wait(POLL_SECONDS):
-                place, fraction = ticket.place(), (done + ticket.job.fraction) / len(tickets)
+                place = ticket.place()
+                fraction = (done + ticket.job.fraction) / len(tickets)
                 slot.progress(fraction, f"{label} ({place} ⏳)" if place else label)
     finally:
         # A visitor who has moved a slider on no longer needs a job that is still waiting.
@@ -52,53 +55,69 @@ def start(graph_key: str, plan: Plan, is_twin: bool = False, name: str = "") -> 
         if known := workspace.begin(graph_key, plan, submit, is_twin, name):
             _put_on_view(known, is_twin)
     except GatvizError as error:
-        workspace.failure = graph_key, error.message
+        workspace.failure = Failure(graph_key, error.message)
 
 
-def _put_on_view(item: Item, is_twin: bool) -> None:
-    workspace, view = state.workspace(), state.view()
-    if view["graph"] != item.facts["graph"]:
+def start_button(
+    label: str, graph_key: str, plan: Plan, is_twin: bool = False, **options: Any
+) -> None:
+    st.button(label, on_click=state.guarded(start), args=(graph_key, plan, is_twin), **options)
+
+
+def _put_on_view(item: RunItem, is_twin: bool) -> None:
+    view = state.view()
+    if view["graph"] != item.facts.graph:
         return
     if is_twin:
-        state.change_view({"other": workspace.key_of(item)})
-    elif (view["run"] or DEFAULT_MODEL) != workspace.key_of(item):
-        state.select(view["graph"], workspace.model(item))
+        state.change_view({"other": item.key})
+    elif (view["run"] or DEFAULT_MODEL) != item.key:
+        state.select(view["graph"], state.workspace().model(item))
 
 
 def collect() -> None:
-    """Put on view a training that has ended, unless a link has just asked for another model."""
+    """Put on view each training that has ended."""
     workspace = state.workspace()
-    for pending in [each for each in workspace.pending if each.filed.is_set()]:
+    ended = [each for each in workspace.pending if each.filed.is_set()]
+    for pending in ended:
         with suppress(ValueError):  # another tab has taken it
             workspace.pending.remove(pending)
-        facts, view = pending.item.facts, state.view()
-        if view["graph"] != facts["graph"] or (
-            state.names_a_run() and view["run"] != facts["link"]
-        ):
+        item = _filed_run(pending)
+        if item is None or not _is_wanted(pending):
             continue
-        for item in workspace.runs_on(facts["graph"]).values():
-            if item.private_key == pending.item.private_key:
-                _put_on_view(item, pending.is_twin)
-                if (
-                    not pending.is_twin
-                    and time.monotonic() > pending.ticket.last_seen + WATCHED_SECONDS
-                ):
-                    st.toast(tr("Run {number} has ended, and is now on view.", number=item.number))
+        _put_on_view(item, pending.is_twin)
+        was_watched = time.monotonic() - pending.ticket.last_seen <= WATCHED_SECONDS
+        if not pending.is_twin and not was_watched:
+            st.toast(tr("Run {number} has ended, and is now on view.", number=item.number))
+
+
+def _filed_run(pending: Pending) -> RunItem | None:
+    """None if its training failed."""
+    runs = state.workspace().runs_on(pending.item.facts.graph).values()
+    return next((item for item in runs if item.private_key == pending.item.private_key), None)
+
+
+def _is_wanted(pending: Pending) -> bool:
+    """Not on another graph, nor if a link has just asked for another model."""
+    view = state.view()
+    if view["graph"] != pending.item.facts.graph:
+        return False
+    return not state.names_a_run() or view["run"] == pending.item.facts.link
 
 
 def under_way(graph_key: str | None = None) -> list[Pending]:
-    return [
-        each for each in state.workspace().pending if graph_key in (None, each.item.facts["graph"])
-    ]
+    """On this graph, or on any."""
+    pending = state.workspace().pending
+    return [each for each in pending if graph_key in (None, each.item.facts.graph)]
 
 
 def show_failure(graph_key: str) -> bool:
+    """Returns whether there was one."""
     failure = state.workspace().failure
-    if failure and failure[0] == graph_key:
-        widgets.text(failure[1], style="error")
-        space.ask_what_to_delete()
-        return True
-    return False
+    if failure is None or failure.graph_key != graph_key:
+        return False
+    widgets.text(failure.why, style="error")
+    space.ask_what_to_delete()
+    return True
 
 
 def _stop(run_key: str) -> None:
@@ -113,15 +132,15 @@ def live_training(pending: Pending, with_curves: bool = True) -> None:
     language.resume()
     if pending.filed.is_set():
         st.rerun()
-    workspace, ticket, job = state.workspace(), pending.ticket, pending.ticket.job
-    place, number = ticket.place(), pending.item.number
-    title = workspace.graph_titles().get(pending.item.facts["graph"], "")
+    ticket = pending.ticket
+    job = ticket.job
+    place = ticket.place()
+    number = pending.item.number
+    title = state.workspace().graph_titles().get(pending.item.facts.graph, "")
     widgets.text(title, lead=tr("Training run {number} on", number=number))
+    status = tr("Waiting: number {place} in the queue", place=place) if place else str(job.status)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(
-            job.fraction,
-            tr("Waiting: number {place} in the queue", place=place) if place else str(job.status),
-        )
+        st.progress(job.fraction, status)
         st.button(
             tr("Cancel") if place else tr("Stop"),
             key=f"stop {number}",
@@ -131,5 +150,6 @@ def live_training(pending: Pending, with_curves: bool = True) -> None:
             help=tr("Stopping keeps the best weights so far."),
         )
     if with_curves and job.history:
-        curves = training_curves(np.array(job.history[:]), job.score_name)
+        history = np.array(list(job.history))  # a copy, since the job's thread adds to it
+        curves = training_curves(history, job.score_name)
         widgets.chart(curves, CURVES_HELP, "live curves")

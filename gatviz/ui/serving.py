@@ -22,7 +22,8 @@ from gatviz.server.routes import ROUTES
 from gatviz.ui import descriptors
 from gatviz.ui.navigation import PAGES, main
 
-LOOPBACK, EVERYWHERE = ("127.0.0.1", "localhost", "::1"), ("0.0.0.0", "::")
+LOOPBACK = ("127.0.0.1", "localhost", "::1")
+EVERYWHERE = ("0.0.0.0", "::")
 # A packaged config.toml is ignored under a console script, so these are passed in.
 OPTIONS = {
     "server.address": "127.0.0.1",
@@ -47,12 +48,12 @@ def _load_torch_and_train(is_shared: bool) -> None:
     # Imports make many objects and almost no garbage: collecting them is wasted, now and later.
     gc.disable()
     try:
-        shared = import_module("gatviz.server.shared_training")
+        from gatviz.server import shared_training
     finally:
         gc.freeze()
         gc.enable()
-    shared.STORE.is_shared = is_shared
-    threading.Thread(target=shared.warm_up, daemon=True).start()
+    shared_training.STORE.is_shared = is_shared
+    threading.Thread(target=shared_training.warm_up, daemon=True).start()
     for page in PAGES:
         import_module(f"gatviz.ui.{page}.page")
 
@@ -144,7 +145,9 @@ def _own_addresses() -> list[str]:
 
     import psutil
 
-    addresses = (each for card in psutil.net_if_addrs().values() for each in card)
     return [
-        a.address for a in addresses if a.family == socket.AF_INET and a.address not in LOOPBACK
+        each.address
+        for interface in psutil.net_if_addrs().values()
+        for each in interface
+        if each.family == socket.AF_INET and each.address not in LOOPBACK
     ]

@@ -11,8 +11,10 @@ from gatviz.ui import state, widgets
 
 
 def _show_link(**changes: str | None) -> None:
-    query = {key: value for key, value in (st.query_params.to_dict() | changes).items() if value}
-    st.code(f"{st.context.url}?{urlencode(query, safe=':,')}", None, wrap_lines=True, width=420)
+    """The page's own address with these changes, in which None removes a part."""
+    parts = st.query_params.to_dict() | changes
+    query = urlencode({key: value for key, value in parts.items() if value}, safe=":,")
+    st.code(f"{st.context.url}?{query}", language=None, wrap_lines=True, width=420)
 
 
 def menu(model: Model) -> None:

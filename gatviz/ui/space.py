@@ -3,14 +3,16 @@
 import streamlit as st
 
 from gatviz.messages import tr
+from gatviz.server.items import GraphItem, Item
 from gatviz.server.shared_training import OPENING_GRAPH
-from gatviz.server.store import IDLE_DAYS, Item
+from gatviz.server.store import IDLE_DAYS
 from gatviz.server.workspace import quota
 from gatviz.ui import state, widgets
 
 
 def megabytes(size: int) -> str:
-    return f"{size / 1e6:,.0f} MB" if size >= 1e7 else f"{size / 1e6:.2g} MB"
+    amount = size / 1e6
+    return f"{amount:,.0f} MB" if amount >= 10 else f"{amount:.2g} MB"
 
 
 def summary() -> str:
@@ -46,37 +48,47 @@ def point_to_owners_link() -> None:
 
 @state.guarded
 def delete(*items: Item) -> None:
-    workspace, view = state.workspace(), state.view()
+    workspace = state.workspace()
     for item in workspace.delete(*items):
-        key = workspace.key_of(item)
-        workspace.last_runs = {
-            graph: run for graph, run in workspace.last_runs.items() if run != key
-        }
-        state.change_view({part: None for part in ("run", "other") if view[part] == key})
-        if view["graph"] == key:
-            state.select(OPENING_GRAPH)
+        _forget(item.key)
     workspace.failure = None
     state.remember_selection()
 
 
+def _forget(key: str) -> None:
+    """Take a deleted run or graph out of the view."""
+    workspace = state.workspace()
+    workspace.last_runs = {graph: run for graph, run in workspace.last_runs.items() if run != key}
+    view = state.view()
+    for part in ("run", "other"):
+        if view[part] == key:
+            state.reset(part)
+    if view["graph"] == key:
+        state.select(OPENING_GRAPH)
+
+
+def _title(item: Item, graph_titles: dict[str, str]) -> str:
+    if isinstance(item, GraphItem):
+        title = tr("{graph}, with its runs", graph=graph_titles[item.key])
+    else:
+        graph = graph_titles.get(item.facts.graph, tr("a file's graph"))
+        title = tr("{run} on {graph}", run=item.name, graph=graph)
+    return f"{title}: {megabytes(item.size)}"
+
+
 def chooser(key: str) -> None:
     workspace = state.workspace()
-    graphs, items = workspace.graph_titles(), {}
-    for item in workspace.items():
-        if item.kind == "graph":
-            title = tr("{graph}, with its runs", graph=graphs[workspace.key_of(item)])
-        else:
-            graph = graphs.get(item.facts["graph"], tr("a file's graph"))
-            title = tr("{run} on {graph}", run=workspace.name_of(item), graph=graph)
-        items[f"{item.kind} {item.number}"] = item, f"{title}: {megabytes(item.size)}"
+    graph_titles = workspace.graph_titles()
+    items = {f"{item.kind} {item.number}": item for item in workspace.items()}
+    titles = {option: _title(item, graph_titles) for option, item in items.items()}
     chosen = st.multiselect(
         tr("What should go?"),
         list(items),
-        format_func=lambda at: items[at][1],
+        format_func=lambda option: titles[option],
         key=key,
         placeholder=tr("Choose options"),
     )
-    doomed = tuple(items[at][0] for at in chosen)
+    doomed = tuple(items[option] for option in chosen)
     st.button(
         tr("Delete for good"), f"{key} delete", disabled=not chosen, on_click=delete, args=doomed
     )

@@ -3,62 +3,37 @@
 import secrets
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import streamlit as st
 
 from gatviz.core.errors import GatvizError
 from gatviz.datasets.setups import DEFAULT_MODEL
-from gatviz.drawing.theme import COLOURINGS
 from gatviz.messages import listed, tr
 from gatviz.server.middleware import VISITOR_COOKIE
 from gatviz.server.owner import owner_secret
-from gatviz.server.shared_training import OPENING_GRAPH, WORKSPACES
+from gatviz.server.shared_training import WORKSPACES
 from gatviz.server.viewed_model import Model
 from gatviz.server.workspace import Workspace
 from gatviz.ui import language
+from gatviz.ui.view_parts import PARTS, TABS, default_view, to_text
 
 T = TypeVar("T")
-TABS = ("report", "two-heads", "matrices", "two-runs", "embeddings", "matter", "why")
-
-
-def _one_of(*choices: Any) -> Callable[[str], Any]:
-    return {_to_text(choice): choice for choice in choices}.__getitem__
-
-
-def _to_text(value: Any) -> str:
-    if isinstance(value, list):
-        return ",".join(map(str, value))
-    return str(int(value)) if isinstance(value, bool) else str(value)
-
-
-# Each part of the view: its default, and how to read it from a URL or from the viewer.
-FIELDS: dict[str, tuple[Any, Callable[[str], Any]]] = {
-    "graph": (OPENING_GRAPH, str),
-    "run": (None, str),
-    "layer": (0, _one_of(*range(256))),
-    "head": (0, _one_of("mean", *range(256))),
-    "node": (None, str),
-    "item": (None, str),
-    "smiles": (None, str),
-    "label": (None, str),
-    "sort": ("file", _one_of("file", "name", "prediction", "error", "disagreement")),
-    "hops": (1, _one_of(1, 2)),
-    "direction": ("received", _one_of("received", "given")),
-    "colour": ("class", _one_of(*COLOURINGS)),
-    "min": (0.0, lambda text: max(0.0, min(0.5, float(text)))),
-    "magnify": (False, _one_of(False, True)),
-    "scope": (None, _one_of("node", "graph")),
-    "grid": ("heads", _one_of("heads", "layers")),
-    "heads": (None, lambda text: [int(head) for head in text.split(",")[:256]]),
-    "uniform": (False, _one_of(False, True)),
-    "epoch": (None, int),
-    "tab": ("report", _one_of(*TABS)),
-    "pair": (None, lambda text: [_one_of("uniform", *range(256))(h) for h in text.split(",", 1)]),
-    "changes": (None, lambda text: text.split(",")[:200]),
-    "other": (None, str),
-}
 _ALWAYS_IN_URL = ("graph", "layer", "head", "node")
+# Parts of the view that mean nothing on another graph, or with another model.
+_OF_ONE_GRAPH = (
+    "node",
+    "layer",
+    "head",
+    "heads",
+    "pair",
+    "other",
+    "item",
+    "smiles",
+    "scope",
+    "label",
+)
+_OF_ONE_MODEL = ("epoch", "changes")
 
 
 @dataclass(frozen=True)
@@ -74,7 +49,8 @@ def _visitor() -> _Visitor:
         sent = cookies.get(VISITOR_COOKIE)
         cookie = sent if isinstance(sent, str) else secrets.token_urlsafe()
         is_owner = owner_secret().is_among(cookies) and WORKSPACES.join_owner(cookie)
-        st.session_state.visitor = _Visitor(cookie, is_owner, is_owner or cookie == sent)
+        is_remembered = is_owner or cookie == sent
+        st.session_state.visitor = _Visitor(cookie, is_owner, is_remembered)
     return st.session_state.visitor
 
 
@@ -89,9 +65,10 @@ def is_remembered() -> bool:
 
 
 def guarded(action: Callable[..., object]) -> Callable[..., None]:
-    """For a control's callback, which runs before the page that can show its error."""
+    """For a control's callback, which runs before the page has a language or can show errors."""
 
-    def act(*arguments: Any) -> None:
+    def act(*arguments: object) -> None:
+        language.resume()
         try:
             action(*arguments)
         except GatvizError as error:
@@ -107,26 +84,27 @@ def take_callback_error() -> str | None:
 def view() -> dict[str, Any]:
     """The view, which a link sets and which otherwise follows the visitor from page to page."""
     if "view" not in st.session_state:
-        st.session_state.view = {key: default for key, (default, _) in FIELDS.items()}
-        st.session_state.view |= workspace().selection
+        st.session_state.view = default_view() | workspace().selection
     return st.session_state.view
 
 
 def read_url() -> None:
     """Take the view from a URL that this session did not write: a link, or the back button."""
     asked = st.query_params.to_dict()
-    if asked != st.session_state.get("url") and asked.keys() & FIELDS:
-        kept = {"graph": view()["graph"], "run": view()["run"]} if "graph" not in asked else {}
-        view().update({key: default for key, (default, _) in FIELDS.items()} | kept)
-        st.session_state.is_new_link = True
-        if invalid := _apply(asked):
-            notice(
-                tr(
-                    "The link's {parts} could not be read, so this is the default.",
-                    parts=listed(invalid),
-                )
-            )
+    if link_was_followed() and asked.keys() & PARTS.keys():
+        _follow(asked)
     st.session_state.url = asked
+
+
+def _follow(link: dict[str, str]) -> None:
+    fresh = default_view()
+    if "graph" not in link:  # it is then about the model on view
+        fresh |= _selection()
+    view().update(fresh)
+    st.session_state.is_new_link = True
+    if invalid := _apply(link):
+        parts = listed(str(PARTS[key].title).lower() for key in invalid)
+        notice(tr("The link's {parts} could not be read, so this is the default.", parts=parts))
 
 
 def notice(words: str) -> None:
@@ -151,34 +129,27 @@ def change_view(changes: Mapping[str, Any]) -> None:
 def _apply(changes: Mapping[str, Any]) -> list[str]:
     """Apply what is valid. The parts that are not stay as they were, and are returned."""
     invalid = []
-    for key in changes.keys() & FIELDS.keys():
-        default, parse = FIELDS[key]
+    for key in changes.keys() & PARTS.keys():
+        part = PARTS[key]
+        if changes[key] in (None, []):
+            view()[key] = part.default
+            continue
         try:
-            view()[key] = default if changes[key] in (None, []) else parse(_to_text(changes[key]))
+            view()[key] = part.read(to_text(changes[key]))
         except (KeyError, ValueError):
             invalid.append(key)
     return sorted(invalid)
 
 
+def reset(*keys: str) -> None:
+    """Give these parts of the view their defaults."""
+    change_view(dict.fromkeys(keys))
+
+
 def select(graph_key: str, model: Model | None = None) -> None:
     if graph_key != view()["graph"]:
-        change_view(
-            dict.fromkeys(
-                (
-                    "node",
-                    "layer",
-                    "head",
-                    "heads",
-                    "pair",
-                    "other",
-                    "item",
-                    "smiles",
-                    "scope",
-                    "label",
-                )
-            )
-        )
-    change_view({"epoch": None, "changes": None})  # these belong to one model
+        reset(*_OF_ONE_GRAPH)
+    reset(*_OF_ONE_MODEL)
     run = model.key if model else workspace().last_runs.get(graph_key)
     change_view({"graph": graph_key, "run": run})
     remember_selection()
@@ -187,33 +158,56 @@ def select(graph_key: str, model: Model | None = None) -> None:
 def select_item(changes: Mapping[str, Any]) -> None:
     """Another graph of a set, or a typed molecule, has other nodes."""
     if changes.keys() & {"item", "smiles"}:
-        steps = [step for step in view()["changes"] or [] if not step.startswith("cut")]
-        change_view({"item": None, "smiles": None, "node": None, "changes": steps} | dict(changes))
+        reset("item", "smiles", "node")
+        uncut = [step for step in view()["changes"] or [] if not step.startswith("cut")]
+        change_view({"changes": uncut, **changes})
+
+
+def item_on_view() -> int | None:
+    """Which graph of its set is on view; None while a typed molecule is."""
+    return None if view()["smiles"] else int(view()["item"])
+
+
+def tab_on_view() -> int:
+    """Its position among Compare's tabs."""
+    return TABS.index(view()["tab"])
+
+
+def select_tab(position: int) -> None:
+    change_view({"tab": TABS[position]})
 
 
 def go_to(page: str) -> None:
     st.switch_page(st.session_state.pages[page])
 
 
+def _selection() -> dict[str, Any]:
+    return {"graph": view()["graph"], "run": view()["run"]}
+
+
 def remember_selection() -> None:
-    workspace().selection = {key: view()[key] for key in ("graph", "run")}
+    workspace().selection = _selection()
     workspace().last_runs[view()["graph"]] = view()["run"]
 
 
 def write_url(keys: Iterable[str]) -> None:
-    current = view()
-    shown = [key for key in keys if key in _ALWAYS_IN_URL or current[key] != FIELDS[key][0]]
-    shown = [
-        key
-        for key in shown
-        if (key, current[key]) != ("run", DEFAULT_MODEL)
-        if (key, current[key]) != ("scope", "graph" if current["item"] else "node")
-    ]
-    set_url({key: current[key] for key in shown if current[key] is not None})
+    """Of these parts of the view, the URL gets those that do not go without saying."""
+    set_url({key: view()[key] for key in keys if not _goes_without_saying(key)})
+
+
+def _goes_without_saying(key: str) -> bool:
+    value = view()[key]
+    if value is None:
+        return True
+    if key == "run":
+        return value == DEFAULT_MODEL
+    if key == "scope":
+        return value == ("graph" if view()["item"] else "node")
+    return key not in _ALWAYS_IN_URL and value == PARTS[key].default
 
 
 def set_url(values: Mapping[str, Any]) -> None:
-    texts = {key: _to_text(value) for key, value in values.items()} | language.in_link()
+    texts = {key: to_text(value) for key, value in values.items()} | language.in_link()
     if texts != st.query_params.to_dict():
         st.query_params.from_dict(texts)
     st.session_state.url = texts
@@ -224,12 +218,17 @@ def link_was_followed() -> bool:
     return bool(asked) and asked != st.session_state.get("url")
 
 
+class _Kept(NamedTuple):
+    key: Hashable
+    value: Any
+
+
 def kept(slot: str, make: Callable[[], T], key: Hashable = None, past_reload: bool = False) -> T:
     """This session's value in `slot`, made afresh whenever `key` changes."""
     slots = workspace().drafts if past_reload else st.session_state.setdefault("kept", {})
-    if slot not in slots or slots[slot][0] != key:
-        slots[slot] = key, make()
-    return slots[slot][1]
+    if slot not in slots or slots[slot].key != key:
+        slots[slot] = _Kept(key, make())
+    return slots[slot].value
 
 
 def widget_value(key: str) -> Any:

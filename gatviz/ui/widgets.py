@@ -3,16 +3,19 @@
 import html
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import streamlit as st
 
 from gatviz.core.errors import GatvizError
 from gatviz.messages import Message, tr
-from gatviz.ui import state
+from gatviz.ui import language, state
 
 if TYPE_CHECKING:
     import plotly.graph_objects as go
+
+Option = TypeVar("Option")
+Style = Literal["", "quiet", "info", "error", "score"]
 
 CHART_CONFIG = {
     "displaylogo": False,
@@ -32,8 +35,8 @@ def _chart_config() -> dict[str, Any]:
     return CHART_CONFIG | {"locale": "own", "locales": {"own": {"dictionary": words}}}
 
 
-def text(words: str, lead: str = "", style: str = "") -> None:
-    """A paragraph, optionally after a bold `lead`. `style` is quiet, info, error or score."""
+def text(words: str, lead: str = "", style: Style = "") -> None:
+    """A paragraph, optionally after a bold `lead`."""
     role = ' role="alert"' if style == "error" else ""
     bold = f"<strong>{html.escape(str(lead))}</strong> " if lead else ""
     st.html(f'<p class="gatviz-text gatviz-{style}"{role}>{bold}{html.escape(str(words))}</p>')
@@ -48,11 +51,11 @@ def table(header: Sequence[str], rows: Iterable[Sequence[str]], lit: Collection[
     """`lit` are the columns to highlight."""
 
     def row(tag: str, cells: Sequence[str]) -> str:
-        marks = (' class="gatviz-lit"' * (at in lit) for at in range(len(cells)))
-        return "".join(
-            f"<{tag}{mark}>{html.escape(cell)}</{tag}>"
-            for mark, cell in zip(marks, cells, strict=True)
-        )
+        parts = []
+        for column, cell in enumerate(cells):
+            mark = ' class="gatviz-lit"' if column in lit else ""
+            parts.append(f"<{tag}{mark}>{html.escape(cell)}</{tag}>")
+        return "".join(parts)
 
     body = "".join(f"<tr>{row('td', cells)}</tr>" for cells in rows)
     grid = f"<table><thead><tr>{row('th', header)}</tr></thead><tbody>{body}</tbody></table>"
@@ -74,40 +77,47 @@ def chart(
     title: str = "",
     has_toolbar: bool = True,
     **options: Any,
-) -> Any:
+) -> None:
     if how_to_read:
         text(how_to_read, lead=title)
-    return st.plotly_chart(
-        figure,
-        key=key,
-        config=_chart_config() if has_toolbar else {"displayModeBar": False},
+    config = _chart_config() if has_toolbar else {"displayModeBar": False}
+    st.plotly_chart(figure, key=key, config=config, **options)
+
+
+def download(label: str, make: Callable[[], bytes], file_name: str, **options: Any) -> None:
+    """The file is made only when it is asked for. The click does not rerun the page."""
+    options.setdefault("on_click", "ignore")
+    st.download_button(label, language.later(make), file_name, **options)
+
+
+def select(label: str, titles: Mapping[Option, str], **options: Any) -> Option | None:
+    """The titles are worded here, since Streamlit also asks for them outside the page."""
+    worded = {option: str(title) for option, title in titles.items()}
+    return st.selectbox(
+        label,
+        list(worded),
+        format_func=lambda option: worded.get(option, ""),
+        placeholder=tr("Choose an option"),
         **options,
     )
-
-
-def select(label: str, options: Iterable[Any], *more: Any, **named: Any) -> Any:
-    return st.selectbox(label, options, *more, placeholder=tr("Choose an option"), **named)
 
 
 def picker(
     label: str,
-    titles: Mapping[Any, str],
-    current: Any,
-    on_pick: Callable[[Any], None],
+    titles: Mapping[Option, str],
+    current: Option | None,
+    on_pick: Callable[[Option], None],
     key: str,
     **options: Any,
 ) -> None:
     """A select box that shows `current`, which the caller owns."""
-    state.set_widget(key, current)
-    titles = {option: str(title) for option, title in titles.items()}
-    select(
-        label,
-        list(titles),
-        format_func=lambda option: titles.get(option, ""),
-        key=key,
-        on_change=lambda: on_pick(state.widget_value(key)),
-        **options,
-    )
+    select(label, titles, **bound(key, current, on_pick), **options)
+
+
+def bound(key: str, value: object, on_change: Callable[[Any], object]) -> dict[str, Any]:
+    """The arguments that make any widget show `value`, and pass a new one to `on_change`."""
+    state.set_widget(key, value)
+    return {"key": key, "on_change": state.guarded(lambda: on_change(state.widget_value(key)))}
 
 
 def needs_weights(what: str, remedy: str = "") -> None:

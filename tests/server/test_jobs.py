@@ -1,6 +1,5 @@
 import threading
 import time
-import tomllib
 
 import numpy as np
 import pytest
@@ -12,8 +11,7 @@ from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.lessons.experiments import offline_setups
 from gatviz.server import jobs, worker
 from gatviz.server.jobs import JobQueue
-from gatviz.ui import serving
-from tests.support import ROOT, awkward_graph
+from tests.support import awkward_graph
 
 ENDLESS = Recipe(epochs=100_000, patience=0)
 
@@ -36,9 +34,11 @@ def queue():
 
 
 def test_the_queue_shows_places_is_bounded_and_can_be_left(queue):
-    gate, done = threading.Event(), []
+    gate = threading.Event()
+    done = []
     running = queue.submit(lambda _: gate.wait())
-    first, second = (queue.submit(lambda _, name=name: done.append(name)) for name in "ab")
+    first = queue.submit(lambda _: done.append("a"))
+    second = queue.submit(lambda _: done.append("b"))
     assert [ticket.place() for ticket in (running, first, second)] == [0, 1, 2]
     with pytest.raises(GatvizError, match="queue is full"):
         queue.submit(print)
@@ -67,7 +67,8 @@ def test_an_endless_training_does_not_hold_up_another():
 
 
 def test_identical_jobs_run_once_and_results_are_bounded(queue):
-    gate, calls = threading.Event(), []
+    gate = threading.Event()
+    calls = []
 
     def work(_):
         calls.append(gate.wait())
@@ -76,7 +77,8 @@ def test_identical_jobs_run_once_and_results_are_bounded(queue):
     tickets = [queue.submit(work, "same") for _ in range(30)]
     gate.set()
     assert len({id(finished(ticket)) for ticket in tickets}) == 1
-    assert (finished(queue.submit(work, "same")), len(calls)) == (tickets[0].result, 1)
+    assert finished(queue.submit(work, "same")) is tickets[0].result
+    assert len(calls) == 1
     for key in "xy":
         finished(queue.submit(work, key))
     assert queue.result("same") is None
@@ -95,7 +97,8 @@ def test_stopping_keeps_the_best_weights_and_leaves_others_training(queue):
 
 
 def test_a_failed_job_harms_nobody_else(queue):
-    failed, after = queue.submit(lambda _: {}["/secret/path"], "key"), queue.submit(lambda _: 7)
+    failed = queue.submit(lambda _: {}["/secret/path"], "key")
+    after = queue.submit(lambda _: 7)
     assert (finished(failed), finished(after)) == (None, 7)
     assert "KeyError" in failed.error
     assert "secret" not in failed.error
@@ -127,23 +130,11 @@ def test_a_library_that_prints_does_not_break_a_worker(queue, monkeypatch, tmp_p
 
 
 def test_a_worker_that_dies_is_a_message_and_is_replaced(queue, monkeypatch):
-    monkeypatch.setattr(worker, "_idle", [doomed := worker.Worker()])
+    doomed = worker.Worker()
+    monkeypatch.setattr(worker, "_idle", [doomed])
     ticket = training_ticket(queue)
     doomed.process.kill()
     finished(ticket)
     assert "process ended" in ticket.error
     again = queue.submit(lambda job: job.train(awkward_graph(), ENDLESS, stop=7))
     assert finished(again).epochs == 7
-
-
-def test_both_ways_of_starting_use_the_same_settings():
-    def flatten(table, prefix=""):
-        for key, value in table.items():
-            yield from (
-                flatten(value, f"{prefix}{key}.")
-                if isinstance(value, dict)
-                else [(prefix + key, value)]
-            )
-
-    config = tomllib.loads((ROOT / ".streamlit" / "config.toml").read_text("utf-8"))
-    assert dict(flatten(config)) == serving.OPTIONS

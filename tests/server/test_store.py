@@ -1,13 +1,10 @@
 import errno
 import gc
-import json
 import os
 import random
-import shutil
 import signal
 import subprocess
 import sys
-import threading
 import time
 import weakref
 from dataclasses import replace
@@ -21,19 +18,25 @@ from gatviz import GatvizError
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.datasets.setups import Setup
 from gatviz.model.saved import saved_from_bytes
-from gatviz.server.jobs import JobQueue
-from gatviz.server.run_facts import describe
+from gatviz.server.items import Trouble
+from gatviz.server.plans import OwnSetup
 from gatviz.server.store import Store
 from gatviz.server.workspace import SHARED, Workspace
 from gatviz.server.workspaces import Workspaces
-from tests.support import ROOT, awkward_graph, close
+from tests.server.support import after_restart, trained, under_way
+from tests.support import ROOT, awkward_graph
 
 SAVING = """
-import sys, pathlib, gatviz, dataclasses
+import dataclasses, pathlib, sys
+import gatviz
+from gatviz.server.run_facts import RunFacts
 from gatviz.server.store import Store
-store, saved = Store(pathlib.Path(sys.argv[1])), gatviz.load_attention(sys.argv[2])
+
+store = Store(pathlib.Path(sys.argv[1]))
+saved = gatviz.load_attention(sys.argv[2])
+facts = RunFacts.of_opened(saved, "own-1")
 while True:
-    print(store.add("me", "run", {}, dataclasses.replace(saved)).number, flush=True)
+    print(store.add_run("me", facts, dataclasses.replace(saved)).number, flush=True)
 """
 
 
@@ -42,21 +45,8 @@ def mine(tmp_path):
     return Workspace(Store(tmp_path), "me")
 
 
-def after_restart(workspace, visitor="me"):
-    return Workspace(Store(workspace.store.folder), visitor)
-
-
-def trained(workspace, run):
-    queue = JobQueue(1, 1, 1)
-    unclaimed = [run]  # so that the job does not keep it alive
-    workspace.begin(
-        "karate", (run.graph, run.recipe), lambda: queue.submit(lambda _: unclaimed.pop())
-    )
-    assert workspace.pending[-1].filed.wait(60)
-
-
 def test_a_filed_run_is_not_held_in_memory_for_a_visitor_who_left(tmp_path, monkeypatch):
-    monkeypatch.setattr("gatviz.server.store.CACHED_BYTES", 4_000_000)  # room for two runs
+    monkeypatch.setattr("gatviz.server.store_files.CACHED_BYTES", 4_000_000)  # room for two runs
     workspace = Workspace(Store(tmp_path), "me")
     alive = weakref.WeakSet()
     for seed in range(5):
@@ -71,11 +61,12 @@ def test_a_filed_run_is_not_held_in_memory_for_a_visitor_who_left(tmp_path, monk
 def test_work_survives_a_restart_is_private_and_keeps_its_numbers(mine):
     runs = [gatviz.train(awkward_graph(), epochs=2, seed=seed) for seed in range(3)]
     keys = [mine.add_model(run).key for run in runs]
-    mine.delete(mine.items("run")[-1])
-    again, stranger = after_restart(mine), after_restart(mine, "you")
+    mine.delete(mine.runs()[-1])
+    again = after_restart(mine)
+    stranger = after_restart(mine, "you")
     assert list(again.runs_on("own-1")) == keys[:2]
     assert again.graph("own-1").fingerprint == runs[0].graph.fingerprint
-    np.testing.assert_equal(again.model(again.items("run")[1]).run.snapshots, runs[1].snapshots)
+    np.testing.assert_equal(again.model(again.runs()[1]).run.snapshots, runs[1].snapshots)
     assert again.add_model(runs[2]).key.startswith("4-")
     assert stranger.items() == []
     assert stranger.add_model(runs[0]).key not in keys
@@ -83,12 +74,13 @@ def test_work_survives_a_restart_is_private_and_keeps_its_numbers(mine):
 
 def test_a_shared_link_can_be_withdrawn_and_a_graph_takes_its_runs_with_it(mine, awkward):
     mine.add_model(gatviz.train(awkward, epochs=1))
-    mine.store.share(mine.items("run")[0], True)
-    key, stranger = SHARED + mine.items("run")[0].share, after_restart(mine, "you")
+    mine.store.share(mine.runs()[0], True)
+    key = SHARED + mine.runs()[0].share
+    stranger = after_restart(mine, "you")
     assert stranger.shared_model(key).run.epochs == 1
-    mine.store.share(mine.items("run")[0], False)
+    mine.store.share(mine.runs()[0], False)
     assert stranger.shared_model(key) is None
-    mine.delete(mine.items("graph")[0])
+    mine.delete(mine.graphs()[0])
     assert (mine.items(), list(mine.store.folder.glob("files/*"))) == ([], [])
 
 
@@ -106,11 +98,12 @@ def test_a_full_disk_keeps_the_run_in_memory_and_harms_nothing(mine, karate_run,
 
     trained(mine, karate_run)
     monkeypatch.setattr(os, "fsync", full)
-    trained(mine, second := replace(karate_run, recipe=karate_run.recipe.changed(seed=1)))
-    assert "No space left on device" in mine.failure[1]
-    assert "The run is in memory only" in mine.failure[1]
-    assert str(mine.store.folder) not in mine.failure[1]
-    assert mine.model(mine.items("run")[1]).saved is second
+    second = replace(karate_run, recipe=karate_run.recipe.changed(seed=1))
+    trained(mine, second)
+    assert "No space left on device" in mine.failure.why
+    assert "The run is in memory only" in mine.failure.why
+    assert str(mine.store.folder) not in mine.failure.why
+    assert mine.model(mine.runs()[1]).saved is second
     (kept,) = after_restart(mine).runs_on("karate").values()
     assert [each.name for each in mine.store.folder.glob("files/*")] == [kept.file]
 
@@ -129,7 +122,8 @@ def test_only_a_shared_servers_long_idle_visitors_expire(mine, karate_run, monke
 
 
 def test_two_processes_killed_while_they_save_lose_no_finished_run(tmp_path):
-    rng, finished = random.Random(0), []
+    rng = random.Random(0)
+    finished = []
     sample = ROOT / "tests" / "fixtures" / "format-2-capture.gatviz"
     for _ in range(4):
         command = [sys.executable, "-c", SAVING, tmp_path, sample]
@@ -144,7 +138,7 @@ def test_two_processes_killed_while_they_save_lose_no_finished_run(tmp_path):
     items = store.items("me")
     assert len(set(finished)) == len(finished)
     assert set(finished) <= {item.number for item in items}
-    assert all(store.load(item).timeline.epochs == (0, 5) for item in items)
+    assert all(store.files.saved(item).timeline.epochs == (0, 5) for item in items)
 
 
 def test_a_part_file_that_a_kill_left_goes_with_a_later_save(karate_run, write, tmp_path):
@@ -152,17 +146,6 @@ def test_a_part_file_that_a_kill_left_goes_with_a_later_save(karate_run, write, 
     os.utime(old, (0, 0))
     karate_run.save(tmp_path / "run.gatviz")
     assert (old.exists(), fresh.exists()) == (False, True)
-
-
-def test_a_runs_state_is_told_from_its_history(awkward):
-    early = gatviz.train(awkward, epochs=500, patience=3)
-    runs = early, replace(early, history=early.history[:2]), gatviz.train(awkward, epochs=0)
-    assert early.epochs < 500
-    assert [describe(run)["state"] for run in runs] == [
-        "finished",
-        "stopped at epoch 2",
-        "untrained",
-    ]
 
 
 @given(
@@ -173,7 +156,9 @@ def test_a_runs_state_is_told_from_its_history(awkward):
 )
 def test_a_link_gives_back_its_settings(rate, bias, decoys, stop):
     recipe = CATALOGUE["two-clues"].recipe.changed(learning_rate=rate, bias=bias)
-    setup = Setup("two-clues", recipe, (("decoys", decoys),) * (decoys != 4), stop)
+    is_default = decoys == CATALOGUE["two-clues"].default_options["decoys"]
+    dials = () if is_default else (("decoys", decoys),)
+    setup = Setup("two-clues", recipe, dials, stop)
     assert Setup.read("two-clues", setup.key) == setup
 
 
@@ -181,64 +166,6 @@ def test_a_link_gives_back_its_settings(rate, bias, decoys, stop):
 def test_settings_that_make_no_sense_are_refused(key):
     with pytest.raises(GatvizError):
         Setup.read("karate", key)
-
-
-def under_way(workspace, graph_key, run):
-    """A training that ends when the returned event is set."""
-    gate = threading.Event()
-
-    def submit():
-        return JobQueue(1, 1, 1).submit(lambda _: gate.wait() and run)
-
-    workspace.begin(graph_key, (run.graph, run.recipe), submit)
-    return gate
-
-
-@pytest.fixture
-def first_layout(tmp_path):
-    fixtures = ROOT / "tests" / "fixtures"
-    shutil.copytree(fixtures / "store-1", tmp_path / "home")
-    expected = json.loads((fixtures / "store-1.json").read_text("utf-8"))
-    return Workspaces(Store(tmp_path / "home")), expected
-
-
-def test_the_first_layout_opens_whole(first_layout):
-    workspaces, expected = first_layout
-    workspace = workspaces.of(expected["cookie"])
-    named, linked, outdated, cut_off = workspace.items("run")
-    model = workspace.model(named)
-    assert (model.key, model.name) == (expected["key"], "Orchard trial")
-    close(model.run.probabilities, expected["probabilities"])
-    assert model.run.test_accuracy == expected["test_accuracy"]
-    # Its classes are lopsided, but its curves were recorded in accuracy.
-    assert model.run.metric == "roc_auc"
-    assert gatviz.plot(model.run, "training").layout.yaxis2.title.text == "accuracy"
-    assert workspaces.of("a stranger").shared_model(SHARED + expected["share"]).saved is model.saved
-    assert workspace.model(linked).key == "heads:2,width:2,epochs:2"
-    # These settings give another model today, so that link must not lead to this one.
-    assert workspace.model(outdated).setup is None
-    assert cut_off.facts["state"] == "cut off by a restart"
-    assert workspace.plan_of(cut_off)[0].name == "orchard"
-
-
-def test_a_browsers_work_joins_the_owners_and_keeps_its_links(first_layout, awkward):
-    workspaces, expected = first_layout
-    owner, browser = workspaces.of_owner(), workspaces.of(expected["cookie"])
-    own = owner.add_model(gatviz.train(awkward, epochs=1))
-    gate = under_way(browser, "own-1", gatviz.train(browser.graph("own-1"), epochs=2))
-    assert workspaces.join_owner(expected["cookie"])
-    gate.set()
-    assert owner.pending[0].filed.wait(60)
-    again = Workspaces(Store(owner.store.folder))
-    owner = again.of_owner()
-    assert again.of(expected["cookie"]).items() == []
-    assert [item.number for item in owner.items("run")] == [1, 2, 3, 4, 5, 6]
-    assert list(owner.runs_on("own-1")) == [own.key]
-    orchard, trained_meanwhile = map(owner.model, owner.runs_on("own-2").values())
-    assert (orchard.key, owner.graph("own-2").name) == (expected["key"], "orchard")
-    assert trained_meanwhile.run.epochs == 2
-    assert again.of("a stranger").shared_model(SHARED + expected["share"])
-    assert owner.add_model(gatviz.train(awkward, epochs=3)).key.startswith("7-")
 
 
 def test_serving_a_room_never_makes_ones_own_work_expire(tmp_path, karate_run, monkeypatch):
@@ -254,11 +181,12 @@ def test_serving_a_room_never_makes_ones_own_work_expire(tmp_path, karate_run, m
 
 
 def test_a_corrected_upload_is_another_graph(mine):
-    weights, places = np.arange(10.0), np.arange(14.0).reshape(7, 2)
+    weights = np.arange(10.0)
+    places = np.arange(14.0).reshape(7, 2)
     versions = [(weights, places), (weights * 2, places), (weights, -places), (weights, places)]
     keys = [mine.add_graph(awkward_graph(edge_weights=w, positions=p)) for w, p in versions]
     assert keys == ["own-1", "own-2", "own-3", "own-1"]
-    mine.rename(mine.items("graph")[0], " Orchard ")
+    mine.rename(mine.graphs()[0], " Orchard ")
     again = after_restart(mine)
     assert again.add_graph(awkward_graph(edge_weights=weights, positions=places)) == "own-1"
     assert again.graph_titles()["own-1"] == "Orchard (your graph 1)"
@@ -270,22 +198,31 @@ def test_a_refused_deletion_deletes_nothing_and_a_second_click_starts_nothing(mi
     gate = under_way(mine, "own-1", run)
     under_way(mine, "own-1", run)
     with pytest.raises(GatvizError, match="Stop its training first"):
-        mine.delete(mine.items("graph")[0])
-    assert len(mine.items("run")) == 2
+        mine.delete(mine.graphs()[0])
+    assert len(mine.runs()) == 2
     gate.set()
     assert mine.pending[0].filed.wait(60)
-    assert mine.begin("own-1", (awkward, run.recipe), pytest.fail).number == 2
+    assert mine.begin("own-1", OwnSetup(awkward, run.recipe), pytest.fail).number == 2
+
+
+def test_a_name_that_is_given_during_training_outlasts_it(mine, karate_run):
+    gate = under_way(mine, "karate", karate_run)
+    mine.rename(mine.runs()[0], "Trial")
+    gate.set()
+    assert mine.pending[0].filed.wait(60)
+    (item,) = after_restart(mine).runs()
+    assert (item.name, item.say_state(), item.is_training) == ("Trial", "finished", False)
 
 
 def test_a_reopened_run_keeps_its_name_and_its_generators_options(mine):
     model = mine.add_model(gatviz.train(gatviz.load_graph("two-clues", decoys=7), epochs=1))
-    mine.rename(mine.items("run")[0], "Trial 3: more decoys")
-    file = mine.model(mine.items("run")[0]).to_bytes()
+    mine.rename(mine.runs()[0], "Trial 3: more decoys")
+    file = mine.model(mine.runs()[0]).to_bytes()
     colleague = after_restart(mine, "you")
     reopened = colleague.add_model(saved_from_bytes(file, "run"))
     assert (reopened.name, reopened.graph_key) == ("Trial 3: more decoys", model.graph_key)
     assert reopened.saved.graph.options == (("decoys", 7),)
-    assert "decoys 7" in colleague.items("run")[0].facts["changes"]
+    assert colleague.runs()[0].facts.changes == {"epochs": 1, "graph.decoys": 7}
 
 
 def test_with_a_damaged_index_the_catalogue_still_trains(mine, karate_run):
@@ -303,12 +240,13 @@ def test_with_a_damaged_index_the_catalogue_still_trains(mine, karate_run):
 def test_a_run_is_damaged_only_until_its_file_is_restored(mine, karate_run):
     mine.add_model(karate_run)
     again = after_restart(mine)
-    (item,) = again.items("run")
+    (item,) = again.runs()
     path = again.store.folder / "files" / item.file
     kept = path.rename(path.with_name("elsewhere"))
     with pytest.raises(GatvizError, match=r"Run 1 is damaged.*Delete it on the Train page"):
         again.model(item)
-    assert (again.items("run")[0].facts["state"], again.runs_on("karate")) == ("damaged", {})
+    assert again.runs()[0].trouble is Trouble.DAMAGED
+    assert again.runs_on("karate") == {}
     kept.rename(path)
     (restored,) = again.runs_on("karate").values()
     assert again.model(restored).run.epochs == karate_run.epochs

@@ -3,19 +3,29 @@
 import streamlit as st
 
 from gatviz.messages import Message, tr
+from gatviz.server.viewed_model import Model
 from gatviz.ui import selection, state, widgets
-from gatviz.ui.compare import differences, interventions, measurements, twins
+from gatviz.ui.compare.differences import two_heads
+from gatviz.ui.compare.interventions import interventions
+from gatviz.ui.compare.matrices import embeddings, matrices
+from gatviz.ui.compare.report_card import report_card
+from gatviz.ui.compare.twins import two_runs
+from gatviz.ui.compare.why import why
 from gatviz.ui.component import SHARED_VIEW, viewer
 
-VIEW = (*SHARED_VIEW, "layer", "grid", "heads", "uniform", "epoch")
+# The parts of the view that say which model it is, that the grid draws, and that the tabs use.
+MODEL_VIEW = ("graph", "run", "item", "smiles", "label")
+GRID_VIEW = (*SHARED_VIEW, "layer", "grid", "heads", "uniform", "epoch")
+TAB_VIEW = ("head", "tab", "pair", "other", "changes")
+# Each tab's title and content, in the order of their names in view_parts.TABS.
 TABS = {
-    Message("Report card"): measurements.report_card,
-    Message("Two heads"): differences.two_heads,
-    Message("Matrices"): measurements.matrices,
-    Message("Two runs"): twins.two_runs,
-    Message("Embeddings"): measurements.embeddings,
-    Message("Does it matter?"): interventions.interventions,
-    Message("Why this prediction?"): interventions.why,
+    Message("Report card"): report_card,
+    Message("Two heads"): two_heads,
+    Message("Matrices"): matrices,
+    Message("Two runs"): two_runs,
+    Message("Embeddings"): embeddings,
+    Message("Does it matter?"): interventions,
+    Message("Why this prediction?"): why,
 }
 
 
@@ -27,35 +37,28 @@ def render() -> None:
     shown = model.at(view["epoch"])
     widgets.text(
         tr("Click a node to focus, or a panel to enlarge it."),
-        lead=selection.verdict_of((shown.whole or shown).attention),
+        lead=selection.verdict_of(shown.entire.attention),
     )
-    grid = {key: view[key] for key in VIEW} | {"mode": "grid"}
     viewer(
-        "grid", model.attention, grid, VIEW, with_epochs=True, height=250, leave=84, exports=True
+        "grid",
+        model.attention,
+        {key: view[key] for key in GRID_VIEW} | {"mode": "grid"},
+        follows=GRID_VIEW,
+        with_epochs=True,
+        height=250,
+        leave=84,
+        exports=True,
     )
-    names = dict(zip(map(str, TABS), state.TABS, strict=True))
-    state.set_widget("tab", list(names)[state.TABS.index(view["tab"])])
-    tabs = st.tabs(
-        list(names),
-        key="tab",
-        on_change=lambda: state.change_view({"tab": names[state.widget_value("tab")]}),
-    )
+    _tabs(shown)
+    state.write_url([*MODEL_VIEW, *GRID_VIEW, *TAB_VIEW])
+
+
+def _tabs(model: Model) -> None:
+    titles = [str(title) for title in TABS]
+    current = titles[state.tab_on_view()]
+    bound = widgets.bound("tab", current, lambda title: state.select_tab(titles.index(title)))
+    tabs = st.tabs(titles, **bound)
     for tab, show in zip(tabs, TABS.values(), strict=True):
         if tab.open:
             with tab, widgets.errors_shown():
-                show(shown)
-    state.write_url(
-        [
-            "graph",
-            "run",
-            "item",
-            "smiles",
-            "label",
-            *VIEW,
-            "head",
-            "tab",
-            "pair",
-            "other",
-            "changes",
-        ]
-    )
+                show(model)

@@ -4,49 +4,38 @@ from dataclasses import replace
 
 import streamlit as st
 
-from gatviz.analysis.measures import match_heads
-from gatviz.core.attention import Attention
+from gatviz.analysis.measures import HeadMatch, match_heads
+from gatviz.core.attention import Attention, LayerAttention
+from gatviz.core.recipe import RANGES, Recipe
 from gatviz.core.spec import ATTENTION_KINDS
+from gatviz.datasets.setups import Setup
 from gatviz.messages import listed, tr
+from gatviz.server.plans import OwnSetup, Plan
 from gatviz.server.viewed_model import Model
 from gatviz.server.workspace import SHARED
 from gatviz.ui import model_lookup, progress, selection, state, widgets
 from gatviz.ui.component import grid_view, viewer
 
 MAX_PAIRS = 8
+MAX_PAIRS_IN_ONE_ROW = 2
 
 
 def two_runs(part: Model) -> None:
-    model = part.whole or part
-    graph_key, view = model.graph_key, state.view()
-    titles = {
-        key: title for key, title in model_lookup.titles_on(graph_key).items() if key != model.key
-    }
+    model = part.entire
+    graph_key = model.graph_key
+    titles = model_lookup.titles_on(graph_key)
+    titles.pop(model.key, None)
     under_way = progress.under_way(graph_key)
-    key = view["other"] or next(reversed(titles), None)
-    other = None
-    with widgets.errors_shown():
-        other = (
-            model_lookup.find(graph_key, key) if key and not graph_key.startswith(SHARED) else None
-        )
+    other = _other_model(graph_key, newest=next(reversed(titles), None))
     with st.container(horizontal=True, vertical_alignment="center"):
         _twin_buttons(model.stored)
         if titles:
-            shown = other.key if isinstance(other, Model) else ""
-            widgets.picker(
-                tr("Compare with"),
-                titles | {shown: other.title if isinstance(other, Model) else tr("Choose a run")},
-                shown,
-                lambda key: state.change_view({"other": key or None}),
-                "twin",
-                label_visibility="collapsed",
-                width=320,
-            )
+            _other_picker(titles, other)
     progress.show_failure(graph_key)
     for pending in under_way:
         progress.live_training(pending, with_curves=False)
     if isinstance(other, Model):
-        view["other"] = other.key
+        state.view()["other"] = other.key
         if _can_be_paired(model.stored, other):
             _side_by_side(part, other.for_label(model.label))
         else:
@@ -56,7 +45,7 @@ def two_runs(part: Model) -> None:
             )
     elif other and not under_way:
         widgets.text(tr("The link's second model has not been trained here yet."), style="info")
-        st.button(tr("Train it"), on_click=progress.start, args=(graph_key, other, True))
+        progress.start_button(tr("Train it"), graph_key, other, is_twin=True)
     elif not under_way:
         widgets.text(
             tr(
@@ -67,8 +56,35 @@ def two_runs(part: Model) -> None:
         )
 
 
+def _other_model(graph_key: str, newest: str | None) -> Model | Setup | None:
+    key = state.view()["other"] or newest
+    if key and not graph_key.startswith(SHARED):
+        with widgets.errors_shown():
+            return model_lookup.find(graph_key, key)
+    return None
+
+
+def _other_picker(titles: dict[str, str], other: Model | Setup | None) -> None:
+    if isinstance(other, Model):
+        key = other.key
+        title = other.title
+    else:
+        key = ""
+        title = tr("Choose a run")
+    widgets.picker(
+        tr("Compare with"),
+        titles | {key: title},
+        key,
+        lambda chosen: state.change_view({"other": chosen or None}),
+        "twin",
+        label_visibility="collapsed",
+        width=320,
+    )
+
+
 def _can_be_paired(model: Model, other: Model) -> bool:
-    ours, theirs = model.saved.graph, other.saved.graph
+    ours = model.saved.graph
+    theirs = other.saved.graph
     if any(each.run and not each.run.recipe for each in (model, other)):
         # An imported model may take the same features on another scale.
         theirs = replace(theirs, features=ours.features, edge_features=ours.edge_features)
@@ -78,37 +94,43 @@ def _can_be_paired(model: Model, other: Model) -> bool:
 def _twin_buttons(model: Model) -> None:
     run = model.run
     if model.graph_key.startswith(SHARED):
-        return widgets.text(
-            tr("A shared run is read-only. Download it under Export to train its twin.")
-        )
-    if run is None or run.recipe is None:
-        return widgets.text(
+        widgets.text(tr("A shared run is read-only. Download it under Export to train its twin."))
+    elif run is None or run.recipe is None:
+        widgets.text(
             tr(
                 "This model was not trained here, so it has no twin. Train another on the Train"
                 " page."
             )
         )
-    used = [
-        item.facts.get("seed", 0) for item in state.workspace().runs_on(model.graph_key).values()
-    ]
-    seed = (max([run.recipe.seed, *used]) + 1) % 2**32
-    twins = {
-        tr(
-            "Train the {kind} twin", kind=tr(kind) if kind == "uniform" else name
-        ): run.recipe.changed(attention=kind)
-        for kind, name in ATTENTION_KINDS.items()
-        if kind != run.recipe.attention
-    }
-    for label, recipe in (
-        twins | {tr("Train another seed"): run.recipe.changed(seed=seed)}
-    ).items():
-        what = (
-            replace(model.setup, recipe=recipe, stop=None) if model.setup else (run.graph, recipe)
-        )
+    else:
         is_busy = bool(progress.under_way(model.graph_key))
-        st.button(
-            label, on_click=progress.start, args=(model.graph_key, what, True), disabled=is_busy
-        )
+        for label, recipe in _twin_recipes(run.recipe, model.graph_key).items():
+            plan = _plan_with(model, recipe)
+            progress.start_button(label, model.graph_key, plan, is_twin=True, disabled=is_busy)
+
+
+def _twin_recipes(recipe: Recipe, graph_key: str) -> dict[str, Recipe]:
+    """By their buttons' labels."""
+    twins = {}
+    for kind, title in ATTENTION_KINDS.items():
+        if kind != recipe.attention:
+            name = tr("uniform") if kind == "uniform" else title
+            twins[tr("Train the {kind} twin", kind=name)] = recipe.changed(attention=kind)
+    twins[tr("Train another seed")] = recipe.changed(seed=_unused_seed(recipe, graph_key))
+    return twins
+
+
+def _unused_seed(recipe: Recipe, graph_key: str) -> int:
+    runs = state.workspace().runs_on(graph_key).values()
+    highest = max([recipe.seed, *(item.facts.summary.seed or 0 for item in runs)])
+    _, last_allowed = RANGES["seed"]
+    return highest + 1 if highest < last_allowed else 0
+
+
+def _plan_with(model: Model, recipe: Recipe) -> Plan:
+    if model.setup:
+        return replace(model.setup, recipe=recipe, stop=None)
+    return OwnSetup(model.saved.graph, recipe)
 
 
 def _about_edge_features(*models: Model) -> str:
@@ -123,57 +145,54 @@ def _about_edge_features(*models: Model) -> str:
     return ""
 
 
+def _introduce(letter: str, model: Model, when: str) -> None:
+    """`when` is said only if the view is at an epoch."""
+    title = model.title if state.view()["epoch"] is None else listed([model.title, when])
+    words = selection.verdict_of(model.attention)
+    if model.run:
+        score = tr("{words}.", words=model.run.describe_score())
+        words = f"{score} {words}"
+    widgets.text(words, lead=f"{letter}. {title};")
+
+
+def _layers_to_pair(ours: Attention, theirs: Attention) -> tuple[LayerAttention, LayerAttention]:
+    """The two read-outs, or the view's layer of each; the last, of a model that has fewer."""
+    layer = state.view()["layer"]
+    if ours.readout and theirs.readout and ours.layer(layer).is_readout:
+        return ours.readout, theirs.readout
+    return (
+        ours.layer(min(layer, len(ours.layers) - 1)),
+        theirs.layer(min(layer, len(theirs.layers) - 1)),
+    )
+
+
+def _same_part(part: Model, other: Model) -> Model:
+    """The other model on the graph that is on view."""
+    if part.whole is None:
+        return other
+    view = state.view()
+    is_typed = part.saved.graph.graph_names[0] == view["smiles"]  # unless that could not be read
+    return other.part(0, view["smiles"]) if is_typed else other.part(int(view["item"]))
+
+
 def _side_by_side(part: Model, other: Model) -> None:
-    view, model = state.view(), part.whole or part
-    ours, theirs = model.attention, other.attention
-    for letter, each in zip("AB", (model, other), strict=True):
-        score = tr("{words}.", words=each.run.describe_score()) + " " if each.run else ""
-        title = each.title
-        if view["epoch"] is not None:
-            when = tr("epoch {epoch}", epoch=view["epoch"]) if each is model else tr("kept epoch")
-            title = listed([title, when])
-        widgets.text(score + selection.verdict_of(each.attention), lead=f"{letter}. {title};")
-    if note := _about_edge_features(model, other):
-        widgets.text(note, style="quiet")
-    is_readout = ours.layer(view["layer"]).is_readout and theirs.readout is not None
-    indices = [
-        len(each.layers) if is_readout else min(view["layer"], len(each.layers) - 1)
-        for each in (ours, theirs)
-    ]
-    pairs = state.kept(
-        "pairs",
-        lambda: match_heads(ours.layer(indices[0]), theirs.layer(indices[1])),
-        (ours, theirs, *indices),
-    )
-    if part.whole:
-        typed = view["smiles"] if part.saved.graph.graph_names[0] == view["smiles"] else None
-        ours, theirs = (
-            part.attention,
-            other.part(0 if typed else int(view["item"]), typed).attention,
-        )
-    layers = ours.layer(indices[0]), theirs.layer(indices[1])
+    model = part.entire
+    _introduce("A", model, tr("epoch {epoch}", epoch=state.view()["epoch"]))
+    _introduce("B", other, tr("kept epoch"))
+    if about_edges := _about_edge_features(model, other):
+        widgets.text(about_edges, style="quiet")
+
+    # Heads are matched on a whole set, and drawn on one of its graphs.
+    matched = _layers_to_pair(model.attention, other.attention)
+    pairs = state.kept("pairs", lambda: match_heads(*matched), matched)[:MAX_PAIRS]
+    ours = part.attention
+    drawn = _layers_to_pair(ours, _same_part(part, other).attention)
     both = state.kept(
-        "pair", lambda: Attention(ours.graph, layers, ours.predictions, ours.outputs), layers
+        "pair", lambda: Attention(ours.graph, drawn, ours.predictions, ours.outputs), drawn
     )
-    rows = [
-        [
-            {"layer": 0, "head": head, "title": tr("{run}: head {head}", run="A", head=head)}
-            for head, _, _ in pairs[:MAX_PAIRS]
-        ],
-        [
-            {
-                "layer": 1,
-                "head": head,
-                "title": tr("{run}: head {head}", run="B", head=head) + f" ({apart:.2g})",
-            }
-            for _, head, apart in pairs[:MAX_PAIRS]
-        ],
-    ]
-    note = (
-        " " + tr("Showing {count:pair|pairs}.", count=len(rows[0]))
-        if max(each.heads for each in layers) > len(rows[0])
-        else ""
-    )
+    note = ""
+    if any(layer.heads > len(pairs) for layer in drawn):
+        note = " " + tr("Showing {count:pair|pairs}.", count=len(pairs))
     widgets.text(
         tr(
             "Head numbers mean nothing across runs, so each head of A is paired with its best"
@@ -182,15 +201,20 @@ def _side_by_side(part: Model, other: Model) -> None:
         ),
         style="quiet",
     )
-    panels = (
-        rows if len(pairs) > 2 else [[panel for pair in zip(*rows, strict=True) for panel in pair]]
-    )
-    viewer(
-        "pair",
-        both,
-        grid_view(),
-        ["node"],
-        panels=panels,
-        controls=[],
-        height=420 if len(panels) > 1 else 320,
-    )
+    rows = _panel_rows(pairs)
+    height = 320 if len(rows) == 1 else 420
+    viewer("pair", both, grid_view(), follows=["node"], panels=rows, controls=[], height=height)
+
+
+def _panel_rows(pairs: list[HeadMatch]) -> list[list[dict[str, object]]]:
+    """A's heads above their matches in B; or beside them, if there are few."""
+    of_a: list[dict[str, object]] = []
+    of_b: list[dict[str, object]] = []
+    for head_a, head_b, distance in pairs:
+        title_a = tr("{run}: head {head}", run="A", head=head_a)
+        title_b = tr("{run}: head {head}", run="B", head=head_b)
+        of_a.append({"layer": 0, "head": head_a, "title": title_a})
+        of_b.append({"layer": 1, "head": head_b, "title": f"{title_b} ({distance:.2g})"})
+    if len(pairs) > MAX_PAIRS_IN_ONE_ROW:
+        return [of_a, of_b]
+    return [[panel for pair in zip(of_a, of_b, strict=True) for panel in pair]]

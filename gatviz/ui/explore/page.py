@@ -17,17 +17,15 @@ def render() -> None:
     if model is None:
         return
     entry = CATALOGUE.get(model.graph_key)
-    verdict = selection.verdict_of((model.whole or model).attention)
-    widgets.text(
-        entry.card.look_for if entry else tr("Click a node to see whom it listens to."),
-        lead=verdict,
-    )
+    verdict = selection.verdict_of(model.entire.attention)
+    hint = entry.card.look_for if entry else tr("Click a node to see whom it listens to.")
+    widgets.text(hint, lead=verdict)
     view = state.view()
     viewer(
         "explore",
         model.attention,
         {key: view[key] for key in VIEW},
-        VIEW,
+        follows=VIEW,
         height=330,
         leave=58,
         exports=True,

@@ -7,7 +7,7 @@ from importlib.resources import files
 
 import streamlit as st
 
-from gatviz.messages import Message, language
+from gatviz.messages import Message
 from gatviz.server.shared_training import OPENING_GRAPH
 from gatviz.ui import state
 from gatviz.ui.caption import Caption
@@ -32,19 +32,21 @@ CARDS = {
 
 
 @cache
-def _cards(code: str, ending: str) -> str:
-    """`code` keeps the languages apart in the cache."""
+def _picture(key: str) -> str:
+    data = (files(__package__) / "pictures" / f"{key}.png").read_bytes()
+    return f"data:image/png;base64,{base64.b64encode(data).decode()}"
 
-    def card(key: str, title: str, sentence: str) -> str:
-        picture = base64.b64encode((files(__package__) / "pictures" / f"{key}.png").read_bytes())
-        return (
-            f'<a href="{LINKS[key]}{ending}" target="_self">'
-            f'<img alt="" src="data:image/png;base64,{picture.decode()}">'
-            f"<span><strong>{html.escape(title)}</strong>{html.escape(sentence)}</span></a>"
-        )
 
-    cards = "".join(card(key, str(each.title), str(each.about)) for key, each in CARDS.items())
-    return f'<nav class="gatviz-ways">{cards}</nav>'
+def _card(key: str) -> str:
+    link = LINKS[key]
+    for name, code in in_link().items():
+        link += f"&{name}={code}"
+    title = html.escape(str(CARDS[key].title))
+    about = html.escape(str(CARDS[key].about))
+    return (
+        f'<a href="{html.escape(link)}" target="_self"><img alt="" src="{_picture(key)}">'
+        f"<span><strong>{title}</strong>{about}</span></a>"
+    )
 
 
 def offer() -> None:
@@ -52,6 +54,5 @@ def offer() -> None:
     came_bare = state.kept("came bare", lambda: st.query_params.to_dict().keys() <= {"lang"})
     slot = st.empty()
     if came_bare and state.view()["graph"] == OPENING_GRAPH:
-        slot.html(
-            _cards(language.get(), "".join(f"&amp;lang={code}" for code in in_link().values()))
-        )
+        cards = "".join(_card(key) for key in CARDS)
+        slot.html(f'<nav class="gatviz-ways">{cards}</nav>')

@@ -1,9 +1,9 @@
 """Upload another library's weights, and correct what had to be assumed."""
 
-from dataclasses import replace
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from gatviz.core.errors import AssumptionNeededError, GatvizError
 from gatviz.core.graph import Graph
@@ -13,7 +13,8 @@ from gatviz.messages import Message, tr
 from gatviz.server import shared_training
 from gatviz.ui import state, widgets
 from gatviz.ui.open.runs import explore
-from gatviz.ui.open.uploads import kept_uploads
+from gatviz.ui.open.uploads import CHECKPOINT, kept_uploads
+from gatviz.ui.wording import setting_value
 
 LABELS = {
     "normalize": Message("Normalise features"),
@@ -32,29 +33,19 @@ LABELS = {
     "negated_scores": Message("Negated scores"),
     "output_elu": Message("ELU on the output"),
 }
+ACTIVATIONS = {"elu": "ELU", "relu": "ReLU", "leaky_relu": "LeakyReLU", "gelu": "GELU"}
+PREVIEWED = "previewed"  # in place of a key, for a graph that has not been added yet
+WIDTH = 180
+NOT_AN_INDEX = -1  # for whatever is typed in place of a number, which importing then refuses
 
-
-PREVIEWED = "previewed"
+Edits = dict[str, Any]  # the user's values for fields of Assumptions
 
 
 def checkpoint_importer(previewed: Graph | None) -> None:
-    workspace = state.workspace()
-    titles, current = workspace.graph_titles(), state.view()["graph"]
-    if previewed:
-        current = PREVIEWED
-        titles = {PREVIEWED: tr("{name} (under Your graph)", name=previewed.name)} | titles
     form, result = st.columns(2, gap="large")
     with form:
-        graph_key = widgets.select(
-            tr("The graph that it was trained on; upload your own under Your graph"),
-            list(titles),
-            list(titles).index(current) if current in titles else 0,
-            lambda key: titles.get(key, ""),
-            key="import graph" + " previewed" * bool(previewed),
-        )
-        uploads = kept_uploads(
-            tr("Weights saved by PyG, DGL, pyGAT or pytorch-GAT"), key="checkpoint"
-        )
+        graph_key = _choose_graph(previewed)
+        uploads = kept_uploads(tr("Weights saved by PyG, DGL, pyGAT or pytorch-GAT"), CHECKPOINT)
         if not uploads:
             widgets.text(
                 tr(
@@ -65,71 +56,83 @@ def checkpoint_importer(previewed: Graph | None) -> None:
                 style="quiet",
             )
             return
-    upload, own = uploads[0], previewed if graph_key == PREVIEWED else workspace.graph(graph_key)
-    edits: dict[str, Any] = state.kept("import edits", dict, (upload.file_id, graph_key), True)
-
-    def attempt() -> Imported:
-        with st.spinner(tr("Rebuilding the model")):
-            graph = own or shared_training.catalogue_graph(graph_key)
-            return import_bytes(
-                upload.getvalue(), upload.name, graph, replace(Assumptions(), **edits)
-            )
-
+    upload = uploads[0]
+    own = previewed if graph_key == PREVIEWED else state.workspace().graph(graph_key)
+    edits: Edits = state.kept("import edits", dict, (upload.file_id, graph_key), past_reload=True)
     with result:
-        try:
-            imported = state.kept(
-                "import", attempt, (upload.file_id, graph_key, own, tuple(edits.items()))
-            )
-        except AssumptionNeededError as error:
-            widgets.text(str(error), style="info")
-            _editor(error.assumption, edits.get(error.assumption), edits)
+        imported = _try_import(upload, graph_key, own, edits)
+        if imported is None:
             return
-        except GatvizError as error:
-            widgets.text(str(error), style="error")
-            if edits:
-                st.button(tr("Undo my changes"), on_click=edits.clear)
-            return
-        widgets.text(imported.run.describe_score(), lead=f"{imported.run.spec.describe()};")
-        widgets.bullets(imported.run.assumptions)
+        run = imported.run
+        widgets.text(run.describe_score(), lead=f"{run.spec.describe()};")
+        widgets.bullets(run.assumptions)
         if st.button(tr("Explore this model"), type="primary"):
-            explore(imported.run, graph_key)
+            explore(run, graph_key)
     with form, st.container(horizontal=True):
         for name in imported.editable:
             _editor(name, getattr(imported.assumed, name), edits)
 
 
-def _editor(name: str, value: Any, edits: dict[str, Any]) -> None:
-    key, label = f"assume {name}", str(LABELS[name])
+def _choose_graph(previewed: Graph | None) -> str:
+    titles = state.workspace().graph_titles()
+    current = state.view()["graph"]
+    key = "import graph"
+    if previewed:
+        titles = {PREVIEWED: tr("{name} (under Your graph)", name=previewed.name)} | titles
+        current = PREVIEWED
+        key = "import graph previewed"  # another box, so that it starts on that graph
+    label = tr("The graph that it was trained on; upload your own under Your graph")
+    index = list(titles).index(current) if current in titles else 0
+    return str(widgets.select(label, titles, index=index, key=key))
+
+
+def _try_import(
+    upload: UploadedFile, graph_key: str, own: Graph | None, edits: Edits
+) -> Imported | None:
+    """None, after saying why or asking what must be assumed, if it fails."""
+
+    def rebuild() -> Imported:
+        with st.spinner(tr("Rebuilding the model")):
+            graph = own or shared_training.catalogue_graph(graph_key)
+            return import_bytes(upload.getvalue(), upload.name, graph, Assumptions(**edits))
+
+    try:
+        return state.kept("import", rebuild, (upload.file_id, graph_key, own, tuple(edits.items())))
+    except AssumptionNeededError as error:
+        widgets.text(str(error), style="info")
+        _editor(error.assumption, edits.get(error.assumption), edits)
+    except GatvizError as error:
+        widgets.text(str(error), style="error")
+        if edits:
+            st.button(tr("Undo my changes"), on_click=edits.clear)
+    return None
+
+
+def _editor(name: str, value: Any, edits: Edits) -> None:
+    key = f"assume {name}"
+    label = str(LABELS[name])
+
+    def edit(new: object) -> None:
+        edits[name] = new
+
     if name in ASSUMPTION_CHOICES:
-        titles = {
-            choice: (tr("no"), tr("yes"))[choice] if isinstance(choice, bool) else tr(str(choice))
-            for choice in ASSUMPTION_CHOICES[name]
-        }
-        widgets.picker(
-            label,
-            titles,
-            value,
-            lambda chosen: edits.update({name: chosen}),
-            key,
-            width=180,
-            index=None,
-        )
+        titles = {choice: _choice_title(choice) for choice in ASSUMPTION_CHOICES[name]}
+        widgets.picker(label, titles, value, edit, key, width=WIDTH, index=None)
     elif name == "slope":
-        state.set_widget(key, float(value))
-        st.number_input(
-            label,
-            0.0,
-            10.0,
-            step=0.05,
-            key=key,
-            width=180,
-            on_change=lambda: edits.update(slope=state.widget_value(key)),
-        )
+        bound = widgets.bound(key, float(value), edit)
+        st.number_input(label, min_value=0.0, max_value=10.0, step=0.05, width=WIDTH, **bound)
     else:
+        bound = widgets.bound(key, ", ".join(map(str, value)), lambda text: edit(_indices(text)))
+        st.text_input(label, width=WIDTH, **bound)
 
-        def reorder() -> None:
-            parts = state.widget_value(key).replace(",", " ").split()
-            edits[name] = tuple(int(part) if part.isdecimal() else -1 for part in parts) or None
 
-        state.set_widget(key, ", ".join(map(str, value)))
-        st.text_input(label, key=key, width=180, on_change=reorder)
+def _choice_title(choice: object) -> str:
+    return ACTIVATIONS.get(str(choice)) or setting_value(choice)
+
+
+def _indices(typed: str) -> tuple[int, ...] | None:
+    """None, for nothing typed, leaves it to gatviz."""
+    parts = typed.replace(",", " ").split()
+    if not parts:
+        return None
+    return tuple(int(part) if part.isdecimal() else NOT_AN_INDEX for part in parts)

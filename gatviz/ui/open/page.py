@@ -12,7 +12,8 @@ from gatviz.ui.open.uploads import TABS
 def render() -> None:
     state.set_url({})
     space.ask_what_to_delete()
-    graph, model, run = st.tabs(list(map(str, TABS.values())), key="open tab", on_change="rerun")
+    titles = [str(title) for title in TABS.values()]
+    graph, model, run = st.tabs(titles, key="open tab", on_change="rerun")
     with graph:
         previewed = graph_opener()
     with model:

@@ -3,14 +3,15 @@
 from gatviz.messages import tr
 from gatviz.model.saved import Saved, saved_from_bytes
 from gatviz.ui import state, widgets
-from gatviz.ui.open.uploads import kept_uploads
+from gatviz.ui.open.uploads import RUN_FILE, kept_uploads
 
 
 def run_uploader() -> None:
-    for upload in kept_uploads(tr("A run or captured attention saved by gatviz"), "run file")[:1]:
-        del state.workspace().drafts["run file"]
+    uploads = kept_uploads(tr("A run or captured attention saved by gatviz"), RUN_FILE)
+    if uploads:
+        del state.workspace().drafts[RUN_FILE]  # or else coming back here would open it again
         with widgets.errors_shown():
-            explore(saved_from_bytes(upload.getvalue(), upload.name))
+            explore(saved_from_bytes(uploads[0].getvalue(), uploads[0].name))
 
 
 def explore(saved: Saved, graph_key: str | None = None) -> None:

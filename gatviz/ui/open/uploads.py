@@ -11,44 +11,55 @@ from gatviz.readers.files import KNOWN, are_edges_and_nodes
 from gatviz.ui import state, widgets
 
 GRAPH_FILES = "graph files"
+CHECKPOINT = "checkpoint"
+RUN_FILE = "run file"
 TABS = {
     GRAPH_FILES: Message("Your graph"),
-    "checkpoint": Message("Your model"),
-    "run file": Message("A saved run"),
+    CHECKPOINT: Message("Your model"),
+    RUN_FILE: Message("A saved run"),
 }
-_HOMES = (
+_TAB_OF_ENDING = (
     dict.fromkeys(KNOWN, GRAPH_FILES)
-    | dict.fromkeys(("pt", "pth", "ckpt"), "checkpoint")
-    | {"gatviz": "run file"}
+    | dict.fromkeys(("pt", "pth", "ckpt"), CHECKPOINT)
+    | {"gatviz": RUN_FILE}
 )
 
 
 def kept_uploads(label: str, key: str, **options: Any) -> list[UploadedFile]:
     """Streamlit forgets an upload when its page is left, so the visitor's workspace holds it."""
     drafts = state.workspace().drafts
-    titles = {tab: str(title) for tab, title in TABS.items()}
     in_widget: list[UploadedFile] = state.kept(f"in {key}", list)
 
-    def keep() -> None:
-        earlier = [file for file in drafts.get(key, ()) if file not in in_widget]
-        by_tab: dict[str, list[UploadedFile]] = {}
-        for file in _as_list(state.widget_value(key)):
-            home = _HOMES.get(PurePath(file.name).suffix[1:].casefold(), key)
-            by_tab.setdefault(home, []).append(file)
-        drafts.update(by_tab or {key: earlier})
-        if key == GRAPH_FILES and len(by_tab.get(key, ())) == 1:
-            drafts[key] = _with_its_other_half(by_tab[key][0], earlier)
-        if by_tab and key not in by_tab:
-            state.set_widget("open tab", titles[next(iter(by_tab))])
+    def only_in_workspace() -> list[UploadedFile]:
+        return [file for file in drafts.get(key, ()) if file not in in_widget]
 
-    in_widget[:] = _as_list(st.file_uploader(label, key=key, on_change=keep, **options))
+    on_change = state.guarded(lambda: _keep(key, only_in_workspace()))
+    in_widget[:] = _as_list(st.file_uploader(label, key=key, on_change=on_change, **options))
     kept = list(drafts.get(key, ()))
-    if earlier := [file for file in kept if file not in in_widget]:
+    if earlier := only_in_workspace():
+        rest = [file for file in kept if file in in_widget]
         with st.container(horizontal=True, vertical_alignment="center"):
             widgets.text(", ".join(file.name for file in earlier), lead=tr("Uploaded:"))
-            rest = [file for file in kept if file in in_widget]
             st.button(tr("Discard"), f"discard {key}", on_click=drafts.update, args=({key: rest},))
     return kept
+
+
+def _keep(key: str, earlier: list[UploadedFile]) -> None:
+    """The files of this tab's uploader replace the earlier ones, each in the tab that reads it."""
+    drafts = state.workspace().drafts
+    by_tab: dict[str, list[UploadedFile]] = {}
+    for file in _as_list(state.widget_value(key)):
+        ending = PurePath(file.name).suffix.removeprefix(".").casefold()
+        by_tab.setdefault(_TAB_OF_ENDING.get(ending, key), []).append(file)
+    if not by_tab:
+        drafts[key] = earlier
+        return
+    drafts.update(by_tab)
+    if key not in by_tab:
+        right_tab = next(iter(by_tab))
+        state.set_widget("open tab", str(TABS[right_tab]))
+    elif key == GRAPH_FILES and len(by_tab[key]) == 1:
+        drafts[key] = _with_its_other_half(by_tab[key][0], earlier)
 
 
 def _as_list(uploaded: UploadedFile | list[UploadedFile] | None) -> list[UploadedFile]:

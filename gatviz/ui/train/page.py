@@ -1,7 +1,5 @@
 """Train: choose settings, watch the curves, and keep the runs."""
 
-from dataclasses import asdict
-
 import streamlit as st
 
 from gatviz.core.recipe import Recipe
@@ -25,15 +23,15 @@ def render() -> None:
 def _form_and_results() -> None:
     form, results = st.columns([5, 6], gap="large")
     with form:
-        first, second = st.columns(2)
-        with first:
+        for_graph, for_preset = st.columns(2)
+        with for_graph:
             graph_key = selection.graph_picker()
     state.take_new_link()
     shown = None
     with results, widgets.errors_shown():
         shown = _shown(graph_key)
     with form:
-        recipe = settings_form(graph_key, shown, second)
+        recipe = settings_form(graph_key, shown, for_preset)
     with results:
         progress.show_failure(graph_key)
         if under_way := progress.under_way():
@@ -47,7 +45,9 @@ def _form_and_results() -> None:
 
 
 def _shown(graph_key: str) -> Model | None:
-    workspace, key = state.workspace(), state.view()["run"]
+    """The run on view, or else the newest on this graph."""
+    workspace = state.workspace()
+    key = state.view()["run"]
     runs = workspace.runs_on(graph_key)
     if workspace.opening and key == workspace.opening.key:
         return workspace.opening
@@ -62,7 +62,10 @@ def _planned(graph_key: str, recipe: Recipe) -> None:
         " {width:feature|features}, on {graph}, for {epochs:epoch|epochs}",
         kind=tr(ATTENTION_KINDS[recipe.attention]),
         graph=workspace.graph_titles()[graph_key],
-        **asdict(recipe),
+        layers=recipe.layers,
+        heads=recipe.heads,
+        width=recipe.width,
+        epochs=recipe.epochs,
     )
     if recipe.patience:
         plan = tr(
@@ -82,7 +85,8 @@ def _finished(model: Model) -> None:
     run = model.run
     graph_name = state.workspace().graph_name(model.graph_key, model.saved.graph.shown.title)
     place = tr("on {graph}", graph=graph_name)
-    place = tr("{first}; {second}", first=place, second=run.describe_score()) if run else place
+    if run:
+        place = tr("{first}; {second}", first=place, second=run.describe_score())
     widgets.text(tr("{words}.", words=place), lead=model.title)
     widgets.text(selection.verdict_of(model.attention))
     if scores := label_choice.scores(model):

@@ -1,0 +1,87 @@
+"""Fitting the view to its model, with a notice for each part of a link that does not fit."""
+
+from gatviz.analysis.measures import most_telling_node
+from gatviz.core.attention import Attention
+from gatviz.core.caching import cached_per_object
+from gatviz.drawing.drawing_data import frame_epochs
+from gatviz.messages import tr
+from gatviz.ui import state
+
+
+def fit_view_to(attention: Attention) -> None:
+    view = state.view()
+    layers = len(attention.softmaxes)
+    heads = max(layer.heads for layer in attention.softmaxes)
+    if state.take_new_link():
+        _say_what_the_model_lacks(layers, heads)
+    view["layer"] = min(view["layer"], layers - 1)
+    if view["head"] != "mean" and view["head"] >= heads:
+        view["head"] = 0
+    if view["scope"] is None:
+        view["scope"] = "graph" if attention.graph.predicts_graphs else "node"
+    view["epoch"] = _fitted_epoch(attention, view["epoch"])
+    view["node"] = _fitted_node(attention, view["node"], view["layer"])
+
+
+def _say_what_the_model_lacks(layers: int, heads: int) -> None:
+    view = state.view()
+    if view["layer"] >= layers:
+        state.notice(
+            tr("This model has no layer {layer}, so this is its last.", layer=view["layer"])
+        )
+    asked = [view["head"], *(view["heads"] or ()), *(view["pair"] or ())]
+    highest = max((head for head in asked if isinstance(head, int)), default=0)
+    if highest >= heads:
+        state.notice(
+            tr(
+                "This model has no head {heads}, so that part of the link is left out.",
+                heads=highest,
+            )
+        )
+
+
+def _fitted_epoch(attention: Attention, epoch: int | None) -> int | None:
+    """None stands for the epoch whose weights were kept."""
+    if epoch is None:
+        return None
+    if epoch not in frame_epochs(attention):
+        state.notice(
+            tr("This model has no snapshot of epoch {epoch}, so this is the kept one.", epoch=epoch)
+        )
+        return None
+    if attention.timeline and epoch == attention.timeline.kept:
+        return None
+    return epoch
+
+
+def _fitted_node(attention: Attention, node: str | None, layer: int) -> str:
+    """A link may give a node's name in place of its id."""
+    graph = attention.graph
+    if node is None:
+        return _opening_node(attention, layer)
+    if node in graph.index_of:
+        return node
+    if graph.names.count(node) == 1:
+        return graph.ids[graph.find(node)]
+    state.notice(tr("The link's node is not here, or its name fits several, so this is another."))
+    return _opening_node(attention, layer)
+
+
+@cached_per_object(4)
+def _opening_node(attention: Attention, layer: int) -> str:
+    return attention.graph.ids[most_telling_node(attention.edge_layer(layer))]
+
+
+def shown_head(attention: Attention) -> int | str:
+    """The view's head, which outlasts a visit to a layer that lacks it."""
+    view = state.view()
+    heads = attention.layer(view["layer"]).heads
+    if view["head"] == "mean" or view["head"] in range(heads):
+        return view["head"]
+    return 0
+
+
+def single_head(attention: Attention) -> int:
+    """For what cannot be done with the mean of the heads."""
+    head = shown_head(attention)
+    return head if isinstance(head, int) else 0
