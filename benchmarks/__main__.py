@@ -27,6 +27,7 @@ BENCHMARKS = {
     "sets": "molecules",
     "capture": "capture",
     "scale": "scale",
+    "growth": "scale",
     "crowd": "crowd",
     "large_crowd": "crowd",
     "bare_crowd": "crowd",

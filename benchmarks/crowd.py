@@ -112,6 +112,7 @@ def crowd() -> Iterator[Row]:
 
 def trainings() -> Iterator[Row]:
     """Whether the server's memory levels off, as one visitor trains and views run after run."""
+    gatviz.load_graph("cora")  # without it the server would train nothing, and stay level
 
     async def train_and_view(server: Server) -> list[int]:
         sizes = []

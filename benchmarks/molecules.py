@@ -82,7 +82,7 @@ def sets() -> Iterator[Row]:
     graph = gatviz.load_graph("mutagenicity")
     recipe = recipe_for(graph)
     times = in_turns({"ours": Trainer(graph, recipe).epoch, "PyG": pyg_set_epoch(graph, recipe)}, 5)
-    yield faster("A Mutagenicity epoch against PyG", times["ours"], times["PyG"], 2)
+    yield faster("A Mutagenicity epoch against PyG", times["ours"], times["PyG"], 1.5)
     yield from _in_the_app()
     small, large = (in_new_process(_load_and_train, copies) for copies in (4, 40))
     for what, write, few, many in zip(

@@ -10,8 +10,6 @@ from gatviz.core.attention import Attention, HasAttention, LayerAttention, atten
 from gatviz.core.errors import GatvizError, require_range
 from gatviz.drawing import theme
 from gatviz.drawing.cutout import Cutout, Head, cut_out
-from gatviz.drawing.cutout import digits_for as digits_for
-from gatviz.drawing.cutout import head_values as head_values
 from gatviz.drawing.scene import Panel
 from gatviz.drawing.sizes import SIZES
 from gatviz.drawing.templates import Trace

@@ -26,6 +26,7 @@ import { tr, useWords } from "./words.js";
  * @property {string} [plotly] its address, unless the page has it already
  * @property {string} [unloaded] what to say if the data, which holds the other words, does not come
  * @property {string | object} overview a pack or its address
+ * @property {string} [subject] is the same for overviews of different parts of one attention
  * @property {string | object} [detail] the same, where the overview is only part of the graph
  * @property {Partial<View>} view
  * @property {Options} options
@@ -57,6 +58,8 @@ export class Viewer {
     this.plotly = NOT_YET;
     /** @type {Record<string, {source: string | object, pack: Promise<Pack>}>} by role */
     this.loaded = {};
+    /** @type {Partial<Payload>} which overview is on the stage */
+    this.shown = {};
     /** How often each pack has changed, by which a figure knows that it must draw again. */
     this.version = { overview: 0, detail: 0 };
     /** Counts updates and changes, so that one which is overtaken while it loads is dropped. */
@@ -90,6 +93,12 @@ export class Viewer {
     this.root.classList.toggle("gv-large", Boolean(options.large));
     if (!this.given) this.root.style.minHeight = `${options.height ?? DEFAULT_HEIGHT}px`;
     try {
+      if (this.given && payload.detail && this.isAnotherPart(payload)) {
+        // The new focus is shown beside the old overview, since laying out the new one takes long.
+        const detail = await this.load("detail", payload.detail);
+        if (turn !== this.turn) return;
+        this.show({ overview: this.given.overview, detail, options }, payload);
+      }
       const [plotly, overview, detail] = await Promise.all([
         loadPlotly(payload.plotly),
         this.load("overview", payload.overview),
@@ -97,17 +106,31 @@ export class Viewer {
       ]);
       if (turn !== this.turn) return;
       this.plotly = plotly;
-      this.receive({ overview, detail: detail ?? overview, options });
-      const { epoch } = this.view;
-      this.view = { ...this.view, ...payload.view };
-      if (this.timeline.isMoving) this.view.epoch = epoch; // which is ahead of the server's
-      this.root.style.minHeight = "";
-      this.render();
+      this.shown = { subject: payload.subject, overview: payload.overview };
+      this.show({ overview, detail: detail ?? overview, options }, payload);
     } catch (error) {
       this.loaded = {};
       this.note.textContent = payload.unloaded ?? "";
       throw error;
     }
+  }
+
+  /** @param {Payload} payload */
+  isAnotherPart({ subject, overview }) {
+    return subject === this.shown.subject && overview !== this.shown.overview;
+  }
+
+  /**
+   * @param {Given} given
+   * @param {Payload} payload
+   */
+  show(given, payload) {
+    this.receive(given);
+    const { epoch } = this.view;
+    this.view = { ...this.view, ...payload.view };
+    if (this.timeline.isMoving) this.view.epoch = epoch; // which is ahead of the server's
+    this.root.style.minHeight = "";
+    this.render();
   }
 
   /**

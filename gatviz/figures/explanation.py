@@ -11,11 +11,12 @@ from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention, LayerAttention
 from gatviz.core.graph import Graph
 from gatviz.drawing import theme
-from gatviz.drawing.geometry import SIZES, arrange, overview_width
+from gatviz.drawing.cutout import cut_out, digits_for
+from gatviz.drawing.geometry import arrange, overview_width
 from gatviz.drawing.layout import layout
-from gatviz.drawing.network import cut_out, digits_for
 from gatviz.drawing.overview import overview_of
 from gatviz.drawing.scene import Panel, Scene
+from gatviz.drawing.sizes import SIZES
 from gatviz.drawing.traces import network_figure, scale_trace
 from gatviz.messages import Message, tr
 from gatviz.messages.quoting import shorten

@@ -9,8 +9,8 @@ from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
 from gatviz.core.graph import Graph
 from gatviz.drawing import theme
-from gatviz.drawing.geometry import SIZES
 from gatviz.drawing.scene import Frame, Panel, Scene
+from gatviz.drawing.sizes import SIZES
 from gatviz.drawing.traces import network_figure
 
 UNLIT_WIDTH = 0.06

@@ -8,12 +8,14 @@ from gatviz.messages import Message, listed
 LONGEST_ITEM = 60
 
 
+def quoted(item: object) -> str:
+    return Message("{item!r}", item=shorten(str(item), LONGEST_ITEM))
+
+
 def some(items: Iterable[object], limit: int = 5) -> str:
     """The first few items, quoted, with an ellipsis if there are more."""
     first = list(islice(items, limit + 1))
-    parts: list[str] = [
-        Message("{item!r}", item=shorten(str(item), LONGEST_ITEM)) for item in first[:limit]
-    ]
+    parts = [quoted(item) for item in first[:limit]]
     if len(first) > limit:
         parts.append("…")
     return listed(parts)

@@ -3,6 +3,8 @@
 import gzip
 import json
 import secrets
+import threading
+from collections.abc import Callable
 from functools import cache
 from typing import ClassVar
 from weakref import WeakValueDictionary
@@ -21,19 +23,28 @@ class Published:
 
     _by_token: ClassVar["WeakValueDictionary[str, Published]"] = WeakValueDictionary()
 
-    def __init__(self, pack: object) -> None:
+    def __init__(self, make: Callable[[], object]) -> None:
+        """`make` is called when the JSON is first needed."""
         token = secrets.token_urlsafe(24)
         self.url = f"/gatviz/data/{token}"
-        self.body = gzip.compress(json.dumps(pack).encode(), compresslevel=1)
+        self._make = make
+        self._body = b""
+        self._lock = threading.Lock()
         self._by_token[token] = self
 
+    def body(self) -> bytes:
+        with self._lock:
+            if not self._body:
+                self._body = gzip.compress(json.dumps(self._make()).encode(), compresslevel=1)
+            return self._body
+
     @classmethod
-    async def respond(cls, request: Request) -> Response:
+    def respond(cls, request: Request) -> Response:
         found = cls._by_token.get(request.path_params["token"])
         if found is None:
             return Response(status_code=404)
         headers = {"Content-Encoding": "gzip", "Cache-Control": "private, max-age=3600"}
-        return Response(found.body, media_type="application/json", headers=headers)
+        return Response(found.body(), media_type="application/json", headers=headers)
 
 
 @cache

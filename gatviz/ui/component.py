@@ -1,5 +1,6 @@
 """The viewer inside a page."""
 
+import weakref
 from collections.abc import Callable, Collection
 from functools import cache
 from typing import Any
@@ -11,7 +12,7 @@ from gatviz.core.caching import cached_per_object
 from gatviz.drawing import drawing_data
 from gatviz.drawing.overview import centre_for
 from gatviz.drawing.script import asset, script
-from gatviz.messages import tr
+from gatviz.messages import language, speaking, tr
 from gatviz.server.routes import PLOTLY_URL, Published
 from gatviz.ui import state, widgets
 
@@ -30,12 +31,24 @@ def _component() -> Callable[..., Any]:
 # The bulk data goes by its own route, once, so that a click sends only the selection.
 @cached_per_object(8, has_words=True)
 def _overview(attention: Attention, with_epochs: bool, centre: int | None) -> Published:
-    return Published(drawing_data.overview_pack(attention, with_epochs, centre))
+    """Made only when it is fetched, so that a focus outside the last one need not wait for it."""
+    return _published(attention, drawing_data.overview_pack, with_epochs, centre)
 
 
 @cached_per_object(64, has_words=True)
 def _detail(attention: Attention, node: int, hops: int, way: str, with_epochs: bool) -> Published:
-    return Published(drawing_data.focus_pack(attention, node, hops, [way], with_epochs))
+    return _published(attention, drawing_data.focus_pack, node, hops, [way], with_epochs)
+
+
+def _published(attention: Attention, pack: Callable[..., object], *options: object) -> Published:
+    held = weakref.ref(attention)  # or its own cache would keep it alive
+    code = language.get()
+
+    def make() -> object:
+        with speaking(code, to_screen=True):
+            return pack(held(), *options)
+
+    return Published(make)
 
 
 def viewer(
@@ -57,18 +70,22 @@ def viewer(
         if query := report.get("query"):
             found = graph.search(str(query))
             answered["missed"] = str(query) if found is None else ""
-            changes |= {} if found is None else {"node": graph.ids[found]}
+            if found is not None:
+                changes["node"] = graph.ids[found]
         answered["number"] = report.get("number", 0)
         on_change(changes)
 
-    detail = centre = None
+    detail = None
+    centre = None
     if not drawing_data.is_whole(attention):
-        around = graph.find(view["node"]), view.get("hops", 1), view.get("direction", "received")
-        detail = _detail(attention, *around, with_epochs).url
-        last: list[int | None] = state.kept("centre", lambda: [None], graph)
-        centre = last[0] = centre_for(graph, around[0], last[0])
+        focus = graph.find(view["node"])
+        direction = view.get("direction", "received")
+        detail = _detail(attention, focus, view.get("hops", 1), direction, with_epochs).url
+        last: dict[str, int | None] = state.kept("centre", dict, graph)
+        centre = last["centre"] = centre_for(graph, focus, last.get("centre"))
     data = {
         "plotly": PLOTLY_URL,
+        "subject": _overview(attention, with_epochs, None).url,
         "overview": _overview(attention, with_epochs, centre).url,
         "detail": detail,
         "view": view,

@@ -121,7 +121,7 @@ def test_cutting_an_edge_has_the_effect_that_why_reports(visitor, karate_run):
     lost = visitor.page.get_by_text("Probability lost").text_content().split(": ")[-1].rstrip(".")
     assert float(lost.replace("−", "-")) == pytest.approx(float(effect.replace("−", "-")), abs=6e-4)
     assert float(effect.replace("−", "-"))
-    visitor.sees("does not allow: 'x'")
+    visitor.sees("Left out 1 change")
 
 
 def test_making_a_head_uniform_costs_accuracy_and_undo_restores_it(visitor, two_clues_run):

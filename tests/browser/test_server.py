@@ -92,4 +92,5 @@ def test_a_large_saved_graph_gets_an_overview_and_any_focus(visit, tmp_path):
         visitor.search("9999")
         visitor.is_focused_on("9999")
         assert visitor.listed_alpha() == alpha_into(attention, "9999")
+        visitor.sees("nodes nearest 9999")
         assert "9999" in visitor.panels("scene.ids")[0]

@@ -86,7 +86,6 @@ def test_lesson_8_where_cutting_an_edge_does_nothing(visitor):
     assert library_words(visitor) == []
 
 
-@pytest.mark.xfail(reason="the readers put a column's repr into their notes")
 def test_the_notes_on_an_upload(visitor, write):
     visitor.open("/open", "text=Drop one graph file")
     visitor.upload("graph files", write("e.csv", "from,to,weight\na,b,2\nb,c,1\nc,d,1\nd,a,3\n"))

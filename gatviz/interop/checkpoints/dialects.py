@@ -9,6 +9,7 @@ import numpy as np
 from gatviz.core.arrays import Array
 from gatviz.core.errors import GatvizError
 from gatviz.interop.checkpoints.tensors import FoundLayer, Tensors
+from gatviz.messages.quoting import quoted
 
 
 class GatNames(NamedTuple):
@@ -66,7 +67,7 @@ def _gat_layers(tensors: Tensors, layer_type: str) -> Iterator[FoundLayer]:
                     "Load the model in your own code and call gatviz.capture(model, x,"
                     " edge_index). The layer {file} has no single projection for senders and"
                     " receivers, so it cannot be rebuilt.",
-                    file=repr(module.removesuffix(".")),
+                    file=quoted(module.removesuffix(".")),
                 )
             a_sender = _take_by_head(tensors, module + names.a_sender)
             a_receiver = _take_by_head(tensors, module + names.a_receiver)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from gatviz.core.arrays import Array
 from gatviz.messages.notes import Notes
+from gatviz.messages.quoting import quoted
 from gatviz.readers.columns import names
 from gatviz.readers.columns.targets import Targets
 from gatviz.readers.columns.values import UNIT_PREFIXES, note_bounds
@@ -61,14 +62,16 @@ def _in_one_unit(values: Array, units: pd.Series, title: str, notes: Notes) -> A
     factors = {unit: _factor(unit, usual) for unit in counts.index}
     lost = [unit for unit, factor in factors.items() if np.isnan(factor)]
     converted = [unit for unit in factors if unit != usual and unit not in lost]
-    notes.add("converted_units", converted, column=repr(title), unit=repr(usual))
+    notes.add("converted_units", converted, column=quoted(title), unit=quoted(usual))
     _note_blanked(units[units.isin(lost)], title, usual, notes)
     factors[""] = 1.0
     return values * units.map(factors).to_numpy(float)
 
 
 def _note_blanked(units: pd.Series, title: str, usual: str, notes: Notes) -> None:
-    notes.add("other_units", units.unique(), count=len(units), column=repr(title), unit=repr(usual))
+    notes.add(
+        "other_units", units.unique(), count=len(units), column=quoted(title), unit=quoted(usual)
+    )
 
 
 def _qualifier(table: pd.DataFrame, title: str, words: set[str], beside: int) -> pd.Series | None:

@@ -11,6 +11,7 @@ from gatviz.core.errors import GatvizError
 from gatviz.core.graph_parts import UNLABELLED
 from gatviz.core.limits import check_limit
 from gatviz.messages.notes import Note, Notes
+from gatviz.messages.quoting import quoted
 from gatviz.readers.columns import names
 from gatviz.readers.columns.features import MAX_EDGE_CATEGORIES, Encoded, encode_columns
 from gatviz.readers.columns.targets import chosen_columns
@@ -70,7 +71,7 @@ class EdgeReader:
         if not np.isnan(values).all():
             self.parts["edge_weights"] = values
             self.made["weight"] = column
-            self.notes.add("weights", column=repr(column))
+            self.notes.add("weights", column=quoted(column))
         elif wanted:
             raise GatvizError(
                 "Choose another Edge weight (`weight`): in {file}, the weight column {column!r}"

@@ -12,6 +12,7 @@ from gatviz.core.arrays import Array, Features
 from gatviz.core.errors import GatvizError
 from gatviz.core.limits import check_limit
 from gatviz.messages.notes import Notes
+from gatviz.messages.quoting import quoted
 from gatviz.readers.columns import names
 from gatviz.readers.columns.kinds import MOSTLY
 from gatviz.readers.columns.values import (
@@ -89,7 +90,7 @@ def encode_columns(
         column = _Column(title, cells)
         unclear = ambiguous_number(cells) if column.is_numeric else None
         if unclear:
-            notes.add("left_unclear", [title], value=repr(unclear))
+            notes.add("left_unclear", [title], value=quoted(unclear))
             if title in forced:
                 raise GatvizError("{file}: {note}", file=file, note=notes[-1])
             continue
@@ -103,7 +104,7 @@ def encode_columns(
         if column.blanks:
             with_blanks.append(f"{title} ({column.blanks:,})")
         if column.is_numeric:
-            notes.add("not_numbers", cells[column.unreadable].unique(), column=repr(title))
+            notes.add("not_numbers", cells[column.unreadable].unique(), column=quoted(title))
             note_bounds(censored(cells, column.values), title, notes)
     for how, titles in treated.items():
         notes.add(how, titles)

@@ -14,7 +14,7 @@ from gatviz.core.splits import strata_of
 from gatviz.core.task import TASKS
 from gatviz.messages import Message
 from gatviz.messages.notes import Notes
-from gatviz.messages.quoting import some
+from gatviz.messages.quoting import quoted, some
 from gatviz.readers.columns import names
 from gatviz.readers.columns.kinds import is_quantity
 from gatviz.readers.columns.values import (
@@ -122,7 +122,7 @@ def _classes_from_one_hot(marks: Array, titles: list[str], notes: Notes) -> Targ
 
 
 def _classes(column: pd.Series, is_array: bool, file: str, notes: Notes) -> Targets:
-    title = repr(column.name)
+    title = quoted(column.name)
     answers = flags(column) if column.dtype == "str" else None
     if answers is not None:
         column = column.where(~np.isnan(answers), "")  # "inconclusive" is no third class
@@ -185,7 +185,7 @@ def _number(column: pd.Series, file: str, notes: Notes) -> Targets:
             value=unclear,
             column=title,
         )
-    notes.add("number_column", column=repr(title))
-    notes.add("not_targets", column[unreadable].unique(), column=repr(title))
+    notes.add("number_column", column=quoted(title))
+    notes.add("not_targets", column[unreadable].unique(), column=quoted(title))
     note_bounds(censored(column, values), title, notes)
     return Targets.of_values("number", values[:, None], [title])

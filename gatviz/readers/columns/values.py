@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from gatviz.core.arrays import Array
 from gatviz.messages.notes import Notes
+from gatviz.messages.quoting import quoted
 from gatviz.readers.raw import as_text
 from gatviz.readers.spelling import loosely
 
@@ -113,7 +114,7 @@ def censored(column: pd.Series, values: Array) -> pd.Series:
 
 
 def note_bounds(cells: pd.Series, title: str, notes: Notes) -> None:
-    notes.add("censored", cells.unique(), count=len(cells), column=repr(title))
+    notes.add("censored", cells.unique(), count=len(cells), column=quoted(title))
 
 
 def flags(column: pd.Series) -> Array | None:

@@ -14,7 +14,7 @@ from gatviz.core.graph_building import build_graph, numbered_ids
 from gatviz.core.graph_parts import BONDS, HEAVY_ATOMS, KEKULE, UNLABELLED, UNUSED
 from gatviz.messages import Message
 from gatviz.messages.notes import Note
-from gatviz.messages.quoting import shorten, some
+from gatviz.messages.quoting import quoted, some
 from gatviz.readers.molecules.chemistry import (
     ATOM_FACTS,
     BOND_FACTS,
@@ -102,7 +102,7 @@ def one_molecule(smiles: str, like: Graph) -> Graph:
         molecule = describe(_encoded(parse(smiles), like.atom_encoding), smiles)
     except GatvizError as error:
         raise GatvizError(
-            "Cannot read {file}: {cause}.", file=repr(shorten(smiles, 60)), cause=error.message
+            "Cannot read {file}: {cause}.", file=quoted(smiles), cause=error.message
         ) from None
     unseen = sorted(set(molecule.elements) - set(like.kind_names))
     if unseen:

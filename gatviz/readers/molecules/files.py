@@ -8,7 +8,7 @@ from gatviz.core.errors import GatvizError
 from gatviz.core.limits import check_limit
 from gatviz.messages import Message
 from gatviz.messages.notes import Note
-from gatviz.messages.quoting import some
+from gatviz.messages.quoting import quoted, some
 from gatviz.readers.columns import names
 from gatviz.readers.molecules.chemistry import describe, parse, smiles_of
 from gatviz.readers.molecules.encoding import combine
@@ -103,7 +103,7 @@ def _read_grid(grid: Grid, layout: Layout) -> RawGraph:
     column = title_of[labels[layout.column]]
     raw = read_molecules(grid.name, table[column], table.drop(columns=column))
     if len(layout.alternatives) > 1:
-        raw.notes.add("smiles_column", column=repr(column))
+        raw.notes.add("smiles_column", column=quoted(column))
     raw.made["smiles"] = column
     raw.offered["smiles"] = [title_of[labels[at]] for at in layout.alternatives]
     return raw

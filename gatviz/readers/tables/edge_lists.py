@@ -5,7 +5,7 @@ import re
 import pandas as pd
 
 from gatviz.core.errors import GatvizError
-from gatviz.messages.quoting import some
+from gatviz.messages.quoting import quoted, some
 from gatviz.readers.columns import names
 from gatviz.readers.raw import Choices, RawGraph, link
 from gatviz.readers.tables.edge_rows import check_first_row, check_rows
@@ -25,7 +25,7 @@ def read_edge_list(grid: Grid, choices: Choices, known_ids: set[str] | None) -> 
         table[sender] = "left " + table[sender]
         table[receiver] = "right " + table[receiver]
     if len(table.columns) > 2 and (sender, receiver) != names.edge_ends(list(table)):
-        grid.note("edge_ends", sender=repr(sender), receiver=repr(receiver))
+        grid.note("edge_ends", sender=quoted(sender), receiver=quoted(receiver))
 
     is_whole = (table[sender] != "") & (table[receiver] != "")
     raw = link(grid.name, [], table[sender][is_whole], table[receiver][is_whole])

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from gatviz.core.errors import GatvizError
-from gatviz.messages.quoting import some
+from gatviz.messages.quoting import quoted, some
 from gatviz.readers.columns import names
 from gatviz.readers.raw import Choices, RawGraph, link
 from gatviz.readers.spelling import among, loosely
@@ -81,7 +81,7 @@ def _with_id_column(
 def _without_total(table: pd.DataFrame, id_column: str, raw: RawGraph, grid: Grid) -> pd.DataFrame:
     last = table[id_column].iloc[-1]
     if names.key(last) in names.TOTALS and last not in raw.ids:
-        grid.note("skipped_total", row=repr(last))
+        grid.note("skipped_total", row=quoted(last))
         return table.iloc[:-1]
     return table
 

@@ -6,7 +6,8 @@ import streamlit as st
 from gatviz.analysis.measures import distance_by_node, furthest_pair
 from gatviz.core.attention import Attention
 from gatviz.core.caching import cached_per_object
-from gatviz.drawing.network import head_title, head_values
+from gatviz.drawing.cutout import head_values
+from gatviz.drawing.network import head_title
 from gatviz.messages import tr
 from gatviz.server.viewed_model import Model
 from gatviz.ui import state, widgets
