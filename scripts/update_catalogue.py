@@ -35,7 +35,7 @@ TAKES_WORDS = {
 # Only programs and the command line reach these, and they speak English.
 NOT_IN_THE_APP = (
     "interop/capture/", "cli/", "figures/export.py", "datasets/loading.py", "model/saved.py",
-    "analysis/series.py", "analysis/attribution.py", "interop/arrays.py",
+    "analysis/own_values.py", "analysis/series.py", "analysis/attribution.py", "interop/arrays.py",
     "interop/checkpoints/to_pyg.py", "readers/networks/objects.py",
 )  # fmt: skip
 # Words that reach a message as a value.

@@ -9,7 +9,8 @@ It is asymmetric, with a self-loop, a repeated edge (b → a) and an isolated no
 
 import numpy as np
 
-from gatviz.core.attention import Attention, LayerAttention
+from gatviz.core.attention import Attention
+from gatviz.core.attention_layer import LayerAttention
 from gatviz.interop.arrays import graph_under
 
 SENDERS = np.array([0, 1, 1, 2, 0, 1, 1])

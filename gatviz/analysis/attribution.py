@@ -7,6 +7,7 @@ from scipy import sparse
 
 from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
+from gatviz.core.attention_layer import LayerAttention
 from gatviz.core.errors import GatvizError
 
 
@@ -50,6 +51,12 @@ def total_effects(attention: Attention) -> Attribution:
     return Attribution(-1, edges.col[order], edges.row[order], edges.data[order])
 
 
+def _passed_on(layer: LayerAttention) -> Array:
+    """Each edge's share, in the mean over heads. Nothing flows where the weight is 0."""
+    shares = layer.alpha if layer.is_normalised else layer.shares * (layer.alpha > 0)
+    return shares.mean(axis=1)
+
+
 def attribute(attention: Attention, node: int) -> Attribution:
     """Edge u → w counts Σ_m [A(L)…A(m+1)](v,w) · A(m)(w,u), with A the mean over heads."""
     if not attention.is_chain or not attention.layers:
@@ -60,12 +67,12 @@ def attribute(attention: Attention, node: int) -> Attribution:
     size = attention.graph.num_nodes
     reach = np.zeros(size)  # row v of A(L)…A(m+1)
     if attention.graph.predicts_graphs:  # a graph's output starts from its read-out
-        reach[:] = attention.readout.head(None) if attention.readout else 1 / size
+        reach[:] = _passed_on(attention.readout) if attention.readout else 1 / size
     else:
         reach[node] = 1
     total = sparse.csr_array((size, size))
     for layer in reversed(attention.layers):
-        flow = layer.matrix(reach[layer.receivers] * layer.head(None))
+        flow = layer.matrix(reach[layer.receivers] * _passed_on(layer))
         flow.eliminate_zeros()
         total = total + flow
         reach = flow.sum(axis=0)

@@ -1,25 +1,26 @@
 """Numbers that describe a layer's heads. docs/measures.md defines them.
 
 Averages run over receivers with at least two senders: the others have no choice to make.
+Weights that do not sum to 1 are measured as shares of their receiver's sum.
 """
 
 from itertools import combinations
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import entr
 
 from gatviz.core.arrays import Array
-from gatviz.core.attention import Attention, LayerAttention
+from gatviz.core.attention import Attention
+from gatviz.core.attention_layer import LayerAttention
 from gatviz.core.errors import GatvizError
 from gatviz.core.graph import Graph
-from gatviz.core.graph_parts import BONDS, UNLABELLED
+from gatviz.core.graph_parts import UNLABELLED
 from gatviz.core.task import task_of
 
 # Ranks are compared on at most about this many pairs of senders.
 MAX_SENDER_PAIRS = 2_000_000
 RANK_TOLERANCE = 1e-4  # two α that differ by less than this share of their sum are tied
-RARE = 0.02  # a kind of sender that a smaller share of the receivers has is not reported
 # The sizes that make a clear drawing.
 READABLE_NODES = range(12, 23)
 READABLE_SENDERS = range(4, 13)
@@ -30,13 +31,7 @@ class Share(NamedTuple):
 
     heads: Array  # under each head
     plain: float  # under a plain average
-
-
-class SenderKind(NamedTuple):
-    """Something that a head may prefer, such as the element "O" or the bond "double"."""
-
-    family: Literal["known", "element", "type", "bond"]
-    name: str
+    most: float  # under a head that gives them all it can: not every receiver may have one
 
 
 class HeadMatch(NamedTuple):
@@ -57,7 +52,7 @@ def average(layer: LayerAttention, by_node: Array, among: Array | None = None) -
 
 def unevenness_by_node(layer: LayerAttention) -> Array:
     """½ Σ_u |α − 1/d| as [node, head]."""
-    return layer.sum_by_receiver(np.abs(layer.alpha - layer.uniform[:, None])) / 2
+    return layer.sum_by_receiver(np.abs(layer.shares - layer.plain_shares[:, None])) / 2
 
 
 def unevenness(layer: LayerAttention) -> Array:
@@ -68,17 +63,19 @@ def unevenness(layer: LayerAttention) -> Array:
 def entropy_by_node(layer: LayerAttention) -> Array:
     """−Σ α log α / log d as [node, head]."""
     highest = np.log(np.maximum(layer.degree, 2))
-    return layer.sum_by_receiver(entr(layer.alpha)) / highest[:, None]
+    return layer.sum_by_receiver(entr(layer.shares)) / highest[:, None]
 
 
 def share(layer: LayerAttention, chosen: Array, among: Array | None = None) -> Share:
     """The α on the chosen edges, averaged over the receivers `among`."""
-    heads = average(layer, layer.sum_by_receiver(layer.alpha * chosen[:, None]), among)
-    plain = average(layer, layer.sum_by_receiver(layer.uniform * chosen), among)
-    return Share(heads, float(plain))
+    heads = average(layer, layer.sum_by_receiver(layer.shares * chosen[:, None]), among)
+    plain_by_node = layer.sum_by_receiver(layer.plain_shares * chosen)
+    plain = average(layer, plain_by_node, among)
+    most = average(layer, plain_by_node > 0, among)
+    return Share(heads, float(plain), float(most))
 
 
-def _receives_any(layer: LayerAttention, chosen: Array) -> Array:
+def receives_any(layer: LayerAttention, chosen: Array) -> Array:
     """For each node, whether one of the chosen edges leads to it."""
     return np.bincount(layer.receivers[chosen], minlength=layer.num_nodes) > 0
 
@@ -101,50 +98,19 @@ def right_edge_shares(graph: Graph, layer: LayerAttention) -> dict[str, Share]:
     shares = {}
     for kind, name in enumerate(graph.right_edge_names):
         chosen = kinds == kind
-        shares[name] = share(layer, chosen, among=_receives_any(layer, chosen))
+        shares[name] = share(layer, chosen, among=receives_any(layer, chosen))
     return shares
 
 
 def known_group_share(graph: Graph, layer: LayerAttention) -> Share:
     """Of all known groups together, among the receivers that have a sender in one."""
     is_known = np.asarray(graph.right_nodes)[layer.senders] > 0
-    return share(layer, is_known, among=_receives_any(layer, is_known))
-
-
-def preferences(graph: Graph, layer: LayerAttention) -> dict[SenderKind, Share]:
-    """The shares of each known group, each element or type, and each kind of bond.
-
-    Each is among the receivers that have such a sender; those that few have are left out.
-    """
-    fewest = max(1, RARE * (layer.degree > 1).sum())
-    shares = {}
-    for kind, chosen in _edges_by_kind(graph, layer).items():
-        among = _receives_any(layer, chosen)
-        if among.sum() >= fewest:
-            shares[kind] = share(layer, chosen, among)
-    return shares
-
-
-def _edges_by_kind(graph: Graph, layer: LayerAttention) -> dict[SenderKind, Array]:
-    edges = {}
-    if graph.right_nodes is not None:
-        groups = graph.right_nodes[layer.senders]
-        for group, name in enumerate(graph.right_node_names, start=1):
-            edges[SenderKind("known", name)] = groups == group
-    if graph.kinds is not None:
-        kinds = graph.kinds[layer.senders]
-        for kind, name in enumerate(graph.kind_names):
-            edges[SenderKind("type" if graph.bonds is None else "element", name)] = kinds == kind
-    if graph.bonds is not None and not layer.is_readout:
-        bonds = graph.edge_values(graph.bonds, layer.senders, layer.receivers, missing=-1)
-        for bond, name in enumerate(BONDS):
-            edges[SenderKind("bond", name)] = bonds == bond
-    return edges
+    return share(layer, is_known, among=receives_any(layer, is_known))
 
 
 def disagreement(layer: LayerAttention) -> Array:
     """For each receiver, how far its heads lie from their own mean."""
-    spread = np.abs(layer.alpha - layer.alpha.mean(axis=1, keepdims=True)).mean(axis=1)
+    spread = np.abs(layer.shares - layer.shares.mean(axis=1, keepdims=True)).mean(axis=1)
     return layer.sum_by_receiver(spread) / 2
 
 
@@ -202,6 +168,9 @@ def one_graph(attention: Attention, key: object, node: object) -> tuple[Attentio
 
 def distance_by_node(layer: LayerAttention, first: Array, second: Array) -> Array:
     """The Jensen–Shannon distance, base 2, between two sets of α: 0 equal, 1 disjoint."""
+    if not layer.is_normalised:
+        first = layer.as_shares(first)
+        second = layer.as_shares(second)
     p = first.astype(float)
     q = second.astype(float)
     divergence = layer.sum_by_receiver(entr((p + q) / 2) - (entr(p) + entr(q)) / 2)
@@ -213,7 +182,7 @@ def _mean_distance(layer: LayerAttention, first: Array, second: Array) -> float:
 
 
 def distances_to_uniform(layer: LayerAttention) -> Array:
-    return np.array([_mean_distance(layer, alpha, layer.uniform) for alpha in layer.alpha.T])
+    return np.array([_mean_distance(layer, head, layer.plain_shares) for head in layer.shares.T])
 
 
 def head_distances(layer: LayerAttention, other: LayerAttention | None = None) -> Array:
@@ -223,7 +192,9 @@ def head_distances(layer: LayerAttention, other: LayerAttention | None = None) -
         raise GatvizError("Heads can only be compared between layers with the same edges.")
     distances = np.empty((layer.heads, other.heads))
     for ours, theirs in np.ndindex(distances.shape):
-        distances[ours, theirs] = _mean_distance(layer, layer.head(ours), other.head(theirs))
+        distances[ours, theirs] = _mean_distance(
+            layer, layer.shares[:, ours], other.shares[:, theirs]
+        )
     return distances
 
 

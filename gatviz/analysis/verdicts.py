@@ -1,14 +1,18 @@
 """Plain sentences about heads, computed from their measures."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from gatviz.analysis import measures
-from gatviz.analysis.measures import SenderKind, Share
+from gatviz.analysis.measures import Share
+from gatviz.analysis.own_values import NO_OWN_GROUPS, OwnGroups
+from gatviz.analysis.preferences import RARE, Family, preferences
 from gatviz.core.arrays import Array
-from gatviz.core.attention import Attention, LayerAttention
+from gatviz.core.attention import Attention
+from gatviz.core.attention_layer import LayerAttention
 from gatviz.core.graph import Graph
 from gatviz.messages import listed, sentence, tr
 
@@ -32,8 +36,8 @@ class Favourite(NamedTuple):
 def favoured_right_edges(graph: Graph, layer: LayerAttention) -> list[Favourite | None]:
     """Per head, the kind of right edge that it follows or, in a read-out, the known group."""
     if layer.is_readout and graph.right_nodes is not None:
-        preferences = measures.preferences(graph, layer)
-        shares = {kind.name: each for kind, each in preferences.items() if kind.family == "known"}
+        by_kind = preferences(graph, layer)
+        shares = {str(kind.name): each for kind, each in by_kind.items() if kind.family == "known"}
     else:
         shares = measures.right_edge_shares(graph, layer)
     return [_favourite(shares, head) for head in range(layer.heads)]
@@ -42,21 +46,23 @@ def favoured_right_edges(graph: Graph, layer: LayerAttention) -> list[Favourite 
 def _favourite(shares: dict[str, Share], head: int) -> Favourite | None:
     gains = {}
     for name, share in shares.items():
-        if share.plain < 1 - ROUNDING:
-            gains[name] = (share.heads[head] - share.plain) / (1 - share.plain)
+        if share.plain < share.most - ROUNDING:
+            gains[name] = (share.heads[head] - share.plain) / (share.most - share.plain)
     best = max(gains, key=lambda name: gains[name], default=None)
     if best is not None and gains[best] >= FAVOURS:
         return Favourite(best, shares[best].heads[head], shares[best].plain)
     return None
 
 
-def head_verdicts(graph: Graph, layer: LayerAttention) -> list[str]:
+def head_verdicts(graph: Graph, layer: LayerAttention, own: OwnGroups = NO_OWN_GROUPS) -> list[str]:
     """For each head, words that complete "This head …"."""
     followed = favoured_right_edges(graph, layer)
-    habits = _possible_habits(graph, layer)
+    habits = _possible_habits(graph, layer, own)
     verdicts = []
     for head, moved in enumerate(measures.unevenness(layer)):
         verdict = _what_it_does(moved, followed[head], _favourite(habits, head))
+        if not layer.is_normalised:
+            verdict = _with_sums(verdict, layer.sums[layer.degree > 0, head])
         if layer.changes is not None:
             matters = _whether_it_matters(*layer.changes[head])
             verdict = tr("{first}; {second}", first=verdict, second=matters)
@@ -64,25 +70,28 @@ def head_verdicts(graph: Graph, layer: LayerAttention) -> list[str]:
     return verdicts
 
 
-def _possible_habits(graph: Graph, layer: LayerAttention) -> dict[str, Share]:
+def _possible_habits(graph: Graph, layer: LayerAttention, own: OwnGroups) -> dict[str, Share]:
     """The kinds of sender that a head may favour, by the words for them."""
     habits = {}
     if not layer.is_readout:
         habits[tr("the node itself")] = measures.self_share(layer)
-    for kind, share in measures.preferences(graph, layer).items():
-        habits[_say_senders(kind)] = share
+    for kind, share in preferences(graph, layer, own).items():
+        if kind.name is not None and share.most >= RARE:
+            habits[_say_senders(kind.family, kind.name)] = share
     habits[tr("senders of the same class")] = measures.same_class_share(graph, layer)
     return habits
 
 
-def _say_senders(kind: SenderKind) -> str:
-    if kind.family == "known":
-        return tr("the {name}", name=tr(kind.name))
-    if kind.family == "element":
-        return tr("{name} atoms", name=kind.name)
-    if kind.family == "type":
-        return tr("{name} nodes", name=kind.name)
-    return tr("{name} bonds", name=tr(kind.name))
+def _say_senders(family: Family, name: str) -> str:
+    if family == "known":
+        return tr("the {name}", name=tr(name))
+    if family == "element":
+        return tr("{name} atoms", name=name)
+    if family == "bond":
+        return tr("{name} bonds", name=tr(name))
+    if family in ("type", "node_group"):
+        return tr("{name} nodes", name=name)
+    return tr("{name} edges", name=name)
 
 
 def _what_it_does(moved: float, followed: Favourite | None, habit: Favourite | None) -> str:
@@ -99,6 +108,13 @@ def _what_it_does(moved: float, followed: Favourite | None, habit: Favourite | N
     if moved >= CLEARLY_UNEVEN:
         return tr("is clearly uneven: it moves {moved:.0%} of its attention", moved=moved)
     return tr("is mildly uneven: it moves {moved:.0%} of its attention", moved=moved)
+
+
+def _with_sums(verdict: str, sums: Array) -> str:
+    if not sums.any():
+        return tr("gives every sender a weight of 0")
+    clause = tr("its weights have a sum of {span}", span=_span_of(sums))
+    return tr("{first}; {second}", first=verdict, second=clause)
 
 
 def _whether_it_matters(if_uniform: float, if_silenced: float) -> str:
@@ -124,9 +140,22 @@ def _against_plain(what: str, favourite: Favourite) -> str:
     )
 
 
+def span_of_sums(layers: Iterable[LayerAttention]) -> str:
+    """The lowest and the highest sum of weights, over every head and receiver."""
+    return _span_of(np.concatenate([layer.sums[layer.degree > 0].ravel() for layer in layers]))
+
+
+def _span_of(sums: Array) -> str:
+    low = f"{sums.min():.3g}"
+    high = f"{sums.max():.3g}"
+    return low if low == high else tr("{low} to {high}", low=low, high=high)
+
+
 def model_verdict(attention: Attention) -> str:
     """A sentence on all heads together, and one on whether they matter if that was measured."""
     verdict = _how_uneven(attention)
+    if about_sums := _about_sums(attention):
+        verdict = f"{verdict} {about_sums}"
     before = attention.measured.score
     after = attention.measured.score_if_uniform
     if before is None or after is None:
@@ -144,6 +173,19 @@ def model_verdict(attention: Attention) -> str:
             after=after,
         )
     return f"{verdict} {change}"
+
+
+def _about_sums(attention: Attention) -> str:
+    """Which layers' weights do not sum to 1, and what they do sum to; or "" if all do."""
+    indices = [at for at, layer in enumerate(attention.softmaxes) if not layer.is_normalised]
+    if not indices:
+        return ""
+    return tr(
+        "In {layers}, the weights do not sum to 1: a receiver's sum is {span}. The measures are of"
+        " each weight's share of that sum.",
+        layers=listed(map(attention.layer_title, indices)),
+        span=span_of_sums(map(attention.layer, indices)),
+    )
 
 
 def _how_uneven(attention: Attention) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 
 from gatviz.analysis import measures
 from gatviz.core.arrays import Array
-from gatviz.core.attention import LayerAttention
+from gatviz.core.attention_layer import LayerAttention
 from gatviz.core.graph import Graph
 from gatviz.core.recipe import Recipe
 from gatviz.messages import tr

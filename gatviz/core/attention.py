@@ -142,6 +142,10 @@ class Attention:
         return f"{title} ({shorten(layer.relation or layer.name, length=40, tail=12)})"
 
     @property
+    def time_unit(self) -> TimeUnit:
+        return self.timeline.unit if self.timeline else "epoch"
+
+    @property
     def softmaxes(self) -> tuple[LayerAttention, ...]:
         """The layers, then the read-out."""
         return (*self.layers, self.readout) if self.readout else self.layers

@@ -26,7 +26,11 @@ class Groups:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class LayerAttention:
-    """One layer's edges, sorted by receiver and then sender, with `alpha[edge, head]`."""
+    """One layer's edges, sorted by receiver and then sender, with `alpha[edge, head]`.
+
+    α is usually a softmax over each receiver's senders. It may also be weights that are not
+    negative and have any sum, such as sigmoid gates.
+    """
 
     num_nodes: int
     senders: Array
@@ -72,9 +76,47 @@ class LayerAttention:
         return None
 
     @cached_property
-    def uniform(self) -> Array:
-        """The α of each edge under a plain average."""
+    def input_size(self) -> int:
+        """The columns of the input's edge_index: if not known, up to the last that was used."""
+        if self.num_input_edges is not None:
+            return self.num_input_edges
+        return 0 if self.input_edges is None else 1 + int(self.input_edges.max(initial=ADDED))
+
+    @cached_property
+    def sums(self) -> Array:
+        """Each receiver's sum of weights, as [node, head]."""
+        return self.sum_by_receiver(self.alpha)
+
+    @cached_property
+    def plain_shares(self) -> Array:
+        """1/d for each edge, where d is its receiver's degree."""
         return (1 / self.degree[self.receivers]).astype(np.float32)
+
+    @property
+    def shares(self) -> Array:
+        """Each weight as a share of its receiver's sum, as [edge, head]. Of a softmax, α itself."""
+        return self.alpha if self.is_normalised else self._rescaled
+
+    @cached_property
+    def _rescaled(self) -> Array:
+        return np.column_stack([self.as_shares(weights) for weights in self.alpha.T])
+
+    def as_shares(self, weights: Array) -> Array:
+        """One head's weights over their receivers' sums. A sum of 0 prefers no sender."""
+        sums = self.sum_by_receiver(weights)[self.receivers]
+        return np.divide(weights, sums, out=self.plain_shares.copy(), where=sums > 0)
+
+    def equal_share(self, head: int | None) -> Array:
+        """For each edge, its receiver's sum in this head over its degree: of a softmax, 1/d."""
+        if self.is_normalised:
+            return self.plain_shares
+        sums = self.sums.mean(axis=1) if head is None else self.sums[:, head]
+        return (sums[self.receivers] / self.degree[self.receivers]).astype(np.float32)
+
+    @property
+    def uniform(self) -> Array:
+        """Each edge's weight if all senders counted alike, in the mean over heads."""
+        return self.equal_share(None)
 
     def received(self, node: int) -> Array:
         return np.arange(self.offsets[node], self.offsets[node + 1])
@@ -112,4 +154,11 @@ class LayerAttention:
             effect=chosen(self.effect),
             input_edges=chosen(self.input_edges),
             relations=chosen(self.relations),
+            num_input_edges=None if self.input_edges is None else self.input_size,
         )
+
+
+def lift(weights: Array, equal: Array) -> Array:
+    """How many equal shares each weight is. Where a receiver gives nothing, each sender has one."""
+    ones = np.ones(weights.shape, np.result_type(weights, equal))
+    return np.divide(weights, equal, out=ones, where=equal > 0)

@@ -30,8 +30,16 @@ export class Cutout {
 
   /** @param {Head} head */
   values(head) {
-    const values = headValues(this.layer, head, this.edges);
-    if (this.summed.length) values.push(sum(headValues(this.layer, head, this.summed)));
+    return this.drawn((edges) => headValues(this.layer, head, edges));
+  }
+
+  /**
+   * A number for each of the scene's edges.
+   * @param {(edges: number[]) => number[]} valuesOf some of the layer's edges
+   */
+  drawn(valuesOf) {
+    const values = valuesOf(this.edges);
+    if (this.summed.length) values.push(sum(valuesOf(this.summed)));
     return values;
   }
 
@@ -44,12 +52,15 @@ export class Cutout {
   panel(spec, minAlpha, magnify) {
     const values = this.values(spec.head);
     if (spec.silent) values.fill(0);
-    const equal = this.values("uniform");
-    let digits = digitsFor(this.scene.own.reduce((least, edge) => Math.min(least, equal[edge]), 1));
+    const equal = this.drawn((edges) => equalShares(this.layer, spec.head, edges));
+    const fullWeight = this.layer.unnormalised?.fullWeight;
+    const leastEqual = this.scene.own.reduce((least, edge) => Math.min(least, equal[edge]), 1);
+    let digits = digitsFor(fullWeight ?? leastEqual);
     if (magnify > 1) digits += 1;
-    const tones = values.map((value, edge) => liftTone(value / equal[edge], magnify));
+    const tones = values.map((value, edge) => liftTone(liftOf(value, equal[edge]), magnify));
     const halo = this.readout?.panel(spec, 0, magnify);
-    return new Panel(this, spec, { values, equal, tones, digits, hideBelow: minAlpha, halo });
+    const hideBelow = minAlpha;
+    return new Panel(this, spec, { values, equal, tones, digits, fullWeight, hideBelow, halo });
   }
 
   /**
@@ -78,15 +89,47 @@ export class Cutout {
  * @param {Head} head
  * @param {number[]} edges
  */
-function headValues({ alpha, heads, degree, receivers }, head, edges) {
-  // In 32 bits, like α, so that a plain average is exactly an equal share.
-  if (head === "uniform") return edges.map((edge) => Math.fround(1 / degree[receivers[edge]]));
-  if (head !== "mean") return edges.map((edge) => alpha[edge * heads + head]);
+function headValues(layer, head, edges) {
+  if (head === "uniform") return equalShares(layer, head, edges);
+  return edges.map((edge) => ofHead(layer.alpha, layer.heads, edge, head));
+}
+
+/**
+ * For each of these edges, its receiver's sum in this head over its degree: of a softmax, 1/d.
+ * @param {Layer} layer
+ * @param {Head} head
+ * @param {number[]} edges
+ */
+function equalShares({ heads, degree, receivers, unnormalised }, head, edges) {
   return edges.map((edge) => {
-    let total = 0;
-    for (let each = 0; each < heads; each++) total += alpha[edge * heads + each];
-    return total / heads;
+    const receiver = receivers[edge];
+    const total = unnormalised ? ofHead(unnormalised.sums, heads, receiver, head) : 1;
+    // In 32 bits, like α, so that a plain average is exactly an equal share.
+    return Math.fround(total / degree[receiver]);
   });
+}
+
+/**
+ * One head's entry in a row of a table, or else the row's mean.
+ * @param {Float32Array} table [row, head]
+ * @param {number} heads
+ * @param {number} row
+ * @param {Head} head
+ */
+function ofHead(table, heads, row, head) {
+  if (typeof head === "number") return table[row * heads + head];
+  let total = 0;
+  for (let each = 0; each < heads; each++) total += table[row * heads + each];
+  return total / heads;
+}
+
+/**
+ * How many equal shares a weight is. Where a receiver gives nothing, each sender has one.
+ * @param {number} weight
+ * @param {number} equal
+ */
+function liftOf(weight, equal) {
+  return equal > 0 ? weight / equal : 1;
 }
 
 /**
@@ -193,16 +236,19 @@ export function neighbourhood(context, layerIndex, around) {
     paired: around.hops > 1,
     ring: around.ring,
     own: range(edges.length).filter((at) => near[edges[at]] === focus),
-    hidden: caveats(around),
+    hidden: caveats(layer, around),
   });
   if (summed.length) scene = withRest(context, scene, summed.length, around);
   return new Cutout(scene, layer, edges, summed);
 }
 
-/** @param {Arrangement} around */
-function caveats(around) {
+/**
+ * @param {Layer} layer
+ * @param {Arrangement} around
+ */
+function caveats(layer, around) {
   const sentences = [];
-  if (around.direction === "given") {
+  if (around.direction === "given" && !layer.unnormalised) {
     sentences.push(
       tr("Each α is a share of its own receiver's attention, so these do not sum to 1."),
     );

@@ -6,8 +6,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from gatviz.analysis.own_values import PerNode
 from gatviz.core.arrays import Array
-from gatviz.core.attention import Attention, LayerAttention
+from gatviz.core.attention import Attention
+from gatviz.core.attention_layer import LayerAttention, lift
 from gatviz.core.errors import GatvizError, require_choice
 from gatviz.core.graph import Graph
 from gatviz.drawing import theme
@@ -17,6 +19,7 @@ from gatviz.drawing.layout import fit_to_square
 from gatviz.drawing.overview import overview_of
 from gatviz.drawing.scene import Panel, Scene
 from gatviz.drawing.sizes import SIZES
+from gatviz.drawing.weights import full_weight
 from gatviz.messages import tr
 
 Head = int | str  # its number, "mean" or "uniform"
@@ -33,20 +36,34 @@ class Cutout:
     readout: "Cutout | None" = None  # the same nodes with the read-out's α, for halos
 
     def values(self, head: Head) -> Array:
-        alpha = head_values(self.layer, head).astype(float)
+        return self.drawn(head_values(self.layer, head))
+
+    def drawn(self, by_edge: Array) -> Array:
+        """From a number for each of the layer's edges to one for each of the scene's."""
+        values = by_edge[self.edges].astype(float)
         if len(self.summed):
-            return np.append(alpha[self.edges], alpha[self.summed].sum())
-        return alpha[self.edges]
+            return np.append(values, by_edge[self.summed].sum(dtype=float))
+        return values
 
     def panel(self, head: Head, title: str, min_alpha: float = 0, magnify: float = 1) -> Panel:
         values = self.values(head)
-        equal = self.values("uniform")
-        digits = digits_for(equal[list(self.scene.own)].min(initial=1))
+        equal = self.drawn(self.layer.equal_share(None if isinstance(head, str) else head))
+        full = full_weight(self.layer)
+        digits = digits_for(full or equal[list(self.scene.own)].min(initial=1))
         if magnify > 1:
             digits += 1
-        tones = theme.lift_tone(values / equal, magnify)
+        tones = theme.lift_tone(lift(values, equal), magnify)
         halo = self.readout.panel(head, title, magnify=magnify) if self.readout else None
-        return Panel(self.scene, title, values, tones, digits, hide_below=min_alpha, halo=halo)
+        return Panel(
+            self.scene,
+            title,
+            values,
+            tones,
+            digits,
+            full_weight=full,
+            hide_below=min_alpha,
+            halo=halo,
+        )
 
     def difference(self, first: Head, second: Head, title: str) -> Panel:
         """Of a read-out's heads, the halos; otherwise only the edges."""
@@ -78,8 +95,8 @@ def cut_out(
     node: object,
     hops: int = 1,
     direction: str = "received",
-    colour: str | theme.PerNode = "class",
-    positions: theme.PerNode | None = None,
+    colour: str | PerNode = "class",
+    positions: PerNode | None = None,
 ) -> list[Cutout]:
     """For each layer the whole graph, or a node's neighbourhood, with the nodes placed alike."""
     require_choice("number of hops", hops, (1, 2))
@@ -105,7 +122,7 @@ def _scene_of_nodes(
     nodes: Array,
     places: Array,
     colouring: theme.Colouring,
-    own_positions: theme.PerNode | None,
+    own_positions: PerNode | None,
 ) -> Scene:
     """With no edges yet."""
     if own_positions is not None:
@@ -159,16 +176,16 @@ def _neighbourhood(layer: LayerAttention, around: Arrangement, scene: Scene) -> 
         paired=around.hops > 1,
         ring=around.ring,
         own=np.flatnonzero(is_at_focus[edges]).tolist(),
-        hidden=_caveats(around),
+        hidden=_caveats(layer, around),
     )
     if len(summed):
         scene = _with_rest(scene, len(summed), around)
     return Cutout(scene, layer, edges, summed)
 
 
-def _caveats(around: Arrangement) -> list[str]:
+def _caveats(layer: LayerAttention, around: Arrangement) -> list[str]:
     sentences = []
-    if around.direction == "given":
+    if around.direction == "given" and layer.is_normalised:
         sentences.append(
             tr("Each α is a share of its own receiver's attention, so these do not sum to 1.")
         )

@@ -20,6 +20,11 @@ import { range } from "./util.js";
  * @property {Int32Array} far
  * @property {number[][]} edgesAt for each node, the edges whose near end it is
  *
+ * @typedef {object} Unnormalised what is known of a layer whose weights do not sum to 1
+ * @property {Float32Array} sums [node, head], over all its senders, in or out of this pack
+ * @property {number} fullWeight which is drawn as wide as an α of 1
+ * @property {string} note
+ *
  * @typedef {object} Layer
  * @property {number} heads
  * @property {boolean} isReadout then it has one loop for each node
@@ -27,6 +32,7 @@ import { range } from "./util.js";
  * @property {Int32Array} receivers
  * @property {Int32Array} degree each node's senders in the whole graph, in or out of this pack
  * @property {Float32Array} alpha [edge, head]
+ * @property {Unnormalised | null} unnormalised
  * @property {Float32Array | undefined} weights
  * @property {Record<string, Side>} sides by direction: "received" or "given"
  * @property {string} name this and what follows are only in the overview
@@ -37,6 +43,7 @@ import { range } from "./util.js";
  * @typedef {object} Epochs
  * @property {number[]} epochs those that have a frame
  * @property {number} kept
+ * @property {"epoch" | "step"} unit
  * @property {string} metric
  * @property {boolean} isStored captured from another's training, so that none was chosen to keep
  * @property {string[]} scores
@@ -55,7 +62,7 @@ import { range } from "./util.js";
  * @property {Record<string, Float32Array>} numbers by colouring, where it has a scale
  * @property {Record<string, string[]>} said and the same in words
  * @property {Layer[]} layers
- * @property {(EncodedColours & {alpha: string[]})[]} frames one for each epoch
+ * @property {(EncodedColours & {alpha: string[], unnormalised: object[]})[]} frames one for each epoch
  * @property {Record<number, string[]>} [opens] by hops, the nodes whose edges are all here
  * @property {string} name this and what follows are only in the overview
  * @property {boolean} hasOwnIds whether the ids say more than the names, in any language
@@ -116,6 +123,7 @@ function decodeLayer(raw, nodeCount) {
     senders,
     receivers,
     alpha: decodeFloats(raw.alpha),
+    unnormalised: decodeUnnormalised(raw.unnormalised),
     degree: decodeIntegers(raw.degree),
     weights: raw.weights === undefined ? undefined : decodeFloats(raw.weights),
     sides: {
@@ -123,6 +131,14 @@ function decodeLayer(raw, nodeCount) {
       given: sideOf(senders, receivers, nodeCount),
     },
   };
+}
+
+/**
+ * @param {any} raw
+ * @returns {Unnormalised | null}
+ */
+function decodeUnnormalised(raw) {
+  return raw ? { ...raw, sums: decodeFloats(raw.sums) } : null;
 }
 
 /**
@@ -178,8 +194,10 @@ export function atEpoch(pack, frame) {
   const stored = pack.frames[frame];
   const one = SIZES.storedAlphaOne;
   const layers = pack.layers.map((layer, index) => {
+    const unnormalised = decodeUnnormalised(stored.unnormalised[index]);
+    if (unnormalised) return { ...layer, unnormalised, alpha: decodeFloats(stored.alpha[index]) };
     const shares = new Uint16Array(decodeBytes(stored.alpha[index]));
-    return { ...layer, alpha: new Float32Array(shares).map((share) => share / one) };
+    return { ...layer, unnormalised, alpha: new Float32Array(shares).map((share) => share / one) };
   });
   return { ...pack, layers, ...decodeColours(stored) };
 }

@@ -13,7 +13,8 @@ import numpy as np
 
 from gatviz.analysis.verdicts import NEARLY_UNIFORM, head_verdicts
 from gatviz.core.arrays import Array
-from gatviz.core.attention import Attention, LayerAttention, Timeline
+from gatviz.core.attention import Attention, Timeline
+from gatviz.core.attention_layer import LayerAttention
 from gatviz.core.caching import cached_per_object
 from gatviz.core.graph import Graph
 from gatviz.core.task import task_of
@@ -25,11 +26,12 @@ from gatviz.drawing.script import templates_in_script
 from gatviz.drawing.sizes import SIZES
 from gatviz.drawing.templates import PAGE, TEMPLATES
 from gatviz.drawing.traces import scale_trace
+from gatviz.drawing.weights import full_weight, sums_note
 from gatviz.messages import tr
 
 Pack = dict[str, Any]
 
-# The epoch slider's frames hold at most this many coefficients in all, two bytes each.
+# The epoch slider's frames hold at most this many coefficients in all, two bytes each of a softmax.
 MAX_FRAME_VALUES = 16_000_000
 MAX_CURVE_POINTS = 300
 LAST_IN_ORDER = 10**9
@@ -168,11 +170,23 @@ def _layer(graph: Graph, layer: LayerAttention, nodes: Array, edges: Array) -> P
         "receivers": _encode(np.searchsorted(nodes, receivers), "i4"),
         "degree": _encode(degree, "i4"),
         "alpha": _encode(layer.alpha[edges], "f4"),
+        "unnormalised": _unnormalised(layer, nodes),
     }
     if graph.edge_weights is not None:
         weights = graph.edge_values(graph.edge_weights, senders, receivers, np.nan)
         entry["weights"] = _encode(weights, "f4")
     return entry
+
+
+def _unnormalised(layer: LayerAttention, nodes: Array) -> Pack | None:
+    if layer.is_normalised:
+        return None
+    receivers = layer.receivers[nodes] if layer.is_readout else nodes
+    return {
+        "sums": _encode(layer.sums[receivers], "f4"),
+        "fullWeight": full_weight(layer),
+        "note": sums_note(layer),
+    }
 
 
 def _node_colours(attention: Attention, nodes: Array) -> Pack:
@@ -220,11 +234,14 @@ def _frames(attention: Attention) -> list[Attention]:
 
 
 def _frame(epoch: Attention, nodes: Array, edges: list[Array]) -> Pack:
-    alpha = [
-        _encode(np.rint(layer.alpha[chosen] * SIZES["storedAlphaOne"]), "u2")
-        for layer, chosen in zip(epoch.softmaxes, edges, strict=True)
-    ]
-    return {"alpha": alpha, **_node_colours(epoch, nodes)}
+    alpha = []
+    for layer, chosen in zip(epoch.softmaxes, edges, strict=True):
+        if layer.is_normalised:
+            alpha.append(_encode(np.rint(layer.alpha[chosen] * SIZES["storedAlphaOne"]), "u2"))
+        else:  # such weights may be of any size
+            alpha.append(_encode(layer.alpha[chosen], "f4"))
+    unnormalised = [_unnormalised(layer, nodes) for layer in epoch.softmaxes]
+    return {"alpha": alpha, "unnormalised": unnormalised, **_node_colours(epoch, nodes)}
 
 
 def _timeline(attention: Attention) -> Pack | None:
@@ -242,6 +259,7 @@ def _timeline(attention: Attention) -> Pack | None:
         "epochs": epochs,
         "kept": timeline.kept,
         "metric": tr(metric),
+        "unit": timeline.unit,
         "isStored": timeline.is_stored,
         "scores": [scores.get(epoch, "") for epoch in epochs],
         "outline": _loss_outline(timeline, epochs),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gatviz.core.arrays import Array
-from gatviz.core.attention import LayerAttention
+from gatviz.core.attention_layer import LayerAttention
 from gatviz.drawing.sizes import SIZES
 
 # In a whole graph, an edge whose α is 1 is this wide over the root of the number of nodes.

@@ -6,14 +6,18 @@ from collections.abc import Iterable, Sequence
 import plotly.graph_objects as go
 
 from gatviz.analysis.measures import one_graph
-from gatviz.core.attention import Attention, HasAttention, LayerAttention, attention_of
+from gatviz.analysis.own_values import PerEdge, PerNode, own_scores
+from gatviz.core.attention import Attention, HasAttention, attention_of
+from gatviz.core.attention_layer import LayerAttention
 from gatviz.core.errors import GatvizError, require_range
 from gatviz.drawing import theme
 from gatviz.drawing.cutout import Cutout, Head, cut_out
 from gatviz.drawing.scene import Panel
+from gatviz.drawing.scores import ScorePanel
 from gatviz.drawing.sizes import SIZES
 from gatviz.drawing.templates import Trace
 from gatviz.drawing.traces import network_figure, scale_trace
+from gatviz.drawing.weights import sums_note
 from gatviz.messages import tr
 
 MAX_PANELS = SIZES["panels"]
@@ -30,16 +34,19 @@ def draw(
     *,
     hops: int = 1,
     direction: str = "received",
-    colour: str | theme.PerNode = "class",
+    colour: str | PerNode = "class",
     min_alpha: float = 0.0,
     magnify: float = 1,
-    positions: theme.PerNode | None = None,
+    positions: PerNode | None = None,
     graph: int | str | None = None,
+    title: str | None = None,
+    edge_scores: PerEdge | None = None,
+    score_name: str | None = None,
     width: int | None = None,
     height: int | None = None,
     font_size: float | None = None,
 ) -> go.Figure:
-    """Draw each head's network on one scale: an edge's width is α, its colour α against 1/d.
+    """Draw each head's network on one scale: an edge's width is α, its colour α against uniform.
 
     Args:
         attention: An `Attention` or a `Run`.
@@ -54,6 +61,10 @@ def draw(
         magnify: Stretch the colours by this much, to show small differences.
         positions: An x and a y for each node, given as `colour` is.
         graph: Of a set, one graph's position or name. By default, one where heads differ.
+        title: In place of the computed one. It is shown as it is, with no markup.
+        edge_scores: Your own number for each edge, drawn beside the heads on a scale of its own:
+            one for each column of the input's edge_index, or a dictionary by (sender, receiver).
+        score_name: The title of that panel.
         width: In pixels.
         height: In pixels.
         font_size: In pixels.
@@ -65,20 +76,29 @@ def draw(
     attention, node = one_graph(attention_of(attention), graph, node)
     source = attention.layer(layer)
     _require_sizes(width=width, height=height, font_size=font_size)
-    (cutout,) = cut_out(attention, [source], node, hops, direction, colour, positions)
+    scores = _score_panel(attention, source, edge_scores, score_name)
+    layers = [source, scores.layer] if scores else [source]
+    cutouts = cut_out(attention, layers, node, hops, direction, colour, positions)
+    cutout = cutouts[0]
     chosen = _chosen_heads(source, heads)
     panels = [cutout.panel(head, head_title(head), min_alpha, magnify) for head in chosen]
 
-    notes = [how_to_read(cutout), *cutout.scene.hidden]
+    notes = [how_to_read(cutout), *_caveats(cutout)]
     if attention.graph.predicts_graphs:
         notes.insert(0, attention.verdict_on(0))
     if min_alpha > 0:
         notes.append(tr("Edges with α below {alpha} are hidden.", alpha=min_alpha))
     if heads is None and source.heads > len(chosen):
         notes.append(_showing_heads(len(chosen), source.heads))
-    title = _title(attention, attention.layer_title(layer), node, direction)
+    if scores:
+        panels.append(scores.panel(cutouts[1]))
+        notes += scores.notes()
+    if title is None:
+        heading = _title(attention, attention.layer_title(layer), node, direction)
+    else:
+        heading = theme.plain(str(title), MAX_TITLE_LENGTH)
     return network_figure(
-        panels, title, notes, lift_scale(magnify), width=width, height=height, font_size=font_size
+        panels, heading, notes, lift_scale(magnify), width=width, height=height, font_size=font_size
     )
 
 
@@ -96,6 +116,9 @@ def draw_layers(attention: Attention, node: object = None, hops: int = 1) -> go.
             panels.append(cutout.panel(head, theme.plain(name)) if has_head else None)
 
     notes = [how_to_read(cutouts[0]), *cutouts[0].scene.hidden]
+    for index, layer in enumerate(layers):
+        if not layer.is_normalised:
+            notes.append(f"{attention.layer_title(index)}: {sums_note(layer)}")
     if most_heads > columns:
         notes.append(_showing_heads(columns, most_heads))
     title = _title(attention, tr("All layers"), node)
@@ -117,7 +140,7 @@ def draw_difference(
     ticks = [f"−{panel.full_difference:g}", "0", f"+{panel.full_difference:g}"]
     scale = scale_trace(theme.DIFFERENCE_COLOURS, tr("difference in α"), ticks)
     title = _title(attention, attention.layer_title(layer), node)
-    return network_figure([panel], title, cutout.scene.hidden, scale, width=width, height=height)
+    return network_figure([panel], title, _caveats(cutout), scale, width=width, height=height)
 
 
 def draw_pairs(
@@ -130,8 +153,26 @@ def draw_pairs(
         *(below.panel(head, tr("{run}: head {head}", run="B", head=head)) for _, head in pairs),
     ]
     title = _title(first, first.layer_title(layer), node)
-    notes = [how_to_read(above), *above.scene.hidden]
+    notes = [how_to_read(above), *dict.fromkeys([*_caveats(above), *_caveats(below)])]
     return network_figure(panels, title, notes, lift_scale(), columns=len(pairs))
+
+
+def _score_panel(
+    attention: Attention, layer: LayerAttention, given: PerEdge | None, name: str | None
+) -> ScorePanel | None:
+    if given is None:
+        if name is not None:
+            raise GatvizError("score_name names the panel of edge_scores, which is not given.")
+        return None
+    title = tr("Edge scores") if name is None else str(name)
+    return ScorePanel(layer, own_scores(attention, layer, given), title)
+
+
+def _caveats(cutout: Cutout) -> list[str]:
+    """What the drawing leaves out, and whether its edges' or halos' weights do not sum to 1."""
+    layers = [cutout.layer, cutout.readout.layer] if cutout.readout else [cutout.layer]
+    about_sums = [sums_note(layer) for layer in layers if not layer.is_normalised]
+    return [*cutout.scene.hidden, *dict.fromkeys(about_sums)]
 
 
 def _require_sizes(**sizes: float | None) -> None:

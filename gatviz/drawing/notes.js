@@ -2,7 +2,7 @@
 import { readoutBeside } from "./cutout.js";
 import { headSpec } from "./panels.js";
 import { isExploringSet, shownHeads, showsWholeGraph } from "./view.js";
-import { focusTitle, tr } from "./words.js";
+import { epochTitle, focusTitle, tr } from "./words.js";
 
 /** @import { Panel } from "./scene.js" */
 /** @import { Context } from "./view.js" */
@@ -22,7 +22,7 @@ export function describeView(context) {
 
   const isWhole = isExploringSet(context) || (isGrid && view.scope === "graph");
   parts.push(isWhole ? tr("Whole graph") : focusTitle(view.direction, detail.names[focus]));
-  if (view.epoch !== null) parts.push(tr("Epoch {epoch}", { epoch: view.epoch }));
+  if (view.epoch !== null) parts.push(epochTitle(overview.timeline?.unit, view.epoch));
   return parts;
 }
 
@@ -42,7 +42,7 @@ export function howToRead({ overview, view, options }) {
 }
 
 /**
- * Sentences on what these panels leave out, each once.
+ * Sentences on what these panels leave out, and on weights that do not sum to 1, each once.
  * @param {Context} context
  * @param {Panel[]} panels
  */
@@ -51,6 +51,13 @@ export function whatIsHidden(context, panels) {
   const { leftOut, heads: count } = overview.layers[view.layer];
   const sentences = new Set(panels.flatMap((panel) => panel.scene.hidden));
   if (leftOut && showsWholeGraph(view)) sentences.add(leftOut);
+  const showsAllLayers = view.mode === "grid" && view.grid === "layers" && !options.panels;
+  for (const { spec, cutout } of panels) {
+    const lead = showsAllLayers ? `${overview.layers[spec.layer].title}: ` : "";
+    if (cutout.layer.unnormalised) sentences.add(lead + cutout.layer.unnormalised.note);
+    const ofHalos = cutout.readout?.layer.unnormalised;
+    if (ofHalos && !showsAllLayers) sentences.add(ofHalos.note);
+  }
   if (view.min > 0) {
     sentences.add(tr("Edges with α below {alpha} are hidden.", { alpha: view.min }));
   }

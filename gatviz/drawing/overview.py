@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from gatviz.core.arrays import Array, ranges
-from gatviz.core.attention import LayerAttention
+from gatviz.core.attention_layer import LayerAttention
 from gatviz.core.caching import cached_per_object
 from gatviz.core.graph import Graph
 from gatviz.drawing.layout import fit_to_square, layout

@@ -80,6 +80,7 @@ export class Scene {
  * @property {number} digits
  * @property {number[]} [equal] each edge's α under a plain average
  * @property {number} [fullDifference] the end of the scale, if the values are differences
+ * @property {number} [fullWeight] the end of the scale, if the values do not sum to 1
  * @property {number} [hideBelow]
  * @property {Panel | null} [halo] a read-out, with a value for each node
  */
@@ -92,7 +93,7 @@ export class Panel {
    * @param {Measures} measures
    */
   constructor(cutout, spec, measures) {
-    const { values, fullDifference = 0, hideBelow = 0 } = measures;
+    const { values, fullDifference = 0, fullWeight = 0, hideBelow = 0 } = measures;
     this.cutout = cutout;
     this.scene = cutout.scene;
     this.spec = spec;
@@ -105,7 +106,10 @@ export class Panel {
     this.halo = measures.halo ?? null;
     const scale = fullDifference ? SIZES.fullDifferenceSize / fullDifference : 1;
     /** What is drawn as width, or as a halo's area. */
-    this.sizes = values.map((value) => Math.abs(value) * scale);
+    this.sizes = values.map((value) =>
+      // The summed rest may exceed the full weight.
+      fullWeight ? Math.min(value / fullWeight, 1) : Math.abs(value) * scale,
+    );
     this.isShown = values.map((value) => Math.abs(value) >= hideBelow);
   }
 

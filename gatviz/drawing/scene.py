@@ -61,6 +61,7 @@ class Panel:
     tones: Array  # −1 to 1 on the colour scale
     digits: int = SIZES["fewestDigits"]
     full_difference: float | None = None  # the end of the scale, if the values are differences
+    full_weight: float | None = None  # the end of the scale, if the values do not sum to 1
     hide_below: float = 0.0
     texts: Sequence[str] | None = None  # written on the edges instead of their values
     halo: "Panel | None" = None  # a read-out, with a value for each node
@@ -70,6 +71,8 @@ class Panel:
         """What is drawn as width, or as a halo's area."""
         if self.full_difference:
             return np.abs(self.values) / self.full_difference * SIZES["fullDifferenceSize"]
+        if self.full_weight:  # which the summed rest may exceed
+            return np.minimum(self.values / self.full_weight, 1)
         return np.abs(self.values)
 
     @cached_property

@@ -10,6 +10,7 @@ const PLAIN_LIFT = 1.5;
 const PLAIN_READOUT_LIFT = 1.3;
 const ROUNDING_ERROR = 1e-6;
 const SMALL_SHARE = 0.1; // which is given to a tenth of a per cent
+const SUM_DIGITS = 3;
 const SENTENCE_NAME_LENGTH = 30;
 
 /**
@@ -28,8 +29,30 @@ export function strongestFirst({ values, scene }) {
  */
 export function nodeSentence({ view, overview }, panel) {
   if (view.direction === "given") return heardBySentence(panel);
+  if (!panel.values.length) return tr("This node has no senders.");
+  return withSum(panel, (total) => listeningSentence(panel, total, overview.nearlyUniform));
+}
+
+/**
+ * A sentence on one receiver's shares, and what they are shares of if that is not 1.
+ * @param {Panel} panel
+ * @param {(total: number) => string} sentenceFor the sum of the receiver's weights
+ */
+function withSum({ cutout, values }, sentenceFor) {
+  if (!cutout.layer.unnormalised) return sentenceFor(1);
+  const total = sum(values);
+  if (total === 0) return tr("Every weight here is 0.");
+  const rounded = Number(total.toPrecision(SUM_DIGITS));
+  return `${sentenceFor(total)} ${tr("The weights here have a sum of {sum}.", { sum: rounded })}`;
+}
+
+/**
+ * @param {Panel} panel
+ * @param {number} total
+ * @param {number} nearlyUniform
+ */
+function listeningSentence(panel, total, nearlyUniform) {
   const { values, equal, scene } = panel;
-  if (!values.length) return tr("This node has no senders.");
   const [top] = strongestFirst(panel);
   const row = scene.farRow(top);
   if (values.length === 1 && row === 0) {
@@ -37,16 +60,17 @@ export function nodeSentence({ view, overview }, panel) {
   }
 
   const head = panel.spec.title;
-  const moved = sum(values.map((value, edge) => Math.abs(value - equal[edge]))) / 2;
+  const moved = sum(values.map((value, edge) => Math.abs(value - equal[edge]))) / total / 2;
+  const share = values[top] / total;
   const lift = values[top] / equal[top];
-  if (moved < overview.nearlyUniform && lift < PLAIN_LIFT) {
+  if (moved < nearlyUniform && lift < PLAIN_LIFT) {
     if (moved < ROUNDING_ERROR) return tr("{head} is a plain average here.", { head });
     return tr("{head} is almost a plain average here.", { head });
   }
   return tr("{head} listens most to {name}: {share} of its attention, {lift}× an equal share.", {
     head,
     name: shorten(row === 0 ? tr("itself") : scene.names[row], SENTENCE_NAME_LENGTH),
-    share: perCent(values[top], values[top] < SMALL_SHARE ? 1 : 0),
+    share: perCent(share, share < SMALL_SHARE ? 1 : 0),
     lift: lift.toFixed(1),
   });
 }
@@ -61,6 +85,14 @@ function heardBySentence({ scene, cutout }) {
 
 /** @param {Panel} halo */
 export function readoutSentence(halo) {
+  return withSum(halo, (total) => poolingSentence(halo, total));
+}
+
+/**
+ * @param {Panel} halo
+ * @param {number} total
+ */
+function poolingSentence(halo, total) {
   const head = halo.spec.title.toLowerCase();
   const [top] = strongestFirst(halo);
   const lift = halo.values[top] / halo.equal[top];
@@ -70,7 +102,7 @@ export function readoutSentence(halo) {
   return tr("The read-out of {head} gives most to {name}: {share}, {lift}× an equal share.", {
     head,
     name: halo.scene.names[top],
-    share: perCent(halo.values[top], 0),
+    share: perCent(halo.values[top] / total, 0),
     lift: lift.toFixed(1),
   });
 }

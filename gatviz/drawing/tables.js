@@ -90,7 +90,7 @@ function fullBar({ cutout: { layer, edges }, equal }) {
     const inEachHead = layer.alpha.subarray(edge * layer.heads, (edge + 1) * layer.heads);
     longest = Math.max(longest, SHORTEST_BAR_SCALE * equal[at], ...inEachHead);
   });
-  return Math.min(1, roundUp(longest));
+  return layer.unnormalised ? roundUp(longest) : Math.min(1, roundUp(longest));
 }
 
 /**

@@ -5,16 +5,16 @@ theme.js has the twins of the few functions that the viewer needs for itself.
 
 import html
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from gatviz.analysis.own_values import PerNode, in_node_order
 from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
-from gatviz.core.errors import GatvizError, errors_about, require_choice
+from gatviz.core.errors import GatvizError, require_choice
 from gatviz.core.graph import Graph
 from gatviz.core.graph_parts import SPLITS, UNLABELLED
 from gatviz.core.task import task_of
@@ -52,9 +52,6 @@ COLOURINGS = ("class", "prediction", "error", "split", "type")
 
 BAR_TITLE_LETTERS = 14
 CHART_FONT = 14
-
-# One entry for each node: in the graph's order, or as a dictionary or a Series by node.
-PerNode = ArrayLike | Mapping[Any, object]
 
 
 @dataclass(frozen=True)
@@ -204,7 +201,7 @@ def _by_number(name: str, values: Array, on_scale_with: Array | None = None) -> 
 
 
 def _by_own_values(graph: Graph, given: PerNode) -> Colouring:
-    values = _in_node_order(graph, given, "colour")
+    values = in_node_order(graph, given, "colour")
     if values.shape[1:] not in ((), (1,)):
         raise GatvizError(
             "colour needs one value for each node, not the shape {shape}.", shape=values.shape
@@ -217,28 +214,10 @@ def _by_own_values(graph: Graph, given: PerNode) -> Colouring:
 
 
 def own_positions(graph: Graph, given: PerNode) -> Array:
-    places = _in_node_order(graph, given, "positions")
+    places = in_node_order(graph, given, "positions")
     if places.shape[1:] != (2,) or places.dtype.kind not in "iuf" or not np.isfinite(places).all():
         raise GatvizError("positions needs two finite numbers, x and y, for each node.")
     return places.astype(float)
-
-
-def _in_node_order(graph: Graph, given: Any, what: str) -> Array:
-    """`given` may be from pandas or torch, which are told by their methods and not imported."""
-    is_by_node = hasattr(given, "keys") and type(given.keys()).__name__ != "RangeIndex"
-    if is_by_node:
-        by_index = {graph.find(node): given[node] for node in given.keys()}  # noqa: SIM118
-        given = [by_index[index] for index in sorted(by_index)]
-    with errors_about("Cannot use this {what}", what=what):
-        values = np.asarray(given.detach().cpu() if hasattr(given, "detach") else given)
-    if values.shape[:1] != (graph.num_nodes,):
-        raise GatvizError(
-            "{what} needs an entry for each of the {num_nodes:,} nodes, but has the shape {shape}.",
-            what=what,
-            num_nodes=graph.num_nodes,
-            shape=values.shape,
-        )
-    return values
 
 
 def series_colour(index: int) -> str:

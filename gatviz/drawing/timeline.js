@@ -1,6 +1,6 @@
 // The epoch slider, laid over the training curve.
 import { element } from "./dom.js";
-import { tr } from "./words.js";
+import { epochTitle, tr } from "./words.js";
 
 /** @import { Epochs } from "./data.js" */
 /** @import { Viewer } from "./viewer.js" */
@@ -89,7 +89,7 @@ export class Timeline {
     const { timeline } = overview;
     this.root.hidden = !timeline;
     if (!timeline) return;
-    const { epochs, kept, isStored } = timeline;
+    const { epochs, kept, isStored, unit } = timeline;
     const epoch = view.epoch ?? kept;
 
     this.button.textContent = this.playing ? tr("❚❚ Pause") : tr("▶ Play");
@@ -97,25 +97,30 @@ export class Timeline {
     Object.assign(this.slider, {
       max: epochs.length - 1,
       value: epochs.indexOf(epoch),
-      ariaLabel: tr("Epoch"),
+      ariaLabel: unit === "step" ? tr("Step") : tr("Epoch"),
       ariaValueText: epoch,
       title: isStored ? "" : tr("The curve is the validation loss."),
     });
     this.readout.textContent = describeEpoch(timeline, epoch);
     this.back.disabled = epoch === kept;
-    this.back.textContent = isStored
-      ? tr("Back to the last epoch, {epoch}", { epoch: kept })
-      : tr("Back to the kept epoch, {epoch}", { epoch: kept });
+    this.back.textContent = describeWayBack(timeline);
   }
+}
+
+/** @param {Epochs} timeline */
+export function describeWayBack({ kept, isStored, unit }) {
+  if (unit === "step") return tr("Back to the last step, {step}", { step: kept });
+  if (isStored) return tr("Back to the last epoch, {epoch}", { epoch: kept });
+  return tr("Back to the kept epoch, {epoch}", { epoch: kept });
 }
 
 /**
  * @param {Epochs} timeline
  * @param {number} epoch
  */
-export function describeEpoch({ epochs, kept, scores, metric, isStored }, epoch) {
+export function describeEpoch({ epochs, kept, scores, metric, isStored, unit }, epoch) {
   const isKept = epoch === kept && !isStored;
-  const name = isKept ? tr("Epoch {epoch} (kept)", { epoch }) : tr("Epoch {epoch}", { epoch });
+  const name = isKept ? tr("Epoch {epoch} (kept)", { epoch }) : epochTitle(unit, epoch);
   const score = scores[epochs.indexOf(epoch)];
   if (!score) return name;
   if (isStored) return `${name} · ${tr("{metric} {score}", { metric, score })}`;

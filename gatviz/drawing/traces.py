@@ -45,7 +45,7 @@ def network_figure(
     margin = {
         "l": 0,
         "r": SCALE_WIDTH * font if scale else 0,
-        "t": font * (HEADING_HEIGHT + SIZES["lineHeight"] * len(lines)) if title else 0,
+        "t": font * (HEADING_HEIGHT + SIZES["lineHeight"] * len(lines)) if title or lines else 0,
         "b": LEGEND_HEIGHT * font,
     }
     across = full_width - margin["r"]
@@ -101,7 +101,7 @@ def _panel_title(title: str, x: float, y: float) -> dict[str, object]:
 
 def _heading(title: str, lines: list[str], font: float) -> dict[str, object]:
     return {
-        "text": title,
+        "text": title or (" " if lines else ""),  # Plotly shows no subtitle without a title
         "font": {"size": font + 3},
         "subtitle": {"text": "<br>".join(lines), "font": {"size": font - 1}},
         "x": 0.01,

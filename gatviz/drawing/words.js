@@ -38,3 +38,11 @@ export function focusTitle(direction, name) {
   if (direction === "received") return tr("{name} listens to", { name });
   return tr("{name} is heard by", { name });
 }
+
+/**
+ * @param {string | undefined} unit of the timeline
+ * @param {number} epoch
+ */
+export function epochTitle(unit, epoch) {
+  return unit === "step" ? tr("Step {step}", { step: epoch }) : tr("Epoch {epoch}", { epoch });
+}

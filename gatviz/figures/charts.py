@@ -9,6 +9,7 @@ from plotly.subplots import make_subplots
 from gatviz.analysis import measures
 from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
+from gatviz.core.attention_layer import lift
 from gatviz.core.errors import GatvizError
 from gatviz.core.graph import Graph
 from gatviz.drawing import theme
@@ -100,7 +101,8 @@ def sender_bars(attention: Attention, layer: int, head: int | None, node: object
     edges = source.received(graph.find(node))
     alpha = source.head(head)
     shown = edges[np.argsort(-alpha[edges], kind="stable")[:MAX_BARS]]
-    tones = theme.lift_tone(alpha[shown] * len(edges))
+    equal = source.equal_share(head)[shown]
+    tones = theme.lift_tone(lift(alpha[shown], equal))
     bars = go.Bar(
         x=alpha[shown],
         orientation="h",
@@ -111,7 +113,9 @@ def sender_bars(attention: Attention, layer: int, head: int | None, node: object
     names = [theme.plain(graph.shown.nodes[sender], 24) for sender in source.senders[shown]]
     layout = theme.chart_layout(110 + 26 * len(names), xaxis={"title": "α"}, yaxis=_row_axis(names))
     figure = go.Figure(bars, layout)
-    figure.add_vline(1 / max(1, len(edges)), line_dash="dash", annotation_text=tr("uniform"))
+    figure.add_vline(
+        float(equal[0]) if len(edges) else 1, line_dash="dash", annotation_text=tr("uniform")
+    )
     return figure
 
 

@@ -8,7 +8,8 @@ import plotly.graph_objects as go
 
 from gatviz.analysis.attribution import Attribution, total_effects
 from gatviz.core.arrays import Array
-from gatviz.core.attention import Attention, LayerAttention
+from gatviz.core.attention import Attention
+from gatviz.core.attention_layer import LayerAttention
 from gatviz.core.graph import Graph
 from gatviz.drawing import theme
 from gatviz.drawing.cutout import cut_out, digits_for

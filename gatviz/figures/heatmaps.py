@@ -1,6 +1,7 @@
 """Attention as matrices. Rows are receivers and columns senders unless a figure says otherwise."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from string import ascii_uppercase
 from typing import Any
 
@@ -8,8 +9,11 @@ import numpy as np
 import plotly.graph_objects as go
 
 from gatviz.analysis import measures
+from gatviz.analysis.own_values import PerEdge, PerNode, own_groups
+from gatviz.analysis.preferences import AMONG_THOSE_WITH_ONE, Family, SenderKind, preferences
 from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
+from gatviz.core.attention_layer import lift
 from gatviz.core.errors import GatvizError
 from gatviz.drawing import theme
 from gatviz.drawing.geometry import arrange
@@ -100,16 +104,19 @@ def senders_by_heads(attention: Attention, layer: int, node: object) -> go.Figur
     is_shown = np.isin(source.senders[edges], arrange([source], focus).nodes)
     shown = edges[is_shown]
     rest = edges[~is_shown]
-    alpha = source.alpha[shown]
-    plain = source.uniform[shown]
     names = [graph.shown.nodes[sender] for sender in source.senders[shown]]
     if len(rest):
-        alpha = np.vstack([alpha, source.alpha[rest].sum(axis=0)])
-        plain = np.append(plain, source.uniform[rest].sum())
         names.append(tr("{count:other|others}", count=len(rest)))
-    values = np.column_stack([alpha, plain])
-    columns = [*map(str, range(source.heads)), tr("uniform")]
-    tones = theme.lift_tone(values / plain[:, None])
+
+    def column(by_edge: Array) -> Array:
+        return np.append(by_edge[shown], by_edge[rest].sum()) if len(rest) else by_edge[shown]
+
+    plain = column(source.uniform)
+    heads = range(source.heads)
+    values = np.column_stack([*(column(source.head(head)) for head in heads), plain])
+    equal = np.column_stack([*(column(source.equal_share(head)) for head in heads), plain])
+    columns = [*map(str, heads), tr("uniform")]
+    tones = theme.lift_tone(lift(values, equal))
     titles = tr("sender"), tr("head")
     return heatmap(tones, formatted(values, ".3f"), names, columns, titles, **_lift_scale())
 
@@ -129,8 +136,9 @@ def class_attention(attention: Attention, layer: int, head: int | None) -> go.Fi
             "The nodes of {graph} have no classes or types to compare.", graph=graph.name
         )
     shown = np.s_[:MAX_CLASSES, :MAX_CLASSES]
-    shares = measures.class_to_class(labels, len(names), source, source.head(head))[shown]
-    plain = measures.class_to_class(labels, len(names), source, source.uniform)[shown]
+    by_edge = source.head(head) if source.is_normalised else source.as_shares(source.head(head))
+    shares = measures.class_to_class(labels, len(names), source, by_edge)[shown]
+    plain = measures.class_to_class(labels, len(names), source, source.plain_shares)[shown]
     tones = theme.lift_tone(shares / np.where(plain > 0, plain, np.nan))
     text = [list(map(_beside_plain, *row)) for row in zip(shares, plain, strict=True)]
     rows, columns = _row_and_column_labels(names[:MAX_CLASSES])
@@ -144,13 +152,18 @@ def _beside_plain(share: float, plain: float) -> str:
     return f"{share:.2f}<br>({plain:.2f})" if plain > 0 else ""
 
 
-def preference_matrix(attention: Attention) -> go.Figure:
-    """Each head's share of α on the known group, each element and each bond, against uniform's."""
+def preference_matrix(
+    attention: Attention, node_groups: PerNode | None = None, edge_groups: PerEdge | None = None
+) -> go.Figure:
+    """Each head's share of α on each kind of sender or edge, against uniform's."""
     graph = attention.graph
-    by_layer = [measures.preferences(graph, layer) for layer in attention.softmaxes]
+    own = own_groups(attention, node_groups, edge_groups)
+    by_layer = [preferences(graph, layer, own) for layer in attention.softmaxes]
     kinds = list(dict.fromkeys(kind for found in reversed(by_layer) for kind in found))
     if not kinds:
-        raise GatvizError("The nodes of {graph} have no elements or types.", graph=graph.name)
+        raise GatvizError("{graph} has no elements, types or relations.", graph=graph.name)
+    families = list(dict.fromkeys(kind.family for kind in kinds))
+    kinds.sort(key=lambda kind: families.index(kind.family))
     rows = []
     shares = []
     lifts = []
@@ -162,17 +175,30 @@ def preference_matrix(attention: Attention) -> go.Figure:
             block[:, kinds.index(kind)] = [*share.heads, share.plain]
         rows += [f"{attention.layer_title(index)}, {head}" for head in heads]
         shares.append(block)
-        lifts.append(block / block[-1])
+        lifts.append(block / np.where(block[-1] > 0, block[-1], np.nan))
     tones = theme.lift_tone(np.vstack(lifts))
     text = formatted(np.vstack(shares), ".2f")
     columns = [_kind_title(kind) for kind in kinds]
-    figure = heatmap(tones, text, rows, columns, ("", ""), **_lift_scale())
+    figure = heatmap(tones, text, rows, columns, ("", _how_they_add_up(families)), **_lift_scale())
+    for at, (kind, following) in enumerate(pairwise(kinds)):
+        if kind.family != following.family:
+            figure.add_vline(at + 0.5, line={"color": theme.GREY, "width": 2})
     figure.update_traces(textfont_size=13)
     figure.update_xaxes(side="top")
-    return figure.update_layout(height=100 + 24 * len(rows))
+    return figure.update_layout(height=130 + 24 * len(rows))
 
 
-def _kind_title(kind: measures.SenderKind) -> str:
+def _how_they_add_up(families: list[Family]) -> str:
+    if any(family in AMONG_THOSE_WITH_ONE for family in families):
+        return tr("each among the receivers that have one, so a row does not add up to 1")
+    if len(families) > 1:
+        return tr("each block of a row adds up to 1")
+    return tr("a row adds up to 1")
+
+
+def _kind_title(kind: SenderKind) -> str:
+    if kind.name is None:
+        return tr("no relation") if kind.family == "relation" else tr("no group")
     if kind.family == "bond":
         return tr("{name} bond", name=tr(kind.name))
     if kind.family == "known":
@@ -200,20 +226,21 @@ def attention_matrix(attention: Attention, layer: int, head: int | None) -> go.F
     across = _axis(tr("sender"), middles, columns)
     borders = [places.min() - 0.5 for places in places_by_group[1:]]
     layout = theme.chart_layout(480, xaxis=across, yaxis=down)
-    figure = go.Figure(_matrix_cells(values), layout)
+    top = 1.0 if source.is_normalised else float(np.nan_to_num(values).max()) or 1.0
+    figure = go.Figure(_matrix_cells(values, top), layout)
     return figure.update_layout(shapes=_grid(borders, size))
 
 
-def _matrix_cells(alpha: Array) -> go.Heatmap:
+def _matrix_cells(alpha: Array, top: float) -> go.Heatmap:
     """A square-root colour scale keeps the small values of a sparse matrix visible."""
     ticks = [0, 0.1, 0.5, 1]
     bar = {
         "title": "α",
         "tickvals": [tick**0.5 for tick in ticks],
-        "ticktext": [str(tick) for tick in ticks],
+        "ticktext": [f"{tick * top:.3g}" for tick in ticks],
     }
     return go.Heatmap(
-        z=np.sqrt(alpha).astype(np.float32),
+        z=np.sqrt(alpha / top).astype(np.float32),
         customdata=alpha.astype(np.float32),
         hovertemplate="α = %{customdata:.3f}<extra></extra>",
         hoverongaps=False,

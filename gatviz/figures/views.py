@@ -89,7 +89,9 @@ VIEWS = {
     "senders": View(heatmaps.senders_by_heads, needs=("layer", "node")),
     "matrix": View(heatmaps.attention_matrix, needs=("layer", "head")),
     "classes": View(heatmaps.class_attention, needs=("layer", "head"), of_whole_set=True),
-    "preferences": View(heatmaps.preference_matrix, of_whole_set=True),
+    "preferences": View(
+        heatmaps.preference_matrix, may_take=("node_groups", "edge_groups"), of_whole_set=True
+    ),
     "predictions": View(_predictions, may_take=("node", "graph"), of_whole_set=True),
     "changes": View(charts.head_changes, of_whole_set=True),
     "effects": View(explanation.effect_network),

@@ -1,6 +1,7 @@
 """Attention from plain arrays, whichever library computed it."""
 
 from collections.abc import Sequence, Sized
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,17 +49,18 @@ def from_arrays(
             given alone, one dense `[head, receiver, sender]` matrix, in which 0 is no edge.
         receivers: Each edge's receiver.
         alpha: `[edge, head]`, or a list of those for several layers. If the layers' edges differ,
-            `senders` and `receivers` are lists too.
+            `senders` and `receivers` are lists too. Where they are not, each edge's position is
+            kept, as the `edge` of a table and for `edge_groups` and `edge_scores`.
         num_nodes: If some have no edge.
         node_names: One for each node.
         node_labels: Each node's class, as a name or a number; a negative one is none.
         class_names: The name of each class number.
 
     >>> gatviz.from_arrays([0, 1, 1], [0, 0, 1], [0.25, 0.75, 1], node_names=["a", "b"]).to_frame()
-       layer  head sender receiver  alpha
-    0      0     0      a        a   0.25
-    1      0     0      b        a   0.75
-    2      0     0      b        b   1.00
+       layer  head sender receiver  alpha  edge
+    0      0     0      a        a   0.25     0
+    1      0     0      b        a   0.75     1
+    2      0     0      b        b   1.00     2
     """
     if receivers is None and (senders is None) != (alpha is None):
         dense = senders if alpha is None else alpha  # whichever of the two was given
@@ -68,6 +70,7 @@ def from_arrays(
         raise GatvizError("from_arrays needs senders, receivers and alpha, or one dense matrix.")
     with errors_about("Cannot use these arrays"):
         alphas = [_as_array(each) for each in _as_layers(alpha, dimensions=2)]
+        has_one_edge_list = not _is_by_layer(senders) and not _is_by_layer(receivers)
         senders = _ends_by_layer(senders, len(alphas))
         receivers = _ends_by_layer(receivers, len(alphas))
         size = num_nodes or _count_nodes(node_names, node_labels, ends=senders + receivers)
@@ -76,6 +79,8 @@ def from_arrays(
             _checked_layer(size, senders[at], receivers[at], alphas[at], f"layer {at}")
             for at in range(len(alphas))
         ]
+        if not has_one_edge_list:
+            layers = [replace(layer, input_edges=None) for layer in layers]
         _check_length("node_names", node_names, size)
         _check_length("node_labels", node_labels, size)
         numbers = [str(node) for node in range(size)]
@@ -98,9 +103,12 @@ def _as_layers(given: Given, dimensions: int) -> Sequence[Given]:
     return given if is_a_layer else [given]
 
 
+def _is_by_layer(ends: Given) -> bool:
+    return isinstance(ends, list | tuple) and np.ndim(to_numpy(ends[0])) > 0
+
+
 def _ends_by_layer(ends: Given, layers: int) -> list[Array]:
-    is_by_layer = isinstance(ends, list | tuple) and np.ndim(to_numpy(ends[0])) > 0
-    if not is_by_layer:
+    if not _is_by_layer(ends):
         return [_as_array(ends)] * layers
     if len(ends) != layers:
         raise GatvizError(f"There are edges for {len(ends)} layers but α for {layers}.")
@@ -168,7 +176,9 @@ def _checked_layer(
     heads = int(np.prod(alpha.shape[1:]))
     alpha = alpha.reshape(len(alpha), heads).astype(np.float32)
     order = sorting_order(size, senders, receivers)
-    layer = LayerAttention(size, senders[order], receivers[order], alpha[order], name)
+    layer = LayerAttention(
+        size, senders[order], receivers[order], alpha[order], name, input_edges=order
+    )
     check_sums(layer)
     return layer
 

@@ -8,7 +8,8 @@ import numpy as np
 import torch
 
 from gatviz.core.arrays import Array
-from gatviz.core.attention import Attention, LayerAttention
+from gatviz.core.attention import Attention
+from gatviz.core.attention_layer import LayerAttention
 from gatviz.core.graph_building import build_graph
 from gatviz.core.spec import LayerSpec, ModelSpec
 from gatviz.datasets.samples import five_nodes

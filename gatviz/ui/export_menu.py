@@ -67,7 +67,7 @@ def menu(model: Model, epoch: int | None) -> None:
     stem = _stem_of(stored)
     _download(model, tr("Run file, to open again"), stored.to_bytes, f"{stem}.gatviz", "export run")
     if epoch is not None:
-        stem += f"-epoch-{epoch}"
+        stem += f"-{model.attention.time_unit}-{epoch}"
     for file in [_page(model, epoch), *_data_files(model, epoch)]:
         _download(model, file.label, file.make, stem + file.ending)
 

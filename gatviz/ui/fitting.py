@@ -45,13 +45,17 @@ def _fitted_epoch(attention: Attention, epoch: int | None) -> int | None:
     if epoch is None:
         return None
     if epoch not in frame_epochs(attention):
-        state.notice(
-            tr("This model has no snapshot of epoch {epoch}, so this is the kept one.", epoch=epoch)
-        )
+        state.notice(_no_such_epoch(attention, epoch))
         return None
     if attention.timeline and epoch == attention.timeline.kept:
         return None
     return epoch
+
+
+def _no_such_epoch(attention: Attention, epoch: int) -> str:
+    if attention.time_unit == "step":
+        return tr("This model has no step {step}, so this is the last one.", step=epoch)
+    return tr("This model has no snapshot of epoch {epoch}, so this is the kept one.", epoch=epoch)
 
 
 def _fitted_node(attention: Attention, node: str | None, layer: int) -> str:

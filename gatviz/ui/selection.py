@@ -137,8 +137,14 @@ def _pickers_and_score(model: Model, epoch: int | None) -> None:
     width = NARROW_PICKER_WIDTH if has_labels else MODEL_PICKER_WIDTH
     _model_picker(model.graph_key, model.key, model.title, width)
     label_choice.picker(model.stored.at(epoch), model.label)
-    lead = "" if epoch is None else tr("At epoch {epoch}:", epoch=epoch)
+    lead = "" if epoch is None else _at_epoch(model, epoch)
     widgets.text(capitalised(_score(model.at(epoch))), lead, style="score")
+
+
+def _at_epoch(model: Model, epoch: int) -> str:
+    if model.attention.time_unit == "step":
+        return tr("At step {step}:", step=epoch)
+    return tr("At epoch {epoch}:", epoch=epoch)
 
 
 def _score(model: Model) -> str:

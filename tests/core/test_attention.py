@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 
 from gatviz.core.archive import pack, unpack
-from gatviz.core.attention import Attention, LayerAttention, stored_timeline
+from gatviz.core.attention import Attention, stored_timeline
 from gatviz.core.attention_file import attention_from
+from gatviz.core.attention_layer import LayerAttention
 from gatviz.core.errors import GatvizError
 from gatviz.figures.export import coefficients_csv
 from tests.by_hand import GATES, ORIGINS, SHARES, paper_attention, paper_layer

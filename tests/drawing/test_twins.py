@@ -2,7 +2,7 @@
 
 import json
 import subprocess
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,9 +10,11 @@ import plotly.graph_objects as go
 import pytest
 
 import gatviz
+from gatviz.core.attention import stored_timeline
 from gatviz.core.spec import LayerSpec
 from gatviz.drawing.drawing_data import overview_pack
 from gatviz.drawing.network import draw_difference, draw_layers
+from tests.by_hand import GATES, SHARES, paper_attention, paper_layer
 from tests.support import HOSTILE_NAMES, attention_from_rows, awkward_graph, close, random_run
 
 LONG_JAPANESE_NAME = "とても長い名前のノードです、そのとおり、ほんとうに長い 25"
@@ -54,8 +56,11 @@ def difference(attention, layer, first, second, node=None):
     return Case(figure, scope_of(node), {"panels": [[panel]]})
 
 
-def assert_twins_agree(attention, *cases):
-    given = {"pack": overview_pack(attention), "cases": [case.for_node() for case in cases]}
+def assert_twins_agree(attention, *cases, with_epochs=False):
+    given = {
+        "pack": overview_pack(attention, with_epochs),
+        "cases": [case.for_node() for case in cases],
+    }
     program = Path(__file__).parent / "js" / "traces.mjs"
     printed = subprocess.check_output(["node", program], input=json.dumps(given).encode())
     for case, in_javascript in zip(cases, json.loads(printed), strict=True):
@@ -118,6 +123,38 @@ def test_display_options(small, node):
         heads(small, node, min_alpha=0.3),
         heads(small, node, colour="split", magnify=10, min_alpha=0.15),
     )
+
+
+@pytest.mark.parametrize("times", [1, 30, 0.01])
+def test_weights_that_do_not_sum_to_one(times):
+    gated = paper_attention(paper_layer(times * np.array(GATES), times * np.array(SHARES)))
+    with_uniform = Case(
+        gatviz.draw(gated, heads=[0, 1, "uniform"]), {"scope": "graph", "uniform": True}
+    )
+    cases = [*every_scope(gated, "a"), heads(gated, "c"), heads(gated, "d"), with_uniform]
+    assert_twins_agree(gated, *cases, difference(gated, 0, 0, "uniform", "a"))
+
+
+def test_gates_on_a_hub_and_in_a_read_out(molecules_run):
+    def gated(layer):
+        gates = np.random.default_rng(0).uniform(0, 3, layer.alpha.shape)
+        return replace(layer, alpha=gates.astype(np.float32))
+
+    novel = random_run(
+        gatviz.load_graph("les-miserables"), LayerSpec("gat", 2, 6), readout=True
+    ).attention()
+    novel = replace(novel, layers=(gated(novel.layers[0]),))
+    assert_twins_agree(novel, *every_scope(novel, "Valjean"))
+    molecule = molecules_run.attention().graphs[0]
+    molecule = replace(molecule, readout=gated(molecule.readout))
+    assert_twins_agree(molecule, heads(molecule, layer=0), heads(molecule, layer=2))
+
+
+def test_an_earlier_step_has_its_own_sums():
+    first = paper_attention(paper_layer(30 * np.array(GATES)))
+    steps = stored_timeline({0: first, 1: paper_attention(paper_layer(SHARES))}, "step")
+    earlier = Case(gatviz.draw(first, node="a"), {"epoch": 0, **scope_of("a")})
+    assert_twins_agree(steps, earlier, heads(steps, "a"), with_epochs=True)
 
 
 def test_nodes_coloured_by_a_number(write):

@@ -12,7 +12,8 @@ import torch
 
 from gatviz.core.archive import Archive, expect, write_atomically
 from gatviz.core.arrays import Array
-from gatviz.core.attention import Attention, LayerAttention, Timeline, readout_layer
+from gatviz.core.attention import Attention, Timeline, readout_layer
+from gatviz.core.attention_layer import LayerAttention
 from gatviz.core.errors import GatvizError, require_choice
 from gatviz.core.graph import Graph
 from gatviz.core.graph_file import graph_from, note_from, pack_with_graph, stored_notes

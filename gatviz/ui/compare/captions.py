@@ -46,10 +46,10 @@ CHARTS = {
         ),
     ),
     "preferences": Caption(
-        Message("What each head attends to, across the set."),
+        Message("What each head attends to."),
         Message(
-            "Each cell is a head's share of α on such senders, among receivers that have one,"
-            " with a plain average's share beneath each layer's heads."
+            "Each cell is a head's share of α on such senders or edges, with a plain average's"
+            " share beneath each layer's heads."
         ),
     ),
     "predictions": Caption(
@@ -69,7 +69,7 @@ CHARTS = {
     ),
     "senders": Caption(
         Message("Senders of {name}, layer {layer}."),
-        Message("Each column sums to 1; orange is more than an equal share and blue is less."),
+        Message("Each column is one head; orange is more than an equal share and blue is less."),
     ),
     "matrix": Caption(
         Message("Attention matrix."),
@@ -81,8 +81,8 @@ CHARTS = {
     "classes": Caption(
         Message("Class to class."),
         Message(
-            "The α that a receiver of the row's class gives to senders of the column's class,"
-            " with what a plain average gives in brackets."
+            "The share of its α that a receiver of the row's class gives to senders of the column's"
+            " class, with what a plain average gives in brackets."
         ),
     ),
     "embeddings": Caption(

@@ -20,7 +20,13 @@ from gatviz.ui.wording import capitalised
 FORMATS = {"unevenness": "%.3g", "entropy": "%.3f"}
 USUAL_FORMAT = "%.2f"
 CHANGES = ("change_if_uniform", "change_if_silenced")
-CHARTED_SHARES = ("element_", "bond_", "type_")  # too many for the table
+CHARTED_SHARES = (
+    "element_",
+    "bond_",
+    "type_",
+    "relation_",
+    "no_relation_",
+)  # too many for the table
 
 _report = cached_per_object(2, has_words=True)(head_report)
 _tested: WeakSet[Run] = WeakSet()  # those for which `_with_changes` answers at once
@@ -61,7 +67,7 @@ def report_card(part: Model) -> None:
 def _charts(model: Model, report: pd.DataFrame) -> None:
     graph = model.saved.graph
     layer = state.view()["layer"]
-    if graph.kinds is not None and graph.predicts_graphs:
+    if any(name.startswith(CHARTED_SHARES) for name in report):
         view_chart(model.saved, "preferences")
     if graph.task == "number" and model.attention.outputs is not None:
         clickable_chart(model.saved, "predictions")

@@ -5,7 +5,8 @@ from dataclasses import replace
 import streamlit as st
 
 from gatviz.analysis.measures import HeadMatch, match_heads
-from gatviz.core.attention import Attention, LayerAttention
+from gatviz.core.attention import Attention
+from gatviz.core.attention_layer import LayerAttention
 from gatviz.core.recipe import RANGES, Recipe
 from gatviz.core.spec import ATTENTION_KINDS
 from gatviz.datasets.setups import Setup
@@ -177,8 +178,13 @@ def _same_part(part: Model, other: Model) -> Model:
 
 def _side_by_side(part: Model, other: Model) -> None:
     model = part.entire
-    _introduce("A", model, tr("epoch {epoch}", epoch=state.view()["epoch"]))
-    _introduce("B", other, tr("kept epoch"))
+    epoch = state.view()["epoch"]
+    if model.attention.time_unit == "step":
+        _introduce("A", model, tr("step {step}", step=epoch))
+    else:
+        _introduce("A", model, tr("epoch {epoch}", epoch=epoch))
+    has_steps = other.attention.time_unit == "step"
+    _introduce("B", other, tr("last step") if has_steps else tr("kept epoch"))
     if about_edges := _about_edge_features(model, other):
         widgets.text(about_edges, style="quiet")
 

@@ -162,14 +162,14 @@ def when_it_helps(controls: LessonControls) -> Facts:
             [[name, *(f"{each:.1%}" for each in values)] for name, values in accuracies.items()],
         )
     _on_cora(controls)
-    own, plain = self_share(runs[0].attention().layers[0])
+    own = self_share(runs[0].attention().layers[0])
     shown = {
         "gat": np.mean(gat),
         "uniform": np.mean(uniform),
         "low": shares.min(),
         "high": shares.max(),
     }
-    shown |= {"own": own.mean(), "own_uniform": plain}
+    shown |= {"own": own.heads.mean(), "own_uniform": own.plain}
     return {"seeds": len(seeds)} | {name: f"{value:.0%}" for name, value in shown.items()}
 
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from gatviz.core.attention import Attention, LayerAttention
+from gatviz.core.attention import Attention
+from gatviz.core.attention_layer import LayerAttention
 from gatviz.core.errors import GatvizError, TargetNeededError
 from gatviz.core.graph import Graph
 from gatviz.datasets.loading import read_uploads

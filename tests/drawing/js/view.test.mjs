@@ -39,7 +39,7 @@ test("a search puts the exact name first, then the exact id, then short names", 
 
 test("an epoch's α is read from 16 bits", () => {
   const alpha = [Buffer.from(new Uint16Array([0, 65535]).buffer).toString("base64")];
-  const frames = [{ alpha, groups: {}, numbers: {}, said: {} }];
+  const frames = [{ alpha, unnormalised: [null], groups: {}, numbers: {}, said: {} }];
   assert.deepEqual([...atEpoch({ ...pack, frames }, 0).layers[0].alpha], [0, 1]);
 });
 

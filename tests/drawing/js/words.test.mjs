@@ -5,7 +5,7 @@ import { describeView, whatIsHidden } from "../../../gatviz/drawing/notes.js";
 import { headSpec, panelsOf } from "../../../gatviz/drawing/panels.js";
 import { nodeSentence } from "../../../gatviz/drawing/sentences.js";
 import { plain } from "../../../gatviz/drawing/theme.js";
-import { describeEpoch } from "../../../gatviz/drawing/timeline.js";
+import { describeEpoch, describeWayBack } from "../../../gatviz/drawing/timeline.js";
 import { shorten } from "../../../gatviz/drawing/util.js";
 import { tr, useWords } from "../../../gatviz/drawing/words.js";
 import { contextFor, pack } from "./support.mjs";
@@ -83,4 +83,28 @@ test("an epoch is called kept only in a training of our own", () => {
   assert.equal(describeEpoch(timeline, 0), "Epoch 0");
   assert.equal(describeEpoch(timeline, 5), "Epoch 5 (kept) · validation accuracy 80%");
   assert.equal(describeEpoch({ ...timeline, isStored: true }, 5), "Epoch 5 · accuracy 80%");
+});
+
+test("the steps of a time series are not called epochs", () => {
+  const timeline = { epochs: [0, 5], kept: 5, scores: ["", ""], isStored: true, unit: "step" };
+  assert.equal(describeEpoch(timeline, 5), "Step 5");
+  assert.equal(describeWayBack(timeline), "Back to the last step, 5");
+});
+
+test("weights that do not sum to 1 are spoken of as shares of their sum", () => {
+  function about(times) {
+    const [layer] = pack.layers;
+    const sums = new Float32Array(3 * layer.heads).fill(times);
+    const unnormalised = { sums, fullWeight: 5, note: "No softmax." };
+    const layers = [{ ...layer, alpha: layer.alpha.map((alpha) => times * alpha), unnormalised }];
+    const context = contextFor({ node: "Annabel" }, {}, { ...pack, layers });
+    const panels = panelsOf(context, [headSpec(context, 0, 0)]);
+    return [nodeSentence(context, panels[0]), ...whatIsHidden(context, panels)];
+  }
+  assert.deepEqual(about(4), [
+    "Head 0 listens most to Joanna: 70% of its attention, 2.1× an equal share." +
+      " The weights here have a sum of 4.",
+    "No softmax.",
+  ]);
+  assert.equal(about(0)[0], "Every weight here is 0.");
 });
