@@ -4,7 +4,7 @@ TSC := .venv/node/node_modules/.bin/tsc
 # Only the modules that are used get compiled, on first use, so that must be allowed.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run setup test test-lowest lint chromium bench
+.PHONY: run setup test test-lowest test-dgl lint chromium bench
 
 run: .venv/.app
 	$(BIN)/gatviz $(ARGS)
@@ -23,6 +23,13 @@ test-lowest: chromium
 		-e '.[images,molecules,pyg,dask]' \
 		$$(grep -Ev '^(-r|distributed|kaleido|torch|mypy|ruff|import-linter)' requirements-dev.txt)
 	$(LOWEST)/bin/pytest -n 2 --dist worksteal $(ARGS)
+
+# DGL needs an older torch, which conda-forge has. This needs micromamba.
+DGL ?= .venv/dgl
+test-dgl:
+	test -d $(DGL) || micromamba create --quiet --yes --prefix $(DGL) --channel conda-forge \
+		python=3.11 dgl=2.0.0 "pytorch=*=cpu*" "torchdata<0.10" babel cachetools pandas pyarrow pytest
+	DGLBACKEND=pytorch $(DGL)/bin/python -m pytest --noconftest tests/interop/capture/test_dgl.py
 
 lint: setup $(TSC)
 	$(BIN)/ruff check .

@@ -1,149 +1,198 @@
-"""From the softmaxes of one pass to named layers, and whether those form a chain."""
+"""From the tables of one pass to named layers."""
 
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import replace
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from itertools import pairwise
-from typing import Any
 
 import numpy as np
-import torch
+from torch import Tensor
 
 from gatviz.core.arrays import Array
 from gatviz.core.attention import LayerAttention
-from gatviz.core.errors import GatvizError
-from gatviz.core.limits import check_limit
-from gatviz.interop.arrays import check_sums, sorting_order
-from gatviz.interop.capture.placing import NodeSet, Placed, Placer, UnreadError
-from gatviz.interop.capture.reruns import Read
-from gatviz.interop.capture.watcher import Watcher
-from gatviz.readers.networks.objects import to_numpy
+from gatviz.interop.capture.flow import Flow, bit_of, module_of
+from gatviz.interop.capture.provenance import EdgeFacts
+from gatviz.interop.capture.tables import Table
+from gatviz.interop.capture.tape import ModuleCall
+
+
+@dataclass(frozen=True)
+class Spot:
+    """Where some of a layer's weights meet their messages, and so can be changed."""
+
+    call: int  # among a loader's batches
+    step: int
+    argument: str
+    source_places: Tensor  # for each number of that argument, the place that it was copied from
+    places: Array  # [edge, column] among those
+    scale: Array  # α is the weight times this
+    edges: slice  # of the layer
+    columns: slice
+
+
+@dataclass(frozen=True)
+class Layer:
+    """Its α has a column for each head, or for each head at each time step."""
+
+    attention: LayerAttention
+    spots: list[Spot]
+    steps: Array | None  # for each column
+    calls: list[ModuleCall]
+    upstream: int  # a bit for each weighted sum that it depends on
+    bits: int  # and for each of its own
+
+    @property
+    def head_of_column(self) -> Array:
+        if self.steps is None:
+            return np.arange(self.attention.heads)
+        return np.array([(self.steps[:at] == step).sum() for at, step in enumerate(self.steps)])
 
 
 def is_within(name: str, pattern: str) -> bool:
     return name == pattern or fnmatchcase(name, pattern) or name.startswith(f"{pattern}.")
 
 
-def read_layers(watcher: Watcher, placer: Placer) -> tuple[list[Read], list[NodeSet], list[str]]:
-    placed, skipped = list[Placed](), list[str]()
-    for softmax in watcher.softmaxes:
-        if softmax.is_used and watcher.is_wanted(softmax.module):
-            try:
-                placed.append(placer.place(softmax))
-            except UnreadError as why:
-                skipped.append(f"a softmax in {softmax.module}, which {why}")
-    used = {
-        nodes
-        for each in placed
-        for part in each.parts
-        for nodes in (part.sender_set, part.receiver_set)
-    }
-    sets = [each for each in placer.sets if each in used]
-    starts = dict(zip(sets, np.cumsum([0, *(each.size for each in sets)]).tolist(), strict=False))
-    size = sum(each.size for each in sets)
-    check_limit("nodes", size, "The graph")
-    reads, orders = [], list[tuple[Array, ...]]()
-    for each, name in zip(placed, _names(placed), strict=True):
-        try:
-            if each.is_readout and len(sets) > 1:
-                raise GatvizError("pools one of several sets of nodes")
-            reads.append(_layer(each, name, starts, size, orders))
-        except GatvizError as why:
-            skipped.append(f"{name}, which {why}")
-    for name, module in watcher.call.model.named_modules():
-        has_softmax = any(is_within(each.module, name) for each in watcher.softmaxes) or not name
-        if (
-            isinstance(module, torch.jit.ScriptModule)
-            and "." not in name
-            and watcher.is_wanted(name)
-        ):
-            skipped.append(f"{name or 'the model'}, which is TorchScript and cannot be watched")
-        elif (
-            name in watcher.ran
-            and watcher.is_wanted(name)
-            and not has_softmax
-            and "Attention" in type(module).__name__
-        ):
-            skipped.append(f"{name}, which computes its attention without a softmax")
-    return reads, sets, list(dict.fromkeys(skipped))
-
-
-def _names(placed: list[Placed]) -> Iterator[str]:
-    relations = {
-        each.softmax.module: {
-            other.relation for other in placed if other.softmax.module == each.softmax.module
-        }
-        for each in placed
-    }
-    calls = Counter[str]()
-    for each in placed:
-        name = each.softmax.module + f" ({each.relation})" * (
-            len(relations[each.softmax.module]) > 1
-        )
-        calls[name] += 1
-        yield name + f" (call {calls[name]})" * (calls[name] > 1)
-
-
-def _layer(
-    placed: Placed,
-    name: str,
-    starts: dict[NodeSet, int],
-    size: int,
-    orders: list[tuple[Array, ...]],
-) -> Read:
-    """`orders` remembers how edge lists were sorted, since most layers share theirs."""
-    assert placed.softmax.alpha is not None
-    senders = np.concatenate([part.senders + starts[part.sender_set] for part in placed.parts])
-    receivers = np.concatenate(
-        [part.receivers + starts[part.receiver_set] for part in placed.parts]
+def layer_of(
+    table: Table, flow: Flow, number_of: Array, facts: EdgeFacts, steps: Array | None
+) -> Layer:
+    """`number_of` renumbers the nodes, without the padding and the sets that no layer has."""
+    found = table.found
+    attention = LayerAttention(
+        int(number_of.max()) + 1,
+        number_of[table.senders],
+        number_of[table.receivers],
+        table.alpha,
+        name=module_of(found).name,
+        is_readout=table.is_readout,
+        relation=_relation(table, facts, flow),
+        input_edges=facts.positions,
+        relations=facts.relations,
+        relation_names=facts.relation_names,
     )
-    if placed.is_readout:
-        receivers = np.searchsorted(receivers, receivers)
-    same = (
-        each
-        for each in orders
-        if np.array_equal(each[0], senders) and np.array_equal(each[1], receivers)
+    spot = Spot(
+        call=0,
+        step=found.product.number,
+        argument=found.weights_name,
+        source_places=table.ends.source_places,
+        places=table.places,
+        scale=table.scale,
+        edges=slice(0, len(table.senders)),
+        columns=slice(0, attention.heads),
     )
-    if (known := next(same, None)) is None:
-        order = sorting_order(size, senders, receivers)
-        orders.append(known := (senders, receivers, order, senders[order], receivers[order]))
-    rows, heads, raw = placed.rows[known[2]], len(placed.columns), to_numpy(placed.softmax.alpha)
-    if placed.softmax.axis == 0 and placed.softmax.receivers is not None:
-        alpha = raw.reshape(-1, heads).take(known[2], axis=0)
-    else:
-        alpha = raw.ravel()[rows[:, None] + placed.columns]
-    layer = LayerAttention(
-        size, known[3], known[4], alpha, name, placed.is_readout, placed.relation
+    upstream = flow.upstream[found.addition.step.outputs[0]] & ~bit_of(found)
+    return Layer(attention, [spot], steps, [module_of(found)], upstream, bit_of(found))
+
+
+def _relation(table: Table, facts: EdgeFacts, flow: Flow) -> str:
+    if facts.only_list is None:
+        return "all relations" if facts.relation_names else ""
+    relation = facts.only_list.relation
+    if relation is None:
+        return ""
+    senders_set = np.searchsorted(flow.nodes.starts, table.senders[0], "right") - 1
+    is_reversed = flow.nodes.sets[senders_set].name != relation[0]
+    return " ".join(relation) + (", reversed" if is_reversed else "")
+
+
+def joined(layers: list[Layer]) -> list[Layer]:
+    """Each sum joins an earlier layer, if it is more of the same or one more head or step."""
+    result: list[Layer] = []
+    for layer in layers:
+        for at, earlier in enumerate(result):
+            if not _have_same_edges(earlier.attention, layer.attention):
+                continue
+            if _is_the_same_again(earlier, layer):
+                result[at] = _with_spots_of(earlier, layer, first_column=0)
+                break
+            if _is_another_head(earlier, layer) or _is_another_step(earlier, layer):
+                result[at] = _side_by_side(earlier, layer)
+                break
+        else:
+            result.append(layer)
+    return _named(result)
+
+
+def _have_same_edges(first: LayerAttention, second: LayerAttention) -> bool:
+    return (
+        (first.is_readout, first.relation) == (second.is_readout, second.relation)
+        and np.array_equal(first.senders, second.senders)
+        and np.array_equal(first.receivers, second.receivers)
     )
-    try:
-        check_sums(layer)
-    except GatvizError:
-        raise GatvizError("does not sum to 1 over each receiver's senders") from None
-    return Read(layer, placed.softmax.number, placed.softmax.alpha.shape, rows, placed.columns)
 
 
-def one_readout(steps: list[LayerAttention]) -> LayerAttention | None:
-    """A read-out that runs several times, or several read-outs, have their heads side by side."""
-    if not steps:
-        return None
-    first: Any = steps[0]
-    parts = {
-        key: join([getattr(step, key) for step in steps])
-        for key, join in (("alpha", np.hstack), ("effect", np.hstack), ("changes", np.vstack))
-        if getattr(first, key) is not None
-    }
-    return replace(first, name=" + ".join(step.name for step in steps), **parts)
+def _is_the_same_again(earlier: Layer, layer: Layer) -> bool:
+    """One call uses the same weights on other messages, as on each step of a series."""
+    is_beside = earlier.calls == layer.calls and not layer.upstream & earlier.bits
+    return is_beside and np.array_equal(earlier.attention.alpha, layer.attention.alpha)
 
 
-def is_chain(watcher: Watcher, reads: list[Read], output: Any) -> bool:
-    """Whether each layer feeds the next and the last the output, with no other messages passed."""
-    attended = [each for each in watcher.softmaxes if each.is_used]
-    if len(attended) != len(reads) or watcher.passed_messages - {each.module for each in attended}:
+def _is_another_head(earlier: Layer, layer: Layer) -> bool:
+    """A single head with the same input, from a loop in one module or from a module of its own."""
+    is_single = len(earlier.spots) == earlier.attention.heads and layer.attention.heads == 1
+    if not is_single or earlier.upstream != layer.upstream:
         return False
-    is_linked = all(
-        later.origins & watcher.bit_of(earlier) for earlier, later in pairwise(attended)
+    (call,) = layer.calls
+    modules = [each.module for each in earlier.calls]
+    is_sibling = call.module not in modules and type(call.module) is type(modules[0])
+    return is_sibling or call in earlier.calls
+
+
+def _is_another_step(earlier: Layer, layer: Layer) -> bool:
+    if earlier.steps is None or layer.steps is None:
+        return False
+    is_same_module = earlier.attention.name == layer.attention.name
+    return is_same_module and not np.isin(layer.steps, earlier.steps).any()
+
+
+def _with_spots_of(earlier: Layer, layer: Layer, first_column: int) -> Layer:
+    columns = slice(first_column, first_column + layer.attention.heads)
+    spots = [replace(spot, columns=columns) for spot in layer.spots]
+    return replace(earlier, spots=earlier.spots + spots, bits=earlier.bits | layer.bits)
+
+
+def _side_by_side(earlier: Layer, layer: Layer) -> Layer:
+    alpha = np.hstack([earlier.attention.alpha, layer.attention.alpha])
+    steps = None
+    if earlier.steps is not None and layer.steps is not None:
+        steps = np.concatenate([earlier.steps, layer.steps])
+    return replace(
+        _with_spots_of(earlier, layer, earlier.attention.heads),
+        attention=replace(earlier.attention, alpha=alpha),
+        steps=steps,
+        calls=earlier.calls + layer.calls,
     )
-    return len(attended) == 1 or (
-        is_linked and bool(watcher.origins(output) & watcher.bit_of(attended[-1]))
-    )
+
+
+def _named(layers: list[Layer]) -> list[Layer]:
+    """By their modules; then by relation, and by call, where that leaves two alike."""
+    modules = [_module_name(layer) for layer in layers]
+    relations = defaultdict(set)
+    for layer, name in zip(layers, modules, strict=True):
+        relations[name].add(layer.attention.relation)
+    calls = Counter[str]()
+    named = []
+    for layer, name in zip(layers, modules, strict=True):
+        if len(relations[name]) > 1:
+            name = f"{name} ({layer.attention.relation})"
+        calls[name] += 1
+        if calls[name] > 1:
+            name = f"{name} (call {calls[name]})"
+        named.append(replace(layer, attention=replace(layer.attention, name=name)))
+    return named
+
+
+def _module_name(layer: Layer) -> str:
+    """Heads from several modules go by a pattern, as in "attention_*", which `layers` takes."""
+    names = list(dict.fromkeys(call.name for call in layer.calls))
+    if len(names) == 1:
+        return names[0]
+    patterns = {re.sub(r"\d+", "*", name) for name in names}
+    return patterns.pop() if len(patterns) == 1 else ", ".join(names)
+
+
+def is_chain(layers: list[Layer], output_upstream: int) -> bool:
+    """Whether each layer feeds the next, and the last one the output."""
+    if len(layers) == 1:
+        return True
+    readers = [layer.upstream for layer in layers[1:]] + [output_upstream]
+    return all(upstream & layer.bits for layer, upstream in zip(layers, readers, strict=True))

@@ -1,7 +1,12 @@
-"""What can be measured only while the live model is at hand: it runs again with its α changed."""
+"""What can be measured only while the live model is at hand: it runs again with its α changed.
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+Weights are changed where they were read, as they meet the messages.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,21 +16,15 @@ from torch import Tensor
 from gatviz.core.arrays import Array
 from gatviz.core.attention import LayerAttention, Measured
 from gatviz.core.errors import GatvizError
-from gatviz.interop.capture.watcher import Edit
-from gatviz.readers.networks.objects import to_numpy
+from gatviz.interop.capture.additions import entries_of
+from gatviz.interop.capture.batches import joined_outputs
+from gatviz.interop.capture.inputs import Call
+from gatviz.interop.capture.layers import Layer, Spot
+from gatviz.interop.capture.recording import Recording, run_edited
+from gatviz.interop.capture.sums import numbers_in
+from gatviz.interop.capture.tape import Arguments, Value, replaced
 
-Rerun = Callable[[Edit], Any]
-
-
-@dataclass(frozen=True)
-class Read:
-    """A layer, and where its α[edge, head] is in the model's own tensor: `rows[e] + columns[k]`."""
-
-    layer: LayerAttention
-    number: int
-    shape: torch.Size
-    rows: Array
-    columns: Array
+OfOutput = Callable[[Any], Any]
 
 
 def _one_number(value: Any, what: str) -> Any:
@@ -40,97 +39,153 @@ def _one_number(value: Any, what: str) -> Any:
     return value
 
 
-def score_with(
-    rerun: Rerun,
-    metric: Callable[[Any], Any],
-    heads: list[tuple[Read, int]],
-    is_uniform: bool = True,
-) -> float:
-    """The metric with these heads made uniform, or silenced."""
-
-    def edit(number: int, alpha: Tensor) -> Tensor:
-        for read, head in heads:
-            if read.number == number:
-                if alpha.shape != read.shape:
-                    raise GatvizError(
-                        f"The edges of {read.layer.name} change between runs, so its heads cannot"
-                        " be tested."
-                    )
-                places = torch.from_numpy(read.rows + read.columns[head]).to(alpha.device)
-                shares = torch.from_numpy(
-                    1 / read.layer.degree[read.layer.receivers] * is_uniform
-                ).to(alpha)
-                alpha = alpha.flatten().index_put((places,), shares).view(alpha.shape)
-        return alpha
-
-    return float(_one_number(metric(rerun(edit)), "metric"))
+def _with_numbers(weights: Tensor, numbers: Tensor) -> Tensor:
+    if weights.layout == torch.strided:
+        return numbers
+    indices = entries_of(weights).indices()
+    return torch.sparse_coo_tensor(indices, numbers, weights.shape, check_invariants=False)
 
 
-def with_changes(rerun: Rerun, metric: Callable[[Any], Any], read: Read, before: float) -> Read:
-    scores = [
-        [score_with(rerun, metric, [(read, head)], way) for way in (True, False)]
-        for head in range(read.layer.heads)
-    ]
-    return replace(read, layer=replace(read.layer, changes=np.array(scores) - before))
+def _fits(shadow: Tensor, numbers: Tensor) -> bool:
+    sizes = zip(shadow.shape, numbers.shape, strict=False)
+    return shadow.ndim == numbers.ndim and all(ours in (1, theirs) for ours, theirs in sizes)
+
+
+def _levelled(
+    layer: Layer, spot: Spot, heads: Collection[int], share: float, arguments: Arguments
+) -> Arguments:
+    """The arguments, with each receiver's weights in these heads made equal, times `share`."""
+    given = arguments.get(spot.argument)
+    if not isinstance(given, Tensor) or not _fits(spot.source_places, numbers_in(given)):
+        raise GatvizError(
+            f"The edges of {layer.attention.name} change between runs, so its heads cannot be"
+            " tested."
+        )
+    numbers = numbers_in(given)
+    places = spot.source_places.expand(numbers.shape)
+    # These are the weights of this run, which an edit of an earlier layer has changed.
+    source = np.zeros(int(places.max()) + 1)
+    source[places.numpy()] = numbers.cpu().double().nan_to_num().numpy()
+    is_chosen = np.isin(layer.head_of_column[spot.columns], list(heads))
+    chosen = spot.places[:, is_chosen]
+    scale = np.broadcast_to(spot.scale, spot.places.shape)[:, is_chosen]
+    receivers = layer.attention.receivers[spot.edges]
+    _, firsts, own, degree = np.unique(receivers, True, True, True)
+    equal = (np.add.reduceat(source[chosen] * scale, firsts) / degree[:, None])[own]
+    source[chosen] = np.divide(share * equal, scale, out=np.zeros_like(equal), where=scale != 0)
+    changed = torch.from_numpy(source)[places].to(numbers)
+    return arguments | {spot.argument: _with_numbers(given, changed)}
+
+
+class Experiments:
+    def __init__(self, calls: list[Call], metric: OfOutput) -> None:
+        self.calls = calls
+        self.metric = metric
+
+    def score(self, heads_by_layer: list[tuple[Layer, Collection[int]]], share: float = 1) -> float:
+        """The metric with these heads made uniform, or with a `share` of 0 silenced."""
+        edits: dict[int, dict[int, Callable[[Arguments], Arguments]]] = defaultdict(dict)
+        for layer, heads in heads_by_layer:
+            for spot in layer.spots:
+                edits[spot.call][spot.step] = partial(_levelled, layer, spot, heads, share)
+        outputs = [run_edited(call, edits[at]) for at, call in enumerate(self.calls)]
+        with torch.no_grad():
+            return float(_one_number(self.metric(joined_outputs(outputs)), "metric"))
+
+
+def with_changes(
+    layers: list[Layer], calls: list[Call], metric: OfOutput, measured: Measured
+) -> tuple[list[Layer], Measured]:
+    """What the metric gains with each head uniform and silenced, and with all of them uniform."""
+    experiments = Experiments(calls, metric)
+    before = experiments.score([])
+    tested = []
+    for layer in layers:
+        heads = range(layer.head_of_column.max() + 1)
+        scores = [
+            [experiments.score([(layer, [head])], share) for share in (1, 0)] for head in heads
+        ]
+        changes = (np.array(scores) - before)[layer.head_of_column]
+        tested.append(replace(layer, attention=replace(layer.attention, changes=changes)))
+    name = getattr(metric, "__name__", "<lambda>").replace("_", " ")
+    return tested, replace(
+        measured,
+        metric="the metric" if "<" in name else name,
+        score=before,
+        score_if_uniform=experiments.score([(each, each.head_of_column) for each in layers]),
+    )
 
 
 def with_effects(
-    rerun: Rerun, explain: Callable[[Any], Any], reads: list[Read]
-) -> tuple[list[Read], float]:
+    layers: list[Layer], recordings: list[Recording], explain: OfOutput
+) -> tuple[list[Layer], Measured]:
     """Each coefficient's effect on the chosen output, from one backward pass, and that output."""
-    probes: dict[int, Tensor] = {}
-
-    def edit(number: int, alpha: Tensor) -> Tensor:
-        probes[number] = torch.zeros_like(alpha, requires_grad=True)
-        return alpha + probes[number]
-
+    spots = [spot for layer in layers for spot in layer.spots]
+    for layer in layers:
+        if any(len(np.unique(spot.places)) < spot.places.size for spot in layer.spots):
+            raise GatvizError(
+                f"{layer.attention.name} uses one matrix of weights for several graphs, so explain"
+                " needs a batch of one."
+            )
     with torch.inference_mode(False), torch.enable_grad():
-        chosen = _one_number(explain(rerun(edit)), "explain")
+        nudges = [
+            torch.zeros(int(spot.source_places.max()) + 1, requires_grad=True) for spot in spots
+        ]
+        outputs = []
+        for call, recording in enumerate(recordings):
+            own = {
+                s.step: (s, nudge) for s, nudge in zip(spots, nudges, strict=True) if s.call == call
+            }
+            outputs.append(_replayed(recording, own))
+        chosen = _one_number(explain(joined_outputs(outputs)), "explain")
         if not isinstance(chosen, Tensor) or not chosen.requires_grad:
             raise GatvizError(
                 "explain must give a tensor that has a gradient, such as lambda out: out[3, 1]."
-                " Do not use argmax, item or detach, or no_grad inside the model."
+                " Do not use argmax, item or detach."
             )
-        gradients = torch.autograd.grad(
-            chosen.sum(), [probes[read.number] for read in reads], materialize_grads=True
-        )
+        gradients = iter(torch.autograd.grad(chosen.sum(), nudges, materialize_grads=True))
     explained = []
-    for read, gradient in zip(reads, gradients, strict=True):
-        slopes = to_numpy(gradient).ravel()[read.rows[:, None] + read.columns]
-        explained.append(
-            replace(read, layer=replace(read.layer, effect=_effect(read.layer, slopes)))
-        )
-    return explained, float(chosen.detach())
+    for layer in layers:
+        slopes = np.zeros(layer.attention.alpha.shape)
+        for spot in layer.spots:
+            by_weight = next(gradients).nan_to_num().numpy()[spot.places]
+            by_alpha = np.divide(
+                by_weight, spot.scale, out=np.zeros_like(by_weight), where=spot.scale != 0
+            )
+            slopes[spot.edges, spot.columns] += by_alpha
+        effect = _effect(layer.attention, slopes)
+        explained.append(replace(layer, attention=replace(layer.attention, effect=effect)))
+    return explained, Measured(explained=float(chosen.detach()))
+
+
+def _replayed(recording: Recording, nudges: dict[int, tuple[Spot, Tensor]]) -> Any:
+    """The model's output from its tape, with a zero added to the weights that takes a gradient."""
+    contents: dict[Value, Tensor] = {}
+
+    def content(value: Value) -> Tensor:
+        if value in contents:
+            return contents[value]
+        return value.tensor.clone() if value.tensor.is_inference() else value.tensor
+
+    for step in recording.tape.steps:
+        changed = {}
+        if step.number in nudges:
+            spot, nudge = nudges[step.number]
+            weights = content(step.arguments[spot.argument])
+            numbers = numbers_in(weights)
+            nudged = numbers + nudge[spot.source_places].to(numbers)
+            changed[spot.argument] = _with_numbers(weights, nudged)
+        if changed or any(value in contents for value in step.inputs):
+            for value, tensor in zip(step.outputs, step.run(content, **changed), strict=False):
+                if tensor.requires_grad:
+                    contents[value] = tensor
+    return replaced(recording.output_values, Value, content)
 
 
 def _effect(layer: LayerAttention, slopes: Array) -> Array:
     """To first order, what the output loses if the edge is cut and the others share its α."""
     alpha = layer.alpha.astype(float)
-    rest, weighted = (
-        layer.sum_by_receiver(each)[layer.receivers] - each for each in (alpha, alpha * slopes)
-    )
+    rest = layer.sum_by_receiver(alpha)[layer.receivers] - alpha
+    weighted = layer.sum_by_receiver(alpha * slopes)[layer.receivers] - alpha * slopes
     others = np.divide(weighted, rest, out=np.zeros_like(rest), where=rest > 1e-12)
     return (alpha * (slopes - others)).astype(np.float32)
-
-
-def measure(
-    reads: list[Read], rerun: Rerun, metric: Any, explain: Any
-) -> tuple[list[Read], Measured]:
-    measured = Measured()
-    if explain:
-        reads, value = with_effects(rerun, explain, reads)
-        measured = replace(measured, explained=value)
-    if metric:
-        score = score_with(rerun, metric, [])
-        reads = [with_changes(rerun, metric, read, score) for read in reads]
-        flat = score_with(
-            rerun, metric, [(read, head) for read in reads for head in range(read.layer.heads)]
-        )
-        name = getattr(metric, "__name__", "<").replace("_", " ")
-        measured = replace(
-            measured,
-            metric="the metric" if "<" in name else name,
-            score=score,
-            score_if_uniform=flat,
-        )
-    return reads, measured

@@ -8,20 +8,27 @@ import numpy as np
 import torch
 from torch import nn
 
+from gatviz.core.errors import GatvizError
 
-@contextmanager
-def evaluating(model: nn.Module) -> Iterator[None]:
-    with ExitStack() as undo:
+
+class Modes(ExitStack):
+    """Puts modules in evaluation mode, and back at the end."""
+
+    def evaluate(self, model: nn.Module) -> None:
+        if any(nn.parameter.is_lazy(parameter) for parameter in model.parameters()):
+            raise GatvizError(
+                "The model has uninitialised (lazy) weights, which capture would set. Run it once"
+                " first."
+            )
         for module in model.modules():
-            undo.callback(setattr, module, "training", module.training)
+            self.callback(setattr, module, "training", module.training)
             module.training = False
-        yield
 
 
 @contextmanager
-def attributes_kept(model: nn.Module) -> Iterator[None]:
+def attributes_kept(modules: set[nn.Module]) -> Iterator[None]:
     """A layer that remembers its last α must not be left with an experiment's."""
-    before = [(vars(module), dict(vars(module))) for module in model.modules()]
+    before = [(vars(module), dict(vars(module))) for module in modules]
     try:
         yield
     finally:

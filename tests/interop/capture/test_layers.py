@@ -1,8 +1,6 @@
 """Each kind of layer's α against the layer's own, or against arithmetic done here."""
 
 import re
-import sys
-from types import ModuleType, SimpleNamespace
 
 import numpy as np
 import pytest
@@ -53,6 +51,43 @@ def test_layers_that_return_their_weights(kind):
     attention = captured(conv, *args)
     _, (pairs, alpha) = conv(*args, return_attention_weights=True)
     assert_same(attention, 0, *pairs, alpha)
+
+
+@pytest.mark.parametrize("mod", [None, "additive"])
+def test_a_softmax_for_each_relation_is_one_layer_whose_weights_do_not_sum_to_one(mod):
+    conv = pyg.RGATConv(8, 4, 2, mod=mod, attention_mechanism="within-relation")
+    args = X, EDGES, torch.arange(10) % 2
+    attention = captured(conv, *args)
+    _, (pairs, alpha) = conv(*args, return_attention_weights=True)
+    assert_same(attention, 0, *pairs, alpha)
+    assert (attention.skipped, attention.layers[0].is_normalised) == ((), False)
+
+
+@pytest.mark.parametrize("is_given_edges", [True, False])
+def test_a_model_that_keeps_its_own_features(is_given_edges):
+    model = Net(
+        lambda net, edges=EDGES: net.conv(net.table.weight, edges),
+        table=nn.Embedding(7, 8),
+        conv=pyg.GATConv(8, 4, heads=2),
+    )
+    attention = captured(model, EDGES) if is_given_edges else captured(model)
+    _, (pairs, alpha) = model.conv(model.table.weight, EDGES, return_attention_weights=True)
+    assert_same(attention, 0, *pairs, alpha)
+
+
+def test_attention_after_pooling_is_on_the_nodes_that_were_kept():
+    def pooled(net, x, edges):
+        x, edges, *_, kept, _ = net.pool(x, edges)
+        return x, edges, kept
+
+    model = Net(
+        lambda net, *args: net.conv(*pooled(net, *args)[:2]),
+        pool=pyg.TopKPooling(8, 0.8),
+        conv=pyg.GATConv(8, 4, heads=2),
+    )
+    x, edges, kept = pooled(model, X, EDGES)
+    _, (pairs, alpha) = model.conv(x, edges, return_attention_weights=True)
+    assert_same(captured(model, X, EDGES), 0, *kept[pairs], alpha)
 
 
 def test_supergat():
@@ -203,24 +238,10 @@ def test_the_tutorials_own_class():
         exec(source, names)
     model, pairs = names["GAT"](8, 4, 7, 0.6, 0.2, 2), LOOPED.unique(dim=1)
     attention = captured(model, X, to_dense_adj(pairs)[0].T)
-    assert attention.layer_names == ["attention_0", "attention_1", "out_att"]
-    for at, head in enumerate(model.attentions):
-        scores = torch.hstack([*(X @ head.W)[pairs.flip(0)]]) @ head.a
-        assert_same(attention, at, *pairs, softmax_by(functional.leaky_relu(scores, 0.2), pairs[1]))
-
-
-def test_dgls_documented_edge_softmax(monkeypatch):
-    """DGL has no build for this torch, so this stands in for the part of it that is read."""
-    ops = ModuleType("dgl.ops")
-    ops.edge_softmax = lambda graph, logits: softmax_by(logits, graph.edges()[1])
-    monkeypatch.setitem(sys.modules, "dgl.ops", ops)
-    graph = SimpleNamespace(
-        edges=lambda: tuple(EDGES), num_src_nodes=lambda: 7, num_dst_nodes=lambda: 7,
-        canonical_etypes=[("_N", "_E", "_N")],
-    )  # fmt: skip
-    scores = torch.randn(10, 3, 1)
-    attention = captured(Net(lambda _, graph, x: ops.edge_softmax(graph, scores)), graph, X)
-    assert_same(attention, 0, *EDGES, softmax_by(scores, EDGES[1]))
+    assert (attention.layer_names, attention.is_chain) == (["attention_*", "out_att"], True)
+    scores = [torch.hstack([*(X @ head.W)[pairs.flip(0)]]) @ head.a for head in model.attentions]
+    alpha = softmax_by(functional.leaky_relu(torch.hstack(scores), 0.2), pairs[1])
+    assert_same(attention, 0, *pairs, alpha)
 
 
 def test_a_dense_matrix_as_plain_arrays():

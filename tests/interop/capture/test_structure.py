@@ -30,12 +30,22 @@ def side_by_side(net, x, edges):
 
 
 def test_parallel_layers_have_no_paths_and_no_effect_from_afar():
-    model = Net(side_by_side, **{name: GATConv(8, 2) for name in "abc"})
+    model = Net(side_by_side, **{name: GATConv(8, 2, heads=2) for name in "abc"})
     attention = gatviz.capture(model, X[:4], PATH, explain=lambda out: out[0].sum())
     with pytest.raises(GatvizError, match="each feed the next"):
         attribute(attention, 0)
     frame = attention.to_frame()
     assert (frame.effect != 0).tolist() == (frame.receiver == "0").tolist()
+
+
+def test_parallel_single_heads_are_one_layer_and_each_is_tested_alone():
+    model = Net(side_by_side, **{f"head_{at}": GATConv(8, 2) for at in range(3)})
+    attention = gatviz.capture(model, X, EDGES, metric=lambda out: out[:, 2:4].square().sum())
+    (layer,) = attention.layers
+    assert (layer.name, layer.heads) == ("head_*", 3)
+    close(layer.alpha[:, [2]], gatviz.capture(model.head_2, X, EDGES).layers[0].alpha)
+    assert layer.changes.all(axis=1).tolist() == [False, True, False]
+    assert gatviz.capture(model, X, EDGES, layers=layer.name).layers[0].heads == 3
 
 
 def test_two_relations_on_one_type_and_one_edge_list_are_no_chain():
