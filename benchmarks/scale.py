@@ -20,6 +20,8 @@ from tests.browser.driver import Visitor, chromium, serving
 NODES, LINKS_PER_NODE, FEATURES, CLASSES, EPOCHS = 200_000, 10, 64, 8, 20
 HUB_SHARE = 0.005  # of all links end at node 0: 10,000 at full size
 TRIES = 5
+IN_OVERVIEW = """(node) =>
+  document.querySelector(".gv-viewer").viewer.context.overview.indexOf.has(node)"""
 WATCH_FOCUS = f"""() => {{
   addEventListener("keydown", (event) => (window.typed = event.timeStamp), true);
   const root = document.querySelector(".gv-viewer");
@@ -141,7 +143,8 @@ def _open(folder: Path, nodes: int) -> dict[str, float]:
         for _ in range(TRIES):
             node = next(each for each in map(str, reversed(range(nodes))) if each not in seen)
             waits.append(focus(node))
-            redraws.append(waits[-1] + timed(partial(visitor.sees, f"nodes nearest {node}")))
+            wait = partial(visitor.page.wait_for_function, IN_OVERVIEW, arg=node)
+            redraws.append(waits[-1] + timed(wait))
             seen.update(visitor.inside("viewer.context.overview.ids"))
         times["Focus on a node outside it"] = statistics.median(waits)
         times["And the overview around that node"] = statistics.median(redraws)
