@@ -2,14 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import get_args
 
 import numpy as np
 import pandas as pd
 
 from gatviz.analysis import measures
-from gatviz.core.attention import Attention, HasAttention, TimeUnit, attention_of, stored_timeline
-from gatviz.core.errors import GatvizError, require_choice, require_range
+from gatviz.core.attention import Attention, HasAttention, attention_of, stored_timeline
+from gatviz.core.errors import GatvizError, require_range
 
 MAX_EPOCH = 10**9
 
@@ -31,27 +30,23 @@ def _check_alike(named: Mapping[str, Attention]) -> None:
             )
 
 
-def timeline(
-    epochs: Mapping[int, Attention | HasAttention], *, unit: TimeUnit = "epoch"
-) -> Attention:
+def timeline(epochs: Mapping[int, Attention | HasAttention]) -> Attention:
     """Put several `epochs`, a dictionary from number to attention, on the viewer's epoch slider.
 
-    Returns the last one's `Attention`, which holds the others. If `unit` is "step", the numbers
-    are called the steps of a time series.
+    Returns the last one's `Attention`, which holds the others.
 
     >>> gatviz.timeline({0: run.attention(0), 100: attention}).timeline.epochs
     (0, 100)
     """
     if not isinstance(epochs, Mapping) or len(epochs) < 2:
         raise GatvizError("timeline needs a dictionary of two or more: {epoch: attention}.")
-    require_choice("unit", unit, get_args(TimeUnit))
     for epoch in epochs:
         require_range("An epoch", epoch, 0, MAX_EPOCH)
     frames = {
         int(epoch): replace(attention_of(epochs[epoch]), timeline=None) for epoch in sorted(epochs)
     }
-    _check_alike({f"{unit.capitalize()} {epoch}": frame for epoch, frame in frames.items()})
-    return stored_timeline(frames, unit)
+    _check_alike({f"Epoch {epoch}": frame for epoch, frame in frames.items()})
+    return stored_timeline(frames)
 
 
 def stability(attentions: Sequence[Attention | HasAttention]) -> pd.DataFrame:

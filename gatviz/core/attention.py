@@ -56,7 +56,7 @@ class Timeline:
     at: Callable[..., Attention]  # given an epoch and, of a set, optionally some `graphs`
     curve: Array  # rows of epoch, validation loss and validation score
     scored_by: Task | None = None  # None where the scores are `capture`'s metric
-    unit: TimeUnit = "epoch"  # what the numbers in `epochs` count
+    unit: TimeUnit = "epoch"  # what the numbers count. After the steps comes their mean, as `kept`
 
     @property
     def is_stored(self) -> bool:

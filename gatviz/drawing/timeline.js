@@ -109,7 +109,7 @@ export class Timeline {
 
 /** @param {Epochs} timeline */
 export function describeWayBack({ kept, isStored, unit }) {
-  if (unit === "step") return tr("Back to the last step, {step}", { step: kept });
+  if (unit === "step") return tr("Back to the mean");
   if (isStored) return tr("Back to the last epoch, {epoch}", { epoch: kept });
   return tr("Back to the kept epoch, {epoch}", { epoch: kept });
 }
@@ -119,6 +119,7 @@ export function describeWayBack({ kept, isStored, unit }) {
  * @param {number} epoch
  */
 export function describeEpoch({ epochs, kept, scores, metric, isStored, unit }, epoch) {
+  if (unit === "step" && epoch === kept) return tr("Mean of all steps");
   const isKept = epoch === kept && !isStored;
   const name = isKept ? tr("Epoch {epoch} (kept)", { epoch }) : epochTitle(unit, epoch);
   const score = scores[epochs.indexOf(epoch)];

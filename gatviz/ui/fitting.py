@@ -54,7 +54,7 @@ def _fitted_epoch(attention: Attention, epoch: int | None) -> int | None:
 
 def _no_such_epoch(attention: Attention, epoch: int) -> str:
     if attention.time_unit == "step":
-        return tr("This model has no step {step}, so this is the last one.", step=epoch)
+        return tr("This model has no step {step}, so this is the mean of all.", step=epoch)
     return tr("This model has no snapshot of epoch {epoch}, so this is the kept one.", epoch=epoch)
 
 

@@ -8,6 +8,7 @@ import torch
 
 import gatviz
 from gatviz import GatvizError
+from gatviz.core.attention import stored_timeline
 from gatviz.drawing import theme
 from gatviz.drawing.cutout import cut_out
 from gatviz.drawing.drawing_data import overview_pack
@@ -41,7 +42,7 @@ def test_gates_keep_their_values_and_are_coloured_by_their_shares():
 
 def test_each_step_tells_the_viewer_of_its_own_sums():
     frames = {0: paper_attention(paper_layer(GATES)), 1: paper_attention(paper_layer(SHARES))}
-    pack = overview_pack(gatviz.timeline(frames, unit="step"), with_epochs=True)
+    pack = overview_pack(stored_timeline(frames, unit="step"), with_epochs=True)
     assert pack["timeline"]["unit"] == "step"
     assert "0 to 2." in pack["frames"][0]["unnormalised"][0]["note"]
     assert pack["frames"][1]["unnormalised"] == [None]

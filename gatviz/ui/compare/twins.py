@@ -184,7 +184,7 @@ def _side_by_side(part: Model, other: Model) -> None:
     else:
         _introduce("A", model, tr("epoch {epoch}", epoch=epoch))
     has_steps = other.attention.time_unit == "step"
-    _introduce("B", other, tr("last step") if has_steps else tr("kept epoch"))
+    _introduce("B", other, tr("mean of all steps") if has_steps else tr("kept epoch"))
     if about_edges := _about_edge_features(model, other):
         widgets.text(about_edges, style="quiet")
 

@@ -87,8 +87,9 @@ test("an epoch is called kept only in a training of our own", () => {
 
 test("the steps of a time series are not called epochs", () => {
   const timeline = { epochs: [0, 5], kept: 5, scores: ["", ""], isStored: true, unit: "step" };
-  assert.equal(describeEpoch(timeline, 5), "Step 5");
-  assert.equal(describeWayBack(timeline), "Back to the last step, 5");
+  assert.equal(describeEpoch(timeline, 0), "Step 0");
+  assert.equal(describeEpoch(timeline, 5), "Mean of all steps");
+  assert.equal(describeWayBack(timeline), "Back to the mean");
 });
 
 test("weights that do not sum to 1 are spoken of as shares of their sum", () => {
