@@ -28,7 +28,15 @@ TimeUnit = Literal["epoch", "step"]
 # A layer's arrays. Every frame of a timeline has the same edges, which are stored once.
 _OF_EDGES = ("senders", "receivers", "input_edges", "relations")
 _OF_A_FRAME = ("alpha", "effect", "changes")
-_LABELS = ("name", "is_readout", "relation", "relation_names", "num_input_edges", "is_normalised")
+_LABELS = (
+    "name",
+    "is_readout",
+    "relation",
+    "relation_names",
+    "num_input_edges",
+    "is_normalised",
+    "change_together",
+)
 
 
 def readout_layer(graph: Graph, alpha: Array, name: str = "") -> LayerAttention:

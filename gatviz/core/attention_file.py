@@ -81,6 +81,7 @@ def _layer_from(
         relation=str(described.get("relation", "")),
         effect=arrays.get("effect"),
         changes=arrays.get("changes"),
+        change_together=_number(described, "change_together"),
         input_edges=arrays.get("input_edges"),
         relations=arrays.get("relations"),
         relation_names=tuple(map(str, of_edges.get("relation_names", ()))),
@@ -92,12 +93,17 @@ def _layer_from(
     return layer
 
 
-def _measured_from(stored: dict[str, Any]) -> Measured:
-    def number(key: str) -> float | None:
-        return None if stored.get(key) is None else float(stored[key])
+def _number(stored: dict[str, Any], key: str) -> float | None:
+    return None if stored.get(key) is None else float(stored[key])
 
-    metric = str(stored.get("metric", ""))
-    return Measured(metric, number("score"), number("score_if_uniform"), number("explained"))
+
+def _measured_from(stored: dict[str, Any]) -> Measured:
+    return Measured(
+        metric=str(stored.get("metric", "")),
+        score=_number(stored, "score"),
+        score_if_uniform=_number(stored, "score_if_uniform"),
+        explained=_number(stored, "explained"),
+    )
 
 
 def _check_layer(layer: LayerAttention, graph: Graph) -> None:

@@ -41,6 +41,7 @@ class LayerAttention:
     relation: str = ""  # between types of nodes, as in "user rates item"
     effect: Array | None = None  # [edge, head], on the output that `capture` was asked to explain
     changes: Array | None = None  # [head, (if uniform, if silenced)], in `capture`'s metric
+    change_together: float | None = None  # in that metric, with all its heads uniform
     input_edges: Array | None = None  # each edge's column in the input's edge_index, or ADDED
     relations: Array | None = None  # each edge's index into `relation_names`, or NO_GROUP
     relation_names: tuple[str, ...] = ()

@@ -150,6 +150,7 @@ def _one_readout(readouts: list[LayerAttention]) -> LayerAttention | None:
         alpha=np.hstack([each.alpha for each in readouts]),
         effect=np.hstack(effects) if effects else None,
         changes=np.vstack(changes) if changes else None,
+        change_together=readouts[0].change_together if len(readouts) == 1 else None,
     )
 
 

@@ -89,6 +89,7 @@ def _one_after_another(parts: list[Layer], starts: Array, batches: list[Reading]
         receivers=np.concatenate(receivers),
         alpha=np.vstack([part.attention.alpha for part in parts]),
         input_edges=np.concatenate(positions) if first_position and _has_positions(parts) else None,
+        num_input_edges=first_position or None,
         relations=np.concatenate(relations) if names else None,
         relation_names=tuple(names),
     )

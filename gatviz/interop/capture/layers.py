@@ -66,6 +66,7 @@ def layer_of(
         is_readout=table.is_readout,
         relation=_relation(table, facts, flow),
         input_edges=facts.positions,
+        num_input_edges=facts.num_positions,
         relations=facts.relations,
         relation_names=facts.relation_names,
     )

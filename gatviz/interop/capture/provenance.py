@@ -24,6 +24,10 @@ class EdgeFacts:
     relation_names: tuple[str, ...] = ()
     only_list: Input | None = None  # the edge list, if all come from one
 
+    @property
+    def num_positions(self) -> int | None:
+        return None if self.only_list is None else self.only_list.pairs.shape[1]
+
 
 class InputEdges:
     """Follows each position of each edge list to the index of a sum."""

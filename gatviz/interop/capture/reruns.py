@@ -106,7 +106,9 @@ def with_changes(
             [experiments.score([(layer, [head])], share) for share in (1, 0)] for head in heads
         ]
         changes = (np.array(scores) - before)[layer.head_of_column]
-        tested.append(replace(layer, attention=replace(layer.attention, changes=changes)))
+        together = experiments.score([(layer, heads)]) - before
+        attention = replace(layer.attention, changes=changes, change_together=together)
+        tested.append(replace(layer, attention=attention))
     name = getattr(metric, "__name__", "<lambda>").replace("_", " ")
     return tested, replace(
         measured,
