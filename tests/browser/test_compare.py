@@ -11,6 +11,7 @@ import gatviz
 from gatviz.analysis.attribution import attribute
 from gatviz.analysis.measures import distance_by_node, head_distances
 from tests.browser.driver import VIEWER
+from tests.by_hand import GATES, ORIGINS, SHARES, paper_attention, paper_layer
 from tests.interop.capture.models import Net, X
 from tests.support import ROOT
 
@@ -204,3 +205,23 @@ def test_a_captured_model_has_every_page_from_its_numbers_alone(visitor, kind, t
         visitor.settle().press(tab, "tab")
     visitor.press("Does it matter?", "tab").sees("with every head uniform.")
     visitor.press("Why this prediction?", "tab").sees("One output was explained")
+
+
+def test_a_time_series_of_gates_has_every_tab_and_speaks_of_steps(visitor, tmp_path):
+    by_step = {0: 10 * np.array(GATES), 1: GATES}
+    frames = {
+        step: paper_attention(paper_layer(gates, SHARES, **ORIGINS))
+        for step, gates in by_step.items()
+    }
+    path = tmp_path / "steps.gatviz"
+    gatviz.timeline(frames, unit="step").save(path)
+    visitor.open("/open", "text=A saved run").press("A saved run", "tab")
+    visitor.upload("run file", path)
+    visitor.page.wait_for_selector(VIEWER)
+    visitor.open("/compare").sees("a row adds up to 1")
+    visitor.page.get_by_label("Step", exact=True).fill("0")
+    visitor.sees("At step 0:")
+    visitor.sees("Back to the last step, 1")
+    expect(visitor.page.locator(".gv-note").first).to_contain_text("sum is 0 to 20.")
+    for tab in TABS:
+        visitor.settle().press(tab, "tab")

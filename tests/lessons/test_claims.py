@@ -105,7 +105,7 @@ def test_8_the_top_edge_is_not_always_the_one_that_matters(seed, layers, reach):
 def test_6_heads_favour_a_community_by_an_amount_that_tells_the_receiver(seed):
     run = trained(experiments.communities("gat", *experiments.OPENING, seed))
     _, shares, by_receiver = experiments.favourites(run)
-    own, plain = self_share(run.attention().layers[0])
+    own, plain, _ = self_share(run.attention().layers[0])
     assert (shares > 0.5).all()
     assert (own < plain + 0.07).all()
     assert np.ptp(by_receiver, axis=1).mean() > 0.25
