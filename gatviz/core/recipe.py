@@ -5,7 +5,14 @@ from typing import Any
 
 from gatviz.core.errors import require_choice, require_range
 from gatviz.core.graph import Graph
-from gatviz.core.spec import ATTENTION_KINDS, MERGES, NORMALIZATIONS, LayerSpec, ModelSpec
+from gatviz.core.spec import (
+    ATTENTION_KINDS,
+    FIXED_KINDS,
+    MERGES,
+    NORMALIZATIONS,
+    LayerSpec,
+    ModelSpec,
+)
 from gatviz.core.task import task_of
 
 RANGES: dict[str, tuple[float, float]] = {
@@ -81,8 +88,8 @@ class Recipe:
 
     def spec(self, graph: Graph) -> ModelSpec:
         edge_features = graph.num_edge_features if self.edge_features else 0
-        # A uniform model has no score for edge features to enter, so its nodes get their means.
-        is_uniform = self.attention == "uniform"
+        # Fixed weights have no score for edge features to enter, so the nodes get their means.
+        is_fixed = self.attention in FIXED_KINDS
         hidden = LayerSpec(
             self.attention,
             self.heads,
@@ -94,7 +101,7 @@ class Recipe:
             attention_dropout=self.attention_dropout,
             message_dropout=self.message_dropout,
             norm=self.norm,
-            edge_inputs=0 if is_uniform else edge_features,
+            edge_inputs=0 if is_fixed else edge_features,
         )
         task = task_of(graph)
         has_readout = self.readout or graph.predicts_graphs
@@ -104,7 +111,7 @@ class Recipe:
             layers[-1] = replace(
                 hidden, heads=heads, width=task.width, merge="mean", activation="none", norm="none"
             )
-        pooling = "uniform" if is_uniform else "attention"
+        pooling = "uniform" if is_fixed else "attention"
         target_mean, target_scale = task.scaling()
         return ModelSpec(
             graph.num_features,
@@ -115,7 +122,7 @@ class Recipe:
             pooling=pooling if graph.predicts_graphs else "none",
             target_mean=target_mean,
             target_scale=target_scale,
-            edge_means=edge_features if is_uniform else 0,
+            edge_means=edge_features if is_fixed else 0,
         )
 
 

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from gatviz.core.errors import require_choice, require_range
+from gatviz.core.errors import GatvizError, require_choice, require_range
 from gatviz.messages import Message, listed
 
-ATTENTION_KINDS = {"gat": "GAT", "gatv2": "GATv2", "uniform": "Uniform"}
+ATTENTION_KINDS = {"gat": "GAT", "gatv2": "GATv2", "uniform": "Uniform", "gcn": "GCN"}
+FIXED_KINDS = ("uniform", "gcn")  # the edges alone decide their α, so it is the same in every head
 MERGES = ("concat", "mean")
 ACTIVATIONS = ("elu", "relu", "leaky_relu", "gelu", "tanh", "none")
 NORMS = ("none", "layer", "batch", "graph")
@@ -35,6 +36,8 @@ class LayerSpec:
 
     def __post_init__(self) -> None:
         require_choice("attention", self.attention, ATTENTION_KINDS)
+        if self.attention == "gcn" and not self.self_loops:  # a sender's degree could be 0
+            raise GatvizError("A GCN layer needs self-loops.")
         require_choice("merge", self.merge, MERGES)
         require_choice("norm", self.norm, NORMS)
         require_choice("activation", self.activation, ACTIVATIONS)

@@ -15,6 +15,7 @@ FORMULAS = {
     "exp": r"\exp e(v,u)",
     "normalise": r"\alpha(v,u) = \frac{\exp e(v,u)}{\sum_{m \in N(v) \cup \{v\}} \exp e(v,m)}",
     "equal": r"\alpha(v,u) = 1 / d",
+    "degrees": r"\alpha(v,u) = 1 / \sqrt{d_v \, d_u}",
     "sum": r"\sum_{u \in N(v) \cup \{v\}} \alpha(v,u)\, z_u",
     "activate": r"h'_v = \mathrm{{activation}}(x)",
     "no activation": r"h'_v = x",

@@ -28,8 +28,9 @@ STEPS = {
     "gat": ["input", "project", "halves", "leaky", "exp", "normalise", "sum"],
     "gatv2": ["input", "project both", "add", "leaky vector", "score", "exp", "normalise", "sum"],
     "uniform": ["input", "project", "equal", "sum"],
+    "gcn": ["input", "project", "degrees", "sum"],
 }
-STEPS_WITH_ALPHA = ("normalise", "equal", "sum")
+STEPS_WITH_ALPHA = ("normalise", "equal", "degrees", "sum")
 
 
 @dataclass(frozen=True)
@@ -139,6 +140,8 @@ def _columns(worked: Worked, key: str, shown: Array) -> tuple[list[Column], list
     activated = column("LeakyReLU", worked.activated)
     score = column("e", worked.scores)
     exps = summed(f"exp(e − {number(worked.shift)})" if worked.shift else "exp e", worked.exps)
+    receiver_degree = column("dᵥ", np.full(len(worked.senders), len(worked.senders)))
+    sender_degree = column("dᵤ", worked.degrees)
     alpha = summed("α", worked.alpha)
     messages = summed("α zᵤ", worked.alpha[:, None] * worked.z)
     tables: dict[str, tuple[list[Column], list[Column]]] = {
@@ -153,6 +156,7 @@ def _columns(worked: Worked, key: str, shown: Array) -> tuple[list[Column], list
         "exp": ([score], [exps]),
         "normalise": ([score, exps], [alpha]),
         "equal": ([], [alpha]),
+        "degrees": ([receiver_degree, sender_degree], [alpha]),
         "sum": ([alpha, z], [messages]),
     }
     return tables[key]
@@ -187,6 +191,7 @@ def _on_edges(worked: Worked, key: str, shown: Array) -> list[str] | None:
         "exp": worked.exps,
         "normalise": worked.alpha,
         "equal": worked.alpha,
+        "degrees": worked.alpha,
         "sum": worked.alpha,
     }
     if key not in by_step:
@@ -267,6 +272,9 @@ def written_out(worked: Worked, key: str) -> tuple[int, str] | None:
     if key == "normalise":
         fraction = f"{number(worked.exps[row])} / {number(worked.exps.sum())}"
         return sender, f"α = {fraction} = {number(worked.alpha[row])}"
+    if key == "degrees":
+        product = f"{len(worked.senders)} × {worked.degrees[row]}"
+        return sender, f"α = 1 / √({product}) = {number(worked.alpha[row])}"
     if key == "sum":
         terms = sum_of_products(worked.alpha, worked.z[:, 0])
         return worked.node, f"Σ α z₀ = {terms} = {number(worked.sums[worked.head, 0])}"

@@ -19,7 +19,19 @@ def test_the_steps_show_the_numbers_from_paper():
     assert normalise.rows[-1] == ["Σ", "", "5.644", "1"]
 
 
-@pytest.mark.parametrize("kind", ["gat", "gatv2", "uniform"])
+def test_gcn_shows_the_degrees_that_fix_its_weights(awkward):
+    worked = work_out(random_run(awkward, LayerSpec("gcn", 2, 3)), node=0, layer=0, head=1)
+    assert build_step(worked, "degrees", awkward).rows == [
+        ["a (itself)", "4", "4", "0.25"],
+        ["b", "4", "3", "0.289"],
+        ["c", "4", "2", "0.354"],
+        ["d", "4", "1", "0.5"],
+        ["Σ", "", "", "1.392"],
+    ]
+    assert written_out(worked, "degrees") == (0, "α = 1 / √(4 × 4) = 0.25")
+
+
+@pytest.mark.parametrize("kind", ["gat", "gatv2", "uniform", "gcn"])
 @pytest.mark.parametrize("merge", ["concat", "mean"])
 def test_long_vectors_and_many_senders_are_shortened(kind, merge):
     graph = gatviz.load_graph("les-miserables")

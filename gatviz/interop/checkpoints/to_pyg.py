@@ -28,7 +28,10 @@ _COMMON = {
 
 
 def pyg_state_dict(run: Run) -> dict[str, torch.Tensor]:
-    """For a module with `convs`, `norms` and `lin`. Uniform attention is a GATConv with a = 0."""
+    """For a module with `convs`, `norms` and `lin`.
+
+    Uniform attention is a GATConv with a = 0, and GCN's fixed weights are a GCNConv.
+    """
     arrays = {}
     for index, layer in enumerate(run.spec.layers):
         weights = layer_weights(run.weights, index)
@@ -50,6 +53,10 @@ def _conv(layer: LayerSpec, weights: dict[str, Array]) -> dict[str, Array]:
     if layer.attention == "uniform":
         zeros = np.zeros((layer.heads, layer.width))
         weights = weights | {"a_sender": zeros, "a_receiver": zeros}
+    if layer.attention == "gcn" and layer.merge == "mean":
+        # A GCNConv has no heads. These share their α, so their mean is that of their matrices.
+        by_head = weights["W"].reshape(-1, layer.heads, layer.width)
+        weights = weights | {"W": by_head.mean(axis=1)}
     names = _GATV2 if layer.attention == "gatv2" else _GAT
     conv = {}
     for ours, theirs in (names | _COMMON).items():

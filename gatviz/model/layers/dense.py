@@ -25,6 +25,13 @@ def gatv2_scores(
     return torch.einsum("kvuf,kf->kvu", leaky_relu(pairs, slope), a)
 
 
+def gcn_weights(adjacency: Tensor) -> Tensor:
+    """α(v,u) = 1 / √(d_v d_u), where d counts a node's senders and itself. There is no softmax."""
+    allowed = adjacency | torch.eye(len(adjacency), dtype=torch.bool)
+    degree = allowed.sum(dim=1)
+    return allowed / torch.sqrt(degree[:, None] * degree[None, :])
+
+
 def attend(scores: Tensor, adjacency: Tensor, z: Tensor) -> tuple[Tensor, Tensor]:
     """Mask, normalise and add up."""
     # u ∈ N(v) ∪ {v}
@@ -43,9 +50,11 @@ def dense_layer(
     heads: int,
     slope: float = 0.2,
     f: Tensor | None = None,
+    is_gcn: bool = False,
 ) -> tuple[Tensor, Tensor]:
-    """Each head's weighted sum [head, node, feature], and α. The weights decide the kind.
+    """Each head's weighted sum [head, node, feature], and α.
 
+    The weights decide the kind, except that GCN has the same ones as a plain average.
     `f` is the edges' features as [v, u, feature].
     """
 
@@ -54,6 +63,9 @@ def dense_layer(
         return z.view(len(h), heads, -1).transpose(0, 1)
 
     z = project("W")
+    if is_gcn:
+        alpha = gcn_weights(adjacency).expand(heads, -1, -1)
+        return alpha @ z, alpha
     z_edge = h.new_zeros(heads, 1, 1, z.shape[-1])
     if f is not None:  # W_e f(u,v), where a self-loop has the mean of its node's incoming edges
         degree = adjacency.sum(dim=1, keepdim=True).clamp(min=1)

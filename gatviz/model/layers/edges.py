@@ -24,7 +24,11 @@ Bags = tuple[Tensor, Tensor, Tensor | None]
 
 
 class Edges:
-    """Edges from `num_senders` rows to `num_receivers` rows, sorted by receiver."""
+    """Edges from `num_senders` rows to `num_receivers` rows, sorted by receiver.
+
+    Where some senders' own incoming edges are left out, `degrees` has each sender's number of
+    them in the whole graph.
+    """
 
     def __init__(
         self,
@@ -33,12 +37,14 @@ class Edges:
         shape: tuple[int, int],
         device: torch.device,
         features: Array | None = None,
+        degrees: Array | None = None,
     ) -> None:
         self.num_receivers, self.num_senders = shape
         self.device = device
         self.senders, self.receivers = self._tensor(senders), self._tensor(receivers)
         self.features: Any = None if features is None else torch.tensor(features, device=device)
         degree = np.bincount(receivers, minlength=self.num_receivers)
+        self._degrees = degree if degrees is None else degrees
         # Receiver v has the edges from offsets[v] up to offsets[v + 1].
         self.offsets = self._tensor(np.concatenate([[0], np.cumsum(degree)]))
         self.starts = self.offsets[:-1]
@@ -49,6 +55,12 @@ class Edges:
 
     def _tensor(self, indices: Array) -> Tensor:
         return torch.from_numpy(indices.astype(np.int32)).to(self.device)
+
+    @cached_property
+    def gcn_weights(self) -> Tensor:
+        """1 / √(d_v d_u) as [edge, 1]. The receivers must be the first of the senders."""
+        scale = torch.tensor(self._degrees, dtype=torch.float32, device=self.device).rsqrt()
+        return _take(scale[:, None], self.receivers) * _take(scale[:, None], self.senders)
 
     @cached_property
     def _reversal(self) -> tuple["Edges", Tensor]:

@@ -55,6 +55,8 @@ def attention_layer(
     z = _project(h, weights, "W")
     scores = _scores(spec, weights, h, z, edges)
     alpha = normalise(scores, edges)
+    if spec.attention == "gcn":
+        alpha = alpha * _gcn_sums(edges)
     messages = dropout(z, spec.message_dropout, noise).view(len(z), spec.heads, spec.width)
     sums = aggregate(dropout(alpha, spec.attention_dropout, noise), messages, edges)
     output = sums.flatten(1) if spec.merge == "concat" or spec.heads == 1 else sums.mean(dim=1)
@@ -81,7 +83,18 @@ def _scores(spec: LayerSpec, weights: Weights, h: Rows, z: Tensor, edges: Edges)
     if spec.attention == "gatv2":
         z_receiver = _project(h, weights, "W_receiver")[: edges.num_receivers]
         return pair_scores(z_receiver, z, weights["a"], weights.get("W_edge"), spec.slope, edges)
+    if spec.attention == "gcn":
+        return edges.gcn_weights.log().repeat(1, spec.heads)
     return z.new_zeros(len(edges), spec.heads)
+
+
+def _gcn_sums(edges: Edges) -> Tensor:
+    """For each edge, the sum of its receiver's weights.
+
+    A softmax of the weights' logarithms, times this, gives the weights back. An intervention can
+    thus edit GCN's scores like any others, and each receiver keeps its sum.
+    """
+    return edges.sum_by_receiver(edges.gcn_weights).index_select(0, edges.receivers)
 
 
 def _norm(spec: LayerSpec, weights: Weights, x: Tensor) -> Tensor:

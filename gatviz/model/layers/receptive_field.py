@@ -60,6 +60,10 @@ class EdgeList:
     def features_of(self, edges: Array) -> Array | None:
         return None if self.features is None else self.features[edges]
 
+    def degrees_of(self, nodes: Array) -> Array:
+        first_edges = np.searchsorted(self.receivers, nodes)
+        return np.searchsorted(self.receivers, nodes, "right") - first_edges
+
 
 def receptive_field(
     graph: Graph, spec: ModelSpec, targets: Array | None = None, device: torch.device = CPU
@@ -103,7 +107,7 @@ def _field_around(graph: Graph, spec: ModelSpec, targets: Array, device: torch.d
     nodes = targets
     for layer in reversed(spec.layers):
         listed = _edge_list(graph, layer.self_loops)
-        block, nodes = _block_into(nodes, listed, graph.num_nodes, device)
+        block, nodes = _block_into(nodes, listed, graph.num_nodes, device, layer.attention == "gcn")
         blocks.insert(0, block)
     return Field(_rows(model_inputs(graph, spec, nodes), device), tuple(blocks))
 
@@ -127,7 +131,7 @@ def _whole_block(nodes: Array, listed: EdgeList, device: torch.device) -> Block:
 
 
 def _block_into(
-    nodes: Array, listed: EdgeList, size: int, device: torch.device
+    nodes: Array, listed: EdgeList, size: int, device: torch.device, needs_degrees: bool
 ) -> tuple[Block, Array]:
     """The block whose receivers are `nodes`, and all the nodes that it reads."""
     first_edges = np.searchsorted(listed.receivers, nodes)
@@ -141,7 +145,9 @@ def _block_into(
     row_of = np.empty(size, np.int64)
     row_of[read] = np.arange(len(read))
     shape = len(nodes), len(read)
-    edges = Edges(row_of[senders], row_of[receivers], shape, device, listed.features_of(chosen))
+    features = listed.features_of(chosen)
+    degrees = listed.degrees_of(read) if needs_degrees else None
+    edges = Edges(row_of[senders], row_of[receivers], shape, device, features, degrees)
     return Block(edges, senders, receivers), read
 
 

@@ -35,6 +35,7 @@ class Worked:
     scores: Array
     shift: float
     exps: Array
+    degrees: Array  # each sender's own number of senders
     alpha: Array
     sums: Array  # [head, feature]: Σ α z for every head
     merged: Array  # from here on, the whole layer's vector
@@ -85,7 +86,11 @@ def work_out(run: Run, node: int, layer: int, head: int) -> Worked:
     highest = scores.max(axis=0, initial=-np.inf)
     shift = np.where(np.abs(highest) > SHIFT_ABOVE, highest, 0)
     exps = np.exp(scores - shift)
-    alpha = exps / exps.sum(axis=0)
+    degrees = source.degree[senders]
+    if spec.attention == "gcn":
+        alpha = np.ones_like(exps) / np.sqrt(len(senders) * degrees)[:, None]
+    else:
+        alpha = exps / exps.sum(axis=0)
     sums = (alpha[:, :, None] * z[:-1]).sum(axis=0)
     merged = sums.ravel() if spec.merge == "concat" else sums.mean(axis=0)
     offset = weights.get("bias", np.zeros_like(merged))
@@ -108,6 +113,7 @@ def work_out(run: Run, node: int, layer: int, head: int) -> Worked:
         scores[:, head],
         float(shift[head]),
         exps[:, head],
+        degrees,
         alpha[:, head],
         sums,
         merged,

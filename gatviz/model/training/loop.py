@@ -73,7 +73,7 @@ def train(
     Args:
         graph: From `load_graph`.
         preset: "general", "tutorial", "paper" or "graphs". By default, the graph has its own.
-        attention: "gat", "gatv2", or "uniform" for a plain average.
+        attention: "gat", "gatv2", "uniform" for a plain average, or "gcn" for GCN's fixed weights.
         heads: In each hidden layer.
         epochs: Run exactly this many, with no early stop.
         seed: The same seed and settings give the same model.
@@ -206,7 +206,7 @@ def _ignore_unseen_features(weights: dict[str, Tensor], graph: Graph) -> None:
     of_bonds = abs(np.asarray(bond_features)[is_trained_on[graph.receivers]]).sum(axis=0) == 0
     for name, weight in weights.items():
         if name in ("0.W", "0.W_receiver", "0.W_residual"):
-            # A uniform model's last inputs are the means of the bonds' features.
+            # A uniform or GCN model's last inputs are the means of the bonds' features.
             weight[np.concatenate([of_atoms, of_bonds])[: len(weight)]] = 0
         elif name.endswith(".W_edge"):
             weight[of_bonds] = 0

@@ -30,8 +30,8 @@ ABOUT_PRESETS = Message(
     " small graphs, and graphs suits sets of them."
 )
 ABOUT_KINDS = Message(
-    "GAT ranks senders alike for every receiver; GATv2 need not; uniform is a plain average, the"
-    " control."
+    "GAT ranks senders alike for every receiver; GATv2 need not; uniform is a plain average, and"
+    " GCN weights senders by their degrees. Those two are the controls."
 )
 ABOUT_SPLITS = Message("scaffold keeps molecules with one core together, which is the harder test.")
 

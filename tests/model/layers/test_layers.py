@@ -24,7 +24,8 @@ from gatviz.model.layers.receptive_field import CPU
 from tests.model.layers.plain import plain_layer
 from tests.support import AWKWARD_EDGES, close, dense_alpha, dense_of, edge_index, random_run
 
-KINDS = ("gat", "gatv2", "uniform")
+SOFTMAX_KINDS = ("gat", "gatv2", "uniform")
+KINDS = (*SOFTMAX_KINDS, "gcn")
 
 
 def test_five_nodes_match_the_arithmetic_on_paper():
@@ -49,7 +50,8 @@ def dense_network(run, weights):
     h, alphas = torch.tensor(x.toarray() if sparse.issparse(x) else x), []
     for index, layer in enumerate(run.spec.layers):
         own = layer_weights(weights, index)
-        sums, alpha = dense_layer(h, adjacency, own, layer.heads, layer.slope)
+        is_gcn = layer.attention == "gcn"
+        sums, alpha = dense_layer(h, adjacency, own, layer.heads, layer.slope, is_gcn=is_gcn)
         merged = torch.cat(list(sums), dim=1) if layer.merge == "concat" else sums.mean(dim=0)
         merged = merged + own.get("bias", 0) + (h @ own["W_residual"] if layer.residual else 0)
         h = torch.nn.functional.elu(merged)
@@ -80,7 +82,7 @@ def test_outputs_alpha_and_gradients_match_the_dense_reference(awkward, kind, ch
     assert_matches_dense(random_run(awkward, *layers))
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", SOFTMAX_KINDS)
 def test_the_fast_layer_matches_the_plain_one(awkward, kind):
     run = random_run(awkward, LayerSpec(kind, 3, 4, bias=False, activation="none"))
     ours, theirs = leaves(run), leaves(run)

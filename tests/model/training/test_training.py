@@ -124,7 +124,7 @@ def test_every_depth_learns_its_training_nodes(awkward, layers, readout):
         ({"learning_rate": 1e9}, "diverged at epoch"),
         ({"layers": 5}, "layers must be a whole number from 1 to 4"),
         ({"heads": 2.5}, "heads must be a whole number"),
-        ({"attention": "gcn"}, "Choose from: gat, gatv2, uniform"),
+        ({"attention": "sage"}, "Choose from: gat, gatv2, uniform, gcn"),
         ({"preset": "best"}, "Unknown preset"),
         ({"lr": 0.1}, "Unknown setting 'lr'"),
         ({"device": "abacus"}, "Cannot use the device"),
