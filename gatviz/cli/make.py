@@ -13,7 +13,7 @@ from gatviz.messages import tr
 if TYPE_CHECKING:
     from gatviz.model.training.loop import Training
 
-KINDS = ("gat", "gatv2", "uniform")
+KINDS = ("gat", "gatv2", "uniform", "gcn")
 
 
 @click.command()
@@ -120,7 +120,7 @@ def import_(
     "kinds",
     metavar="gat,uniform",
     callback=options.comma_separated(str),
-    help="Attention kinds.",
+    help="Attention kinds. Add uniform and gcn to learn whether attention helps.",
 )
 @click.option(
     "--heads",
@@ -159,8 +159,9 @@ def sweep(
 ) -> None:
     """Train seeds × attention kinds × head counts in parallel."""
     from gatviz.cli.sweeping import models_to_compare, run_sweep
+    from gatviz.core.task import task_of
 
     graph = options.load_sources(sources, **choices)
     models = models_to_compare(graph, kinds, head_counts, preset, epochs)
     summary = run_sweep(graph, models, seeds, folder, workers, scheduler)
-    print_result(asdict(summary), as_json, summary.lines())
+    print_result(asdict(summary), as_json, summary.lines(task_of(graph)))

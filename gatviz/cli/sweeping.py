@@ -19,7 +19,8 @@ import torch
 from tqdm import tqdm
 
 from gatviz import __version__
-from gatviz.cli.sweep_summary import Result, Summary, compared_edges, summarise
+from gatviz.analysis.seeds import SeedResult
+from gatviz.cli.sweep_summary import Summary, summarise, with_verdict
 from gatviz.core.archive import write_atomically
 from gatviz.core.errors import GatvizError, errors_about
 from gatviz.core.graph import Graph
@@ -33,7 +34,7 @@ CONNECT_SECONDS = 10
 IDLE_WORKER_BYTES = 400e6  # Python and torch, before any model
 MAX_WORKERS_ON_WINDOWS = 61
 
-Finished = Generator[tuple[Recipe, Result], None, None]
+Finished = Generator[tuple[Recipe, SeedResult], None, None]
 
 
 def models_to_compare(
@@ -95,11 +96,11 @@ def run_sweep(
         baseline_score=task.baseline(),
         resumed=resumed,
         folder=str(home),
-        results=rows,
+        results=[with_verdict(row, rows, task) for row in rows],
     )
 
 
-def _already_finished(home: Path, graph: Graph, recipes: list[Recipe]) -> dict[Recipe, Result]:
+def _already_finished(home: Path, graph: Graph, recipes: list[Recipe]) -> dict[Recipe, SeedResult]:
     results = {}
     for recipe in recipes:
         result = _load(home / _file_name(graph, recipe))
@@ -113,26 +114,24 @@ def _file_name(graph: Graph, recipe: Recipe) -> str:
     return f"{recipe.attention}-{recipe.heads}-heads-seed-{recipe.seed}-{digest[:16]}.npz"
 
 
-def _save(path: Path, result: Result) -> None:
+def _save(path: Path, result: SeedResult) -> None:
     buffer = io.BytesIO()
     np.savez(buffer, **vars(result))
     write_atomically(path, buffer.getvalue())
 
 
-def _load(path: Path) -> Result | None:
+def _load(path: Path) -> SeedResult | None:
     """A missing or damaged result is trained again."""
     try:
         with errors_about(path.name), path.open("rb") as file, np.load(file) as stored:
-            return Result(float(stored["score"]), float(stored["roc_auc"]), stored["alpha"])
+            return SeedResult(float(stored["score"]), float(stored["roc_auc"]), stored["alpha"])
     except GatvizError:
         return None
 
 
-def train_one(graph: Graph, recipe: Recipe) -> tuple[Recipe, Result]:
+def train_one(graph: Graph, recipe: Recipe) -> tuple[Recipe, SeedResult]:
     torch.set_num_threads(1)
-    run = fit(graph, recipe)
-    alpha = run.attention().layers[0].alpha[compared_edges(graph)]
-    return recipe, Result(run.test_score, run.test_roc_auc, alpha)
+    return recipe, SeedResult.of(fit(graph, recipe))
 
 
 def _exit_with(lifeline: Connection) -> None:

@@ -57,11 +57,12 @@ class Job:
     """Work that one or more visitors wait for, with how far it has come."""
 
     def __init__(
-        self, queue: "JobQueue", work: Callable[["Job"], Any], key: Hashable | None
+        self, queue: "JobQueue", work: Callable[["Job"], Any], key: Hashable | None, can_wait: bool
     ) -> None:
         self.queue = queue
         self.work = work
         self.key = key
+        self.can_wait = can_wait
         self.tickets: list[Ticket] = []
         self.status = Message("Starting")
         self.fraction = 0.0
@@ -116,23 +117,35 @@ class JobQueue:
             return self._results.get(key)
 
     def submit(
-        self, work: Callable[[Job], Any], key: Hashable | None = None, visitor: str | None = None
+        self,
+        work: Callable[[Job], Any],
+        key: Hashable | None = None,
+        visitor: str | None = None,
+        can_wait: bool = False,
     ) -> Ticket:
-        """Jobs with the same `key` are shared between visitors; a job without one is private."""
+        """Jobs with the same `key` are shared between visitors; a job without one is private.
+
+        One that `can_wait` lets the others go ahead, and leaves half of the queue to them.
+        """
         with self._lock:
             same = self._unfinished(key)
-            ticket = Ticket(same or Job(self, work, key), visitor)
+            ticket = Ticket(same or Job(self, work, key, can_wait), visitor)
             known = self.result(key)
             if known is not None:
                 ticket.finish(known)
                 return ticket
             if not same:
-                if len(self._waiting) >= self.max_waiting:
-                    raise GatvizError("The training queue is full. Try again in a moment.")
-                self._waiting.append(ticket.job)
+                self._line_up(ticket.job)
             ticket.job.tickets.append(ticket)
             self._start_next()
             return ticket
+
+    def _line_up(self, job: Job) -> None:
+        room = self.max_waiting / 2 if job.can_wait else self.max_waiting
+        if len(self._waiting) >= room:
+            raise GatvizError("The training queue is full. Try again in a moment.")
+        self._waiting.append(job)
+        self._waiting.sort(key=lambda each: each.can_wait)  # which keeps the order within each sort
 
     def _unfinished(self, key: Hashable | None) -> Job | None:
         if key is None:

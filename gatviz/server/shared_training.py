@@ -9,8 +9,10 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 import torch
+from cachetools import LRUCache
 
 import gatviz
+from gatviz.analysis.seeds import SeedResult
 from gatviz.core.errors import GatvizError, require_range
 from gatviz.core.graph import Graph
 from gatviz.core.recipe import RANGES, Recipe
@@ -32,6 +34,7 @@ WORKERS = 2
 MEMORY_SHARE = 0.8  # of what is free, for all workers together
 # Tighter than the library's, because a server is shared.
 PAGE_LIMITS = {"epochs": 10_000, "heads": 32, "output_heads": 32, "width": 128}
+SHARED_SEED_BYTES = 64_000_000
 
 # Visitors' threads already fill the cores, and torch's own would spin against them.
 torch.set_num_threads(1)
@@ -44,6 +47,11 @@ QUICK = JobQueue(workers=2, max_waiting=200, max_results=160)
 
 _graphs_in_use: "WeakValueDictionary[Hashable, Graph]" = WeakValueDictionary()
 _graphs_lock = threading.Lock()
+# Of catalogue graphs, by fingerprint and recipe, so that a class trains each seed once.
+_seed_results: LRUCache[tuple[str, Recipe], SeedResult] = LRUCache(
+    SHARED_SEED_BYTES, getsizeof=lambda result: result.alpha.nbytes
+)
+_seed_results_lock = threading.Lock()
 
 
 class _DownloadBar:
@@ -128,6 +136,25 @@ def ticket_for(plan: Plan, visitor: str) -> Ticket:
         return TRAINING.submit(lambda job: _train_once(plan, job, is_kept), plan, visitor)
     _check_fits(plan.graph, plan.recipe)
     return TRAINING.submit(lambda job: job.train(plan.graph, plan.recipe), visitor=visitor)
+
+
+def seed_ticket(graph: Graph, visitor: str, recipe: Recipe) -> Ticket:
+    """One of the many runs of a study over seeds, which any single training goes ahead of."""
+    check_settings(recipe)
+    _check_fits(graph, recipe)
+    return TRAINING.submit(partial(_train_seed, graph, recipe), visitor=visitor, can_wait=True)
+
+
+def _train_seed(graph: Graph, recipe: Recipe, job: Job) -> SeedResult:
+    key = graph.fingerprint, recipe
+    with _seed_results_lock:
+        result = _seed_results.get(key)
+    if result is None:
+        result = SeedResult.of(job.train(graph, recipe))
+    if graph.catalogue_name in CATALOGUE:
+        with _seed_results_lock, suppress(ValueError):  # if it alone is too large
+            _seed_results[key] = result
+    return result
 
 
 def is_quick(name: str) -> bool:

@@ -19,12 +19,14 @@ from gatviz.server.items import GraphItem, Item, RunItem, Trouble
 from gatviz.server.jobs import Ticket
 from gatviz.server.plans import OwnSetup, Plan
 from gatviz.server.run_facts import MAX_NAME_LETTERS, RunFacts
+from gatviz.server.seed_study import SeedStudy, Submit
 from gatviz.server.store import OWNER, Store
 from gatviz.server.summary import State, summarise
 from gatviz.server.viewed_model import Model
 
 MAX_TRAININGS = 3
 MAX_UNSAVED = 10
+MAX_STUDIES = 4
 DEFAULT_QUOTA_MB = 2000
 SHARED = "shared-"  # with a token, the key of both a shared run and its graph
 
@@ -37,6 +39,11 @@ def quota() -> int:
 class Failure(NamedTuple):
     graph_key: str
     why: str
+
+
+class StudyKey(NamedTuple):
+    fingerprint: str  # of the graph
+    recipes: tuple[Recipe, ...]
 
 
 @dataclass
@@ -73,6 +80,7 @@ class Workspace:
         self.opening = opening  # the run that the app was started on
         self.lock = threading.RLock()  # a double click, or two tabs, run pages at the same time
         self.pending: list[Pending] = []
+        self.studies: dict[StudyKey, SeedStudy] = {}  # the latest last; in memory only
         self.failure: Failure | None = None  # of the last training
         self.index_error: str | None = None  # why the store's list cannot be read
         self.expiry_put_off = 0.0  # when
@@ -286,6 +294,16 @@ class Workspace:
         threading.Thread(target=pending.file_when_done, daemon=True).start()
         return None
 
+    def begin_study(self, key: StudyKey, submit: Submit) -> None:
+        """Begin it, or carry on with it. A visitor has one under way, so any other is stopped."""
+        with self.lock:
+            study = self.studies.get(key) or SeedStudy(key.recipes)
+            others = [(each, other) for each, other in self.studies.items() if each != key]
+            for _, other in others:
+                other.stop()
+            self.studies = dict([*others, (key, study)][-MAX_STUDIES:])
+            study.start(submit)
+
     def _list(self, facts: RunFacts) -> RunItem:
         """In memory if the store cannot take it, which must not keep anyone from the catalogue."""
         try:
@@ -326,6 +344,8 @@ class Workspace:
     def take_over(self, visitor: "Workspace") -> None:
         """A browser's work joins the owner's, with the trainings that are under way."""
         with visitor.lock, self.lock:
+            self.studies = visitor.studies | self.studies
+            visitor.studies = {}
             if not self.store.items(visitor.owner):
                 return
             moved = self.store.hand_over(visitor.owner)

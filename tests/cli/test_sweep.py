@@ -35,6 +35,14 @@ def test_a_sweep_equals_lone_runs_and_resumes(cli, tmp_path, accuracies):
     assert uniform["test_score_std"] == pytest.approx(np.std(accuracies[1], ddof=1))
     assert gat["distance_to_match"] < gat["distance_to_uniform"] / 2
     assert uniform["distance_to_uniform"] == pytest.approx(0, abs=1e-3)
+    assert gat["verdict"]["answer"] == "helps"
+    (against,) = gat["verdict"]["against"]
+    assert against["gain"] == pytest.approx(np.mean(accuracies[0]) - np.mean(accuracies[1]))
+    assert gat["habits"][0]["out_of"] == 3
+    assert (uniform["verdict"], uniform["habits"]) == (None, [])
+    as_text = SWEEP[:-1]
+    assert "Attention helps: GAT" in cli(*as_text, "--seeds", 3, "-o", tmp_path)[1]
+    assert "fewer than 3 seeds" in cli(*as_text, "--seeds", 1, "-o", tmp_path)[1]
 
 
 def test_a_sweep_on_a_dask_cluster(cli, tmp_path, accuracies):

@@ -8,20 +8,24 @@ from gatviz.analysis.measures import HeadMatch, match_heads
 from gatviz.core.attention import Attention
 from gatviz.core.attention_layer import LayerAttention
 from gatviz.core.recipe import RANGES, Recipe
-from gatviz.core.spec import ATTENTION_KINDS
+from gatviz.core.spec import ATTENTION_KINDS, FIXED_KINDS
 from gatviz.datasets.setups import Setup
 from gatviz.messages import listed, tr
 from gatviz.server.plans import OwnSetup, Plan
 from gatviz.server.viewed_model import Model
 from gatviz.server.workspace import SHARED
-from gatviz.ui import model_lookup, progress, selection, state, widgets
+from gatviz.ui import model_lookup, progress, state, widgets
+from gatviz.ui.compare.seeds import does_attention_help
 from gatviz.ui.component import grid_view, viewer
+from gatviz.ui.model_caption import about_heads
 
 MAX_PAIRS = 8
 MAX_PAIRS_IN_ONE_ROW = 2
 
 
 def two_runs(part: Model) -> None:
+    does_attention_help(part)
+    st.divider()
     model = part.entire
     graph_key = model.graph_key
     titles = model_lookup.titles_on(graph_key)
@@ -138,8 +142,8 @@ def _about_edge_features(*models: Model) -> str:
     specs = [each.run.spec for each in models if each.run]
     if any(spec.edge_means for spec in specs):
         return tr(
-            "A uniform model has no score for edge features to enter, so each of its nodes is"
-            " given the mean of its edges' features."
+            "A uniform or GCN model has no score for edge features to enter, so each of its nodes"
+            " is given the mean of its edges' features."
         )
     if len({bool(spec.layers[0].edge_inputs) for spec in specs}) > 1:
         return tr("Only one of these models sees the edges' features, so the test is not fair.")
@@ -149,7 +153,7 @@ def _about_edge_features(*models: Model) -> str:
 def _introduce(letter: str, model: Model, when: str) -> None:
     """`when` is said only if the view is at an epoch."""
     title = model.title if state.view()["epoch"] is None else listed([model.title, when])
-    words = selection.verdict_of(model.attention)
+    words = about_heads(model)
     if model.run:
         score = tr("{words}.", words=model.run.describe_score())
         words = f"{score} {words}"
@@ -199,17 +203,25 @@ def _side_by_side(part: Model, other: Model) -> None:
     note = ""
     if any(layer.heads > len(pairs) for layer in drawn):
         note = " " + tr("Showing {count:pair|pairs}.", count=len(pairs))
-    widgets.text(
-        tr(
-            "Head numbers mean nothing across runs, so each head of A is paired with its best"
-            " match in B; in brackets is their distance, from 0 to 1.{note}",
-            note=note,
-        ),
-        style="quiet",
-    )
+    widgets.text(_about_pairs(model, other, note), style="quiet")
     rows = _panel_rows(pairs)
     height = 320 if len(rows) == 1 else 420
     viewer("pair", both, grid_view(), follows=["node"], panels=rows, controls=[], height=height)
+
+
+def _about_pairs(model: Model, other: Model, note: str) -> str:
+    specs = [each.run.spec for each in (model, other) if each.run]
+    if any(spec.layers[0].attention in FIXED_KINDS for spec in specs):
+        return tr(
+            "Fixed weights are the same in every head, so any pairing is as good as another; in"
+            " brackets is each pair's distance, from 0 to 1.{note}",
+            note=note,
+        )
+    return tr(
+        "Head numbers mean nothing across runs, so each head of A is paired with its best"
+        " match in B; in brackets is their distance, from 0 to 1.{note}",
+        note=note,
+    )
 
 
 def _panel_rows(pairs: list[HeadMatch]) -> list[list[dict[str, object]]]:
