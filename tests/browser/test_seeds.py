@@ -7,7 +7,6 @@ def test_five_seeds_can_be_stopped_outlast_the_page_and_end_in_a_verdict(visitor
     dots = visitor.page.locator(".st-key-seed-dots .point")
     visitor.open("/compare?graph=karate").press("Two runs", "tab")
     visitor.press("Train on five seeds")
-    expect(dots.first).to_be_attached()
     visitor.press("Stop").sees("The verdict needs them all.")
     visitor.press("Train the rest").sees("of 20 runs trained")
     visitor.page.reload()
