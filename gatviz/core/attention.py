@@ -198,7 +198,8 @@ class Attention:
         return " ".join(sentences)
 
     def subset(self, graphs: Array) -> Attention:
-        graph, nodes = self.graph.subset(graphs), self.graph.nodes_of(graphs)
+        graph = self.graph.subset(graphs)
+        nodes = self.graph.nodes_of(graphs)
 
         def at(epoch: int, among: Array | None = None) -> Attention:
             assert self.timeline

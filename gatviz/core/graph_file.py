@@ -72,10 +72,12 @@ def note_from(stored: str | dict[str, Any]) -> Note:
 
 
 def graph_from(archive: Archive) -> Graph:
-    described, arrays = archive.manifest["graph"], archive.under("graph/")
+    described = archive.manifest["graph"]
+    arrays = archive.under("graph/")
     if archive.manifest["format_version"] < 3:
         described = described | _added_in_format_3(described)
-    size, width = len(described["ids"]), int(described["num_features"])
+    size = len(described["ids"])
+    width = int(described["num_features"])
     check_limit("nodes", size, archive.name)
     check_limit("features", width, archive.name)
     check_limit("classes", len(described["class_names"]), archive.name)

@@ -7,7 +7,8 @@ from gatviz.core.graph_parts import TEST, TRAIN, UNLABELLED, UNUSED, VALIDATION
 
 HELD_OUT = 0.1  # of a set, for validation and again for test, as is usual for molecules
 VALIDATION_SHARE = 0.15  # of the training examples, where a file marks only the test ones
-MAX_BANDS, MIN_BAND_SIZE = 10, 20
+MAX_BANDS = 10
+MIN_BAND_SIZE = 20
 
 
 def strata_of(task: str, labels: Array, values: Array | None) -> Array:

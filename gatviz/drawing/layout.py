@@ -9,6 +9,11 @@ from gatviz.core.arrays import Array
 PIVOTS = 24
 EXACT_REPULSION_BELOW = 200
 REPULSION_SAMPLE = 64
+TINY_BELOW = 12
+# Of the forces. A tiny component settles at once, and a large one's steps are slow.
+TINY_STEPS = 20
+SMALL_STEPS = 150
+LARGE_STEPS = 100
 
 
 def layout(size: int, senders: Array, receivers: Array) -> Array:
@@ -34,14 +39,16 @@ def fit_to_square(positions: Array) -> Array:
 def _pack(radii: Array) -> Array:
     """Centres of discs: the largest in the middle, the rest in rings around it."""
     centres = np.zeros(len(radii), complex)
-    inner, first = radii[0], 1
+    inner = radii[0]
+    first = 1
     while first < len(radii):
         orbit = inner + radii[first]
         arcs = 2 * np.arcsin(radii[first:] / orbit)
         arcs = arcs[: max(1, np.searchsorted(np.cumsum(arcs), 2 * np.pi))]
         angles = (np.cumsum(arcs) - arcs / 2) * min(2 * np.pi / arcs.sum(), 2)
         centres[first : first + len(arcs)] = orbit * np.exp(1j * angles)
-        inner, first = orbit + radii[first], first + len(arcs)
+        inner = orbit + radii[first]
+        first += len(arcs)
     return centres
 
 
@@ -77,7 +84,9 @@ def _relax(places: Array, links: sparse.coo_array, rng: np.random.Generator) -> 
     size = len(places)
     is_small = size < EXACT_REPULSION_BELOW
     x, y = places.real.astype(np.float32), places.imag.astype(np.float32)
-    steps = 20 if size < 12 else 150 if is_small else 100
+    steps = SMALL_STEPS if is_small else LARGE_STEPS
+    if size < TINY_BELOW:
+        steps = TINY_STEPS
     for heat in np.sqrt(size) * np.geomspace(0.3, 0.01, steps):
         others = np.arange(size) if is_small else rng.choice(size, REPULSION_SAMPLE, replace=False)
         dx, dy = x - x[others, None], y - y[others, None]

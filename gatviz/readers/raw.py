@@ -133,14 +133,17 @@ def _attribute_table(name: str, records: list[Attributes]) -> pd.DataFrame:
     return pd.DataFrame({key: [row.get(key, "") for row in rows] for key in columns}, dtype="str")
 
 
+_HOLDS_A_POSITION = ("viz", "graphics", "position")  # in GEXF, GML and Cytoscape
+
+
 def _flatten(record: Attributes) -> dict[str, str]:
     """Positions become x and y, and a vector becomes one column for each entry."""
     flat: dict[str, str] = {}
     for key, value in record.items():
         if hasattr(value, "tolist"):  # an array or a tensor
             value = value.tolist()
-        if key in ("viz", "graphics", "position") and isinstance(value, Mapping):
-            place = value.get("position", value)
+        if key in _HOLDS_A_POSITION and isinstance(value, Mapping):
+            place = value.get("position", value)  # GEXF's lies one level further in
             flat |= {axis: as_text(place[axis]) for axis in "xy" if axis in place}
         elif isinstance(value, list | tuple) and all(isinstance(v, int | float) for v in value):
             if key in ("pos", "position"):

@@ -77,7 +77,8 @@ _MATRIX_OPERANDS = {
 def _matrix_product(step: Step) -> Addition | None:
     """The terms are [batch, row, inner, column]."""
     left_name, right_name = _MATRIX_OPERANDS[step.name]
-    left, right = step.arguments[left_name], step.arguments[right_name]
+    left = step.arguments[left_name]
+    right = step.arguments[right_name]
     if right.is_sparse:
         return None
     if left.is_sparse:
@@ -98,7 +99,8 @@ def _matrix_product(step: Step) -> Addition | None:
 
 def _sparse_product(step: Step, left_name: str, right_name: str) -> Addition | None:
     """The terms are [stored entry, column]. A sparse matrix's shadow is that of its values."""
-    matrix, right = step.arguments[left_name].tensor, step.arguments[right_name]
+    matrix = step.arguments[left_name].tensor
+    right = step.arguments[right_name]
     if matrix.ndim != 2 or len(right.shape) != 2:
         return None
     rows, columns = entries_of(matrix).indices().cpu()

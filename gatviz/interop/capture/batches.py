@@ -28,7 +28,8 @@ def as_one_set(batches: list[Reading]) -> Reading:
     sizes = [batch.sets[0].size for batch in batches]
     check_limit("nodes", sum(sizes), "The loader")
     starts = np.cumsum([0, *sizes])
-    members, graphs = [], 0
+    members = []
+    graphs = 0
     for batch, size in zip(batches, sizes, strict=True):
         members.append(graphs + (np.zeros(size, int) if batch.members is None else batch.members))
         graphs = members[-1][-1] + 1
@@ -67,7 +68,11 @@ def _joined_attributes(batches: list[Reading], starts: Array) -> dict[str, Any]:
 def _one_after_another(parts: list[Layer], starts: Array, batches: list[Reading]) -> Layer:
     """Positions count on through the batches' edge lists, as if they were one."""
     names = sorted({name for part in parts for name in part.attention.relation_names})
-    spots, senders, receivers, positions, relations = [], [], [], [], []
+    spots = []
+    senders = []
+    receivers = []
+    positions = []
+    relations = []
     first_edge = first_position = 0
     for call, (part, batch) in enumerate(zip(parts, batches, strict=True)):
         own = part.attention

@@ -80,7 +80,10 @@ def capture(
     def is_wanted(name: str) -> bool:
         return patterns is None or any(is_within(name, pattern) for pattern in patterns)
 
-    calls, recordings, readings, modules = [], [], [], set()
+    calls = []
+    recordings = []
+    readings = []
+    modules = set()
     for arguments in _each_batch(forward_args):
         calls.append(Call(model, arguments, forward_kwargs | theirs))
         recording = record(calls[-1])
@@ -94,7 +97,8 @@ def capture(
         raise GatvizError("The loader has no batches.")
     reading = readings[0] if len(readings) == 1 else as_one_set(readings)
 
-    found, measured = reading.layers, Measured()
+    found = reading.layers
+    measured = Measured()
     if ours["explain"]:
         found, measured = reruns.with_effects(found, recordings, ours["explain"])
     if ours["metric"]:

@@ -83,7 +83,8 @@ def _summed_size(found: WeightedSum) -> int:
 
 
 def _check_size(found: WeightedSum) -> None:
-    size, limit = _summed_size(found), LIMITS["nodes in a dense matrix"]
+    size = _summed_size(found)
+    limit = LIMITS["nodes in a dense matrix"]
     if found.addition.index is None and size > limit and found.weights.shape.count(size) > 1:
         raise UnreadError(
             f"has {size:,} nodes in a dense matrix, and the limit is {limit:,}: use a smaller graph"

@@ -63,7 +63,8 @@ def features_among(inputs: list[Input]) -> list[Input]:
     edge_counts = {each.pairs.shape[1] for each in inputs if each.is_edge_list}
 
     def may_be(each: Input) -> bool:
-        tensor, name = each.tensor, each.last_name
+        tensor = each.tensor
+        name = each.last_name
         if not tensor.ndim or tensor.layout != torch.strided or each.is_edge_list or each.relation:
             return False
         if name in FEATURE_NAMES or (isinstance(each.key, str) and each.store is None):
@@ -177,7 +178,8 @@ def _by_argument(
         elif not is_one_set and each.tensor.ndim == first.tensor.ndim:
             sets.append(_new_set(each, axis, inputs))
     if len(sets) == 2 and all(each.name.isdigit() for each in sets):  # PyG's pair of tensors
-        sets[0].name, sets[1].name = "source", "target"
+        sets[0].name = "source"
+        sets[1].name = "target"
     if len(sets) == 1:
         named = {each.last_name: each.plain for each in inputs}
         sets[0].attributes = {name: named[name] for name in _OF_PLAIN_ARGUMENTS if name in named}

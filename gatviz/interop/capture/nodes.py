@@ -63,7 +63,8 @@ def describe_nodes(
     node_labels: Any,
     class_names: Sequence[str] | None,
 ) -> Graph:
-    ids, names = [], []
+    ids = []
+    names = []
     for nodes in sets:
         prefix = f"{nodes.name}:" if len(sets) > 1 else ""
         own_ids, own_names = _ids_and_names(

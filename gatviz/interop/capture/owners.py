@@ -215,7 +215,8 @@ class Owners:
 
     def by_index(self, addition: Addition) -> Tensor | None:
         """The slots' owners, where the index comes from an edge list, which names nodes."""
-        index, value = addition.index, addition.index_value
+        index = addition.index
+        value = addition.index_value
         if index is None or value not in self.of or addition.lift_index is None:
             return None
         (axis,) = addition.summed

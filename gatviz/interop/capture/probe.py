@@ -21,8 +21,10 @@ TOLERANCE = 2e-4
 
 
 def check_against_model(table: Table, owners: Owners) -> None:
-    found, ends = table.found, table.ends
-    senders, receivers = torch.from_numpy(table.senders), torch.from_numpy(table.receivers)
+    found = table.found
+    ends = table.ends
+    senders = torch.from_numpy(table.senders)
+    receivers = torch.from_numpy(table.receivers)
     of_messages = owners.of.get(found.messages)
     noise = torch.Generator().manual_seed(0)
     numbers = 1 + torch.rand(int(owners.starts[-1]) + 1, generator=noise)
@@ -33,7 +35,8 @@ def check_against_model(table: Table, owners: Owners) -> None:
         return numbers[low] + numbers[high] / 2
 
     if of_messages is None:
-        sent, claimed = torch.ones(()), torch.ones(len(senders))
+        sent = torch.ones(())
+        claimed = torch.ones(len(senders))
     else:
         is_senders_alone = torch.equal(single(lone(of_messages)), of_messages)
         sent = message_of(of_messages)

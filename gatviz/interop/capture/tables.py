@@ -85,7 +85,8 @@ def table_of(
         allowed = allowed_in(ends.source, learned, known).flatten().numpy()
         is_allowed = (allowed[places] & (scale != 0)).any(axis=1)
 
-    senders, slots = ends.senders.numpy(), ends.slots.numpy()
+    senders = ends.senders.numpy()
+    slots = ends.slots.numpy()
     is_kept = senders != NOTHING
     if ends.receiver_of_slot is None:
         is_kept &= is_used | is_allowed

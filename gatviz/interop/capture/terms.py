@@ -25,7 +25,9 @@ class Terms:
     @classmethod
     def of(cls, addition: Addition, places: Tensor, ends: list[Tensor]) -> "Terms":
         """`places` tells the weights apart, and `ends` is all that is known of the nodes."""
-        kept, alike, head_axes = {}, {}, []
+        kept = {}
+        alike = {}
+        head_axes = []
         for axis in range(len(addition.shape)):
             if axis not in addition.summed:
                 kept[axis], alike[axis] = _distinct_slices([places, *ends], axis)

@@ -62,7 +62,8 @@ def _scorer(run: Run) -> Callable[[Intervention], float]:
     examples = run.graph.examples_in(TEST)
     if not len(examples):
         return lambda _: np.nan
-    field, targets = run.field(examples), run.task.targets[examples]
+    field = run.field(examples)
+    targets = run.task.targets[examples]
     return lambda edit: run.task.compare(
         run.outputs_of(run.evaluate(edit=edit, within=field)), targets
     )
@@ -97,8 +98,10 @@ def read_step(run: Run, code: str) -> tuple[str, Intervention] | None:
         return tr("all heads made uniform"), all_uniform(run)
     if not (found := re.fullmatch(r"(uniform|silence|cut)-(\d{1,9})-(\d{1,9})", code)):
         return None
-    first, second = int(found[2]), int(found[3])
-    pair, names = frozenset({(first, second)}), run.graph.shown.nodes
+    first = int(found[2])
+    second = int(found[3])
+    pair = frozenset({(first, second)})
+    names = run.graph.shown.nodes
     if found[1] == "cut":
         layers = run.attention().layers
         is_edge = any(
@@ -124,7 +127,8 @@ def read_step(run: Run, code: str) -> tuple[str, Intervention] | None:
 
 def removal_effects(run: Run, example: int, senders: Array, receivers: Array) -> Array:
     """What the example's largest output loses when each edge alone is cut."""
-    field, followed = run.field(np.array([example])), run.outputs[example].argmax()
+    field = run.field(np.array([example]))
+    followed = run.outputs[example].argmax()
 
     def output(intervention: Intervention) -> float:
         return float(run.outputs_of(run.evaluate(edit=intervention, within=field))[0, followed])

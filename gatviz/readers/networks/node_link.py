@@ -21,7 +21,7 @@ def read_json(text: str, name: str) -> RawGraph:
     graphs = document.get("graphs")  # JSON Graph Format
     if isinstance(graphs, list) and len(graphs) == 1:
         document = {"graph": graphs[0]}
-    node_items, edge_items = _lists(document, name)
+    node_items, edge_items = _nodes_and_edges(document, name)
     nodes = [_record(item) for item in node_items]
     edges = [_edge_record(item) for item in edge_items]
 
@@ -56,21 +56,20 @@ def _lowered(document: Json) -> Record:
     return {}
 
 
-def _lists(document: Record, name: str) -> tuple[list[Json], list[Json]]:
-    """The nodes and the edges."""
+def _nodes_and_edges(document: Record, name: str) -> tuple[list[Json], list[Json]]:
     body = _body(document)
     nodes = body.get("nodes") or []
-    if isinstance(nodes, dict):
+    if isinstance(nodes, dict):  # JSON Graph Format keys them by id
         nodes = [{**attributes, "id": key} for key, attributes in nodes.items()]
     edges = body.get("links", body.get("edges"))
-    if "adjacency" in body:
+    if "adjacency" in body:  # networkx's adjacency_data lists each node's neighbours
         edges = [
             {**neighbour, "source": node["id"], "target": neighbour["id"]}
             for node, neighbours in zip(nodes, body["adjacency"], strict=True)
             for neighbour in neighbours
         ]
     if edges is None and nodes and "elements" in document:
-        edges = []
+        edges = []  # Cytoscape leaves out an empty list
     if not isinstance(edges, list) or not isinstance(nodes, list):
         raise GatvizError(
             "{file} is JSON, but not a graph: it needs a list 'nodes' and a list 'links' or"

@@ -160,7 +160,7 @@ def _looks_like_header(grid: Grid, known_ids: set[str] | None) -> bool:
     above_numbers = _above_columns_of_numbers(first, below)
     if not above_numbers.empty:
         return not above_numbers.str.fullmatch(_NUMBER_DATE_OR_BLANK).all()
-    return names.key(pair[0]) in names.IDS or _is_odd_pair(pair, pairs_below)
+    return names.key(pair[0]) in names.IDS or _unknown_pair_is_header(pair, pairs_below)
 
 
 def _above_columns_of_numbers(first: pd.Series, below: pd.DataFrame) -> pd.Series:
@@ -170,8 +170,13 @@ def _above_columns_of_numbers(first: pd.Series, below: pd.DataFrame) -> pd.Serie
     return first.iloc[:SAMPLE_COLUMNS][is_numeric]
 
 
-def _is_odd_pair(pair: list[str], below: pd.DataFrame) -> bool:
-    """Two words that occur nowhere else: a header, unless they look like the ids around them."""
+def _unknown_pair_is_header(pair: list[str], below: pd.DataFrame) -> bool:
+    """Two words that occur nowhere else: a header, or an edge apart from all the others?
+
+    They are an edge if they look like the ids, or if the graph has another such edge. They are a
+    header if they read as a first and a second, if they are capitalised unlike the ids, or if so
+    many rows without a lone edge make one unlikely.
+    """
     if len(pair) < 2:
         return False
     ids = pd.Series(below.to_numpy().ravel())
@@ -180,13 +185,17 @@ def _is_odd_pair(pair: list[str], below: pd.DataFrame) -> bool:
         return False
     if _are_first_and_second(*pair):
         return True
-    occurs_once = ids.map(ids.value_counts()) == 1
-    has_other_lone_pair = occurs_once.to_numpy().reshape(-1, 2).all(axis=1).any()
-    if has_other_lone_pair:
+    if _has_lone_edge(ids):
         return False
     ids_have_capitals = bool(ids.str[:1].str.isupper().all())
     pair_has_capitals = all(word[:1].isupper() for word in pair)
     return len(below) >= ROWS_THAT_SHOW_A_PATTERN or pair_has_capitals != ids_have_capitals
+
+
+def _has_lone_edge(ends: pd.Series) -> bool:
+    """Whether some edge joins two nodes that have no other. `ends` has each edge's two in turn."""
+    occurs_once = ends.map(ends.value_counts()) == 1
+    return bool(occurs_once.to_numpy().reshape(-1, 2).all(axis=1).any())
 
 
 def _shape(text: str) -> str:

@@ -9,6 +9,7 @@ from gatviz.ui.component import viewer
 from gatviz.ui.explore import start_cards
 
 VIEW = ("layer", "head", "node", "hops", "direction", "colour", "min", "magnify")
+ROOM_BELOW = 58  # pixels under the drawing, in which the next section's title shows
 
 
 def render() -> None:
@@ -27,7 +28,7 @@ def render() -> None:
         {key: view[key] for key in VIEW},
         follows=VIEW,
         height=330,
-        leave=58,
+        leave=ROOM_BELOW,
         exports=True,
     )
     state.write_url(["graph", "run", "item", "smiles", "label", "sort", *VIEW])

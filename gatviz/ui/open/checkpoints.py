@@ -57,10 +57,13 @@ def checkpoint_importer(previewed: Graph | None) -> None:
             )
             return
     upload = uploads[0]
-    own = previewed if graph_key == PREVIEWED else state.workspace().graph(graph_key)
-    edits: Edits = state.kept("import edits", dict, (upload.file_id, graph_key), past_reload=True)
+    # None for a catalogue graph, which is loaded only if it is needed.
+    own_graph = previewed if graph_key == PREVIEWED else state.workspace().graph(graph_key)
+    edits: Edits = state.kept(
+        "import edits", dict, key=(upload.file_id, graph_key), past_reload=True
+    )
     with result:
-        imported = _try_import(upload, graph_key, own, edits)
+        imported = _try_import(upload, graph_key, own_graph, edits)
         if imported is None:
             return
         run = imported.run
