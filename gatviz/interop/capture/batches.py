@@ -76,9 +76,8 @@ def _one_after_another(parts: list[Layer], starts: Array, batches: list[Reading]
     first_edge = first_position = 0
     for call, (part, batch) in enumerate(zip(parts, batches, strict=True)):
         own = part.attention
-        edges = slice(first_edge, first_edge + len(own.senders))
-        spots += [replace(spot, call=call, edges=edges) for spot in part.spots]
-        first_edge = edges.stop
+        spots += [replace(spot, call=call, edges=first_edge + spot.edges) for spot in part.spots]
+        first_edge += len(own.senders)
         senders.append(own.senders + starts[call])
         receivers.append(own.receivers + starts[call])
         nothing = np.full(len(own.senders), NOTHING)

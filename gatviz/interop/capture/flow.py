@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from functools import reduce
 from operator import or_
 
+import numpy as np
 import torch
 
 from gatviz.interop.capture.additions import Addition, addition_in
@@ -135,7 +136,8 @@ class Sweep:
     def _make_table(self, found: WeightedSum, ends: Ends) -> None:
         try:
             table = table_of(found, ends, self.learned, self.weightlike)
-            if found.origin.stage < Stage.SOFTMAX and not table.sums_to_one():
+            is_normalised = found.origin.stage == Stage.SOFTMAX or table.division is not None
+            if not (is_normalised or table.sums_to_one()):
                 raise UnreadError("weights its messages by exponentials that it never normalises")
             if self._joins_graphs(table):
                 raise UnreadError(
@@ -150,10 +152,10 @@ class Sweep:
 
     def _joins_graphs(self, table: Table) -> bool:
         sets = self.flow.nodes.sets
-        if len(sets) > 1 or sets[0].graph_axis is None:
+        if any(each.graph_axis is None for each in sets):
             return False
-        size = sets[0].nodes_in_graph
-        return bool((table.senders // size != table.receivers // size).any())
+        graph_of = np.concatenate([np.arange(each.size) // each.nodes_in_graph for each in sets])
+        return bool((graph_of[table.senders] != graph_of[table.receivers]).any())
 
     def _note(self, found: WeightedSum, reason: str) -> None:
         is_certain = found.origin.stage == Stage.SOFTMAX
@@ -164,13 +166,14 @@ class Sweep:
         last_value = {
             each.source: value
             for value, each in self.weightlike.items()
-            if each.stage == Stage.SOFTMAX and _has_pairs(self.owners, value)
+            if _has_pairs(self.owners, value)
         }
         for source, value in last_value.items():
             users = [step.name for step in value.users if not step.is_fresh]
             if source not in self.used_steps and users:
                 reason = f"passes its weights to {users[0]!r}, where they cannot be followed"
-                self.flow.unread.append(Unread(source.scope[-1].name, reason))
+                is_certain = self.weightlike[value].stage == Stage.SOFTMAX
+                self.flow.unread.append(Unread(source.scope[-1].name, reason, is_certain))
 
 
 def _has_pairs(owners: Owners, value: Value) -> bool:

@@ -21,6 +21,7 @@ class Input:
     tensor: Tensor
     store: Any = None  # the PyG Data, or the store of one node type, that holds it
     key: Any = None  # a node type, or a Relation
+    is_embedded: bool = False  # the model looks all its numbers up in a table, as tokens
 
     @property
     def plain(self) -> Tensor:
@@ -40,7 +41,7 @@ class Input:
     def is_edge_list(self) -> bool:
         """Whole numbers as [2, edge] or [edge, 2]."""
         tensor = self.tensor
-        if tensor.layout != torch.strided or self.last_name in FEATURE_NAMES:
+        if tensor.layout != torch.strided or self.last_name in FEATURE_NAMES or self.is_embedded:
             return False
         return tensor.dtype in (torch.int32, torch.int64) and tensor.ndim == 2 and 2 in tensor.shape
 

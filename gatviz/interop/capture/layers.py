@@ -4,6 +4,9 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import reduce
+from operator import or_
+from typing import Any
 
 import numpy as np
 from torch import Tensor
@@ -26,7 +29,7 @@ class Spot:
     source_places: Tensor  # for each number of that argument, the place that it was copied from
     places: Array  # [edge, column] among those
     scale: Array  # α is the weight times this
-    edges: slice  # of the layer
+    edges: Array  # its rows of the layer
     columns: slice
 
 
@@ -77,7 +80,7 @@ def layer_of(
         source_places=table.ends.source_places,
         places=table.places,
         scale=table.scale,
-        edges=slice(0, len(table.senders)),
+        edges=np.arange(len(table.senders)),
         columns=slice(0, attention.heads),
     )
     upstream = flow.upstream[found.addition.step.outputs[0]] & ~bit_of(found)
@@ -95,7 +98,7 @@ def _relation(table: Table, facts: EdgeFacts, flow: Flow) -> str:
     return " ".join(relation) + (", reversed" if is_reversed else "")
 
 
-def joined(layers: list[Layer]) -> list[Layer]:
+def joined(layers: list[Layer], is_one_set: bool) -> list[Layer]:
     """Each sum joins an earlier layer, if it is more of the same or one more head or step."""
     result: list[Layer] = []
     for layer in layers:
@@ -110,7 +113,60 @@ def joined(layers: list[Layer]) -> list[Layer]:
                 break
         else:
             result.append(layer)
-    return _named(result)
+    return _named(_pieces_joined(result) if is_one_set else result)
+
+
+def _pieces_joined(layers: list[Layer]) -> list[Layer]:
+    """A loop over graphs, or over nodes, computes one layer a piece at a time."""
+    groups: list[list[Layer]] = []
+    for layer in layers:
+        fitting = (
+            group for group in groups if all(_is_another_piece(each, layer) for each in group)
+        )
+        if (group := next(fitting, None)) is None:
+            groups.append([layer])
+        else:
+            group.append(layer)
+    return [group[0] if len(group) == 1 else _as_one(group) for group in groups]
+
+
+def _is_another_piece(earlier: Layer, layer: Layer) -> bool:
+    def outline(each: Layer) -> tuple[object, ...]:
+        own = each.attention
+        return own.name, own.heads, own.relation, own.relation_names, own.is_readout
+
+    if outline(earlier) != outline(layer) or layer.upstream & earlier.bits:
+        return False
+    is_same_steps = np.array_equal(np.asarray(earlier.steps), np.asarray(layer.steps))
+    return (
+        is_same_steps and not np.isin(layer.attention.receivers, earlier.attention.receivers).any()
+    )
+
+
+def _as_one(pieces: list[Layer]) -> Layer:
+    parts = [piece.attention for piece in pieces]
+    order = np.argsort(np.concatenate([part.receivers for part in parts]), kind="stable")
+
+    def together(field: str) -> Any:
+        arrays = [getattr(part, field) for part in parts]
+        return None if any(each is None for each in arrays) else np.concatenate(arrays)[order]
+
+    row_of = np.split(np.argsort(order), np.cumsum([len(part.senders) for part in parts])[:-1])
+    by_edge = {field: together(field) for field in ("senders", "receivers", "alpha", "relations")}
+    is_one_list = len({part.num_input_edges for part in parts}) == 1
+    return replace(
+        pieces[0],
+        attention=replace(
+            parts[0], input_edges=together("input_edges") if is_one_list else None, **by_edge
+        ),
+        spots=[
+            replace(spot, edges=rows[spot.edges])
+            for piece, rows in zip(pieces, row_of, strict=True)
+            for spot in piece.spots
+        ],
+        upstream=reduce(or_, (piece.upstream for piece in pieces)),
+        bits=reduce(or_, (piece.bits for piece in pieces)),
+    )
 
 
 def _have_same_edges(first: LayerAttention, second: LayerAttention) -> bool:

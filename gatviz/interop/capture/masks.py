@@ -36,6 +36,8 @@ def allowed_in(weights: Value, learned: Collection[Value], known: Weightlikes) -
         if step and not any(each.is_sparse for each in step.inputs):
             if step.name in SOFTMAXES or step.name == "exp":
                 return unlearned(step.arguments["self"]).clamp(max=HIGHEST_SCORE).exp()
+            if step.name == "baddbmm":  # as torch's attention adds its mask to the scores
+                return (1 + unlearned(step.arguments["self"])).expand(value.shape)
             if step.is_pointwise or only_moves(step) or step.name in ("masked_fill", "where"):
                 return step.run(unlearned)[step.outputs.index(value)]
         if value in known:  # as when a list of weights is made into a matrix

@@ -15,7 +15,7 @@ def flow_of(call: Call, recording: Recording, node_axis: int | None) -> Flow:
     1. `node_axis`.
     2. The rows of a matrix, or of a PyG graph's features.
     3. The one axis that has the size of a given adjacency or edge list.
-    4. Of three axes, the one along which the model attends.
+    4. Of three axes, or of two that hold tokens, the one along which the model attends.
     """
     inputs = dict(zip(call.inputs, recording.inputs, strict=True))
 
@@ -32,7 +32,8 @@ def flow_of(call: Call, recording: Recording, node_axis: int | None) -> Flow:
     if node_axis is not None:
         require_range("node_axis", node_axis, -len(shape), len(shape) - 1)
         return flow_along(node_axis % len(shape))
-    if len(shape) <= 2 or features[0].store is not None or features[0].key is not None:
+    has_rows = len(shape) < 2 or (len(shape) == 2 and not features[0].is_embedded)
+    if has_rows or features[0].store is not None or features[0].key is not None:
         return flow_along(0)
     fitting = _fitting_the_graph(shape, [each for each in call.inputs if each is not features[0]])
     if len(fitting) == 1:

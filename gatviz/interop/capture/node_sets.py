@@ -197,7 +197,7 @@ def _is_first_rows(rows: Tensor, whole: Tensor) -> bool:
 def _new_set(features: Input, axis: int, inputs: list[Input]) -> NodeSet:
     shape = features.tensor.shape
     graph_axis = None
-    if axis > 0 and len(shape) > 2:
+    if axis > 0 and (len(shape) > 2 or features.is_embedded):
         graph_axis = 0
     elif len(shape) == 3 and not any(
         each.is_edge_list or is_adjacency(each.plain) for each in inputs

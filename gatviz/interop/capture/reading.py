@@ -71,11 +71,15 @@ def read(
                 continue
             members = _pooled(layer)
         if table.has_other_senders:
-            unread.append(Unread(f"the weights in {name} of senders", "are not among the nodes"))
+            unread.append(
+                Unread(
+                    f"a part of {name}", "weights something that is no node, such as a graph token"
+                )
+            )
         layers.append(layer)
     is_all_read = len(layers) == len(flow.tables) and not flow.passes_other_messages
     is_all_read &= not any(each.is_certain for each in flow.unread)
-    layers = joined(layers)
+    layers = joined(layers, is_one_set=len(sets) == 1)
     outputs = found_in(recording.output_values, Value)
     output_upstream = reduce(or_, (flow.upstream.get(value, 0) for value in outputs), 0)
     chained = is_all_read and bool(layers) and is_chain(layers, output_upstream)

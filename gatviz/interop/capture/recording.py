@@ -5,7 +5,7 @@ import threading
 import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -49,6 +49,9 @@ def record(call: Call) -> Recording:
     inputs = [tape.value_of(each.plain) for each in call.inputs]
     with _running(call) as scope, dgl_in_torch(is_compared=True), _Recorder(tape, scope):
         output = call()
+    for at, value in enumerate(inputs):
+        is_embedded = any(step.name == "embedding" for step in value.users)
+        call.inputs[at] = replace(call.inputs[at], is_embedded=is_embedded)
     return Recording(tape, inputs, output, replaced(output, Tensor, tape.value_of))
 
 

@@ -26,6 +26,7 @@ _CONVERSIONS = {
     "clone", "transpose", "sparse_coo_tensor_with_dims_and_tensors", "sparse_compressed_tensor",
     "masked_fill", "where", "tril", "triu",
 }  # fmt: skip
+MOST_STEPS_TO_DIVISION = 4
 
 
 class Stage(IntEnum):
@@ -205,20 +206,23 @@ def _has_messages(found: WeightedSum, owners: Owners) -> bool:
     return _size(found.path[0]) > _size(found.weights)
 
 
-def scales_after(found: WeightedSum, known: Weightlikes) -> Iterator[Tensor]:
-    """Each way in which the slots are scaled by what may be a total of the weights."""
+def scales_after(found: WeightedSum, known: Weightlikes) -> Iterator[tuple[Stage, Tensor]]:
+    """Each scale that the slots get from what may be a total of the weights, with its stage."""
     result = found.addition.step.outputs[0]
     paths = [[result]]
     while paths:
         path = paths.pop()
         for step in path[-1].users:
-            if only_moves(step) and path[-1] in contents_of(step):
+            # Two sums may be added first, and then share one total.
+            is_added = step.name == "add" and len(path) < MOST_STEPS_TO_DIVISION
+            if is_added or (only_moves(step) and path[-1] in contents_of(step)):
                 paths += [[*path, output] for output in step.outputs]
             elif step.name in ("div", "mul"):
                 name, total = _sides(step, path[-1])
                 is_divisor = step.name == "div" and name == "other"
                 if isinstance(total, Value) and total in known and not is_divisor:
-                    yield _scale_of_slots(path, step, total).view(found.addition.slots)
+                    scale = _scale_of_slots(path, step, total).view(found.addition.slots)
+                    yield known[total].stage, scale
 
 
 def _scale_of_slots(path: list[Value], step: Step, total: Value) -> Tensor:

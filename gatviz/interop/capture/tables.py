@@ -8,14 +8,14 @@ import torch
 from torch import Tensor
 
 from gatviz.core.arrays import Array
+from gatviz.core.attention_layer import SUM_TOLERANCE
 from gatviz.interop.capture.ends import Ends, UnreadError
 from gatviz.interop.capture.masks import NEGLIGIBLE, allowed_in
 from gatviz.interop.capture.shadows import NOTHING
-from gatviz.interop.capture.sums import WeightedSum, Weightlikes, numbers_in, scales_after
+from gatviz.interop.capture.sums import Stage, WeightedSum, Weightlikes, numbers_in, scales_after
 from gatviz.interop.capture.tape import Value
 
 MAX_HEADS = 256
-SUM_TOLERANCE = 0.02
 
 
 @dataclass(frozen=True)
@@ -79,6 +79,9 @@ def table_of(
         by_term = division[ends.slots].numpy()
         scale = scale * by_term
         alpha *= by_term
+    if alpha.min() < -NEGLIGIBLE:
+        raise UnreadError("has negative weights by the time that they meet the messages")
+    alpha.clip(min=0, out=alpha)
     is_used: Array = np.any(alpha > NEGLIGIBLE, axis=1)
     is_allowed = np.ones(len(alpha), bool)
     if not is_used.all():
@@ -123,12 +126,16 @@ def table_of(
 
 
 def _division(found: WeightedSum, ends: Ends, weights: Array, known: Weightlikes) -> Tensor | None:
-    """The scale of each [slot, column] after the sum, if it makes the weights add up to 1."""
-    for scale in scales_after(found, known):
+    """The scale of each [slot, column] after the sum, if it makes the weights add up to 1.
+
+    A total that two sums share gives each less than that. Anything else is a gate on the output.
+    """
+    for stage, scale in scales_after(found, known):
         by_slot = ends.terms.by_slot(scale).nan_to_num(posinf=0)
         totals = torch.zeros(by_slot.shape).index_add_(0, ends.slots, torch.from_numpy(weights))
-        is_one = (totals * by_slot - 1).abs() < SUM_TOLERANCE
-        if (is_one | (totals == 0)).all():
+        excess = totals * by_slot - 1
+        is_whole = (excess if stage == Stage.TOTAL else excess.abs()) < SUM_TOLERANCE
+        if (is_whole | (totals == 0)).all():
             return by_slot
     return None
 
@@ -174,7 +181,7 @@ def _check(table: Table) -> None:
         raise UnreadError("has no edges")
     if table.alpha.shape[1] > MAX_HEADS:
         raise UnreadError(f"has {table.alpha.shape[1]:,} heads, and the limit is {MAX_HEADS}")
-    if table.alpha.min() < 0:
-        raise UnreadError("has negative weights by the time that they meet the messages")
+    if table.is_readout and (table.senders == table.receivers).all():
+        raise UnreadError("pools the parts of each node, and is not over the nodes")
     if table.is_readout and not table.sums_to_one():
         raise UnreadError("shares nodes out among clusters, or pools with weights of another sum")

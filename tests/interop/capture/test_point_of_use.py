@@ -277,3 +277,51 @@ def test_what_is_not_kept_is_computed_again_to_the_same_numbers(monkeypatch):
     kept = gatviz.capture(model, X, EDGES, **options).to_frame()
     monkeypatch.setattr("gatviz.interop.capture.tape.LARGE", 1)
     assert gatviz.capture(model, X, EDGES, **options).to_frame().equals(kept)
+
+
+def test_a_loop_over_nodes_is_one_layer_and_is_edited_as_one():
+    def model(x, adjacency):
+        rows = [
+            scores(x)[node, row > 0].softmax(0) @ x[row > 0]
+            for node, row in enumerate(adjacency[:6])
+        ]
+        return torch.stack(rows[::-1])
+
+    attention = gatviz.capture(model, X, 1 - torch.eye(7), metric=spread)
+    (layer,) = attention.layers
+    close(dense_of(layer)[0, :6], masked(X, 1 - torch.eye(7))[:6])
+    close(attention.measured.score_if_uniform, spread((plain_average(1 - torch.eye(7)) @ X)[:6]))
+
+
+def test_two_sums_that_share_one_total_keep_their_true_weights():
+    def model(x, adjacency):
+        near, far = scores(x).exp() * adjacency, (-scores(x)).exp() * (1 - adjacency)
+        return (near @ x + far @ x) / (near.sum(1, keepdim=True) + far.sum(1, keepdim=True))
+
+    near, far = map(dense_of, gatviz.capture(model, X, ADJACENCY).layers)
+    close((near + far)[0], (scores(X) * (2 * ADJACENCY - 1)).softmax(1))
+
+
+def test_two_graphs_of_tokens_are_no_edge_list_and_a_graph_token_is_no_node():
+    def forward(net, tokens):
+        x = torch.cat([net.table.weight[-1].expand(2, 1, 8), net.table(tokens)], dim=1)
+        is_padding = torch.cat([torch.zeros(2, 1).bool(), tokens == 0], dim=1)
+        return net.attention(x, x, x, key_padding_mask=is_padding)
+
+    model = Net(
+        forward, table=nn.Embedding(6, 8), attention=nn.MultiheadAttention(8, 1, batch_first=True)
+    )
+    tokens = torch.tensor([[1, 2, 3, 4], [3, 1, 0, 0]])
+    with pytest.warns(UserWarning, match="no node, such as a graph token"):
+        attention = gatviz.capture(model, tokens)
+    assert [each.graph.num_nodes for each in attention.graphs] == [4, 2]
+    close(dense_of(attention.graphs[1].layers[0])[0], model(tokens)[1][1, 1:3, 1:3].detach())
+
+
+@pytest.mark.parametrize("gives_weights", [False, True])
+def test_what_torchs_attention_masks_is_no_edge(gives_weights):
+    layer = nn.MultiheadAttention(8, 2)
+    attention = gatviz.capture(
+        lambda x, adj: layer(x, x, x, attn_mask=adj == 0, need_weights=gives_weights), X, ADJACENCY
+    )
+    assert len(attention.layers[0].senders) == ADJACENCY.sum()
