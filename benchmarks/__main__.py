@@ -22,6 +22,7 @@ BENCHMARKS = {
     "click": "viewer",
     "accuracy": "findings",
     "attribution": "findings",
+    "explaining": "findings",
     "activations": "activations",
     "chemistry": "molecules",
     "sets": "molecules",

@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 
 import numpy as np
+import torch
 
 import gatviz
-from benchmarks.measure import Row
-from gatviz.analysis.attribution import attribute
-from gatviz.core.graph_parts import TEST
+from benchmarks.measure import Row, duration, in_turns
+from gatviz.analysis.attribution import attribute, edge_effects
+from gatviz.model.probing.faithfulness import chosen_examples
 from gatviz.model.probing.interventions import all_uniform, removal_effects, score_change
 
 SEEDS, ATTRIBUTED_NODES = 10, 100
+FIELD_SIZES = range(4, 401)  # in edges
 
 
 def accuracy() -> Iterator[Row]:
@@ -38,22 +40,48 @@ def _spread(values: list[float], pattern: str = ".1f") -> str:
 
 
 def attribution() -> Iterator[Row]:
-    """Pearson's r with the probability lost, over every edge of the nodes' receptive fields."""
-    run = gatviz.train(gatviz.load_graph("cora"), "paper")
-    attention, rng = run.attention(), np.random.default_rng(0)
-    layers = [layer.matrix(layer.head(None)) for layer in attention.layers]
-    average = sum(layers) / len(layers)
-    columns = []
-    for node in rng.choice(run.graph.examples_in(TEST), ATTRIBUTED_NODES, replace=False):
-        found = attribute(attention, node)
-        effects = removal_effects(run, node, found.senders, found.receivers)
-        columns.append([effects, found.values, average[found.receivers, found.senders]])
-    effects, ours, plain = np.hstack(columns)
-    for what, lost in (("probability lost", effects), ("size of the change", np.abs(effects))):
-        with_ours, with_plain = (np.corrcoef(lost, each)[0, 1] for each in (ours, plain))
+    """Pearson's r with the probability lost by really cutting each edge that reaches a node."""
+    for name, least in (("cora", 0.9), ("minesweeper", 0.8)):
+        run = gatviz.train(gatviz.load_graph(name))
+        columns = [_rankings(run, node) for node in chosen_examples(run, ATTRIBUTED_NODES)]
+        lost, *rankings = np.hstack([each for each in columns if each is not None])
+        effect, alpha, flow = (np.corrcoef(lost, each)[0, 1] for each in rankings)
         yield Row(
-            f"Correlation with the {what}, {len(effects):,} edges of {ATTRIBUTED_NODES} nodes",
-            f"attribution {with_ours:.2f}, layer average {with_plain:.2f}",
-            "above the layer average",
-            with_ours > with_plain,
+            f"{name}: correlation with the signed loss, {len(lost):,} edges",
+            f"effect {effect:.2f}, α {alpha:.2f}, GAtt {flow:.2f}",
+            f"effect ≥ {least}",
+            effect >= least,
         )
+
+
+def _rankings(run: gatviz.Run, node: int) -> np.ndarray | None:
+    """Each edge's real loss, effect, α and GAtt, without the self-loops."""
+    edges = edge_effects(run.explain(run.graph.ids[node]))
+    is_link = edges.senders != edges.receivers
+    if is_link.sum() not in FIELD_SIZES:
+        return None
+    senders, receivers = edges.senders[is_link], edges.receivers[is_link]
+    found = attribute(run.attention(), node)
+    flow = dict(zip(zip(found.senders, found.receivers, strict=True), found.values, strict=True))
+    return np.array(
+        [
+            removal_effects(run, node, senders, receivers),
+            edges.effects[is_link],
+            edges.alpha[is_link],
+            [flow[ends] for ends in zip(senders, receivers, strict=True)],
+        ]
+    )
+
+
+def explaining() -> Iterator[Row]:
+    torch.set_num_threads(1)  # as in the app
+    run = gatviz.train(gatviz.load_graph("cora"))
+    nodes = iter(run.graph.ids[node] for node in chosen_examples(run, ATTRIBUTED_NODES))
+    works = {
+        "An explanation on Cora": (lambda: run.explain(next(nodes)), 21, 0.05),
+        "Faithfulness for 100 nodes": (lambda: gatviz.faithfulness(run), 1, 5),
+        "Reliance": (lambda: gatviz.reliance(run), 3, 1),
+    }
+    for what, (work, rounds, most) in works.items():
+        seconds = in_turns({what: work}, rounds)[what]
+        yield Row(what, duration(seconds), f"≤ {duration(most)}", seconds <= most)

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from gatviz.interop.arrays import from_arrays as from_arrays
     from gatviz.interop.capture.capture import capture as capture
     from gatviz.interop.checkpoints.importing import import_checkpoint as import_checkpoint
+    from gatviz.model.probing.faithfulness import faithfulness as faithfulness
+    from gatviz.model.probing.reliance import reliance as reliance
     from gatviz.model.saved import load_attention as load_attention
     from gatviz.model.saved import load_run as load_run
     from gatviz.model.training.loop import train as train
@@ -34,6 +36,7 @@ _HOMES = {
     "capture": "interop.capture.capture",
     "draw": "drawing.network",
     "export_file": "figures.export",
+    "faithfulness": "model.probing.faithfulness",
     "from_arrays": "interop.arrays",
     "head_report": "analysis.report",
     "import_checkpoint": "interop.checkpoints.importing",
@@ -41,6 +44,7 @@ _HOMES = {
     "load_graph": "datasets.loading",
     "load_run": "model.saved",
     "plot": "figures.views",
+    "reliance": "model.probing.reliance",
     "show": "drawing.standalone",
     "stability": "analysis.series",
     "timeline": "analysis.series",

@@ -79,3 +79,39 @@ def attribute(attention: Attention, node: int) -> Attribution:
     edges = total.tocoo()
     order = np.argsort(-edges.data, kind="stable")
     return Attribution(node, edges.col[order], edges.row[order], edges.data[order])
+
+
+@dataclass(frozen=True)
+class EdgeEffects:
+    """The edges that have an effect, the largest in size first, each with its α."""
+
+    senders: Array
+    receivers: Array
+    effects: Array
+    alpha: Array  # the mean over heads, and over the layers in which the edge has an effect
+
+
+def edge_effects(attention: Attention) -> EdgeEffects:
+    """A molecule is drawn without self-loops, so it has none here."""
+    edges = total_effects(attention)
+    if attention.graph.bonds is not None:
+        edges = edges.rows(edges.senders != edges.receivers)
+    alpha = np.zeros(len(edges.values))
+    layers = np.zeros(len(edges.values))
+    for layer in attention.layers:
+        if layer.effect is not None and len(alpha):
+            is_in_reach = layer.effect.any(axis=1)
+            own = layer.matrix(layer.head(None) * is_in_reach)[edges.receivers, edges.senders]
+            alpha += own
+            layers += own > 0
+    return EdgeEffects(edges.senders, edges.receivers, edges.values, alpha / np.maximum(layers, 1))
+
+
+def node_effects(attention: Attention) -> Array:
+    """Each node's effect as a sender: on its neighbours, on itself, and on any read-out."""
+    size = attention.graph.num_nodes
+    total = np.zeros(size)
+    for layer in attention.softmaxes:
+        if layer.effect is not None:
+            total += np.bincount(layer.senders, layer.effect.sum(axis=1), size)
+    return total

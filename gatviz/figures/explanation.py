@@ -6,7 +6,13 @@ from dataclasses import replace
 import numpy as np
 import plotly.graph_objects as go
 
-from gatviz.analysis.attribution import Attribution, total_effects
+from gatviz.analysis.attribution import (
+    Attribution,
+    EdgeEffects,
+    edge_effects,
+    node_effects,
+    total_effects,
+)
 from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
 from gatviz.core.attention_layer import LayerAttention
@@ -41,17 +47,28 @@ def attribution_network(
     graph = attention.graph
     if graph.predicts_graphs:
         return _on_whole_graph(graph, attribution, title)
-    strongest = attribution.top(MAX_EDGES)
-    places, ring = _places_by_hop(attention, strongest)
+    scene, drawn = _scene_by_hop(attention, attribution.top(MAX_EDGES))
+    pairs = scene.pairs
+    title = f"{title} → {theme.plain(graph.shown.nodes[attribution.node], 30)}"
+    if len(pairs) < len(attribution.values):
+        title += " " + tr("({some} of {all:,} edges)", some=len(pairs), all=len(attribution.values))
+    # The numbers are in the hover and in the bars beside it: here they would cover the names.
+    panel = Panel(scene, title, drawn.values, tones=np.sqrt(drawn.values.clip(0, 1)))
+    return network_figure([panel], width=440, height=460).update_layout(width=None)
+
+
+def _scene_by_hop(attention: Attention, edges: Attribution) -> tuple[Scene, Attribution]:
+    """One circle for each hop from the node, and those of the edges that have a place on them."""
+    places, ring = _places_by_hop(attention, edges)
     nodes = list(places)
-    drawn = strongest.among(nodes)
+    drawn = edges.among(nodes)
     positions = np.array(list(places.values()))
     positions /= max(1, np.abs(positions).max())
     pairs = _as_rows(drawn, nodes)
     ends_to_name = pairs[:NAMED_EDGES].ravel().tolist()
     scene = Scene(
         positions,
-        [graph.shown.nodes[node] for node in nodes],
+        [attention.graph.shown.nodes[node] for node in nodes],
         theme.colouring(attention).of(nodes),
         pairs,
         SIZES["focusWidth"],
@@ -59,12 +76,102 @@ def attribution_network(
         ring=ring,
         named=list(dict.fromkeys([0, *ends_to_name])),  # the focus is row 0
     )
-    title = f"{title} → {theme.plain(graph.shown.nodes[attribution.node], 30)}"
-    if len(pairs) < len(attribution.values):
-        title += " " + tr("({some} of {all:,} edges)", some=len(pairs), all=len(attribution.values))
-    # The numbers are in the hover and in the bars beside it: here they would cover the names.
-    panel = Panel(scene, title, drawn.values, tones=np.sqrt(drawn.values.clip(0, 1)))
-    return network_figure([panel], width=440, height=460).update_layout(width=None)
+    return scene, drawn
+
+
+def for_and_against(explained: Attention, node: int | None) -> go.Figure:
+    """α beside the signed effects, on the same edges. `node` is the one that was explained."""
+    edges = edge_effects(explained)
+    scene, rows = _scene_for_effects(explained, edges, node)
+    effects = edges.effects[rows]
+    alpha = edges.alpha[rows]
+    by_node = node_effects(explained) if explained.readout else None
+    full = theme.round_up(
+        np.abs(effects if by_node is None else np.append(effects, by_node)).max(initial=0)
+    )
+    of_alpha = Panel(scene, tr("α: what gets through"), alpha, tones=np.zeros(len(rows)))
+    of_effects = _signed_panel(scene, tr("Effect: what it does to the prediction"), effects, full)
+    if by_node is not None and explained.readout:
+        shares = explained.readout.head(None)
+        pooled = Panel(scene, "", shares, tones=np.zeros(len(shares)))
+        of_alpha = replace(of_alpha, halo=pooled)
+        of_effects = replace(of_effects, halo=_signed_panel(scene, "", by_node, full))
+    ticks = [f"−{full:g} {tr('against')}", "0", f"+{full:g} {tr('for')}"]
+    scale = scale_trace(theme.DIFFERENCE_COLOURS, tr("effect"), ticks)
+    figure = network_figure([of_alpha, of_effects], scale=scale, width=1100, height=470)
+    return figure.update_layout(width=None)
+
+
+def _signed_panel(scene: Scene, title: str, values: Array, full: float) -> Panel:
+    # By the square root, so that a small effect still shows its sign.
+    tones = np.sign(values) * np.sqrt(np.abs(values) / full)
+    return Panel(scene, title, values, tones, digits_for(full), full_difference=full)
+
+
+def _scene_for_effects(
+    explained: Attention, edges: EdgeEffects, node: int | None
+) -> tuple[Scene, Array]:
+    """The scene, and the rows of `edges` that it draws: the largest, and all into the node."""
+    is_chosen = np.arange(len(edges.effects)) < (MAX_EDGES if explained.readout else MAX_EFFECTS)
+    if node is not None:
+        is_chosen |= edges.receivers == node
+    rows = np.flatnonzero(is_chosen)
+    chosen = Attribution(
+        node or 0, edges.senders[rows], edges.receivers[rows], np.abs(edges.effects[rows])
+    )
+    if node is None:
+        scene, nodes = _scene_around(explained, chosen)
+        drawn = chosen.among(nodes)
+        scene = replace(scene, pairs=_as_rows(drawn, nodes), own=())
+    else:
+        scene, drawn = _scene_by_hop(explained, chosen)
+    row_of = dict(zip(zip(chosen.senders, chosen.receivers, strict=True), rows, strict=True))
+    ends = zip(drawn.senders, drawn.receivers, strict=True)
+    return scene, np.array([row_of[each] for each in ends], int)
+
+
+def estimated_against_cut(
+    graph: Graph, edges: Attribution, lost: Array, loss_name: str
+) -> go.Figure:
+    """The largest effects by the gradient, each beside what really cutting the edge loses."""
+    names = [
+        f"{_short_name(graph, sender, 20)} → {_short_name(graph, receiver, 20)}"
+        for sender, receiver in zip(edges.senders, edges.receivers, strict=True)
+    ]
+    negative, _, positive = theme.DIFFERENCE_COLOURS
+    rows = list(range(len(names)))
+    bars = go.Bar(
+        x=lost.round(MAX_DECIMALS),
+        y=rows,
+        orientation="h",
+        marker_color=[positive if value > 0 else negative for value in lost],
+        hoverinfo="x",
+        showlegend=False,
+    )
+    estimates = go.Scatter(
+        x=edges.values.round(MAX_DECIMALS),
+        y=rows,
+        mode="markers",
+        marker={"symbol": "diamond", "size": 10, "color": theme.ORANGE},
+        name=tr("estimated from the gradient"),
+        hoverinfo="x",
+    )
+    down = {"tickvals": rows, "range": [len(rows) - 0.5, -0.5], "automargin": True}
+    layout = theme.chart_layout(
+        440,
+        showlegend=True,
+        xaxis={"title": tr("{loss} without the edge", loss=loss_name), "tickformat": "~g"},
+        yaxis=down | {"ticktext": names, "zeroline": False},
+        yaxis2=down
+        | {
+            "ticktext": effect_texts(lost),
+            "side": "right",
+            "overlaying": "y",
+            "showgrid": False,
+            "zeroline": False,
+        },
+    )
+    return go.Figure([bars, estimates.update(yaxis="y2")], layout)
 
 
 def _as_rows(edges: Attribution, nodes: list[int]) -> Array:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import plotly.graph_objects as go
 
-from gatviz.analysis.attribution import attribute
+from gatviz.analysis.attribution import attribute, total_effects
 from gatviz.analysis.measures import match_heads, most_telling_graph, most_telling_node
 from gatviz.core.attention import Attention, attention_of
 from gatviz.core.errors import GatvizError, require_choice
@@ -55,6 +55,24 @@ def _removal(run: "Run", node: object) -> go.Figure:
     return explanation.attribution_against_effect(run.graph, found, effects, titles)
 
 
+def _explained(run: "Run", node: object) -> Attention:
+    return run.explain() if run.graph.predicts_graphs else run.explain(node)
+
+
+def _for_and_against(run: "Run", node: object) -> go.Figure:
+    focus = None if run.graph.predicts_graphs else run.graph.find(node)
+    return explanation.for_and_against(_explained(run, node), focus)
+
+
+def _confirmed(run: "Run", node: object) -> go.Figure:
+    from gatviz.model.probing.interventions import removal_effects
+
+    largest = total_effects(_explained(run, node)).top(TOP_EDGES)
+    example = int(run.graph.example_of[run.graph.find(node)])
+    lost = removal_effects(run, example, largest.senders, largest.receivers)
+    return explanation.estimated_against_cut(run.graph, largest, lost, run.task.effect_name)
+
+
 def _ringed_example(whole: Graph, node: object, graph: object) -> int | None:
     if whole.predicts_graphs:
         return None if graph is None else whole.find_graph(graph)
@@ -98,6 +116,8 @@ VIEWS = {
     "top_effects": View(explanation.effect_bars),
     "entropy": View(charts.entropy_histogram, needs=("layer",), of_whole_set=True),
     "distances": View(heatmaps.head_distance, needs=("layer",), of_whole_set=True),
+    "for_and_against": View(_for_and_against, needs=("node",), needs_weights=True),
+    "confirmed": View(_confirmed, needs=("node",), needs_weights=True),
     "attribution": View(_attribution, needs=("node",)),
     "removal": View(_removal, needs=("node",), needs_weights=True),
     "embeddings": View(

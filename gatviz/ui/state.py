@@ -16,7 +16,7 @@ from gatviz.server.shared_training import WORKSPACES
 from gatviz.server.viewed_model import Model
 from gatviz.server.workspace import Workspace
 from gatviz.ui import language
-from gatviz.ui.view_parts import PARTS, TABS, default_view, to_text
+from gatviz.ui.view_parts import PARTS, default_view, to_text
 
 T = TypeVar("T")
 _ALWAYS_IN_URL = ("graph", "layer", "head", "node")
@@ -168,15 +168,6 @@ def item_on_view() -> int | None:
     return None if view()["smiles"] else int(view()["item"])
 
 
-def tab_on_view() -> int:
-    """Its position among Compare's tabs."""
-    return TABS.index(view()["tab"])
-
-
-def select_tab(position: int) -> None:
-    change_view({"tab": TABS[position]})
-
-
 def go_to(page: str) -> None:
     st.switch_page(st.session_state.pages[page])
 
@@ -229,6 +220,14 @@ def kept(slot: str, make: Callable[[], T], key: Hashable = None, past_reload: bo
     if slot not in slots or slots[slot].key != key:
         slots[slot] = _Kept(key, make())
     return slots[slot].value
+
+
+def kept_value(slot: str) -> Any:
+    return st.session_state.kept[slot].value
+
+
+def forget(slot: str) -> None:
+    del st.session_state.kept[slot]
 
 
 def widget_value(key: str) -> Any:

@@ -8,7 +8,10 @@ from gatviz.drawing.theme import COLOURINGS
 from gatviz.messages import Message
 from gatviz.server.shared_training import OPENING_GRAPH
 
-TABS = ("report", "two-heads", "matrices", "two-runs", "embeddings", "matter", "why")
+TABS = (
+    "report", "two-heads", "matrices", "embeddings", "reliance", "matter", "two-runs", "why",
+    "faithfulness",
+)  # fmt: skip
 SORTS = {
     "file": Message("In the file's order"),
     "name": Message("By name"),

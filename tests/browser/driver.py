@@ -33,6 +33,13 @@ PLACE_OF_NODE = """{
   const [x, y] = figure.placeOf(cell, cell.panel.scene.ids.indexOf(argument.node));
   return [box.x + x, box.y + y];
 }"""
+QUESTION_OF = {
+    "Each head and layer": "Does the model need them?",
+    "Does it matter?": "Does the model need them?",
+    "Two runs": "Does the model need them?",
+    "For and against": "Why this prediction?",
+    "Does α explain?": "Why this prediction?",
+}
 WAIT_MS = int(os.environ.get("WAIT_MS", 60_000))
 expect.set_options(timeout=WAIT_MS)
 
@@ -134,6 +141,11 @@ class Visitor:
     def press(self, name, role="button"):
         self.page.get_by_role(role, name=name, exact=True).first.click()
         return self
+
+    def open_tab(self, title):
+        """One of Compare's, by way of its question."""
+        question = QUESTION_OF.get(title, "How do the heads differ?")
+        return self.press(question, "tab").settle().press(title, "tab")
 
     def choose(self, key, option):
         """Pick from the select box that has this key."""

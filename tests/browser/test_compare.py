@@ -8,7 +8,7 @@ from torch.nn import Linear
 from torch_geometric.nn import AttentionalAggregation
 
 import gatviz
-from gatviz.analysis.attribution import attribute
+from gatviz.analysis.attribution import total_effects
 from gatviz.analysis.measures import distance_by_node, head_distances
 from tests.browser.driver import VIEWER
 from tests.by_hand import GATES, ORIGINS, SHARES, paper_attention, paper_layer
@@ -21,7 +21,8 @@ TABS = {
     "Two runs": "twin",
     "Embeddings": re.compile("Vectors\\.|needs the model's weights"),
     "Does it matter?": re.compile("Changes:|needs the model's weights"),
-    "Why this prediction?": "Attention is not by itself an explanation",
+    "For and against": re.compile("not what it says|needs the model's weights"),
+    "Each head and layer": re.compile("Each row makes those heads|needs the model's weights"),
     "Report card": "Static or dynamic?",
 }
 
@@ -89,11 +90,11 @@ def test_subsets_layers_uniform_and_enlarging(visitor):
 def test_two_heads_opens_on_the_furthest_pair_and_the_address_keeps_a_choice(visitor, karate_run):
     distances = head_distances(karate_run.attention().layers[0])
     first, second = divmod(distances.argmax(), 4)
-    visitor.open("/compare?graph=karate&node=16").press("Two heads", "tab")
+    visitor.open("/compare?graph=karate&node=16").open_tab("Two heads")
     visitor.sees(f"Head {first} − head {second}")
     visitor.settle().choose("second head", "Uniform")
-    visitor.settle().press("Report card", "tab")
-    visitor.settle().press("Two heads", "tab")
+    visitor.settle().open_tab("Report card")
+    visitor.settle().open_tab("Two heads")
     visitor.settle().press("Heard by")
     visitor.settle().page.reload()
     visitor.sees(f"Head {first} − uniform")
@@ -113,9 +114,9 @@ def test_eight_heads_and_the_tabs_fit_a_projector(visitor, tmp_path):
 
 
 def test_cutting_an_edge_has_the_effect_that_why_reports(visitor, karate_run):
-    found = attribute(karate_run.attention(), 8)
+    found = total_effects(karate_run.explain("8"))
     visitor.open("/compare?graph=karate&node=8&tab=why").sees(re.compile(r"Predicted: .*%.*True: "))
-    effect = visitor.page.locator(".st-key-chart-removal .y2tick").first.text_content()
+    effect = visitor.page.locator(".st-key-chart-confirmed .y2tick").first.text_content()
     visitor.open(
         f"/compare?graph=karate&node=8&tab=matter&changes=cut-{found.senders[0]}-{found.receivers[0]},x"
     )
@@ -126,7 +127,7 @@ def test_cutting_an_edge_has_the_effect_that_why_reports(visitor, karate_run):
 
 
 def test_making_a_head_uniform_costs_accuracy_and_undo_restores_it(visitor, two_clues_run):
-    visitor.open("/compare").press("Does it matter?", "tab")
+    visitor.open("/compare").open_tab("Does it matter?")
     visitor.press("Make uniform")
     change = gatviz.head_report(two_clues_run).change_if_uniform[0]
     metric = visitor.page.get_by_test_id("stMetricValue")
@@ -143,7 +144,7 @@ def test_making_a_head_uniform_costs_accuracy_and_undo_restores_it(visitor, two_
 
 
 def test_one_click_trains_the_uniform_twin(visitor):
-    visitor.open("/compare").press("Two runs", "tab")
+    visitor.open("/compare").open_tab("Two runs")
     visitor.press("Train the uniform twin")
     visitor.sees(re.compile("B. Run 1: Uniform"))
     expect(visitor.page.locator(VIEWER).nth(1).locator(".gv-title")).to_have_count(4)
@@ -152,13 +153,13 @@ def test_one_click_trains_the_uniform_twin(visitor):
 def test_the_ranked_list_and_the_embeddings_move_the_focus(visitor, karate_run):
     layer = karate_run.attention().layers[0]
     ranked = np.argsort(-distance_by_node(layer, layer.head(0), layer.head(1)))
-    visitor.open(f"/compare?graph=karate&node={ranked[-1]}&pair=0,1").press("Two heads", "tab")
+    visitor.open(f"/compare?graph=karate&node={ranked[-1]}&pair=0,1").open_tab("Two heads")
     table = visitor.settle().page.locator(".st-key-ranking")
     table.scroll_into_view_if_needed()
     visitor.page.wait_for_timeout(500)
     table.click(position={"x": 40, "y": 52})
     visitor.is_focused_on(str(ranked[0]))
-    visitor.settle().press("Embeddings", "tab")
+    visitor.settle().open_tab("Embeddings")
     point = visitor.page.locator(".st-key-chart-embeddings .point").nth(5)
     visitor.settle()
     point.hover(force=True)
@@ -181,7 +182,7 @@ def test_every_tab_works_with_one_head_and_an_isolated_node(visitor, awkward, ki
     visitor.page.wait_for_selector(".gv-senders")
     visitor.open("/compare?node=g").is_focused_on("g")
     for tab, text in TABS.items():
-        visitor.press(tab, "tab")
+        visitor.open_tab(tab)
         visitor.settle().sees(text)
         assert not visitor.page.get_by_role("alert").count()
 
@@ -202,9 +203,19 @@ def test_a_captured_model_has_every_page_from_its_numbers_alone(visitor, kind, t
         visitor.page.get_by_label("Layer").select_option(label="Layer 1 (item liked_by user)")
         expect(visitor.page).to_have_url(re.compile("layer=1"))
     for tab in TABS:
-        visitor.settle().press(tab, "tab")
-    visitor.press("Does it matter?", "tab").sees("with every head uniform.")
-    visitor.press("Why this prediction?", "tab").sees("One output was explained")
+        visitor.settle().open_tab(tab)
+    visitor.open_tab("Does it matter?").sees("with every head uniform.")
+    visitor.open_tab("For and against").sees("One output was explained")
+
+
+def test_reliance_and_faithfulness_end_in_a_verdict_and_can_be_stopped(visitor):
+    visitor.open("/compare?tab=reliance").sees("This model relies on its attention.")
+    visitor.sees("Silencing even the least needed head is a clear loss.")
+    visitor.open_tab("Does α explain?").sees("better than chance, by")
+    expect(visitor.page).to_have_url(re.compile("tab=faithfulness"))
+    visitor.page.goto(f"{visitor.base}/compare?graph=noisy-communities&tab=faithfulness")
+    visitor.press("Stop").sees("Go on")
+    visitor.press("Go on").sees("means over 72 nodes of the test set")
 
 
 def test_a_time_series_of_gates_has_every_tab_and_speaks_of_steps(visitor, tmp_path):
@@ -224,4 +235,4 @@ def test_a_time_series_of_gates_has_every_tab_and_speaks_of_steps(visitor, tmp_p
     visitor.sees("Back to the last step, 1")
     expect(visitor.page.locator(".gv-note").first).to_contain_text("sum is 0 to 20.")
     for tab in TABS:
-        visitor.settle().press(tab, "tab")
+        visitor.settle().open_tab(tab)

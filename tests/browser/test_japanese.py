@@ -2,7 +2,8 @@ import re
 
 from playwright.sync_api import expect
 
-from gatviz.ui.state import TABS
+from gatviz.ui.compare.page import QUESTIONS
+from gatviz.ui.view_parts import TABS
 
 LESSON = ".st-key-prose [data-testid=stRadio]"
 # Everything that a reader or a screen reader meets, but for code, mathematics and icon fonts.
@@ -80,11 +81,13 @@ def test_no_page_has_english_in_japanese(visitor, tmp_path):
         look()
         page.keyboard.press("Escape")
     visitor.press("比較", "link").sees("成績表")
-    for at in range(len(TABS)):
+    for at, tabs in enumerate(QUESTIONS.values()):
         page.get_by_role("tab").nth(at).click()
-        if TABS[at] == "matter":
-            visitor.press("すべて一様にする").sees("すべてのヘッドを一様に変更")
-        look()
+        for place, name in enumerate(tabs):
+            visitor.settle().page.get_by_role("tab").nth(len(QUESTIONS) + place).click()
+            if name == "matter":
+                visitor.press("すべて一様にする").sees("すべてのヘッドを一様に変更")
+            look()
 
     visitor.press("学習", "link").sees("学習の準備")
     look()

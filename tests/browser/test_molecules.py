@@ -50,7 +50,7 @@ def test_a_link_names_one_molecule_and_the_gallery_opens_another(visitor, molecu
 def test_every_tab_works_on_a_set(visitor, layer):
     visitor.open(f"/compare?graph=molecules&item=0&layer={layer}&changes=uniform,cut-11-10")
     for tab, text in TABS.items():
-        visitor.press(tab, "tab")
+        visitor.open_tab(tab)
         visitor.settle().sees(text)
         assert not visitor.page.get_by_role("alert").count()
 

@@ -57,8 +57,8 @@ def test_two_tables_become_a_private_model_whose_names_stay_text(visitor, visit,
     expect(visitor.page).to_have_url(re.compile("node=007"))
     link = visitor.page.url.removeprefix(server.url)
     visitor.open("/compare?node=000")
-    for tab in ("Matrices", "Embeddings", "Does it matter?", "Why this prediction?"):
-        visitor.press(tab, "tab")
+    for tab in ("Matrices", "Embeddings", "Does it matter?", "For and against"):
+        visitor.open_tab(tab)
         visitor.settle().sees("<b>x</b>")
     assert not visitor.page.get_by_test_id("stMain").locator("img").count()
 

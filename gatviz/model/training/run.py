@@ -12,7 +12,7 @@ import torch
 
 from gatviz.core.archive import Archive, expect, write_atomically
 from gatviz.core.arrays import Array
-from gatviz.core.attention import Attention, Timeline, readout_layer
+from gatviz.core.attention import Attention, Measured, Timeline, readout_layer
 from gatviz.core.attention_layer import LayerAttention
 from gatviz.core.errors import GatvizError, require_choice
 from gatviz.core.graph import Graph
@@ -25,6 +25,7 @@ from gatviz.messages import Message
 from gatviz.messages.notes import Note
 from gatviz.model.layers.network import Edit, Forward, forward
 from gatviz.model.layers.receptive_field import Field, receptive_field
+from gatviz.model.training.effects import effects_in, on_whole_layer
 from gatviz.model.training.memory import check_memory
 
 if TYPE_CHECKING:
@@ -76,9 +77,7 @@ class Run:
         """A forward pass in evaluation mode, over the whole graph unless `within` is given."""
         if epoch is not None:
             require_choice("snapshot epoch", epoch, self.snapshots)
-        stored = self.weights if epoch is None else self.snapshots[epoch]
-        # Copies are aligned alike in memory, on which the last bit of a matrix product depends.
-        weights = {name: torch.tensor(array) for name, array in stored.items()}
+        weights = as_tensors(self.weights if epoch is None else self.snapshots[epoch])
         with torch.no_grad():
             return forward(self.spec, weights, within or self.field(), edit=edit)
 
@@ -190,6 +189,43 @@ class Run:
         """
         return self._final if epoch is None else self.observe(epoch)
 
+    def explain(self, node: object = None, *, graph: int | str | None = None) -> Attention:
+        """The attention, with each coefficient's signed `effect` on one prediction.
+
+        An edge's effect is the sum of its rows. It is positive if the edge supports the prediction.
+
+        Args:
+            node: The id or name of the node whose prediction is explained.
+            graph: Of a set, one graph's position or name. Its read-out has effects too.
+
+        >>> frame = run.explain("Officer").to_frame()
+        >>> edges = frame.groupby(["sender", "receiver"]).effect.sum()
+        >>> bool(edges.max() > 0 > edges.min())
+        True
+        """
+        if not self.graph.predicts_graphs:
+            if node is None or graph is not None:
+                raise GatvizError("This model predicts for nodes: name one, as in explain(node).")
+            return self._explained(self.graph.find(node))
+        if node is not None or (graph is None and self.graph.num_graphs > 1):
+            raise GatvizError("This model predicts for graphs: name one, as in explain(graph=0).")
+        return self.one_graph(self.graph.find_graph(0 if graph is None else graph))._explained(0)
+
+    def _explained(self, example: int) -> Attention:
+        attention = self.attention()
+        with torch.inference_mode(False):
+            field = self.field(np.array([example]))
+        found = effects_in(field, self.spec, as_tensors(self.weights), self.graph.task)
+        layers = tuple(
+            replace(layer, effect=on_whole_layer(layer, block, effects))
+            for layer, block, effects in zip(
+                attention.layers, field.blocks, found.effects, strict=False
+            )
+        )
+        readout = attention.readout and replace(attention.readout, effect=found.effects[-1])
+        measured = Measured(explained=found.output)
+        return replace(attention, layers=layers, readout=readout, measured=measured, timeline=None)
+
     def predict(self, smiles: str) -> Attention:
         """The Attention on a new molecule, given by its `smiles`, with its `prediction`.
 
@@ -286,6 +322,12 @@ class Run:
         for epoch, weights in self.snapshots.items():
             arrays |= {f"snapshots/{epoch}/{name}": array for name, array in weights.items()}
         return pack_with_graph(self.graph, manifest, arrays)
+
+
+def as_tensors(stored: StoredWeights) -> dict[str, torch.Tensor]:
+    """Copies are aligned alike in memory, on which the last bit of a matrix product depends."""
+    with torch.inference_mode(False):
+        return {name: torch.tensor(array) for name, array in stored.items()}
 
 
 def _pieces(graph: Graph) -> Sequence[Array | None]:

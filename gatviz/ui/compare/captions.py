@@ -34,10 +34,6 @@ CHARTS = {
         Message("Each head in turn."),
         Message("The live model ran again with one head changed, when it was captured."),
     ),
-    "effects": Caption(
-        Message("What the explained output leans on."),
-        Message("Magenta edges raise it and teal ones lower it."),
-    ),
     "top_effects": Caption(
         Message("The largest effects."),
         Message(
@@ -99,8 +95,8 @@ CHARTS = {
             " layers (GAtt)."
         ),
     ),
-    "removal": Caption(
-        Message("What cutting each top edge does."),
+    "confirmed": Caption(
+        Message("The largest effects, really cut."),
         Message(
             "A cut edge is gone from every layer, and its receiver's other senders share its α."
             " A positive bar means that the prediction leans on that edge."

@@ -1,13 +1,19 @@
 """Compare: all heads side by side, then tabs that compute only when opened."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from gatviz.messages import Message, tr
 from gatviz.server.viewed_model import Model
 from gatviz.ui import selection, state, widgets
 from gatviz.ui.compare.differences import two_heads
+from gatviz.ui.compare.faithfulness import faithfulness
 from gatviz.ui.compare.interventions import interventions
 from gatviz.ui.compare.matrices import embeddings, matrices
+from gatviz.ui.compare.reliance import reliance
 from gatviz.ui.compare.report_card import report_card
 from gatviz.ui.compare.twins import two_runs
 from gatviz.ui.compare.why import why
@@ -17,15 +23,31 @@ from gatviz.ui.component import SHARED_VIEW, viewer
 MODEL_VIEW = ("graph", "run", "item", "smiles", "label")
 GRID_VIEW = (*SHARED_VIEW, "layer", "grid", "heads", "uniform", "epoch")
 TAB_VIEW = ("head", "tab", "pair", "other", "changes")
-# Each tab's title and content, in the order of their names in view_parts.TABS.
-TABS = {
-    Message("Report card"): report_card,
-    Message("Two heads"): two_heads,
-    Message("Matrices"): matrices,
-    Message("Two runs"): two_runs,
-    Message("Embeddings"): embeddings,
-    Message("Does it matter?"): interventions,
-    Message("Why this prediction?"): why,
+
+
+@dataclass(frozen=True)
+class Tab:
+    title: Message
+    show: Callable[[Model], None]
+
+
+# Each question's tabs, by their names in a link.
+QUESTIONS = {
+    Message("How do the heads differ?"): {
+        "report": Tab(Message("Report card"), report_card),
+        "two-heads": Tab(Message("Two heads"), two_heads),
+        "matrices": Tab(Message("Matrices"), matrices),
+        "embeddings": Tab(Message("Embeddings"), embeddings),
+    },
+    Message("Does the model need them?"): {
+        "reliance": Tab(Message("Each head and layer"), reliance),
+        "matter": Tab(Message("Does it matter?"), interventions),
+        "two-runs": Tab(Message("Two runs"), two_runs),
+    },
+    Message("Why this prediction?"): {
+        "why": Tab(Message("For and against"), why),
+        "faithfulness": Tab(Message("Does α explain?"), faithfulness),
+    },
 }
 
 
@@ -54,11 +76,21 @@ def render() -> None:
 
 
 def _tabs(model: Model) -> None:
-    titles = [str(title) for title in TABS]
-    current = titles[state.tab_on_view()]
-    bound = widgets.bound("tab", current, lambda title: state.select_tab(titles.index(title)))
-    tabs = st.tabs(titles, **bound)
-    for tab, show in zip(tabs, TABS.values(), strict=True):
-        if tab.open:
-            with tab, widgets.errors_shown():
-                show(model)
+    """A question opens on its first tab."""
+    name = state.view()["tab"]
+    question = next(each for each, tabs in QUESTIONS.items() if name in tabs)
+    tabs = QUESTIONS[question]
+    openings = {str(each): next(iter(own)) for each, own in QUESTIONS.items()}
+    names = {str(tab.title): each for each, tab in tabs.items()}
+    with (
+        _open_tab("question", openings, str(question)),
+        _open_tab(f"tab {next(iter(tabs))}", names, str(tabs[name].title)),
+        widgets.errors_shown(),
+    ):
+        tabs[name].show(model)
+
+
+def _open_tab(key: str, names: dict[str, str], current: str) -> DeltaGenerator:
+    """A row of tabs, given each title's name in a link. Only the current one is filled."""
+    bound = widgets.bound(key, current, lambda title: state.change_view({"tab": names[title]}))
+    return st.tabs(list(names), **bound)[list(names).index(current)]

@@ -1,53 +1,49 @@
-"""The tab that traces a prediction back, and checks that against cutting edges."""
+"""The tab for one prediction: which edges are for it and against it, beside what α says."""
 
 import streamlit as st
 
+from gatviz.analysis.attribution import edge_effects
+from gatviz.analysis.conclusions import where_they_part
+from gatviz.core.attention import Attention
+from gatviz.figures.explanation import for_and_against
 from gatviz.messages import tr
-from gatviz.model.saved import Saved
+from gatviz.model.training.run import Run
 from gatviz.server.viewed_model import Model
 from gatviz.ui import state, widgets
 from gatviz.ui.compare.charts import view_chart
 
 
 def why(model: Model) -> None:
-    attention = model.attention
-    graph = attention.graph
     node = state.view()["node"]
-    lead = ""
-    if attention.is_chain:  # or else nothing below is about the focus
-        example = int(graph.example_of[graph.find(node)])
-        lead = f"{graph.shown.examples[example]}. {attention.verdict_on(example)}"
-    widgets.text(
-        tr(
-            "Attention is not by itself an explanation: it says how much of a message is let"
-            " through, not what the message says. Check it against the measured effect."
-        ),
-        lead,
-    )
-    explained = attention.measured.explained
-    if explained is not None:
-        _captured_effects(model.saved, explained)
+    if model.run:
+        _of_run(model.run, node)
+    elif model.attention.measured.explained is not None:
+        _of_capture(model.attention, model.attention.measured.explained)
+    else:
+        remedy = tr("Capture it with explain=, which picks one output, to store the effects.")
+        widgets.needs_weights(tr("Measuring each edge's effect"), remedy)
     left, right = st.columns(2, gap="large")
     with left:
-        if attention.is_chain and attention.layers:
-            view_chart(model.saved, "attribution", node=node)
-        else:
-            widgets.text(
-                tr(
-                    "This model's layers do not each feed the next, so paths through them would"
-                    " mislead."
-                ),
-                style="info",
-            )
-    with right:
         if model.run:
-            view_chart(model.saved, "removal", node=node)
-        elif explained is None:
-            remedy = tr("Capture it with explain=, which picks one output, to store the effects.")
-            widgets.needs_weights(tr("Measuring each edge's effect"), remedy)
+            view_chart(model.saved, "confirmed", node=node)
+        elif model.attention.measured.explained is not None:
+            view_chart(model.saved, "top_effects")
+    with right:
+        _attribution(model, node)
 
 
-def _captured_effects(saved: Saved, explained: float) -> None:
+def _of_run(run: Run, node: str) -> None:
+    graph = run.graph
+    example = int(graph.example_of[graph.find(node)])
+    focus = None if graph.predicts_graphs else example
+    explained = state.kept(
+        "explained", lambda: run.explain(None if focus is None else node), (run, focus)
+    )
+    widgets.text(run.attention().verdict_on(example), lead=f"{graph.shown.examples[example]}.")
+    _drawings(explained, focus)
+
+
+def _of_capture(attention: Attention, explained: float) -> None:
     widgets.text(
         tr(
             "It is the number that explain= picked when the model was captured, {explained:.4g}.",
@@ -55,8 +51,29 @@ def _captured_effects(saved: Saved, explained: float) -> None:
         ),
         lead=tr("One output was explained, whatever the focus."),
     )
-    left, right = st.columns(2, gap="large")
-    with left:
-        view_chart(saved, "effects")
-    with right:
-        view_chart(saved, "top_effects")
+    _drawings(attention, None)
+
+
+def _drawings(explained: Attention, focus: int | None) -> None:
+    widgets.chart(
+        for_and_against(explained, focus),
+        tr(
+            "α says how much of a message gets through, not what it says. Magenta edges support"
+            " the prediction, and teal ones oppose it."
+        ),
+        "chart for and against",
+        title=where_they_part(explained.graph, edge_effects(explained)),
+    )
+
+
+def _attribution(model: Model, node: str) -> None:
+    if model.attention.is_chain and model.attention.layers:
+        view_chart(model.saved, "attribution", node=node)
+    else:
+        widgets.text(
+            tr(
+                "This model's layers do not each feed the next, so paths through them would"
+                " mislead."
+            ),
+            style="info",
+        )
