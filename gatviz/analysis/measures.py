@@ -40,6 +40,11 @@ class HeadMatch(NamedTuple):
     distance: float
 
 
+class Peak(NamedTuple):
+    node: int
+    unevenness: float
+
+
 def average(layer: LayerAttention, by_node: Array, among: Array | None = None) -> Array:
     """The mean over receivers that have a choice; NaN if there are none."""
     is_counted = layer.degree > 1
@@ -58,6 +63,12 @@ def unevenness_by_node(layer: LayerAttention) -> Array:
 def unevenness(layer: LayerAttention) -> Array:
     """For each head, the share of its attention that it moves away from a plain average."""
     return average(layer, unevenness_by_node(layer))
+
+
+def most_uneven_node(layer: LayerAttention) -> Peak:
+    """The receiver at which any one head moves the most."""
+    by_node = np.where(layer.degree > 1, unevenness_by_node(layer).max(axis=1), 0)
+    return Peak(int(by_node.argmax()), float(by_node.max()))
 
 
 def entropy_by_node(layer: LayerAttention) -> Array:

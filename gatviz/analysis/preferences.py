@@ -8,6 +8,7 @@ from gatviz.core.arrays import Array
 from gatviz.core.attention_layer import NO_GROUP, Groups, LayerAttention
 from gatviz.core.graph import Graph
 from gatviz.core.graph_parts import BONDS
+from gatviz.messages import tr
 
 RARE = 0.02  # a kind of sender that a smaller share of the receivers has says little about a head
 
@@ -29,7 +30,7 @@ def preferences(
 ) -> dict[SenderKind, Share]:
     """The share of each known group, element, bond, type, relation and group of the user's."""
     shares = _of_molecules(graph, layer)
-    for family, groups in _partitions(graph, layer, own).items():
+    for family, groups in partitions(graph, layer, own).items():
         for code, name in [*enumerate(groups.names), (NO_GROUP, None)]:
             chosen = groups.codes == code
             if chosen.any():
@@ -37,18 +38,30 @@ def preferences(
     return shares
 
 
-def _partitions(graph: Graph, layer: LayerAttention, own: OwnGroups) -> dict[Family, Groups]:
+def say_senders(family: Family, name: str) -> str:
+    if family == "known":
+        return tr("the {name}", name=tr(name))
+    if family == "element":
+        return tr("{name} atoms", name=name)
+    if family == "bond":
+        return tr("{name} bonds", name=tr(name))
+    if family in ("type", "node_group"):
+        return tr("{name} nodes", name=name)
+    return tr("{name} edges", name=name)
+
+
+def partitions(graph: Graph, layer: LayerAttention, own: OwnGroups) -> dict[Family, Groups]:
     """The ways in which the layer's edges fall into groups."""
-    partitions: dict[Family, Groups] = {}
+    found: dict[Family, Groups] = {}
     if graph.kinds is not None and graph.bonds is None:
-        partitions["type"] = Groups(graph.kinds[layer.senders], graph.kind_names)
+        found["type"] = Groups(graph.kinds[layer.senders], graph.kind_names)
     if layer.relations is not None:
-        partitions["relation"] = Groups(layer.relations, layer.relation_names)
+        found["relation"] = Groups(layer.relations, layer.relation_names)
     if own.of_nodes:
-        partitions["node_group"] = Groups(own.of_nodes.codes[layer.senders], own.of_nodes.names)
+        found["node_group"] = Groups(own.of_nodes.codes[layer.senders], own.of_nodes.names)
     if layer in own.of_edges:
-        partitions["edge_group"] = own.of_edges[layer]
-    return partitions
+        found["edge_group"] = own.of_edges[layer]
+    return found
 
 
 def _of_molecules(graph: Graph, layer: LayerAttention) -> dict[SenderKind, Share]:

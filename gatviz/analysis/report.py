@@ -1,26 +1,30 @@
 """The report card: one row of measures for each head."""
 
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
 from gatviz.analysis import measures, verdicts
+from gatviz.analysis.cues import with_features
+from gatviz.analysis.looks_for import looks_for
 from gatviz.analysis.own_values import OwnGroups, PerEdge, PerNode, own_groups
 from gatviz.analysis.preferences import preferences
+from gatviz.analysis.stakes import Stakes, captured_stakes, run_stakes, with_stakes
+from gatviz.core.arrays import Features
 from gatviz.core.attention import attention_of
 from gatviz.core.attention_layer import LayerAttention
 from gatviz.core.graph import Graph
 from gatviz.model.saved import Saved
 
-if TYPE_CHECKING:
-    from gatviz.model.training.run import Run
-
 
 def head_report(
-    attention: Saved, *, node_groups: PerNode | None = None, edge_groups: PerEdge | None = None
+    attention: Saved,
+    *,
+    node_groups: PerNode | None = None,
+    edge_groups: PerEdge | None = None,
+    node_features: Features | None = None,
 ) -> pd.DataFrame:
     """Measure every head of `attention`, and say what it does. docs/measures.md has the columns.
 
+    Where features, classes or groups predict a head's α, `looks_for` names them.
     Given a `Run`, or attention captured with a `metric`, it also tests whether each head matters.
 
     Args:
@@ -29,6 +33,8 @@ def head_report(
             share on the senders of each name is reported. None is in no group.
         edge_groups: The same for edges: a name for each column of the input's edge_index, or a
             dictionary by (sender, receiver).
+        node_features: Numbers to describe heads by, in place of the graph's features, which
+            captured attention lacks: a row for each node. A DataFrame's columns name them.
 
     >>> twin = gatviz.train(graph, attention="uniform", epochs=1)
     >>> gatviz.head_report(twin).verdict[0]
@@ -39,6 +45,8 @@ def head_report(
     """
     layers = attention_of(attention).softmaxes
     graph = attention.graph
+    if node_features is not None:
+        graph = with_features(graph, node_features)
     own = own_groups(attention_of(attention), node_groups, edge_groups)
     tables = [_layer_table(graph, layer, index, own) for index, layer in enumerate(layers)]
     report = pd.concat(tables, ignore_index=True)
@@ -47,16 +55,16 @@ def head_report(
     report["verdict"] = [
         said for layer in layers for said in verdicts.head_verdicts(graph, layer, own)
     ]
-    return with_changes(report, attention.run) if attention.run else report
+    return with_changes(report, run_stakes(attention.run)) if attention.run else report
 
 
-def with_changes(report: pd.DataFrame, run: "Run") -> pd.DataFrame:
-    """The report with how the score changes when each head is made uniform, and silenced."""
-    from gatviz.model.probing.interventions import head_changes
-
-    layers = range(len(run.attention().softmaxes))
-    changes = pd.concat([pd.DataFrame(head_changes(run, at)) for at in layers], ignore_index=True)
-    return pd.concat([report.drop(columns="verdict"), changes, report["verdict"]], axis=1)
+def with_changes(report: pd.DataFrame, stakes: list[Stakes]) -> pd.DataFrame:
+    """The report with each layer's stakes, as columns and in its verdicts."""
+    changes = pd.concat([pd.DataFrame(each.columns()) for each in stakes], ignore_index=True)
+    heads = [(each, head) for each in stakes for head in range(len(each.if_uniform))]
+    rows = zip(heads, report["verdict"], report["unevenness"], strict=True)
+    said = [with_stakes(verdict, each, head, moved) for (each, head), verdict, moved in rows]
+    return pd.concat([report.drop(columns="verdict"), changes], axis=1).assign(verdict=said)
 
 
 def _layer_table(graph: Graph, layer: LayerAttention, index: int, own: OwnGroups) -> pd.DataFrame:
@@ -77,8 +85,11 @@ def _layer_table(graph: Graph, layer: LayerAttention, index: int, own: OwnGroups
         favourites = verdicts.favoured_right_edges(graph, layer)
         columns["follows"] = [favourite.name if favourite else "" for favourite in favourites]
     columns["rank_agreement"] = measures.rank_agreement(layer)
-    if layer.changes is not None:
-        columns["change_if_uniform"], columns["change_if_silenced"] = layer.changes.T
+    looked_for = looks_for(graph, layer, own)
+    columns["looks_for"] = [each.words for each in looked_for]
+    columns["looks_for_r2"] = [each.explained for each in looked_for]
+    if stakes := captured_stakes(layer):
+        columns |= stakes.columns()
     return pd.DataFrame(columns)
 
 

@@ -9,14 +9,16 @@ import numpy as np
 from gatviz.analysis import measures
 from gatviz.analysis.measures import Share
 from gatviz.analysis.own_values import NO_OWN_GROUPS, OwnGroups
-from gatviz.analysis.preferences import RARE, Family, preferences
+from gatviz.analysis.preferences import RARE, preferences, say_senders
+from gatviz.analysis.stakes import ROUNDING, captured_stakes, with_stakes
 from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
 from gatviz.core.attention_layer import LayerAttention
 from gatviz.core.graph import Graph
 from gatviz.messages import listed, sentence, tr
+from gatviz.messages.quoting import quoted
 
-ROUNDING = 1e-6  # a smaller difference is none
+UNIFORM_AT_A_NODE = 1e-5  # what rounding can leave of one receiver's unevenness
 # Bounds on a head's unevenness.
 NEARLY_UNIFORM = 0.05
 CLEARLY_UNEVEN = 0.15
@@ -58,14 +60,16 @@ def head_verdicts(graph: Graph, layer: LayerAttention, own: OwnGroups = NO_OWN_G
     """For each head, words that complete "This head …"."""
     followed = favoured_right_edges(graph, layer)
     habits = _possible_habits(graph, layer, own)
+    stakes = captured_stakes(layer)
+    by_node = measures.unevenness_by_node(layer)
     verdicts = []
-    for head, moved in enumerate(measures.unevenness(layer)):
-        verdict = _what_it_does(moved, followed[head], _favourite(habits, head))
+    for head, moved in enumerate(measures.average(layer, by_node)):
+        most = by_node[:, head].max(where=layer.degree > 1, initial=0)
+        verdict = _what_it_does(moved, most, followed[head], _favourite(habits, head))
         if not layer.is_normalised:
             verdict = _with_sums(verdict, layer.sums[layer.degree > 0, head])
-        if layer.changes is not None:
-            matters = _whether_it_matters(*layer.changes[head])
-            verdict = tr("{first}; {second}", first=verdict, second=matters)
+        if stakes:
+            verdict = with_stakes(verdict, stakes, head, moved)
         verdicts.append(verdict)
     return verdicts
 
@@ -77,37 +81,33 @@ def _possible_habits(graph: Graph, layer: LayerAttention, own: OwnGroups) -> dic
         habits[tr("the node itself")] = measures.self_share(layer)
     for kind, share in preferences(graph, layer, own).items():
         if kind.name is not None and share.most >= RARE:
-            habits[_say_senders(kind.family, kind.name)] = share
+            habits[say_senders(kind.family, kind.name)] = share
     habits[tr("senders of the same class")] = measures.same_class_share(graph, layer)
     return habits
 
 
-def _say_senders(family: Family, name: str) -> str:
-    if family == "known":
-        return tr("the {name}", name=tr(name))
-    if family == "element":
-        return tr("{name} atoms", name=name)
-    if family == "bond":
-        return tr("{name} bonds", name=tr(name))
-    if family in ("type", "node_group"):
-        return tr("{name} nodes", name=name)
-    return tr("{name} edges", name=name)
-
-
-def _what_it_does(moved: float, followed: Favourite | None, habit: Favourite | None) -> str:
+def _what_it_does(
+    moved: float, most: float, followed: Favourite | None, habit: Favourite | None
+) -> str:
+    """`moved` is the head's mean unevenness, and `most` is that of its most uneven receiver."""
     if np.isnan(moved):
         return tr("has no choice to make: no node has two senders")
-    if moved < ROUNDING:
+    if most < UNIFORM_AT_A_NODE:
         return tr("is uniform: a plain average")
+    amount = tr(
+        "it moves {share} of its attention on average, and {most} where it is most uneven",
+        share=_percent(moved),
+        most=_percent(most),
+    )
     if moved < NEARLY_UNIFORM:
-        return tr("is nearly uniform: it moves {share} of its attention", share=_percent(moved))
+        return tr("is nearly uniform: {amount}", amount=amount)
     if followed:
         return _against_plain(tr("follows the {what}", what=tr(followed.name)), followed)
     if habit:
         return _against_plain(tr("favours {what}", what=habit.name), habit)
     if moved >= CLEARLY_UNEVEN:
-        return tr("is clearly uneven: it moves {moved:.0%} of its attention", moved=moved)
-    return tr("is mildly uneven: it moves {moved:.0%} of its attention", moved=moved)
+        return tr("is clearly uneven: {amount}", amount=amount)
+    return tr("is mildly uneven: {amount}", amount=amount)
 
 
 def _with_sums(verdict: str, sums: Array) -> str:
@@ -115,14 +115,6 @@ def _with_sums(verdict: str, sums: Array) -> str:
         return tr("gives every sender a weight of 0")
     clause = tr("its weights have a sum of {span}", span=_span_of(sums))
     return tr("{first}; {second}", first=verdict, second=clause)
-
-
-def _whether_it_matters(if_uniform: float, if_silenced: float) -> str:
-    if abs(if_uniform) < ROUNDING and abs(if_silenced) < ROUNDING:
-        return tr("it does not matter to the metric")
-    if abs(if_uniform) < ROUNDING:
-        return tr("a plain average would do as well")
-    return tr("a plain average changes the metric by {if_uniform:+.2g}", if_uniform=if_uniform)
 
 
 def _percent(share: float) -> str:
@@ -194,14 +186,8 @@ def _how_uneven(attention: Attention) -> str:
     if np.isnan(of_all_heads).all():
         return tr("No node has two senders, so attention has no choice to make.")
     most = np.nanmax(of_all_heads)
-    if most < ROUNDING:
-        return tr("Attention is uniform: every head takes a plain average.")
     if most < NEARLY_UNIFORM:
-        return tr(
-            "Attention is nearly uniform: no head moves more than {share} of it away from a plain"
-            " average.",
-            share=_percent(most),
-        )
+        return _nearly_uniform(attention, most)
     roles = _roles(attention)
     if not roles:
         return _most_uneven_head(attention, by_layer)
@@ -209,6 +195,32 @@ def _how_uneven(attention: Attention) -> str:
     if len(roles) > len(named):
         named.append(tr("and {count} more", count=len(roles) - len(named)))
     return sentence(listed(named))
+
+
+def _nearly_uniform(attention: Attention, highest_mean: float) -> str:
+    """A mean over receivers is no limit, so the most uneven receiver is named beside it."""
+    peaks = [measures.most_uneven_node(layer) for layer in attention.softmaxes]
+    index = int(np.argmax([peak.unevenness for peak in peaks]))
+    peak = peaks[index]
+    if peak.unevenness < UNIFORM_AT_A_NODE:
+        return tr("Attention is uniform: every head takes a plain average.")
+    return tr(
+        "Attention is nearly uniform on average: the most uneven head moves {share} of it. The"
+        " extreme is {most}, at {place}.",
+        share=_percent(highest_mean),
+        most=_percent(peak.unevenness),
+        place=_say_receiver(attention.graph, attention.layer(index), peak.node),
+    )
+
+
+def _say_receiver(graph: Graph, layer: LayerAttention, node: int) -> str:
+    name = quoted(graph.shown.nodes[node])
+    if not graph.predicts_graphs:
+        return tr("node {name}", name=name)
+    graph_name = quoted(graph.shown.graphs[graph.members[node]])
+    if layer.is_readout:
+        return tr("the read-out of {graph}", graph=graph_name)
+    return tr("node {name} of {graph}", name=name, graph=graph_name)
 
 
 def _most_uneven_head(attention: Attention, unevenness: list[Array]) -> str:
@@ -226,9 +238,9 @@ def _most_uneven_head(attention: Attention, unevenness: list[Array]) -> str:
     layer = int(np.nanargmax([heads.max() for heads in unevenness]))
     head = int(unevenness[layer].argmax())
     return tr(
-        "{opening}; {head} moves the most, {share:.0%} of it, away from a plain average.",
+        "{opening}; {head} moves the most away from a plain average: {share:.0%} of it on average.",
         opening=opening,
-        head=_say_heads(attention, layer, [head]),
+        head=say_heads(attention, layer, [head]),
         share=unevenness[layer][head],
     )
 
@@ -250,13 +262,13 @@ def _say_role(attention: Attention, layer: int, what: str, shares: dict[int, flo
     low = f"{min(shares.values()):.0%}"
     high = f"{max(shares.values()):.0%}"
     span = low if low == high else tr("{low} to {high}", low=low, high=high)
-    heads = _say_heads(attention, layer, list(shares))
+    heads = say_heads(attention, layer, list(shares))
     if len(shares) == 1:
         return tr("{head} follows the {what} ({share})", head=heads, what=tr(what), share=span)
     return tr("{head} follow the {what} ({share})", head=heads, what=tr(what), share=span)
 
 
-def _say_heads(attention: Attention, layer: int, heads: list[int]) -> str:
+def say_heads(attention: Attention, layer: int, heads: list[int]) -> str:
     *others, last = heads
     if others:
         name = tr("heads {some} and {last}", some=listed(map(str, others)), last=last)

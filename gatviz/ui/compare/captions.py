@@ -1,4 +1,4 @@
-"""The words of the report card's columns, and of each chart."""
+"""The words of the tables' columns, and of each chart."""
 
 from gatviz.messages import Message
 from gatviz.ui.caption import Caption
@@ -6,7 +6,10 @@ from gatviz.ui.caption import Caption
 REPORT_COLUMNS = {
     "unevenness": Caption(
         Message("Unevenness"),
-        Message("The share of attention moved away from a plain average: 0 is uniform."),
+        Message(
+            "The share of attention moved away from a plain average, as a mean over receivers: 0 is"
+            " uniform."
+        ),
     ),
     "entropy": Caption(
         Message("Entropy"), Message("1 is a plain average; 0 is all attention on one sender.")
@@ -26,6 +29,28 @@ REPORT_COLUMNS = {
         Message("If silenced"),
         Message("The change in the score (test accuracy in points) when this head sends nothing."),
     ),
+    "layer_change_if_uniform": Caption(
+        Message("If layer uniform"),
+        Message(
+            "The change in the score (test accuracy in points) when all of this layer's heads are"
+            " made plain averages. Heads that cover for each other show only here."
+        ),
+    ),
+}
+
+HEARD_COLUMNS = {
+    "listeners": Caption(
+        Message("Listeners"),
+        Message("The receivers that hear it among other senders. With few, a high ratio is easy."),
+    ),
+    "alpha": Caption(Message("Attention it gets"), Message("The sum of its listeners' α on it.")),
+    "uniform": Caption(
+        Message("Under a plain average"), Message("The sum of 1/d over its listeners.")
+    ),
+    "lift": Caption(
+        Message("Ratio"), Message("What it gets over what a plain average gives: 1 is uniform.")
+    ),
+    "excess": Caption(Message("Excess"), Message("What it gets minus what a plain average gives.")),
 }
 
 # By the name of the view. A title's placeholders are filled with the view's options.

@@ -8,8 +8,11 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from gatviz.analysis.report import head_report, with_changes
+from gatviz.analysis.stakes import run_stakes
+from gatviz.analysis.verdicts import say_heads
+from gatviz.core.attention import Attention
 from gatviz.core.caching import cached_per_object
-from gatviz.messages import tr
+from gatviz.messages import sentence, tr
 from gatviz.model.training.run import Run
 from gatviz.server.viewed_model import Model
 from gatviz.ui import state, widgets
@@ -19,7 +22,7 @@ from gatviz.ui.wording import capitalised
 
 FORMATS = {"unevenness": "%.3g", "entropy": "%.3f"}
 USUAL_FORMAT = "%.2f"
-CHANGES = ("change_if_uniform", "change_if_silenced")
+CHANGES = ("change_if_uniform", "change_if_silenced", "layer_change_if_uniform")
 CHARTED_SHARES = (
     "element_",
     "bond_",
@@ -29,12 +32,8 @@ CHARTED_SHARES = (
 )  # too many for the table
 
 _report = cached_per_object(2, has_words=True)(head_report)
-_tested: WeakSet[Run] = WeakSet()  # those for which `_with_changes` answers at once
-
-
-@cached_per_object()
-def _with_changes(run: Run) -> pd.DataFrame:
-    return with_changes(_report(run.attention()), run)
+_stakes = cached_per_object()(run_stakes)
+_tested: WeakSet[Run] = WeakSet()  # those for which `_stakes` answers at once
 
 
 def report_card(part: Model) -> None:
@@ -46,22 +45,22 @@ def report_card(part: Model) -> None:
         tr("Click a column's name to sort by it, or hover over it for its meaning."),
         lead=tr("One row for each head."),
     )
-    table_slot = st.empty()
+    card_slot = st.empty()
     spinner_slot = st.empty()
     if run is None:
-        _show_table(table_slot, report)
+        _show_card(card_slot, model.attention, report)
         _charts(model, report)
     elif run in _tested:
-        _show_tested_table(table_slot, run)
+        _show_tested_card(card_slot, run)
         _charts(model, report)
     else:
         # The interventions take longest, so they are filled in last.
-        _show_table(table_slot, report)
+        _show_card(card_slot, model.attention, report)
         _charts(model, report)
         with spinner_slot, st.spinner(tr("Testing whether each head matters")):
-            _with_changes(run)
+            _stakes(run)
         _tested.add(run)
-        _show_tested_table(table_slot, run)
+        _show_tested_card(card_slot, run)
 
 
 def _charts(model: Model, report: pd.DataFrame) -> None:
@@ -79,13 +78,49 @@ def _charts(model: Model, report: pd.DataFrame) -> None:
         view_chart(model.saved, "distances", layer=layer)
 
 
-def _show_tested_table(slot: DeltaGenerator, run: Run) -> None:
-    # The numbers are kept once for all languages, but the verdicts are words.
-    report = _with_changes(run).assign(verdict=_report(run.attention())["verdict"])
-    _show_table(slot, report, in_points=run.metric == "accuracy")
+def _show_tested_card(slot: DeltaGenerator, run: Run) -> None:
+    attention = run.attention()
+    report = with_changes(_report(attention), _stakes(run))
+    _show_card(slot, attention, report, in_points=run.metric == "accuracy")
 
 
-def _show_table(slot: DeltaGenerator, report: pd.DataFrame, in_points: bool = False) -> None:
+def _show_card(
+    slot: DeltaGenerator, attention: Attention, report: pd.DataFrame, in_points: bool = False
+) -> None:
+    with slot.container():
+        _table(report, in_points)
+        names = _head_names(attention)
+        # A table's cell would cut these sentences off.
+        widgets.bullets(
+            sentence(tr("{head} {verdict}", head=name, verdict=verdict))
+            for name, verdict in zip(names, report["verdict"], strict=True)
+        )
+        _looked_for(names, report)
+
+
+def _head_names(attention: Attention) -> list[str]:
+    return [
+        say_heads(attention, index, [head])
+        for index, layer in enumerate(attention.softmaxes)
+        for head in range(layer.heads)
+    ]
+
+
+def _looked_for(names: list[str], report: pd.DataFrame) -> None:
+    heads = zip(names, report["looks_for"], report["looks_for_r2"], strict=True)
+    rows = [[capitalised(name), words, f"{share:.0%}"] for name, words, share in heads if words]
+    if not rows:
+        return
+    about = tr(
+        "These go with high α among a receiver's senders, and need not be its cause. The share is"
+        " of the variation in log α, on receivers that the fit has not seen."
+    )
+    widgets.text(about, lead=tr("What a head looks for."))
+    table = pd.DataFrame(rows, columns=[tr("Head"), tr("Looks for"), tr("Accounts for")])
+    st.dataframe(table, hide_index=True, height="content")
+
+
+def _table(report: pd.DataFrame, in_points: bool) -> None:
     columns = _columns(report, in_points)
     table = report[[name for name in columns if name in report]].dropna(axis="columns", how="all")
     layers = table["layer"].astype(str).replace("readout", tr("Read-out").lower())
@@ -93,7 +128,7 @@ def _show_table(slot: DeltaGenerator, report: pd.DataFrame, in_points: bool = Fa
     if in_points:
         changes = [name for name in CHANGES if name in table]
         table[changes] = (100 * table[changes]).round(1) + 0.0  # which turns −0.0 into 0.0
-    slot.dataframe(table, column_config=columns, hide_index=True, height="content", placeholder="")
+    st.dataframe(table, column_config=columns, hide_index=True, height="content", placeholder="")
 
 
 def _columns(report: pd.DataFrame, in_points: bool) -> dict[str, Any]:
@@ -111,7 +146,6 @@ def _columns(report: pd.DataFrame, in_points: bool) -> dict[str, Any]:
     for name in CHANGES:
         # Without a plus sign, which Streamlit would give to a zero too.
         columns[name] = _measure_column(name, "%.1f" if in_points else "%.3g")
-    columns["verdict"] = tr("This head…")
     return columns
 
 
