@@ -23,6 +23,7 @@ BENCHMARKS = {
     "accuracy": "findings",
     "attribution": "findings",
     "explaining": "findings",
+    "verdicts": "verdicts",
     "activations": "activations",
     "chemistry": "molecules",
     "sets": "molecules",

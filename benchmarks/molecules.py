@@ -24,19 +24,17 @@ from benchmarks.measure import (
 from benchmarks.peers import pyg_set_epoch
 from benchmarks.viewer import PAINTED
 from gatviz.core.graph_parts import TEST, VALIDATION
-from gatviz.core.task import roc_auc, task_of
+from gatviz.core.task import roc_auc
 from gatviz.model.training.loop import Trainer, recipe_for
 from tests.browser.driver import Visitor, chromium, serving
 
 SEEDS = 5
 
 
-def _scores(graph: gatviz.Graph, kind: str, seed: int) -> list[float]:
-    """The test score, then how well the read-out finds each known group."""
+def _groups_found(graph: gatviz.Graph, seed: int) -> list[float]:
     torch.set_num_threads(1)
-    run = gatviz.train(graph, attention=kind, seed=seed)
-    groups = range(1, len(graph.right_node_names) + 1)
-    return [run.test_score, *(_finds_group(run, group) for group in groups)]
+    run = gatviz.train(graph, seed=seed)
+    return [_finds_group(run, group) for group in range(1, len(graph.right_node_names) + 1)]
 
 
 def _finds_group(run: gatviz.Run, group: int) -> float:
@@ -58,24 +56,11 @@ def _spread(values: np.ndarray) -> str:
 
 
 def chemistry() -> Iterator[Row]:
+    graph = gatviz.load_graph("mutagenicity")
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
-        for name in ("mutagenicity", "esol", "bbbp"):
-            graph = gatviz.load_graph(name)
-            task = task_of(graph)
-            jobs = {
-                kind: [pool.submit(_scores, graph, kind, seed) for seed in range(SEEDS)]
-                for kind in ("gatv2", "uniform")
-            }
-            ours, twin = (np.array([job.result() for job in each]).T for each in jobs.values())
-            yield Row(
-                f"{name}, {task.score_name}, {graph.split_kind} split, {SEEDS} seeds",
-                f"{_spread(ours[0])}; uniform twin {_spread(twin[0])};"
-                f" guessing {task.baseline():.3f}",
-            )
-            for group, found in zip(graph.right_node_names, ours[1:], strict=True):
-                yield Row(
-                    f"  ROC AUC for {group}, of the head chosen on validation", _spread(found)
-                )
+        by_seed = list(pool.map(_groups_found, [graph] * SEEDS, range(SEEDS)))
+    for group, found in zip(graph.right_node_names, np.transpose(by_seed), strict=True):
+        yield Row(f"ROC AUC for {group}, of the head chosen on validation", _spread(found))
 
 
 def sets() -> Iterator[Row]:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from gatviz.core.errors import GatvizError as GatvizError
 
 if TYPE_CHECKING:
+    from gatviz.analysis.listened import most_heard as most_heard
     from gatviz.analysis.report import head_report as head_report
     from gatviz.analysis.series import stability as stability
     from gatviz.analysis.series import timeline as timeline
@@ -43,6 +44,7 @@ _HOMES = {
     "load_attention": "model.saved",
     "load_graph": "datasets.loading",
     "load_run": "model.saved",
+    "most_heard": "analysis.listened",
     "plot": "figures.views",
     "reliance": "model.probing.reliance",
     "show": "drawing.standalone",

@@ -115,3 +115,17 @@ def node_effects(attention: Attention) -> Array:
         if layer.effect is not None:
             total += np.bincount(layer.senders, layer.effect.sum(axis=1), size)
     return total
+
+
+def confirmed_effects(attention: Attention) -> tuple[Attribution, Array]:
+    """The edges that `capture` cut one at a time, with their effects, and what each cut lost."""
+    lost = {}
+    for layer in attention.layers:
+        if layer.lost_if_cut is not None:
+            for edge in np.flatnonzero(np.isfinite(layer.lost_if_cut)):
+                lost[layer.senders[edge], layer.receivers[edge]] = layer.lost_if_cut[edge]
+    edges = total_effects(attention)
+    ends = zip(edges.senders, edges.receivers, strict=True)
+    losses = np.array([lost.get(each, np.nan) for each in ends], float)
+    was_cut = np.isfinite(losses)
+    return edges.rows(was_cut), losses[was_cut]

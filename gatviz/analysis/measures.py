@@ -279,3 +279,11 @@ def class_to_class(labels: Array, size: int, layer: LayerAttention, alpha: Array
     totals = np.bincount(cells, alpha[is_used], size * size).reshape(size, size)
     receivers = np.bincount(labels[is_counted], minlength=size)
     return totals / np.where(receivers > 0, receivers, np.nan)[:, None]
+
+
+def has_gcn_weights(layer: LayerAttention) -> bool:
+    """Whether every head has 1/√(d_u d_v), where that is not a plain average."""
+    if layer.is_readout or layer.is_normalised:
+        return False
+    products = layer.degree[layer.senders] * layer.degree[layer.receivers]
+    return bool(np.allclose(layer.alpha**2 * products[:, None], 1, atol=1e-4))

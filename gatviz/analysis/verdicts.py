@@ -37,6 +37,8 @@ class Favourite(NamedTuple):
 
 def favoured_right_edges(graph: Graph, layer: LayerAttention) -> list[Favourite | None]:
     """Per head, the kind of right edge that it follows or, in a read-out, the known group."""
+    if measures.has_gcn_weights(layer):  # uneven, but no choice
+        return [None] * layer.heads
     if layer.is_readout and graph.right_nodes is not None:
         by_kind = preferences(graph, layer)
         shares = {str(kind.name): each for kind, each in by_kind.items() if kind.family == "known"}
@@ -58,6 +60,7 @@ def _favourite(shares: dict[str, Share], head: int) -> Favourite | None:
 
 def head_verdicts(graph: Graph, layer: LayerAttention, own: OwnGroups = NO_OWN_GROUPS) -> list[str]:
     """For each head, words that complete "This head …"."""
+    is_gcn = measures.has_gcn_weights(layer)
     followed = favoured_right_edges(graph, layer)
     habits = _possible_habits(graph, layer, own)
     stakes = captured_stakes(layer)
@@ -66,6 +69,8 @@ def head_verdicts(graph: Graph, layer: LayerAttention, own: OwnGroups = NO_OWN_G
     for head, moved in enumerate(measures.average(layer, by_node)):
         most = by_node[:, head].max(where=layer.degree > 1, initial=0)
         verdict = _what_it_does(moved, most, followed[head], _favourite(habits, head))
+        if is_gcn:
+            verdict = tr("has GCN's weights, which the nodes' degrees fix")
         if not layer.is_normalised:
             verdict = _with_sums(verdict, layer.sums[layer.degree > 0, head])
         if stakes:
@@ -145,6 +150,8 @@ def _span_of(sums: Array) -> str:
 
 def model_verdict(attention: Attention) -> str:
     """A sentence on all heads together, and one on whether they matter if that was measured."""
+    if attention.layers and all(map(measures.has_gcn_weights, attention.layers)):
+        return tr("GCN's weights are fixed by the nodes' degrees, and are the same in every head.")
     verdict = _how_uneven(attention)
     if about_sums := _about_sums(attention):
         verdict = f"{verdict} {about_sums}"

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
 # The report's columns that would make its table too wide for a terminal.
-ONLY_IN_JSON = "share_uniform|^(element|bond|type|relation|no_relation)_"
+ONLY_IN_JSON = "share_uniform|^looks_for|^(element|bond|type|relation|no_relation)_"
 
 
 @click.command()

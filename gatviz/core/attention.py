@@ -27,7 +27,7 @@ TimeUnit = Literal["epoch", "step"]
 
 # A layer's arrays. Every frame of a timeline has the same edges, which are stored once.
 _OF_EDGES = ("senders", "receivers", "input_edges", "relations")
-_OF_A_FRAME = ("alpha", "effect", "changes")
+_OF_A_FRAME = ("alpha", "effect", "lost_if_cut", "changes")
 _LABELS = (
     "name",
     "is_readout",
@@ -53,6 +53,7 @@ class Measured:
     score: float | None = None
     score_if_uniform: float | None = None  # with every head made uniform
     explained: float | None = None  # the output that the effects are on
+    losses: tuple[float, ...] = ()  # what it loses to cuts: [random order, ranking, share], flat
 
 
 @dataclass(frozen=True, eq=False)

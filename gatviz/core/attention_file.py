@@ -80,6 +80,7 @@ def _layer_from(
         is_readout=bool(described.get("is_readout")),
         relation=str(described.get("relation", "")),
         effect=arrays.get("effect"),
+        lost_if_cut=arrays.get("lost_if_cut"),
         changes=arrays.get("changes"),
         change_together=_number(described, "change_together"),
         input_edges=arrays.get("input_edges"),
@@ -103,6 +104,7 @@ def _measured_from(stored: dict[str, Any]) -> Measured:
         score=_number(stored, "score"),
         score_if_uniform=_number(stored, "score_if_uniform"),
         explained=_number(stored, "explained"),
+        losses=tuple(map(float, stored.get("losses", ()))),
     )
 
 
@@ -111,6 +113,7 @@ def _check_layer(layer: LayerAttention, graph: Graph) -> None:
     expect(layer.alpha.shape == (len(layer.senders), layer.heads or 1), "the shape of α")
     expect(np.isfinite(layer.alpha).all() and (layer.alpha >= 0).all(), "the sum of α")
     expect(layer.effect is None or layer.effect.shape == layer.alpha.shape, "an effect")
+    expect(layer.lost_if_cut is None or layer.lost_if_cut.shape == layer.senders.shape, "an effect")
     expect(layer.changes is None or layer.changes.shape == (layer.heads, 2), "a head's change")
     expect((graph.members[layer.senders] == graph.members[layer.receivers]).all(), "an edge")
     is_whole = graph.predicts_graphs and np.array_equal(layer.senders, np.arange(graph.num_nodes))

@@ -40,6 +40,7 @@ class LayerAttention:
     is_readout: bool = False
     relation: str = ""  # between types of nodes, as in "user rates item"
     effect: Array | None = None  # [edge, head], on the output that `capture` was asked to explain
+    lost_if_cut: Array | None = None  # [edge], by that output; NaN where it was not tried
     changes: Array | None = None  # [head, (if uniform, if silenced)], in `capture`'s metric
     change_together: float | None = None  # in that metric, with all its heads uniform
     input_edges: Array | None = None  # each edge's column in the input's edge_index, or ADDED
@@ -153,6 +154,7 @@ class LayerAttention:
             receivers=edges.receivers,
             alpha=self.alpha[edges.rows],
             effect=chosen(self.effect),
+            lost_if_cut=chosen(self.lost_if_cut),
             input_edges=chosen(self.input_edges),
             relations=chosen(self.relations),
             num_input_edges=None if self.input_edges is None else self.input_size,

@@ -9,8 +9,8 @@ from gatviz.messages import Message
 from gatviz.server.shared_training import OPENING_GRAPH
 
 TABS = (
-    "report", "two-heads", "matrices", "embeddings", "reliance", "matter", "two-runs", "why",
-    "faithfulness",
+    "report", "heard", "two-heads", "matrices", "embeddings", "reliance", "matter", "two-runs",
+    "why", "faithfulness",
 )  # fmt: skip
 SORTS = {
     "file": Message("In the file's order"),

@@ -9,6 +9,7 @@ def test_the_card_describes_heads_and_a_ranked_node_can_be_focused_twice(visitor
     visitor.open("/compare").sees("What a head looks for.")
     visitor.sees(re.compile(r"made uniform, it changes the test accuracy by -\d"))
     expect(visitor.page.locator("td", has_text="senders with “is colour witness”")).to_have_count(1)
+    visitor.open_tab("Who is heard")
     first = most_heard(two_clues_run).node[0]
     table = visitor.page.locator("[class*=st-key-most-heard]")
     for _ in range(2):

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 def test_five_seeds_can_be_stopped_outlast_the_page_and_end_in_a_verdict(visitor):
     dots = visitor.page.locator(".st-key-seed-dots .point")
-    visitor.open("/compare?graph=karate").press("Two runs", "tab")
+    visitor.open("/compare?graph=karate").open_tab("Two runs")
     visitor.press("Train on five seeds")
     visitor.press("Stop").sees("The verdict needs them all.")
     visitor.press("Train the rest").sees("of 20 runs trained")

@@ -118,6 +118,8 @@ def _at_step(layer: Layer, step: int) -> LayerAttention:
         own,
         alpha=own.alpha[:, columns],
         effect=None if own.effect is None else own.effect[:, columns],
+        # Edges were cut at all steps at once.
+        lost_if_cut=None if own.lost_if_cut is None else np.full_like(own.lost_if_cut, np.nan),
         changes=None if own.changes is None else own.changes[columns],
     )
 
@@ -129,7 +131,8 @@ def _mean_of_steps(layer: Layer) -> LayerAttention:
     frames = [_at_step(layer, step) for step in np.unique(layer.steps)]
     effects = [each.effect for each in frames if each.effect is not None]
     alpha = np.mean([each.alpha for each in frames], axis=0)
-    return replace(frames[0], alpha=alpha, effect=np.sum(effects, axis=0) if effects else None)
+    effect = np.sum(effects, axis=0) if effects else None
+    return replace(frames[0], alpha=alpha, effect=effect, lost_if_cut=layer.attention.lost_if_cut)
 
 
 def _holding(attention: Attention, layers: list[LayerAttention]) -> Attention:

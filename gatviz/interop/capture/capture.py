@@ -12,6 +12,7 @@ from gatviz.core.errors import GatvizError
 from gatviz.interop.capture import reruns
 from gatviz.interop.capture.assembling import Naming, attention_of_reading
 from gatviz.interop.capture.batches import as_one_set
+from gatviz.interop.capture.cuts import with_cuts
 from gatviz.interop.capture.inputs import Call
 from gatviz.interop.capture.layers import is_within
 from gatviz.interop.capture.options import NOT_GIVEN, patterns_of, share_keywords
@@ -49,7 +50,8 @@ def capture(
         graph_index: The one graph of a batch to keep.
         layers: The modules to read, by name or pattern; by default all.
         metric: A score of the output, measured again with each head made uniform and silenced.
-        explain: Picks one number from the output, on which each edge's effect is stored.
+        explain: Picks one number from the output, on which each edge's effect is stored, and
+            tested by cutting edges.
         predictions: Whether the output holds predictions.
         node_axis: The nodes' axis in the features, where nothing else tells it from time.
         forward_kwargs: The model's own keywords. It also gets any of the last five that it takes.
@@ -99,10 +101,11 @@ def capture(
 
     found = reading.layers
     measured = Measured()
-    if ours["explain"]:
-        found, measured = reruns.with_effects(found, recordings, ours["explain"])
-    if ours["metric"]:
-        with attributes_kept({module for module in modules if module is not None}):
+    with attributes_kept({module for module in modules if module is not None}):
+        if ours["explain"]:
+            found, measured = reruns.with_effects(found, recordings, ours["explain"])
+            found, measured = with_cuts(found, reruns.Experiments(calls, ours["explain"]), measured)
+        if ours["metric"]:
             found, measured = reruns.with_changes(found, calls, ours["metric"], measured)
     skipped = tuple(dict.fromkeys(str(each) for each in reading.unread if each.is_certain))
     for reason in skipped:

@@ -25,6 +25,7 @@ from gatviz.interop.capture.sums import numbers_in
 from gatviz.interop.capture.tape import Arguments, Value, replaced
 
 OfOutput = Callable[[Any], Any]
+Change = Callable[[Layer, Spot, Array], Array]  # from a spot's α, as [edge, column], to new ones
 
 
 def _one_number(value: Any, what: str) -> Any:
@@ -51,10 +52,8 @@ def _fits(shadow: Tensor, numbers: Tensor) -> bool:
     return shadow.ndim == numbers.ndim and all(ours in (1, theirs) for ours, theirs in sizes)
 
 
-def _levelled(
-    layer: Layer, spot: Spot, heads: Collection[int], share: float, arguments: Arguments
-) -> Arguments:
-    """The arguments, with each receiver's weights in these heads made equal, times `share`."""
+def _reweighted(layer: Layer, spot: Spot, change: Change, arguments: Arguments) -> Arguments:
+    """The arguments, with the change made to the weights among them."""
     given = arguments.get(spot.argument)
     if not isinstance(given, Tensor) or not _fits(spot.source_places, numbers_in(given)):
         raise GatvizError(
@@ -66,15 +65,35 @@ def _levelled(
     # These are the weights of this run, which an edit of an earlier layer has changed.
     source = np.zeros(int(places.max()) + 1)
     source[places.numpy()] = numbers.cpu().double().nan_to_num().numpy()
-    is_chosen = np.isin(layer.head_of_column[spot.columns], list(heads))
-    chosen = spot.places[:, is_chosen]
-    scale = np.broadcast_to(spot.scale, spot.places.shape)[:, is_chosen]
-    receivers = layer.attention.receivers[spot.edges]
-    _, firsts, own, degree = np.unique(receivers, True, True, True)
-    equal = (np.add.reduceat(source[chosen] * scale, firsts) / degree[:, None])[own]
-    source[chosen] = np.divide(share * equal, scale, out=np.zeros_like(equal), where=scale != 0)
+    scale = np.broadcast_to(spot.scale, spot.places.shape)
+    before = source[spot.places] * scale
+    after = change(layer, spot, before)
+    is_changed = after != before
+    source[spot.places[is_changed]] = ratio(after, scale)[is_changed]
     changed = torch.from_numpy(source)[places].to(numbers)
     return arguments | {spot.argument: _with_numbers(given, changed)}
+
+
+def ratio(top: Array, bottom: Array) -> Array:
+    """0 where the bottom is."""
+    return np.divide(top, bottom, out=np.zeros_like(top), where=bottom != 0)
+
+
+def receivers_sums(layer: Layer, spot: Spot, values: Array) -> Array:
+    """For each of the spot's edges, the sum of the values of all edges into its receiver."""
+    _, firsts, own = np.unique(layer.attention.receivers[spot.edges], True, True)
+    return np.add.reduceat(values, firsts)[own]
+
+
+def _levelled(heads: Collection[int], share: float = 1) -> Change:
+    """Makes each receiver's weights in these heads equal, or with a `share` of 0 silences them."""
+
+    def change(layer: Layer, spot: Spot, alpha: Array) -> Array:
+        is_chosen = np.isin(layer.head_of_column[spot.columns], list(heads))
+        degree = receivers_sums(layer, spot, np.ones((len(alpha), 1)))
+        return np.where(is_chosen, share * receivers_sums(layer, spot, alpha) / degree, alpha)
+
+    return change
 
 
 class Experiments:
@@ -82,12 +101,12 @@ class Experiments:
         self.calls = calls
         self.metric = metric
 
-    def score(self, heads_by_layer: list[tuple[Layer, Collection[int]]], share: float = 1) -> float:
-        """The metric with these heads made uniform, or with a `share` of 0 silenced."""
+    def score(self, changes: list[tuple[Layer, Change]]) -> float:
+        """The metric with each of these layers changed."""
         edits: dict[int, dict[int, Callable[[Arguments], Arguments]]] = defaultdict(dict)
-        for layer, heads in heads_by_layer:
+        for layer, change in changes:
             for spot in layer.spots:
-                edits[spot.call][spot.step] = partial(_levelled, layer, spot, heads, share)
+                edits[spot.call][spot.step] = partial(_reweighted, layer, spot, change)
         outputs = [run_edited(call, edits[at]) for at, call in enumerate(self.calls)]
         with torch.no_grad():
             return float(_one_number(self.metric(joined_outputs(outputs)), "metric"))
@@ -103,10 +122,11 @@ def with_changes(
     for layer in layers:
         heads = range(layer.head_of_column.max() + 1)
         scores = [
-            [experiments.score([(layer, [head])], share) for share in (1, 0)] for head in heads
+            [experiments.score([(layer, _levelled([head], share))]) for share in (1, 0)]
+            for head in heads
         ]
         changes = (np.array(scores) - before)[layer.head_of_column]
-        together = experiments.score([(layer, heads)]) - before
+        together = experiments.score([(layer, _levelled(heads))]) - before
         attention = replace(layer.attention, changes=changes, change_together=together)
         tested.append(replace(layer, attention=attention))
     name = getattr(metric, "__name__", "<lambda>").replace("_", " ")
@@ -114,7 +134,9 @@ def with_changes(
         measured,
         metric="the metric" if "<" in name else name,
         score=before,
-        score_if_uniform=experiments.score([(each, each.head_of_column) for each in layers]),
+        score_if_uniform=experiments.score(
+            [(each, _levelled(each.head_of_column)) for each in layers]
+        ),
     )
 
 
@@ -151,10 +173,7 @@ def with_effects(
         slopes = np.zeros(layer.attention.alpha.shape)
         for spot in layer.spots:
             by_weight = next(gradients).nan_to_num().numpy()[spot.places]
-            by_alpha = np.divide(
-                by_weight, spot.scale, out=np.zeros_like(by_weight), where=spot.scale != 0
-            )
-            slopes[spot.edges, spot.columns] += by_alpha
+            slopes[spot.edges, spot.columns] += ratio(by_weight, spot.scale)
         effect = _effect(layer.attention, slopes)
         explained.append(replace(layer, attention=replace(layer.attention, effect=effect)))
     return explained, Measured(explained=float(chosen.detach()))

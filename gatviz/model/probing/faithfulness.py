@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 
 from gatviz.core.arrays import Array
+from gatviz.core.attention import Attention, attention_of
 from gatviz.core.errors import GatvizError, require_range
 from gatviz.core.graph_parts import TEST
-from gatviz.messages import Message
 from gatviz.model.layers.edges import Edges, softmax_by_receiver
 from gatviz.model.layers.layer import Normaliser
 from gatviz.model.layers.network import Edit, forward
@@ -24,7 +24,7 @@ from gatviz.model.training.run import Run, as_tensors
 RANKINGS = ("alpha", "effect", "random")
 SHARES_CUT = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5)
 MOST_EXAMPLES = 100_000
-NEEDS_WEIGHTS = Message("Faithfulness needs the model's weights, to run it with edges cut.")
+MOST_CUT_COEFFICIENTS = 1_000_000  # a larger capture is not run again for every cut
 
 
 def faithfulness(run: Saved, examples: int = 100) -> pd.DataFrame:
@@ -34,7 +34,8 @@ def faithfulness(run: Saved, examples: int = 100) -> pd.DataFrame:
     its 95% interval from `low` to `high`. docs/measures.md has the method.
 
     Args:
-        run: A trained or imported model.
+        run: A trained or imported model; or attention captured with `explain`, whose one output
+            is the only example.
         examples: How many test examples to draw; all, if there are fewer.
 
     >>> table = gatviz.faithfulness(run, examples=5)
@@ -43,8 +44,22 @@ def faithfulness(run: Saved, examples: int = 100) -> pd.DataFrame:
     True
     """
     require_range("examples", examples, 1, MOST_EXAMPLES)
-    model = run.require_run(NEEDS_WEIGHTS)
+    attention = attention_of(run)
+    if (model := run.run) is None:
+        return curves_of(captured_losses(attention))
     return curves_of(np.array(list(losses_by_example(model, chosen_examples(model, examples)))))
+
+
+def captured_losses(attention: Attention) -> Array:
+    """What a capture's explained output lost, as [random order, ranking, share]."""
+    losses = np.array(attention.measured.losses)
+    if not losses.size or losses.size % (len(RANKINGS) * len(SHARES_CUT)):
+        raise GatvizError(
+            "No edges were cut. Capture the model with explain=, which picks one output that"
+            " edges reach, on at most {most:,} coefficients.",
+            most=MOST_CUT_COEFFICIENTS,
+        )
+    return losses.reshape(-1, len(RANKINGS), len(SHARES_CUT))
 
 
 def chosen_examples(run: Run, count: int) -> Array:

@@ -12,6 +12,7 @@ from gatviz.ui import selection, state, widgets
 from gatviz.ui.compare.differences import two_heads
 from gatviz.ui.compare.faithfulness import faithfulness
 from gatviz.ui.compare.interventions import interventions
+from gatviz.ui.compare.listened import who_is_listened_to
 from gatviz.ui.compare.matrices import embeddings, matrices
 from gatviz.ui.compare.reliance import reliance
 from gatviz.ui.compare.report_card import report_card
@@ -35,6 +36,7 @@ class Tab:
 QUESTIONS = {
     Message("How do the heads differ?"): {
         "report": Tab(Message("Report card"), report_card),
+        "heard": Tab(Message("Who is heard"), who_is_listened_to),
         "two-heads": Tab(Message("Two heads"), two_heads),
         "matrices": Tab(Message("Matrices"), matrices),
         "embeddings": Tab(Message("Embeddings"), embeddings),

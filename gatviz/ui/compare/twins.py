@@ -17,7 +17,6 @@ from gatviz.server.workspace import SHARED
 from gatviz.ui import model_lookup, progress, state, widgets
 from gatviz.ui.compare.seeds import does_attention_help
 from gatviz.ui.component import grid_view, viewer
-from gatviz.ui.model_caption import about_heads
 
 MAX_PAIRS = 8
 MAX_PAIRS_IN_ONE_ROW = 2
@@ -153,7 +152,7 @@ def _about_edge_features(*models: Model) -> str:
 def _introduce(letter: str, model: Model, when: str) -> None:
     """`when` is said only if the view is at an epoch."""
     title = model.title if state.view()["epoch"] is None else listed([model.title, when])
-    words = about_heads(model)
+    words = selection.verdict_of(model.attention)
     if model.run:
         score = tr("{words}.", words=model.run.describe_score())
         words = f"{score} {words}"

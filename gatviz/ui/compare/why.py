@@ -2,14 +2,15 @@
 
 import streamlit as st
 
-from gatviz.analysis.attribution import edge_effects
+from gatviz.analysis.attribution import confirmed_effects, edge_effects
 from gatviz.analysis.conclusions import where_they_part
 from gatviz.core.attention import Attention
-from gatviz.figures.explanation import for_and_against
+from gatviz.figures.explanation import estimated_against_cut, for_and_against
 from gatviz.messages import tr
 from gatviz.model.training.run import Run
 from gatviz.server.viewed_model import Model
 from gatviz.ui import state, widgets
+from gatviz.ui.compare.captions import CHARTS
 from gatviz.ui.compare.charts import view_chart
 
 
@@ -27,7 +28,7 @@ def why(model: Model) -> None:
         if model.run:
             view_chart(model.saved, "confirmed", node=node)
         elif model.attention.measured.explained is not None:
-            view_chart(model.saved, "top_effects")
+            _largest_of_capture(model)
     with right:
         _attribution(model, node)
 
@@ -52,6 +53,16 @@ def _of_capture(attention: Attention, explained: float) -> None:
         lead=tr("One output was explained, whatever the focus."),
     )
     _drawings(attention, None)
+
+
+def _largest_of_capture(model: Model) -> None:
+    edges, lost = confirmed_effects(model.attention)
+    if not len(lost):  # one step of a time series, or a model too large to cut
+        view_chart(model.saved, "top_effects")
+        return
+    figure = estimated_against_cut(model.attention.graph, edges, lost, tr("what the output loses"))
+    caption = CHARTS["confirmed"]
+    widgets.chart(figure, caption.about, "chart confirmed", title=str(caption.title))
 
 
 def _drawings(explained: Attention, focus: int | None) -> None:

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from gatviz.core.spec import FIXED_KINDS
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.messages import tr
 from gatviz.ui import graph_set, selection, state, widgets
@@ -18,9 +19,11 @@ def render() -> None:
     if model is None:
         return
     entry = CATALOGUE.get(model.graph_key)
-    verdict = selection.verdict_of(model.entire.attention)
-    hint = entry.card.look_for if entry else tr("Click a node to see whom it listens to.")
-    widgets.text(hint, lead=verdict)
+    hint = tr("Click a node to see whom it listens to.")
+    has_fixed_weights = model.run and model.run.spec.layers[0].attention in FIXED_KINDS
+    if entry and not has_fixed_weights:  # a card says what learned attention does
+        hint = entry.card.look_for
+    widgets.text(hint, lead=selection.verdict_of(model.entire.attention))
     view = state.view()
     viewer(
         "explore",

@@ -8,7 +8,6 @@ from gatviz.figures.charts import training_curves
 from gatviz.messages import sentence, tr
 from gatviz.server.viewed_model import Model
 from gatviz.ui import export_menu, label_choice, progress, selection, state, widgets
-from gatviz.ui.model_caption import about_heads
 from gatviz.ui.train import run_list
 from gatviz.ui.train.form import settings_form
 
@@ -89,7 +88,7 @@ def _finished(model: Model) -> None:
     if run:
         place = tr("{first}; {second}", first=place, second=run.describe_score())
     widgets.text(tr("{words}.", words=place), lead=model.title)
-    widgets.text(about_heads(model))
+    widgets.text(selection.verdict_of(model.attention))
     if scores := label_choice.scores(model):
         widgets.table([tr("Label"), tr("Test {metric}", metric=tr("ROC AUC"))], scores.items())
     with st.container(horizontal=True):

@@ -266,7 +266,7 @@ def test_a_refusal_names_the_module_and_the_true_reason():
 @pytest.mark.filterwarnings("ignore")
 def test_the_reported_models():
     cases = runpy.run_path(str(shared("failing-models", "models.py")))
-    names = [name for name in cases["CASES"] if name != "redundant_heads"]
+    names = list(cases["CASES"])
     results = {name: cases["judge"](cases["build"](name)) for name in names}
     assert results == dict.fromkeys(names, ("right", ""))
 

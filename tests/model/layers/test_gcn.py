@@ -6,6 +6,7 @@ import torch
 from torch_geometric.nn import GCNConv
 
 import gatviz
+from gatviz.analysis.verdicts import model_verdict
 from gatviz.core.recipe import PRESETS
 from gatviz.core.spec import LayerSpec
 from gatviz.interop.checkpoints.to_pyg import pyg_state_dict
@@ -67,3 +68,11 @@ def test_a_set_gives_the_same_weights_in_a_batch_and_after_saving(tmp_path):
 def test_it_needs_self_loops():
     with pytest.raises(gatviz.GatvizError, match="self-loops"):
         LayerSpec("gcn", 1, 1, self_loops=False)
+
+
+def test_no_sentence_says_that_a_gcn_head_chose_its_weights():
+    run = gatviz.train(gatviz.load_graph("two-clues"), attention="gcn", epochs=1)
+    report = gatviz.head_report(run)
+    assert report.verdict.str.startswith("has GCN's weights").all()
+    assert not report.follows.any()
+    assert model_verdict(run.attention()).startswith("GCN's weights are fixed")

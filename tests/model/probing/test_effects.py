@@ -10,7 +10,7 @@ from torch.nn.functional import elu
 import gatviz
 from gatviz import GatvizError
 from gatviz.analysis import conclusions
-from gatviz.analysis.attribution import EdgeEffects, node_effects, total_effects
+from gatviz.analysis.attribution import EdgeEffects, confirmed_effects, node_effects, total_effects
 from gatviz.core.graph_parts import TEST
 from gatviz.core.spec import LayerSpec
 from gatviz.model.layers import dense
@@ -166,6 +166,47 @@ def test_a_captures_reliance_has_each_layer_and_no_intervals():
         model.convs[0].att_dst.zero_()
         close(table.score["0.*"], model.eval()(X, EDGES).square().mean())
     assert table.low.isna().all()
+
+
+def test_a_captures_cuts_are_what_the_model_loses_on_a_graph_without_those_edges(tmp_path):
+    from torch_geometric.nn import GAT
+
+    graph = awkward_graph()
+    edges = torch.tensor(np.array([graph.senders, graph.receivers]))
+    torch.manual_seed(0)
+    x = torch.randn(7, 8)
+    model = GAT(8, 4, 2, heads=2).eval()
+    gatviz.capture(model, x, edges, explain=lambda out: out[0, 1]).save(tmp_path / "a.gatviz")
+    attention = gatviz.load_attention(tmp_path / "a.gatviz")
+
+    def lost(cut):
+        kept = edges[:, [tuple(edge) not in cut for edge in edges.T.tolist()]]
+        return (model(x, edges) - model(x, kept))[0, 1].item()
+
+    largest, losses = confirmed_effects(attention)
+    is_link = largest.senders != largest.receivers
+    links = list(zip(largest.senders[is_link], largest.receivers[is_link], strict=True))
+    assert len(links) > 3
+    close(losses[is_link], [lost([link]) for link in links])
+
+    table = gatviz.faithfulness(attention).set_index(["ranking", "share_cut"])
+    totals = edge_sums(attention).reset_index().query("effect != 0 and sender != receiver")
+    top = totals.nlargest(3, "effect")[["sender", "receiver"]].astype(int)
+    assert len(totals) == 6
+    close(table.lost["effect", 0.5], lost(list(top.itertuples(index=False, name=None))))
+    assert table.low["random", 0.5] < table.high["random", 0.5]
+    with pytest.raises(GatvizError, match="explain="):
+        gatviz.faithfulness(gatviz.capture(model, x, edges))
+
+
+@pytest.mark.parametrize("kind", ["gat", "gatv2", "uniform", "gcn"])
+def test_the_largest_effect_of_every_kind_has_the_sign_of_its_real_cut(kind):
+    run = gatviz.train(gatviz.load_graph("karate"), attention=kind, epochs=30)
+    edges = total_effects(run.explain("8"))
+    edges = edges.rows(edges.senders != edges.receivers).top(8)
+    lost = removal_effects(run, 8, edges.senders, edges.receivers)
+    assert np.corrcoef(edges.values, lost)[0, 1] > 0.9
+    assert gatviz.faithfulness(run, examples=3).lost.notna().all()
 
 
 @pytest.mark.parametrize(
