@@ -14,7 +14,7 @@ from gatviz.messages import listed, tr
 from gatviz.server.plans import OwnSetup, Plan
 from gatviz.server.viewed_model import Model
 from gatviz.server.workspace import SHARED
-from gatviz.ui import model_lookup, progress, state, widgets
+from gatviz.ui import model_lookup, progress, selection, state, widgets
 from gatviz.ui.compare.seeds import does_attention_help
 from gatviz.ui.component import grid_view, viewer
 
