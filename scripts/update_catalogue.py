@@ -12,6 +12,7 @@ from babel.messages import Catalog
 from babel.messages.pofile import read_po, write_po
 
 import gatviz
+from gatviz.core.grammar import PARTS_OF_SPEECH, POSTPOSITION, ROLES
 from gatviz.core.graph_parts import BONDS, SPLITS
 from gatviz.core.limits import LIMITS
 from gatviz.core.names import PATTERNS
@@ -48,7 +49,8 @@ VALUES = (
     "log solubility (mol/l)",
     # Nouns
     "node", "edge", "graph", "molecule", "run", "{count:node|nodes}", "{count:graph|graphs}",
-    "{count:molecule|molecules}",
+    "{count:molecule|molecules}", "word", "sentence", "{count:word|words}",
+    "{count:sentence|sentences}",
     # The roles of columns
     "sender", "receiver", "id", "smiles", "name", "split", "target", "weight", "feature",
     "edge feature",
@@ -104,7 +106,9 @@ def settings() -> Iterator[str]:
 
 
 def names_in_graphs() -> Iterator[str]:
-    yield from (*BONDS, *CATALOGUE, *SPLITS)
+    yield from (*BONDS, *CATALOGUE, *SPLITS, *ROLES.values(), *POSTPOSITION)
+    for words in PARTS_OF_SPEECH.values():
+        yield from words
     for graph, classes in CLASS_NAMES.items():
         if graph != "wisconsin":  # whose classes are only numbered
             yield from classes

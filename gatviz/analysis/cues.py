@@ -41,7 +41,7 @@ class Cues:
         blocks.append(_classes(graph, senders))
         if not layer.is_readout:
             blocks.append(_likeness(graph, senders, receivers))
-        if not _has_identity_features(graph):
+        if not graph.has_identity_features:
             say = partial(_say_feature, graph.features, graph.feature_names, _say_sender)
             blocks.append(_Block(sparse.csr_array(graph.features[senders]), say))
         if graph.edge_features is not None and not layer.is_readout:
@@ -134,14 +134,6 @@ def _likeness(graph: Graph, senders: Array, receivers: Array) -> _Block:
     values = np.column_stack([senders == receivers, is_same_class])
     names = [tr("the node itself"), tr("senders of the same class")]
     return _Block(sparse.csr_array(values), lambda cue, raises: _or_the_rest(names[cue], raises))
-
-
-def _has_identity_features(graph: Graph) -> bool:
-    """Such a feature only says which node it is."""
-    features = graph.features
-    if graph.feature_names or graph.num_features != graph.num_nodes:
-        return False
-    return bool(features.diagonal().all() and (features != 0).sum() == graph.num_nodes)
 
 
 def _edge_features(graph: Graph, senders: Array, receivers: Array) -> Array:

@@ -82,7 +82,7 @@ def ranking(layer: LayerAttention, head: int, top: int | None = None) -> Heard:
 
 def _names(graph: Graph, nodes: Array) -> dict[str, object]:
     columns: dict[str, object] = {}
-    if graph.num_graphs > 1 or graph.predicts_graphs:
+    if graph.is_set:
         columns["graph"] = graph.members[nodes]
     if graph.graph_names:
         columns["graph_name"] = [graph.graph_names[at] for at in graph.members[nodes]]

@@ -133,6 +133,16 @@ def disagreement_by_graph(attention: Attention) -> Array:
     return totals if layer.is_readout else totals / np.diff(starts)
 
 
+def errors_by_graph(attention: Attention) -> Array:
+    """How wrong each graph is, or its nodes on average; NaN without a target."""
+    graph = attention.graph
+    errors = task_of(graph).errors(np.asarray(attention.outputs))
+    if graph.predicts_graphs:
+        return errors
+    known = np.bincount(graph.members, np.isfinite(errors))
+    return np.bincount(graph.members, np.nan_to_num(errors)) / np.where(known, known, np.nan)
+
+
 def most_telling_graph(attention: Attention) -> int:
     """One of readable size where heads differ, if possible with a name and the known group."""
     graph = attention.graph
@@ -143,7 +153,7 @@ def most_telling_graph(attention: Attention) -> int:
         has_known_group = np.add.reduceat(graph.right_nodes.astype(int), graph.starts[:-1]) > 0
         interest[has_known_group] += 4
     if attention.outputs is not None and graph.task == "classes":
-        is_right = task_of(graph).errors(attention.outputs) < 0.5
+        is_right = errors_by_graph(attention) < 0.5
         interest[is_right] += 2
     if graph.smiles:
         has_name = np.not_equal(graph.graph_names, graph.smiles)
@@ -163,7 +173,7 @@ def most_telling_node(layer: LayerAttention) -> int:
 def one_graph(attention: Attention, key: object, node: object) -> tuple[Attention, object]:
     """What a drawing shows: the graph itself, or one graph of a set, and the node within it."""
     graph = attention.graph
-    if not graph.predicts_graphs:
+    if not graph.is_set:
         if key is not None:
             raise GatvizError(
                 "{graph} is one graph, so `graph` has none to choose.", graph=graph.name

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from gatviz.analysis import measures
+from gatviz.analysis.habits import WordHabit, word_habits
 from gatviz.analysis.measures import Share
 from gatviz.analysis.own_values import NO_OWN_GROUPS, OwnGroups
 from gatviz.analysis.preferences import RARE, preferences, say_senders
@@ -63,12 +64,15 @@ def head_verdicts(graph: Graph, layer: LayerAttention, own: OwnGroups = NO_OWN_G
     is_gcn = measures.has_gcn_weights(layer)
     followed = favoured_right_edges(graph, layer)
     habits = _possible_habits(graph, layer, own)
+    of_words = word_habits(graph, layer)
     stakes = captured_stakes(layer)
     by_node = measures.unevenness_by_node(layer)
     verdicts = []
     for head, moved in enumerate(measures.average(layer, by_node)):
         most = by_node[:, head].max(where=layer.degree > 1, initial=0)
         verdict = _what_it_does(moved, most, followed[head], _favourite(habits, head))
+        if word_habit := of_words[head]:
+            verdict = tr("has a habit: {habit}", habit=word_habit.say())
         if is_gcn:
             verdict = tr("has GCN's weights, which the nodes' degrees fix")
         if not layer.is_normalised:
@@ -195,6 +199,11 @@ def _how_uneven(attention: Attention) -> str:
     most = np.nanmax(of_all_heads)
     if most < NEARLY_UNIFORM:
         return _nearly_uniform(attention, most)
+    if found := _clearest_word_habit(attention):
+        (layer, head), habit = found
+        return tr(
+            "In {head}, {habit}.", head=say_heads(attention, layer, [head]), habit=habit.say()
+        )
     roles = _roles(attention)
     if not roles:
         return _most_uneven_head(attention, by_layer)
@@ -202,6 +211,32 @@ def _how_uneven(attention: Attention) -> str:
     if len(roles) > len(named):
         named.append(tr("and {count} more", count=len(roles) - len(named)))
     return sentence(listed(named))
+
+
+def head_spoken_of(attention: Attention) -> tuple[int, int]:
+    """The layer and the head that `model_verdict` names, or the clearest of several."""
+    if found := _clearest_word_habit(attention):
+        return found[0]
+    shares = {}
+    unevenness = {}
+    for index, layer in enumerate(attention.softmaxes):
+        moved = np.nan_to_num(measures.unevenness(layer))
+        for head, followed in enumerate(favoured_right_edges(attention.graph, layer)):
+            unevenness[index, head] = moved[head]
+            if followed:
+                shares[index, head] = followed.share
+    candidates = shares or unevenness
+    return max(candidates, key=candidates.__getitem__)
+
+
+def _clearest_word_habit(attention: Attention) -> tuple[tuple[int, int], WordHabit] | None:
+    found = [
+        ((index, head), habit)
+        for index, layer in enumerate(attention.layers)
+        for head, habit in enumerate(word_habits(attention.graph, layer))
+        if habit
+    ]
+    return max(found, key=lambda each: each[1].lift, default=None)
 
 
 def _nearly_uniform(attention: Attention, highest_mean: float) -> str:
@@ -222,7 +257,7 @@ def _nearly_uniform(attention: Attention, highest_mean: float) -> str:
 
 def _say_receiver(graph: Graph, layer: LayerAttention, node: int) -> str:
     name = quoted(graph.shown.nodes[node])
-    if not graph.predicts_graphs:
+    if not graph.is_set:
         return tr("node {name}", name=name)
     graph_name = quoted(graph.shown.graphs[graph.members[node]])
     if layer.is_readout:

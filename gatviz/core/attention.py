@@ -16,6 +16,7 @@ from gatviz.core.errors import GatvizError, require_range
 from gatviz.core.graph import Graph
 from gatviz.core.graph_file import pack_with_graph
 from gatviz.core.graph_parts import SPLITS, UNUSED
+from gatviz.core.predictions import prediction_frame
 from gatviz.core.task import Task, task_of
 from gatviz.messages import tr
 from gatviz.messages.quoting import shorten
@@ -177,6 +178,10 @@ class Attention:
         first = self.predictions[0]
         return graph.class_names[first] if graph.task == "classes" else float(first)
 
+    def prediction_frame(self) -> pd.DataFrame:
+        """A row for each node or graph: its name, SMILES, split, measured and predicted target."""
+        return prediction_frame(self)
+
     def say_prediction(self, example: int, with_confidence: bool = True) -> str:
         assert self.predictions is not None
         if self.outputs is None or (self.graph.task == "classes" and not with_confidence):
@@ -201,6 +206,7 @@ class Attention:
     def subset(self, graphs: Array) -> Attention:
         graph = self.graph.subset(graphs)
         nodes = self.graph.nodes_of(graphs)
+        examples = graphs if graph.predicts_graphs else nodes
 
         def at(epoch: int, among: Array | None = None) -> Attention:
             assert self.timeline
@@ -210,8 +216,8 @@ class Attention:
             self,
             graph=graph,
             layers=tuple(layer.among(nodes) for layer in self.layers),
-            predictions=None if self.predictions is None else self.predictions[graphs],
-            outputs=None if self.outputs is None else self.outputs[graphs],
+            predictions=None if self.predictions is None else self.predictions[examples],
+            outputs=None if self.outputs is None else self.outputs[examples],
             readout=self.readout and self.readout.among(nodes),
             timeline=self.timeline and replace(self.timeline, at=at),
         )

@@ -29,7 +29,7 @@ def frames_by_head(
             details["edge"] = _edge_column(layer)
         if knows_relations:
             details["relation"] = _relation_column(layer, written)
-        if graph.predicts_graphs:
+        if graph.is_set:
             members = graph.members[layer.receivers]
             ends = {"graph": members} | ends
             details |= _graph_columns(graph, members, written)

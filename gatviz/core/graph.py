@@ -64,12 +64,26 @@ class Graph(Structure, Inputs, Targets, Appearance, Origin):
     @property
     def example_noun(self) -> str:
         if not self.predicts_graphs:
-            return "node"
+            return "word" if self.is_text else "node"
+        return self.graph_noun
+
+    @property
+    def graph_noun(self) -> str:
+        if self.is_text:
+            return "sentence"
         return "graph" if self.bonds is None else "molecule"
 
     @cached_property
     def node_labels(self) -> Array:
         return np.full(self.num_nodes, UNLABELLED) if self.predicts_graphs else self.labels
+
+    @property
+    def has_identity_features(self) -> bool:
+        """Such a feature only says which node it is."""
+        features = self.features
+        if self.feature_names or self.num_features != self.num_nodes:
+            return False
+        return bool(features.diagonal().all() and (features != 0).sum() == self.num_nodes)
 
     @cached_property
     def mean_edge_features(self) -> Array:
@@ -103,7 +117,7 @@ class Graph(Structure, Inputs, Targets, Appearance, Origin):
         else:
             arrays.append(features)
         arrays += [array for array in (self.values, self.edge_features) if array is not None]
-        if self.predicts_graphs:
+        if self.is_set:
             arrays.append(self.members)
         digest = hashlib.sha256(repr((self.ids, self.class_names)).encode())
         for array in arrays:
@@ -118,7 +132,8 @@ class Graph(Structure, Inputs, Targets, Appearance, Origin):
         return all(
             _are_equal(getattr(self, field.name), getattr(other, field.name))
             for field in fields(self)
-            if field.name not in ("features", "notes")  # the fingerprint covers the features
+            # The fingerprint covers the features.
+            if field.name not in ("features", "notes", "source_columns")
         )
 
     def with_one_label(self, label: int) -> Graph:
@@ -167,7 +182,7 @@ class Graph(Structure, Inputs, Targets, Appearance, Origin):
         raise GatvizError(
             "{name} has no {noun} named {key!r}.",
             name=self.name,
-            noun=Message(self.example_noun),
+            noun=Message(self.graph_noun),
             key=key,
         )
 
@@ -175,8 +190,9 @@ class Graph(Structure, Inputs, Targets, Appearance, Origin):
         """Some graphs of a set, in this order. A lone one's ids lose their graph number."""
         nodes = self.nodes_of(graphs)
         edges = edges_into(nodes, self.senders, self.receivers)
+        examples = graphs if self.predicts_graphs else nodes
         parts = {}
-        for titles, rows in ((_BY_NODE, nodes), (_BY_EDGE, edges.rows), (_BY_EXAMPLE, graphs)):
+        for titles, rows in ((_BY_NODE, nodes), (_BY_EDGE, edges.rows), (_BY_EXAMPLE, examples)):
             for title in titles:
                 if (array := getattr(self, title)) is not None:
                     parts[title] = array[rows]
@@ -191,6 +207,7 @@ class Graph(Structure, Inputs, Targets, Appearance, Origin):
             members=np.repeat(np.arange(len(graphs)), np.diff(self.starts)[graphs]),
             graph_names=_pick(self.graph_names, graphs),
             smiles=_pick(self.smiles, graphs) if self.smiles else (),
+            source_columns=None,
             **parts,
         )
 
@@ -212,13 +229,17 @@ class Graph(Structure, Inputs, Targets, Appearance, Origin):
         return tr("unlabelled") if label == UNLABELLED else self.shown.classes[label]
 
     def count_examples(self, number: int) -> str:
-        template = "{count:NOUN|NOUNs}".replace("NOUN", self.example_noun)
-        return tr(template, count=number)
+        return _counted(number, self.example_noun)
+
+    def count_graphs(self, number: int) -> str:
+        return _counted(number, self.graph_noun)
 
     def describe(self) -> str:
-        parts = [self.count_examples(self.num_graphs)] if self.predicts_graphs else []
+        parts = [self.count_graphs(self.num_graphs)] if self.is_set else []
         sizes = {"nodes": self.num_nodes, "links": self.num_links}
-        if self.bonds is None:
+        if self.is_text:
+            parts.append(tr("{nodes:word|words}, {links:link|links}", **sizes))
+        elif self.bonds is None:
             parts.append(tr("{nodes:node|nodes}, {links:link|links}", **sizes))
         else:
             parts.append(tr("{nodes:atom|atoms}, {links:bond|bonds}", **sizes))
@@ -241,9 +262,11 @@ class Graph(Structure, Inputs, Targets, Appearance, Origin):
         for index, node in enumerate(self.ids):
             example = self.example_of[index]
             result.add_node(node, name=self.names[index], split=SPLITS[self.split[example]])
+            if self.is_set:
+                result.nodes[node]["graph"] = int(self.members[index])
             if self.predicts_graphs:
-                result.nodes[node]["graph"] = int(example)
-            elif self.values is not None:
+                continue
+            if self.values is not None:
                 result.nodes[node].update(
                     zip(self.target_names, self.values[index].tolist(), strict=True)
                 )
@@ -256,6 +279,10 @@ class Graph(Structure, Inputs, Targets, Appearance, Origin):
         else:
             result.add_weighted_edges_from(zip(*ends, self.edge_weights.tolist(), strict=True))
         return result
+
+
+def _counted(number: int, noun: str) -> str:
+    return tr("{count:NOUN|NOUNs}".replace("NOUN", noun), count=number)
 
 
 def _pick(texts: Sequence[str], rows: Array) -> tuple[str, ...]:

@@ -34,7 +34,8 @@ def build_graph(
     """Make a Graph from raw (sender, receiver) pairs, noting whatever had to change."""
     pairs = np.asarray(edges, dtype=np.int64).reshape(-1, 2)
     size = len(ids)
-    members = details.pop("members", None)  # given when the targets belong to graphs
+    members = details.pop("members", None)  # given for a set
+    details.setdefault("predicts_graphs", members is not None)
     check_limit("graphs", len(details.get("graph_names", ())), name)
     check_limit("nodes", size, name)
     check_limit("edges", len(pairs), name)
@@ -63,7 +64,6 @@ def build_graph(
         name=name,
         ids=numbered_ids(ids, members),
         members=np.zeros(size, np.int64) if members is None else members,
-        predicts_graphs=members is not None,
         names=tuple(ids if names is None else names),
         senders=merged.senders,
         receivers=merged.receivers,

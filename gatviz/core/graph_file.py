@@ -40,6 +40,8 @@ def pack_with_graph(
 ) -> bytes:
     described = {
         "directed": graph.directed,
+        "predicts_graphs": graph.predicts_graphs,
+        "is_text": graph.is_text,
         "catalogue_name": graph.catalogue_name,
         "num_features": graph.num_features,
         "notes": stored_notes(graph.notes),
@@ -47,7 +49,7 @@ def pack_with_graph(
         **{field: getattr(graph, field) for field in (*_TEXTS, *_TEXT_LISTS)},
     }
     stored = {f"graph/{field}": getattr(graph, field) for field in _ARRAYS}
-    if graph.predicts_graphs:
+    if graph.is_set:
         stored["graph/members"] = graph.members
     if sparse.issparse(graph.features):
         stored |= {f"graph/features_{part}": getattr(graph.features, part) for part in _CSR_PARTS}
@@ -93,7 +95,8 @@ def graph_from(archive: Archive) -> Graph:
         directed=bool(described["directed"]),
         catalogue_name=described["catalogue_name"] and str(described["catalogue_name"]),
         members=arrays.get("members", np.zeros(size, np.int64)),
-        predicts_graphs="members" in arrays,
+        predicts_graphs=bool(described.get("predicts_graphs", "members" in arrays)),
+        is_text=bool(described.get("is_text")),
         features=features,
         notes=tuple(map(note_from, described["notes"])),
         options=tuple(described["options"].items()),
@@ -145,6 +148,7 @@ def _check_nodes(graph: Graph) -> None:
     expect(graph.features.shape[0] == size and graph.features.dtype == np.float32, "a feature")
     if graph.feature_scaling is not None:
         expect(graph.feature_scaling.shape == (graph.num_features, 2), "a feature")
+    expect(not graph.is_text or (graph.is_set and graph.kinds is not None), "a node's kind")
     if graph.kinds is not None:
         check_indices(graph.kinds, size, 0, len(graph.kind_names), "a node's kind")
     if graph.right_nodes is not None:
@@ -190,7 +194,7 @@ def _check_targets(graph: Graph) -> None:
 def _check_members(graph: Graph) -> None:
     members = graph.members
     check_indices(members, graph.num_nodes, 0, len(graph.graph_names) or 1, "a graph number")
-    names = graph.num_graphs if graph.predicts_graphs else 0
+    names = graph.num_graphs if graph.is_set or graph.predicts_graphs else 0
     expect(len(graph.graph_names) == names, "a graph number")
     has_no_empty_graph = np.diff(graph.starts).all()
     expect((np.diff(members) >= 0).all() and has_no_empty_graph, "the order of the graphs")

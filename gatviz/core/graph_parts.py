@@ -2,11 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gatviz.core.arrays import Array, Features, ranges
 from gatviz.messages.notes import Note
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 SPLITS = ("unused", "train", "validation", "test")
 UNUSED, TRAIN, VALIDATION, TEST = range(4)
@@ -170,6 +174,21 @@ class Appearance:
     kind_names: tuple[str, ...] = ()
     bonds: Array | None = None  # of molecules, each edge's index into BONDS
     smiles: tuple[str, ...] = ()
+    is_text: bool = False  # each graph is a sentence, of words in order; kinds are parts of speech
+
+    @property
+    def is_set(self) -> bool:
+        """Whether it is a set of graphs, or one out of a set. Its nodes may have the targets."""
+        return bool(self.graph_names)
+
+
+@dataclass(frozen=True, eq=False)
+class SourceColumns:
+    """What a file had that its features do not give back, for a model that encodes it otherwise."""
+
+    of_nodes: "pd.DataFrame"  # those that were left out, or have blanks
+    of_edges: "pd.DataFrame"
+    edges: Array  # the ends of each row of `of_edges`
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -180,3 +199,4 @@ class Origin:
     catalogue_name: str | None = None
     options: tuple[tuple[str, float | str], ...] = ()  # a catalogue graph's, if not its defaults
     notes: tuple[Note, ...] = ()
+    source_columns: SourceColumns | None = None  # not saved

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any
 
 from gatviz.core.caching import cached_per_object
+from gatviz.core.grammar import ROLES, words_for_kinds
 from gatviz.messages import language, tr
 
 # The names that gatviz makes with a part that varies.
@@ -28,19 +29,35 @@ class Names:
     title: str
     nodes: tuple[str, ...]
     graphs: tuple[str, ...]
+    examples: tuple[str, ...]  # the nodes or the graphs, whichever have the targets
     classes: tuple[str, ...]
     targets: tuple[str, ...]
-
-    @property
-    def examples(self) -> tuple[str, ...]:
-        return self.graphs or self.nodes
+    kinds: tuple[str, ...]
 
 
 def names_of(graph: Any) -> Names:
-    if language.get() == "en":
-        own = graph.names, graph.graph_names, graph.class_names, graph.target_names
-        return Names(graph.name, *own)
-    return _translated(graph)
+    if graph.is_text:
+        return _of_text(graph)
+    if language.get() != "en":
+        return _translated(graph)
+    examples = graph.graph_names if graph.predicts_graphs else graph.names
+    own = graph.class_names, graph.target_names, graph.kind_names
+    return Names(graph.name, graph.names, graph.graph_names, examples, *own)
+
+
+@cached_per_object(has_words=True)
+def _of_text(graph: Any) -> Names:
+    """Its words stay as they are. The codes of its grammar become everyday words."""
+    kinds = words_for_kinds(graph.kind_names, graph.kinds, graph.senders, graph.receivers)
+    return Names(
+        tr(graph.name) if graph.catalogue_name else graph.name,
+        graph.names,
+        graph.graph_names,
+        graph.graph_names if graph.predicts_graphs else graph.names,
+        tuple(tr(ROLES[code]) if code in ROLES else code for code in graph.class_names),
+        graph.target_names,
+        tuple(tr(one) if one not in graph.kind_names else one for one, _ in kinds),
+    )
 
 
 @cached_per_object(has_words=True)
@@ -49,12 +66,16 @@ def _translated(graph: Any) -> Names:
         return tuple(map(built_in_name, names)) if is_ours else names
 
     are_detected = any(note.id in ("communities", "no_classes") for note in graph.notes)
+    nodes = each(graph.names)
+    graphs = each(graph.graph_names)
     return Names(
         each((graph.name,))[0],
-        each(graph.names),
-        each(graph.graph_names),
+        nodes,
+        graphs,
+        graphs if graph.predicts_graphs else nodes,
         each(graph.class_names, graph.catalogue_name or are_detected),
         each(graph.target_names),
+        graph.kind_names,
     )
 
 

@@ -5,15 +5,16 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gatviz.core.arrays import Array
-from gatviz.core.attention import Attention
 from gatviz.core.errors import GatvizError
 from gatviz.core.graph_parts import SPLITS
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from gatviz.core.attention import Attention
 
-def prediction_frame(attention: Attention) -> "pd.DataFrame":
+
+def prediction_frame(attention: "Attention") -> "pd.DataFrame":
     """docs/api.md lists the columns."""
     import pandas as pd
 
@@ -23,15 +24,17 @@ def prediction_frame(attention: Attention) -> "pd.DataFrame":
     columns: dict[str, object]
     if graph.predicts_graphs:
         columns = {"graph": np.arange(graph.num_graphs), "name": graph.graph_names}
+        if graph.smiles:
+            columns["smiles"] = graph.smiles
+    elif graph.is_set:
+        columns = {"graph": graph.members, "id": graph.bare_ids, "name": graph.names}
     else:
         columns = {"id": graph.ids, "name": graph.names}
-    if graph.smiles:
-        columns["smiles"] = graph.smiles
     columns["split"] = np.array(SPLITS)[graph.split]
     return pd.DataFrame(columns | _targets(attention, attention.predictions))
 
 
-def _targets(attention: Attention, predictions: Array) -> dict[str, Array]:
+def _targets(attention: "Attention", predictions: Array) -> dict[str, Array]:
     graph = attention.graph
     outputs = attention.outputs
     if graph.values is None:

@@ -133,6 +133,9 @@ PRESETS = {
     "general": Recipe(dropout=0.1),
     "tutorial": replace(_CITATION, bias=False, init="tutorial"),
     "paper": replace(_CITATION, message_dropout=0.6, monitor="both"),
+    "inductive": Recipe(
+        attention="gatv2", residual=True, readout=True, learning_rate=0.02, epochs=150, patience=0
+    ),
     "graphs": Recipe(
         attention="gatv2",
         layers=3,

@@ -10,7 +10,7 @@ from typing import Any
 from gatviz.core.errors import GatvizError, require_choice, require_range
 from gatviz.core.graph import Graph
 from gatviz.core.recipe import PRESETS, Recipe
-from gatviz.datasets import generators, molecules, published, samples
+from gatviz.datasets import generators, molecules, published, samples, treebanks
 from gatviz.datasets.downloads import ProgressBars, Source
 from gatviz.messages import Message, tr
 
@@ -105,6 +105,7 @@ _SEED = Dial("Graph seed", 0, 0, 9999)
 _ONE_LAYER = Recipe(layers=1, readout=True, learning_rate=0.02, patience=0, init="quiet")
 _SOCIAL = Recipe(dropout=0.3, learning_rate=0.02, epochs=150, patience=0, edge_features=False)
 _GRAPHS = PRESETS["graphs"]
+_WORDS = PRESETS["inductive"]
 _BINARY = Recipe(learning_rate=0.02, weight_decay=0.0, residual=True, readout=True, patience=50)
 
 CATALOGUE = {
@@ -181,6 +182,8 @@ CATALOGUE = {
             predicts_graphs=True,
             split="scaffold",
         ),
+        Entry("english", treebanks.treebank, _WORDS),
+        Entry("japanese", treebanks.treebank, _WORDS),
     ]
 }
 # The small graphs that sample_graphs/ holds as CSV.
@@ -189,4 +192,8 @@ SAMPLES = ("five-nodes", "karate", "les-miserables", "two-clues", "noisy-communi
 
 def default_recipe(graph: Graph) -> Recipe:
     entry = CATALOGUE.get(graph.catalogue_name or "")
-    return entry.recipe if entry else PRESETS["graphs" if graph.predicts_graphs else "general"]
+    if entry:
+        return entry.recipe
+    if graph.is_set:
+        return PRESETS["graphs" if graph.predicts_graphs else "inductive"]
+    return PRESETS["general"]

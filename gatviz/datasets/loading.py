@@ -49,18 +49,39 @@ def load_graph(*sources: Any, label: Sequence[str] | str | None = None, **option
     for option in options:
         require_choice("option", option, [field.name for field in fields(Choices)])
     choices = Choices(**options)
+    raw = read_sources(sources, choices)
+    with errors_about("Cannot read {file}", file=raw.name):
+        return interpret(raw, choices).graph
+
+
+def read_sources(sources: Sequence[Any], choices: "Choices") -> "RawGraph":
+    """Files' paths, or one object."""
+    from gatviz.readers.files import read_files
+
     if all(isinstance(source, str | PathLike) for source in sources):
-        files = [file for source in sources for file in _read(Path(source))]
-        return read_uploads(files, choices).graph
+        return read_files([file for source in sources for file in _read(Path(source))], choices)
     if len(sources) == 1:
-        with errors_about(f"Cannot read the {type(first).__name__}"):
-            if raw := _read_object(first):
-                return interpret(raw, choices).graph
+        with errors_about(f"Cannot read the {type(sources[0]).__name__}"):
+            if raw := _read_object(sources[0]):
+                return raw
     kinds = ", ".join(type(source).__name__ for source in sources)
     raise GatvizError(
         "load_graph takes a catalogue name, file paths, a networkx graph, a PyG Data, or a list of"
         f" graphs, not {kinds}."
     )
+
+
+def read_unseen(sources: Sequence[Any]) -> "Graph | RawGraph":
+    """What `Run.predict` was given. No column gets a meaning yet, since the model decides that."""
+    from gatviz.readers.raw import Choices
+
+    if not sources:
+        raise GatvizError("Give a SMILES, a Graph or a graph's files to predict for.")
+    first = sources[0]
+    is_catalogued = isinstance(first, str) and first.casefold() in CATALOGUE
+    if isinstance(first, Graph) or is_catalogued:
+        return load_graph(*sources)
+    return read_sources(sources, Choices())
 
 
 def read_uploads(files: Sequence[tuple[str, bytes]], choices: "Choices") -> "Reading":

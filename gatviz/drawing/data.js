@@ -67,6 +67,7 @@ import { range } from "./util.js";
  * @property {string} name this and what follows are only in the overview
  * @property {boolean} hasOwnIds whether the ids say more than the names, in any language
  * @property {boolean} isSet
+ * @property {boolean} isText a sentence, whose nodes are its words in order
  * @property {boolean} hasReadout as its last layer
  * @property {number[][] | null} strokes a molecule's bonds, as bonds.py gives them
  * @property {number[][]} positions

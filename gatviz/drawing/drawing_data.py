@@ -76,6 +76,7 @@ def overview_pack(
         "name": " · ".join([graph.shown.title, *graph_names]),
         "hasOwnIds": graph.ids != graph.names,
         "isSet": graph.predicts_graphs,
+        "isText": graph.is_text,
         "hasReadout": attention.readout is not None,
         "strokes": None if graph.bonds is None else bond_strokes(graph).tolist(),
         "positions": _encode(overview.positions, "f4"),

@@ -17,6 +17,7 @@ import { range } from "./util.js";
  * @property {number} hops
  * @property {string} direction "received" or "given"
  * @property {string} colour what nodes are coloured by
+ * @property {"arcs" | "network"} layout of a whole sentence
  * @property {number} min weaker edges are hidden
  * @property {boolean} magnify
  * @property {number | null} epoch null is the kept one
@@ -31,6 +32,7 @@ import { range } from "./util.js";
  * @property {PanelSpec[][]} [panels] rows of panels, instead of a layer's heads
  * @property {string[]} [controls] which to offer; by default all
  * @property {string[]} [marked] ids of nodes to ring
+ * @property {string[][]} [cut] the sender's and the receiver's id of each edge that was cut
  * @property {number} [height] of the drawings, at least
  * @property {number} [leave] grow until only this many pixels of the window are left beneath
  * @property {boolean} [standalone] offer both modes, and pictures
@@ -64,6 +66,7 @@ export const DEFAULT_VIEW = {
   hops: 1,
   direction: "received",
   colour: "class",
+  layout: "arcs",
   min: 0,
   magnify: false,
   epoch: null,

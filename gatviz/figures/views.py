@@ -142,7 +142,7 @@ def plot(source: Saved, view: str, **options: Any) -> go.Figure:
     require_choice("view", view, VIEWS)
     chosen = VIEWS[view]
     attention = attention_of(source)
-    if attention.graph.predicts_graphs and not chosen.of_whole_set:
+    if attention.graph.is_set and not chosen.of_whole_set:
         key = options.pop("graph", None)
         position = most_telling_graph(attention) if key is None else attention.graph.find_graph(key)
         source = source.one_graph(position)

@@ -1,21 +1,20 @@
-"""Opening a .gatviz file, of either kind. Only a run needs torch."""
+"""Opening a .gatviz file, of either kind."""
 
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from gatviz.core.archive import read_file, unpack
 from gatviz.core.attention import Attention
 from gatviz.core.attention_file import attention_from
 from gatviz.core.errors import errors_about
+from gatviz.model.training.run import Run
+from gatviz.model.training.run_file import run_from
 
-if TYPE_CHECKING:
-    from gatviz.model.training.run import Run
-
-Saved: TypeAlias = "Run | Attention"
+Saved: TypeAlias = Run | Attention
 
 
-def load_run(path: str | PathLike[str]) -> "Run":
+def load_run(path: str | PathLike[str]) -> Run:
     """Open the file at `path`, which `Run.save` of any release wrote.
 
     >>> run.save("karate.gatviz")
@@ -44,7 +43,5 @@ def saved_from_bytes(data: bytes, name: str) -> Saved:
     archive = unpack(data, name)
     if archive.manifest["kind"] == "attention":
         return attention_from(archive)
-    from gatviz.model.training.run import run_from
-
     with errors_about("{name} is damaged", name=name):
         return run_from(archive)

@@ -20,6 +20,7 @@ from gatviz.readers.networks.line_formats import read_adjacency_list, read_pajek
 from gatviz.readers.networks.matrix_market import read_matrix_market
 from gatviz.readers.networks.node_link import read_json
 from gatviz.readers.networks.npz import read_npz
+from gatviz.readers.networks.sentences import read_sentences
 from gatviz.readers.networks.tu import TU_FILE, read_tu
 from gatviz.readers.networks.xml_formats import read_xml
 from gatviz.readers.raw import Choices, RawGraph
@@ -43,7 +44,7 @@ TEXT_READERS = {
     "sdf": read_sdf, "net": read_pajek, "sif": read_sif, "adjlist": read_adjacency_list,
     "dot": read_dot, "gv": read_dot,
 }  # fmt: skip
-KNOWN = (*TABLES, *BINARY_READERS, *TEXT_READERS)
+KNOWN = (*TABLES, *BINARY_READERS, *TEXT_READERS, "conllu")
 FORMATS = Note("formats")
 OPENING_BYTES = 500
 # Web pages, PDFs, and the trees that networkx draws in text.
@@ -83,6 +84,8 @@ def read_files(files: Sequence[File], choices: Choices) -> RawGraph:
 
     files = [_checked(name, data) for name, data in files]
     listed = " + ".join(name for name, _ in files)
+    if all(_extension(name) == "conllu" for name, _ in files):
+        return _read_treebank(files, choices)
     are_tables = all(_extension(name) in TABLES for name, _ in files)
     most_files = 2 if are_tables else 1
     if len(files) > most_files:
@@ -101,6 +104,14 @@ def read_files(files: Sequence[File], choices: Choices) -> RawGraph:
             raw = TEXT_READERS[extension](text, name)
         else:
             raw = _read_tables(files, choices, notes)
+    raw.notes[:0] = notes
+    return raw
+
+
+def _read_treebank(files: Sequence[File], choices: Choices) -> RawGraph:
+    notes = Notes()
+    texts = [(name, decode(data, name, choices.encoding, notes)) for name, data in files]
+    raw = read_sentences(texts)
     raw.notes[:0] = notes
     return raw
 

@@ -13,7 +13,7 @@ from gatviz.core.arrays import Array, Features
 from gatviz.core.errors import GatvizError
 from gatviz.core.graph import Graph
 from gatviz.core.graph_building import build_graph
-from gatviz.core.graph_parts import UNLABELLED
+from gatviz.core.graph_parts import UNLABELLED, SourceColumns
 from gatviz.core.limits import check_limit
 from gatviz.core.task import TASKS
 from gatviz.messages import Message
@@ -26,12 +26,15 @@ from gatviz.readers.columns.features import (
     MAX_NODE_CATEGORIES,
     Encoded,
     add_substitute,
+    adjacency_of,
     encode_columns,
 )
+from gatviz.readers.columns.given_split import GivenSplit
 from gatviz.readers.columns.table import RANDOM, SCAFFOLD, ColumnTable
 from gatviz.readers.columns.target_rules import among_known_targets, find_targets
 from gatviz.readers.columns.targets import Targets, chosen_columns, read_targets
 from gatviz.readers.molecules.encoding import as_molecules
+from gatviz.readers.networks.sentences import with_common_words
 from gatviz.readers.raw import NONE, Choices, RawGraph
 from gatviz.readers.splitting import with_given_split, with_made_split
 
@@ -52,6 +55,20 @@ def interpret(raw: RawGraph, choices: Choices) -> Reading:
     return _Interpreter(raw, choices).read()
 
 
+def _nodes_have_targets(raw: RawGraph, choices: Choices) -> bool:
+    """Of a set. They do only where the table of graphs has none."""
+    if choices.label:
+        first = choices.label if isinstance(choices.label, str) else choices.label[0]
+        wanted = [first, first.partition(",")[0]]
+    else:
+        wanted = raw.target_columns
+    if wanted:
+        is_of_graphs = any(names.find(raw.graph_table.columns, title) for title in wanted)
+        return not is_of_graphs and any(names.find(raw.nodes.columns, each) for each in wanted)
+    could_be_targets = set(map(names.key, raw.graph_table)) - {"name", "split", "id"}
+    return not could_be_targets and names.first_of(raw.nodes, names.CLASSES) is not None
+
+
 class _Interpreter:
     """Each role takes its columns; what is left of the nodes' becomes the features."""
 
@@ -62,11 +79,14 @@ class _Interpreter:
         self.notes = Notes(raw.notes)
         self.made = dict(raw.made)
         self.parts = dict(raw.ready)  # of the Graph
-        self.predicts_graphs = raw.members is not None
+        self.whole_columns: set[str] = set()  # those that the features give back
+        self.is_set = raw.members is not None
+        self.predicts_graphs = self.is_set and not _nodes_have_targets(raw, choices)
         self.nodes = self._table(raw.nodes, len(raw.ids))
-        self.examples = self.nodes  # whatever has the targets
-        if raw.members is not None:
-            self.examples = self._table(raw.graph_table, raw.members[-1] + 1)
+        self.graphs = self._table(
+            raw.graph_table, 1 if raw.members is None else raw.members[-1] + 1
+        )
+        self.examples = self.graphs if self.predicts_graphs else self.nodes  # which has the targets
 
     def _table(self, columns: pd.DataFrame, rows: int) -> ColumnTable:
         whole = columns.reindex(range(rows), fill_value="")
@@ -77,20 +97,20 @@ class _Interpreter:
         self.check_choices()
         # The order matters: a column that one role has taken is not offered to the next.
         target_columns = self.chosen_targets()
-        given_split = self.examples.take_split(self.predicts_graphs)
+        given_split = self.given_split()
         self.parts.setdefault("positions", self.nodes.take_positions())
         smiles = []
-        if self.predicts_graphs:
+        if self.is_set:
             smiles = self.take_smiles()
             self.name_graphs(smiles)
         if target_columns is None:
             target_columns = self.found_targets()
-        node_names = raw.ids if self.predicts_graphs else self.nodes.take_names(raw.ids)
+        node_names = self.parts.pop("names", None) or self.node_names()
         targets = self.targets(target_columns, node_names)
         features = self.features(targets.labels)
-        edges = EdgeReader(raw, self.choices, self.parts, self.made, self.notes).read()
+        edges, edge_rows = EdgeReader(raw, self.choices, self.parts, self.made, self.notes).read()
         graph = build_graph(
-            _title(raw.name),
+            title_of(raw.name),
             raw.ids,
             edges,
             names=node_names,
@@ -102,6 +122,8 @@ class _Interpreter:
             target_names=targets.target_names,
             split=np.zeros(len(targets.labels)),
             members=raw.members,
+            predicts_graphs=self.predicts_graphs,
+            source_columns=self.source_columns(edges, edge_rows),
             notes=self.notes,
             **self.parts,
         )
@@ -111,7 +133,31 @@ class _Interpreter:
             graph = with_given_split(graph, given_split)
         else:
             graph = with_made_split(graph, self.made["split"])
+        if graph.is_text and self.choices.features is None:
+            graph = with_common_words(graph)
         return Reading(graph, Choices(**self.made), self.offered(graph))
+
+    def given_split(self) -> GivenSplit | None:
+        """A set's table of graphs has it, or else the nodes that have the targets."""
+        if self.predicts_graphs or not self.is_set:
+            return self.examples.take_split(self.predicts_graphs)
+        if names.find(self.nodes.columns, self.choices.split or ""):
+            return self.nodes.take_split(False)
+        of_graphs = self.graphs.take_split(True)
+        if of_graphs:
+            return replace(of_graphs, parts=of_graphs.parts[self.raw.members])
+        return self.nodes.take_split(False)
+
+    def node_names(self) -> list[str]:
+        return self.raw.ids if self.is_set else self.nodes.take_names(self.raw.ids)
+
+    def source_columns(self, edges: Array, edge_rows: Array | slice) -> SourceColumns:
+        table = self.nodes.columns
+        spare = [title for title in table if title not in self.whole_columns]
+        of_edges = self.raw.edge_columns
+        if of_edges.columns.empty:
+            return SourceColumns(table[spare], of_edges, np.empty((0, 2), int))
+        return SourceColumns(table[spare], of_edges.iloc[edge_rows], edges)
 
     def check_choices(self) -> None:
         """Only the readers of tables act on these roles."""
@@ -138,24 +184,20 @@ class _Interpreter:
 
     def take_smiles(self) -> list[str]:
         """Those of a set that has features of its own, and SMILES only beside them."""
-        column = names.smiles_column(list(self.examples.columns))
+        column = names.smiles_column(list(self.graphs.columns))
         if not column:
             return []
-        self.examples.drop([column])
-        return list(self.examples.columns[column])
+        self.graphs.drop([column])
+        return list(self.graphs.columns[column])
 
     def name_graphs(self, smiles: list[str]) -> None:
-        numbered = [f"graph {at}" for at in range(len(self.examples.columns))]
-        fallback = list(self.raw.ready.get("smiles", ())) or smiles or numbered
-        self.parts["graph_names"] = tuple(self.examples.take_names(fallback, names.GRAPH_NAMES))
+        numbered = [f"graph {at}" for at in range(len(self.graphs.columns))]
+        ready = self.parts.get("graph_names") or self.parts.get("smiles", ())
+        fallback = list(ready) or smiles or numbered
+        self.parts["graph_names"] = tuple(self.graphs.take_names(fallback, names.GRAPH_NAMES))
 
     def adjacency(self) -> sparse.csr_array:
-        """Symmetric, of zeros and ones, and without self-loops."""
-        edges = self.raw.edges
-        senders, receivers = edges[edges[:, 0] != edges[:, 1]].T
-        size = len(self.raw.ids)
-        one_way = sparse.csr_array((np.ones(len(senders)), (senders, receivers)), (size, size))
-        return ((one_way + one_way.T) > 0).astype(float)
+        return adjacency_of(self.raw.edges, len(self.raw.ids))
 
     def chosen_targets(self) -> list[str] | None:
         """The user's columns, none for communities, or None if the choice is left to the rules."""
@@ -246,8 +288,9 @@ class _Interpreter:
             encoded, table, node_labels, forced, MAX_NODE_CATEGORIES, self.file, self.notes
         )
         if substitute or not encoded.blocks:
-            add_substitute(encoded, substitute, self.adjacency(), self.notes, self.predicts_graphs)
+            add_substitute(encoded, substitute, self.adjacency(), self.notes, self.is_set)
         self.made["features"] = encoded.columns
+        self.whole_columns = set(encoded.columns) - set(encoded.filled)
         are_all_named = len(encoded.names) == len(encoded.scaling)
         self.parts.setdefault("feature_names", tuple(encoded.names) if are_all_named else ())
         self.parts["feature_scaling"] = encoded.scaling_array()
@@ -296,7 +339,7 @@ class _Interpreter:
         return features
 
 
-def _title(file: str) -> str:
+def title_of(file: str) -> str:
     """The graph's name: "quakers" for "quakers-edges.csv.gz"."""
     file = file.partition(", sheet ")[0]
     stem = PurePath(file.removesuffix(".gz")).stem

@@ -7,7 +7,7 @@ import numpy as np
 from gatviz.core.arrays import Array
 from gatviz.core.errors import GatvizError
 from gatviz.core.graph import Graph
-from gatviz.core.graph_parts import TEST, TRAIN
+from gatviz.core.graph_parts import SPLITS, TEST, TRAIN
 from gatviz.core.splits import (
     scaffold_split,
     set_split,
@@ -27,11 +27,15 @@ def with_made_split(graph: Graph, kind: str) -> Graph:
             raise GatvizError(
                 "A scaffold split needs SMILES, which {file} does not have.", file=graph.name
             )
-        split = scaffold_split(scaffold_numbers(graph.smiles))
+        split = _by_example(graph, scaffold_split(scaffold_numbers(graph.smiles)))
         note = Note("scaffold_split")
     elif graph.predicts_graphs:
         split = set_split(_strata(graph), _copies(graph))
         note = Note("molecule_split" if graph.smiles else "set_split")
+    elif graph.num_graphs >= len(SPLITS[1:]):
+        one_stratum = np.zeros(graph.num_graphs, int)
+        split = set_split(one_stratum, _copies(graph))[graph.members]
+        note = Note("split_by_graph")
     else:
         split = stratified_split(_strata(graph))
         note = Note("made_split")
@@ -40,7 +44,7 @@ def with_made_split(graph: Graph, kind: str) -> Graph:
 
 def with_given_split(graph: Graph, given: GivenSplit) -> Graph:
     split = given.parts
-    copies = _copies(graph)
+    copies = _by_example(graph, _copies(graph)) if graph.is_set else np.arange(len(split))
     notes = Notes(graph.notes)
     notes.add("given_split", given.columns)
     if given.test_fold is not None:
@@ -49,7 +53,8 @@ def with_given_split(graph: Graph, given: GivenSplit) -> Graph:
         split = with_validation(split, _strata(graph), copies)
         notes.add("made_validation")
     seen = np.isin(copies[split == TEST], copies[split == TRAIN])
-    notes.add("test_in_training", np.flatnonzero(seen))
+    if graph.predicts_graphs:
+        notes.add("test_in_training", np.flatnonzero(seen))
     return replace(graph, split=split, split_kind="given", notes=tuple(notes))
 
 
@@ -58,4 +63,11 @@ def _strata(graph: Graph) -> Array:
 
 
 def _copies(graph: Graph) -> Array:
-    return copy_numbers(graph.smiles) if graph.smiles else np.arange(len(graph.labels))
+    """For each graph, a number that only its copies share."""
+    if graph.is_text:
+        return np.unique(graph.graph_names, return_inverse=True)[1]
+    return copy_numbers(graph.smiles) if graph.smiles else np.arange(graph.num_graphs)
+
+
+def _by_example(graph: Graph, by_graph: Array) -> Array:
+    return by_graph if graph.predicts_graphs else by_graph[graph.members]

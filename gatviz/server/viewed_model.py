@@ -8,7 +8,6 @@ from gatviz.datasets.setups import Setup
 from gatviz.messages import Message
 from gatviz.model.saved import Saved
 from gatviz.model.training.run import Run
-from gatviz.readers.molecules.encoding import one_molecule
 
 
 @cached_per_object(3)
@@ -22,7 +21,7 @@ def _part(saved: Saved, item: int, smiles: str | None) -> Saved:
         return saved.one_graph(item)
     refusal = Message("A new molecule needs the model's weights, which captured attention lacks.")
     run = saved.require_run(refusal)
-    return run.on(one_molecule(smiles, run.graph))
+    return run.on_molecule(smiles)
 
 
 @cached_per_object(4)

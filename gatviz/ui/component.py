@@ -17,7 +17,7 @@ from gatviz.server.routes import PLOTLY_URL, Published
 from gatviz.ui import state, widgets
 
 View = dict[str, Any]
-SHARED_VIEW = ("node", "hops", "direction", "scope", "colour", "min", "magnify")
+SHARED_VIEW = ("node", "hops", "direction", "scope", "layout", "colour", "min", "magnify")
 
 
 @cache

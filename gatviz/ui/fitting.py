@@ -18,7 +18,7 @@ def fit_view_to(attention: Attention) -> None:
     if view["head"] != "mean" and view["head"] >= heads:
         view["head"] = 0
     if view["scope"] is None:
-        view["scope"] = "graph" if attention.graph.predicts_graphs else "node"
+        view["scope"] = "graph" if attention.graph.is_set else "node"
     view["epoch"] = _fitted_epoch(attention, view["epoch"])
     view["node"] = _fitted_node(attention, view["node"], view["layer"])
 

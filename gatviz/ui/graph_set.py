@@ -1,29 +1,19 @@
-"""Choosing one graph of a set: by name, by thumbnail, or as a typed SMILES."""
+"""Choosing one graph of a set: by a link, by stepping, or as a typed SMILES."""
 
-import math
 from functools import partial
 
-import numpy as np
 import streamlit as st
 
-from gatviz.analysis.measures import disagreement_by_graph, most_telling_graph
-from gatviz.core.arrays import Array
-from gatviz.core.attention import Attention
+from gatviz.analysis.measures import most_telling_graph
 from gatviz.core.caching import cached_per_object
 from gatviz.core.errors import GatvizError
-from gatviz.core.graph_parts import UNLABELLED
-from gatviz.core.task import task_of
-from gatviz.drawing.drawing_data import is_whole
 from gatviz.messages import tr
 from gatviz.messages.quoting import shorten
 from gatviz.server.viewed_model import Model
 from gatviz.ui import state, widgets
-from gatviz.ui.component import viewer
-from gatviz.ui.view_parts import SORTS
+from gatviz.ui.gallery import open_item, order_of
 
-PAGE_SIZE = 12
 MAX_NAME_LETTERS = 48
-SORTS_BY_OUTPUT = ("prediction", "error")
 
 _opening_item = cached_per_object()(most_telling_graph)
 
@@ -49,43 +39,18 @@ def chosen_part(model: Model) -> tuple[Model, str]:
     return model.part(item), notice
 
 
-@cached_per_object(len(SORTS), has_words=True)
-def _order(attention: Attention, sort: str) -> Array:
-    return np.argsort(_sort_keys(attention, sort), kind="stable")
-
-
-def _sort_keys(attention: Attention, sort: str) -> Array:
-    graph = attention.graph
-    outputs = attention.outputs
-    if sort == "name":
-        return np.array([name.casefold() for name in graph.shown.graphs])
-    if sort == "disagreement":
-        return -disagreement_by_graph(attention)
-    if sort == "file" or outputs is None:
-        return np.arange(graph.num_graphs)
-    if sort == "error":
-        return -task_of(graph).errors(outputs)
-    if graph.task == "classes":  # by the predicted class, and within it the surest first
-        return outputs.argmax(axis=1) - outputs.max(axis=1)
-    return -outputs.sum(axis=1)
-
-
-def _open(item: int) -> None:
-    state.select_item({"item": item})
-
-
 def item_bar(part: Model, whole: Model, notice: str) -> None:
     view = state.view()
     graph = whole.saved.graph
-    order = _order(whole.attention, view["sort"]).tolist()
+    order = order_of(whole.attention, view["sort"]).tolist()
     place = order.index(int(view["item"]))
     previous = order[place - 1]
     following = order[(place + 1) % len(order)]
     noun = tr(graph.example_noun)
     name = shorten(part.saved.graph.shown.graphs[0], MAX_NAME_LETTERS)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-        st.button("‹", help=tr("Previous {noun}", noun=noun), on_click=partial(_open, previous))
-        st.button("›", help=tr("Next {noun}", noun=noun), on_click=partial(_open, following))
+        st.button("‹", help=tr("Previous {noun}", noun=noun), on_click=partial(open_item, previous))
+        st.button("›", help=tr("Next {noun}", noun=noun), on_click=partial(open_item, following))
         widgets.text(part.attention.verdict_on(0), lead=tr("{words}.", words=name))
         if whole.run and graph.bonds is not None:
             _smiles_box()
@@ -106,123 +71,3 @@ def _smiles_box() -> None:
         width=330,
         **widgets.bound("smiles", view["smiles"] or "", show),
     )
-
-
-@cached_per_object(16)
-def _page(attention: Attention, items: tuple[int, ...]) -> Attention:
-    return attention.subset(np.array(items))
-
-
-def gallery(whole: Model) -> None:
-    with st.container(horizontal=True, vertical_alignment="center"):
-        items = _gallery_controls(whole)
-    if not items:
-        return
-    page = _page(whole.attention, items)
-    if is_whole(page):
-        _thumbnails(whole.attention, page, items)
-    else:  # too large for thumbnails
-        titles = {item: whole.saved.graph.shown.graphs[item] for item in items}
-        widgets.picker(tr("Open"), titles, items[0], _open, "large item")
-
-
-def _gallery_controls(whole: Model) -> tuple[int, ...]:
-    """Returns the graphs on the chosen page."""
-    graph = whole.saved.graph
-    sort = _sort_picker(has_outputs=whole.attention.outputs is not None)
-    typed = st.text_input(
-        tr("Name"),
-        key="named",
-        placeholder=tr("Filter by name"),
-        label_visibility="collapsed",
-        width=210,
-    )
-    wanted = typed.strip().casefold()
-    order = _order(whole.attention, sort).tolist()
-    matches = [item for item in order if wanted in graph.shown.graphs[item].casefold()]
-    pages = max(1, math.ceil(len(matches) / PAGE_SIZE))
-    page = st.number_input(
-        tr("Page"),
-        min_value=1,
-        max_value=pages,
-        key=f"page {whole.graph_key} {sort} {typed}",
-        label_visibility="collapsed",
-        width=150,
-    )
-    widgets.text(
-        tr(
-            "Page {page:,} of {pages:,}: {examples}. Click one to open it.",
-            page=page,
-            pages=pages,
-            examples=graph.count_examples(len(matches)),
-        )
-    )
-    first = (page - 1) * PAGE_SIZE
-    return tuple(matches[first : first + PAGE_SIZE])
-
-
-def _sort_picker(has_outputs: bool) -> str:
-    sorts = {
-        key: title for key, title in SORTS.items() if has_outputs or key not in SORTS_BY_OUTPUT
-    }
-    sort: str = state.view()["sort"]
-    if sort not in sorts:
-        sort = "file"
-    widgets.picker(
-        tr("Order"),
-        sorts,
-        sort,
-        lambda new: state.change_view({"sort": new}),
-        "sort",
-        label_visibility="collapsed",
-        width=210,
-    )
-    return sort
-
-
-def _thumbnails(attention: Attention, page: Attention, items: tuple[int, ...]) -> None:
-    """`page` is the part of `attention` that has these graphs."""
-    view = state.view()
-    names = attention.graph.shown.graphs
-    layer = len(page.layers) if page.readout else view["layer"]
-    head = view["head"] if view["head"] in range(page.layer(layer).heads) else "mean"
-    starts = page.graph.starts.tolist()
-    panels = [
-        {
-            "layer": layer,
-            "head": head,
-            "item": item,
-            "nodes": starts[at : at + 2],
-            "title": names[item],
-            "hint": f"{names[item]}. {attention.verdict_on(item)}",
-            "caption": _caption(attention, item),
-        }
-        for at, item in enumerate(items)
-    ]
-    viewer(
-        "gallery",
-        page,
-        {"mode": "grid", "scope": "graph", "node": page.graph.ids[0]},
-        follows=["item"],
-        on_change=state.select_item,
-        panels=[panels],
-        controls=[],
-        bare=True,
-        unfocused=True,
-        gallery={"chosen": state.item_on_view()},
-        height=380,
-    )
-
-
-def _caption(attention: Attention, item: int) -> str:
-    graph = attention.graph
-    task = task_of(graph)
-    if attention.predictions is None:
-        return task.say_truth(item)
-    said = attention.say_prediction(item)
-    if graph.task != "classes":
-        return tr("{predicted}; true {target}", predicted=said, target=task.say_truth(item))
-    if graph.labels[item] == UNLABELLED:
-        return said
-    mark = "✓" if attention.predictions[item] == graph.labels[item] else "✗"
-    return f"{mark} {said}"

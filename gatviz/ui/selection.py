@@ -102,7 +102,7 @@ def model_bar(with_epoch: bool = False) -> Model | None:
 
     model = found.for_label(label_choice.chosen(found))
     notice = ""
-    if model.saved.graph.predicts_graphs:
+    if model.saved.graph.is_set:
         model, notice = graph_set.chosen_part(model)
     fit_view_to(model.attention)
     epoch = view["epoch"] if with_epoch else None

@@ -71,6 +71,7 @@ PARTS = {
     "smiles": Part(),
     "label": Part(),
     "sort": Part("file", _one_of(*SORTS), Message("Order")),
+    "layout": Part("arcs", _one_of("arcs", "network"), Message("Layout of a sentence")),
     "hops": Part(1, _one_of(1, 2), Message("number of hops")),
     "direction": Part("received", _one_of("received", "given"), Message("direction")),
     "colour": Part("class", _one_of(*COLOURINGS), Message("Colour")),

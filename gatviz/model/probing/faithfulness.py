@@ -19,7 +19,8 @@ from gatviz.model.layers.receptive_field import Block, Field
 from gatviz.model.probing.resampling import interval, resamples
 from gatviz.model.saved import Saved
 from gatviz.model.training.effects import Effects, effects_in, outputs_from
-from gatviz.model.training.run import Run, as_tensors
+from gatviz.model.training.passes import as_tensors
+from gatviz.model.training.run import Run
 
 RANKINGS = ("alpha", "effect", "random")
 SHARES_CUT = (0.05, 0.1, 0.2, 0.3, 0.4, 0.5)

@@ -1,40 +1,51 @@
-"""A trained or imported model together with its graph."""
+"""A trained or imported model together with its graph. Torch is imported once it runs."""
 
-import math
-from collections.abc import Mapping, Sequence
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import torch
 
-from gatviz.core.archive import Archive, expect, write_atomically
+from gatviz.core.archive import write_atomically
 from gatviz.core.arrays import Array
-from gatviz.core.attention import Attention, Measured, Timeline, readout_layer
-from gatviz.core.attention_layer import LayerAttention
+from gatviz.core.attention import Attention, Timeline
 from gatviz.core.errors import GatvizError, require_choice
 from gatviz.core.graph import Graph
-from gatviz.core.graph_file import graph_from, note_from, pack_with_graph, stored_notes
-from gatviz.core.predictions import prediction_frame
+from gatviz.core.graph_file import pack_with_graph, stored_notes
 from gatviz.core.recipe import Recipe
-from gatviz.core.spec import LayerSpec, ModelSpec
+from gatviz.core.spec import ModelSpec
 from gatviz.core.task import Classes, Labels, LopsidedClasses, Task, task_of
 from gatviz.messages import Message
 from gatviz.messages.notes import Note
-from gatviz.model.layers.network import Edit, Forward, forward
-from gatviz.model.layers.receptive_field import Field, receptive_field
-from gatviz.model.training.effects import effects_in, on_whole_layer
+from gatviz.messages.stored import to_json
 from gatviz.model.training.memory import check_memory
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from gatviz.model.layers.network import Edit, Forward
+    from gatviz.model.layers.receptive_field import Field
+    from gatviz.readers.raw import RawGraph
+
 StoredWeights = Mapping[str, Array]
-_FORMAT_1_RECIPE: dict[str, Any] = {"edge_features": False}
-NODES_IN_A_PASS = 10_000
+_FILE_ENDING = re.compile(r"\.(csv|tsv|txt|xlsx|smi|sdf|zip|gz|json|graphml|gexf|gml)$", re.I)
 HISTORY_COLUMNS = ("train_loss", "train_score", "validation_loss", "validation_score")
+
+
+@dataclass(frozen=True)
+class TrainedOn:
+    """The graph that a model learned from, and what it scored there."""
+
+    name: str
+    score: str
+
+    def describe(self) -> str:
+        return Message("on {name}: {score}", name=self.name, score=self.score)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -62,6 +73,7 @@ class Run:
     name: str = ""  # the one that its owner gave it in the app
     # Before format 3, the history of two lopsided classes was kept in accuracy too.
     history_is_accuracy: bool = False
+    trained_on: TrainedOn | None = None  # if that was another graph
 
     def __repr__(self) -> str:
         return f"<Run on {self.graph.name!r}: {self.spec.describe()}; {self.describe_score()}>"
@@ -75,13 +87,13 @@ class Run:
         self, epoch: int | None = None, edit: Edit | None = None, within: Field | None = None
     ) -> Forward:
         """A forward pass in evaluation mode, over the whole graph unless `within` is given."""
-        if epoch is not None:
-            require_choice("snapshot epoch", epoch, self.snapshots)
-        weights = as_tensors(self.weights if epoch is None else self.snapshots[epoch])
-        with torch.no_grad():
-            return forward(self.spec, weights, within or self.field(), edit=edit)
+        from gatviz.model.training import passes
+
+        return passes.evaluate(self, epoch, edit, within)
 
     def field(self, targets: Array | None = None) -> Field:
+        from gatviz.model.layers.receptive_field import receptive_field
+
         return receptive_field(self.graph, self.spec, targets)
 
     @cached_property
@@ -103,7 +115,7 @@ class Run:
         attention = self.observe()
         about = self.spec.describe()
         # One graph out of a set has no score.
-        is_lone_member = self.graph.predicts_graphs and self.graph.num_graphs == 1
+        is_lone_member = self.graph.is_set and self.graph.num_graphs == 1
         if not is_lone_member:
             about += f"; {self._describe(np.asarray(attention.outputs))}"
         return replace(attention, about=about, timeline=self._timeline(), name=self.name)
@@ -120,31 +132,31 @@ class Run:
     def _frame(self, epoch: int, graphs: Array | None = None) -> Attention:
         return (self if graphs is None else self.on(self.graph.subset(graphs))).observe(epoch)
 
-    def at(self, epoch: int) -> "Run":
+    def at(self, epoch: int) -> Run:
         """The model as it was at one of the epochs in `snapshots`."""
         require_choice("snapshot epoch", epoch, self.snapshots)
         return replace(self, weights=self.snapshots[epoch], snapshots={}, best_epoch=epoch)
 
-    def on(self, graph: Graph) -> "Run":
+    def on(self, graph: Graph) -> Run:
         """The same model on other graphs of its kind."""
         return replace(self, graph=graph)
 
     @property
-    def run(self) -> "Run":
+    def run(self) -> Run:
         """Itself, where an Attention in its place has None."""
         return self
 
-    def require_run(self, refusal: str) -> "Run":
+    def require_run(self, refusal: str) -> Run:
         """Itself, where an Attention in its place raises the refusal."""
         return self
 
-    def one_graph(self, position: int) -> "Run":
+    def one_graph(self, position: int) -> Run:
         """The same model on one graph of its set."""
         if self.graph.num_graphs == 1:
             return self
         return self.on(self.graph.subset(np.array([position])))
 
-    def for_label(self, label: int) -> "Run":
+    def for_label(self, label: int) -> Run:
         """Of yes/no labels, the same model with that label as its only output."""
         everything = np.eye(self.spec.classes, dtype=np.float32)
 
@@ -164,22 +176,9 @@ class Run:
 
     def observe(self, epoch: int | None = None, edit: Edit | None = None) -> Attention:
         """Run the model on the whole graph, and keep its coefficients and its outputs."""
-        graph = self.graph
-        alphas = []  # for each piece, those of its layers and then of any read-out
-        outputs = []
-        for examples in _pieces(graph):
-            result = self.evaluate(epoch, edit, self.field(examples))
-            softmaxes = [*result.layers, result.pooled] if result.pooled else result.layers
-            alphas.append([each.alpha.numpy() for each in softmaxes])
-            outputs.append(self.outputs_of(result))
-        alpha_of = [_joined(parts) for parts in zip(*alphas, strict=True)]
-        layers = []
-        for layer, alpha in zip(self.spec.layers, alpha_of, strict=False):
-            edges = graph.looped_edges if layer.self_loops else (graph.senders, graph.receivers)
-            layers.append(LayerAttention(graph.num_nodes, *edges, alpha))
-        readout = readout_layer(graph, alpha_of[-1]) if graph.predicts_graphs else None
-        whole = _joined(outputs)
-        return Attention(graph, tuple(layers), self.task.predictions(whole), whole, readout)
+        from gatviz.model.training import passes
+
+        return passes.observe(self, epoch, edit)
 
     def attention(self, epoch: int | None = None) -> Attention:
         """The coefficients of the kept weights, or of an `epoch` among `snapshots`.
@@ -203,39 +202,53 @@ class Run:
         >>> bool(edges.max() > 0 > edges.min())
         True
         """
+        from gatviz.model.training import passes
+
         if not self.graph.predicts_graphs:
-            if node is None or graph is not None:
+            if node is None or (graph is not None and not self.graph.is_set):
                 raise GatvizError("This model predicts for nodes: name one, as in explain(node).")
-            return self._explained(self.graph.find(node))
+            if graph is not None:
+                return self.one_graph(self.graph.find_graph(graph)).explain(node)
+            return passes.explained(self, self.graph.find(node))
         if node is not None or (graph is None and self.graph.num_graphs > 1):
             raise GatvizError("This model predicts for graphs: name one, as in explain(graph=0).")
-        return self.one_graph(self.graph.find_graph(0 if graph is None else graph))._explained(0)
+        lone = self.one_graph(self.graph.find_graph(0 if graph is None else graph))
+        return passes.explained(lone, 0)
 
-    def _explained(self, example: int) -> Attention:
-        attention = self.attention()
-        with torch.inference_mode(False):
-            field = self.field(np.array([example]))
-        found = effects_in(field, self.spec, as_tensors(self.weights), self.graph.task)
-        layers = tuple(
-            replace(layer, effect=on_whole_layer(layer, block, effects))
-            for layer, block, effects in zip(
-                attention.layers, field.blocks, found.effects, strict=False
-            )
-        )
-        readout = attention.readout and replace(attention.readout, effect=found.effects[-1])
-        measured = Measured(explained=found.output)
-        return replace(attention, layers=layers, readout=readout, measured=measured, timeline=None)
+    def predict(self, *source: Any, smiles: str | None = None) -> Attention:
+        """The Attention on a graph that the model never saw, encoded as its training data was.
 
-    def predict(self, smiles: str) -> Attention:
-        """The Attention on a new molecule, given by its `smiles`, with its `prediction`.
+        Args:
+            source: A SMILES, a `Graph`, or the files or the object that `load_graph` would take.
+            smiles: A SMILES, by name.
 
         >>> acids = gatviz.train(gatviz.load_graph("molecules"), epochs=10)
         >>> acids.predict("CCCC(=O)O").prediction
         'has acid group'
         """
-        from gatviz.readers.molecules.encoding import one_molecule
+        from gatviz.datasets.loading import read_unseen
 
-        return self.on(one_molecule(smiles, self.graph)).attention()
+        if smiles is not None or _is_smiles(source, self.graph):
+            return self.on_molecule(source[0] if smiles is None else smiles).attention()
+        return self.on_unseen(read_unseen(source)).attention()
+
+    def on_molecule(self, smiles: str) -> Run:
+        from gatviz.readers.unseen import one_molecule
+
+        return self.on(one_molecule(smiles, self.graph))
+
+    def on_unseen(self, source: Graph | RawGraph) -> Run:
+        """The same weights on another graph, where nothing is for training."""
+        from gatviz.readers.unseen import encoded_like
+
+        uses_edges = self.spec.edge_means or any(layer.edge_inputs for layer in self.spec.layers)
+        like = self.graph
+        if not uses_edges:
+            like = replace(like, edge_features=None, edge_feature_names=(), edge_scaling=None)
+        graph = encoded_like(source, like)
+        check_memory(graph, self.spec, training=False)
+        trained_on = self.trained_on or TrainedOn(like.name, self.describe_score())
+        return Run(graph, self.spec, self.weights, trained_on=trained_on)
 
     @property
     def outputs(self) -> Array:
@@ -289,18 +302,31 @@ class Run:
         scores = self.task.label_scores(self.outputs).tolist()
         return dict(zip(self.graph.target_names, scores, strict=True))
 
-    def prediction_frame(self) -> "pd.DataFrame":
+    def prediction_frame(self) -> pd.DataFrame:
         """A row for each node or graph: its name, SMILES, split, measured and predicted target."""
-        return prediction_frame(self._final)
+        return self._final.prediction_frame()
 
     def describe_score(self) -> str:
         return self._describe(self.outputs)
 
     def _describe(self, outputs: Array) -> str:
+        if self.trained_on:
+            return self._describe_elsewhere(self.trained_on, outputs)
         score = self.task.describe(outputs)
         if self.recipe is None and self.graph.split_kind == "random":
             return Message("{score}, perhaps on nodes that it was trained on", score=score)
         return score
+
+    def _describe_elsewhere(self, trained_on: TrainedOn, outputs: Array) -> str:
+        there = trained_on.describe()
+        if np.isnan(score := self.task.score(outputs)):
+            return there
+        return Message(
+            "{metric} {score} on this graph; {there}",
+            metric=Message(self.task.score_name),
+            score=self.task.say_score(score),
+            there=there,
+        )
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write one self-contained file at `path`, atomically. `load_run` opens it."""
@@ -317,6 +343,7 @@ class Run:
             "assumptions": stored_notes(self.assumptions),
             "name": self.name,
             "history_is_accuracy": self.history_is_accuracy,
+            "trained_on": self.trained_on and to_json(vars(self.trained_on)),
         }
         arrays = {"history": self.history} | {f"weights/{k}": w for k, w in self.weights.items()}
         for epoch, weights in self.snapshots.items():
@@ -324,60 +351,8 @@ class Run:
         return pack_with_graph(self.graph, manifest, arrays)
 
 
-def as_tensors(stored: StoredWeights) -> dict[str, torch.Tensor]:
-    """Copies are aligned alike in memory, on which the last bit of a matrix product depends."""
-    with torch.inference_mode(False):
-        return {name: torch.tensor(array) for name, array in stored.items()}
-
-
-def _pieces(graph: Graph) -> Sequence[Array | None]:
-    """A large set's graphs a few at a time, so that a pass stays in the cache. None is all."""
-    count = min(graph.num_graphs, math.ceil(graph.num_nodes / NODES_IN_A_PASS))
-    if count == 1:
-        return [None]
-    return np.array_split(np.arange(graph.num_graphs), count)
-
-
-def _joined(parts: Sequence[Array]) -> Array:
-    return parts[0] if len(parts) == 1 else np.concatenate(parts)
-
-
-def run_from(archive: Archive) -> Run:
-    manifest = archive.manifest
-    layers = tuple(LayerSpec(**layer) for layer in manifest["spec"]["layers"])
-    graph = graph_from(archive)
-    run = Run(
-        graph=graph,
-        spec=ModelSpec(**{**manifest["spec"], "layers": layers}),
-        weights=archive.under("weights/"),
-        recipe=Recipe(**_FORMAT_1_RECIPE | manifest["recipe"]) if manifest["recipe"] else None,
-        history=archive.arrays["history"],
-        snapshots={int(e): archive.under(f"snapshots/{e}/") for e in manifest["snapshots"]},
-        best_epoch=int(manifest["best_epoch"]),
-        seconds=float(manifest["seconds"]),
-        assumptions=tuple(map(note_from, manifest["assumptions"])),
-        name=str(manifest.get("name", "")),
-        history_is_accuracy=bool(manifest.get("history_is_accuracy", graph.task == "classes")),
-    )
-    _check_run(run)
-    return run
-
-
-def _check_run(run: Run) -> None:
-    graph = run.graph
-    spec = run.spec
-    layers = spec.layers
-    expect(spec.edge_means in (0, graph.num_edge_features), "the model")
-    expect((spec.features, spec.classes) == (graph.num_features, run.task.width), "the model")
-    expect(all(layer.edge_inputs in (0, graph.num_edge_features) for layer in layers), "a layer")
-    expect(graph.predicts_graphs == (spec.pooling != "none"), "the read-out")
-    expect(spec.readout or not graph.predicts_graphs, "the read-out")
-    expect(np.isfinite([spec.target_mean, spec.target_scale]).all(), "the target's scale")
-    expect(layers and (spec.readout or layers[-1].outputs == spec.classes), "the output layer")
-    expect(run.history.shape == (run.epochs, len(HISTORY_COLUMNS)), "the history")
-    expect(all(0 <= epoch <= run.epochs for epoch in [*run.snapshots, run.best_epoch]), "an epoch")
-    for weights in (run.weights, *run.snapshots.values()):
-        expect({name: w.shape for name, w in weights.items()} == spec.shapes(), "a weight's shape")
-        usable = all(w.dtype == np.float32 and np.isfinite(w).all() for w in weights.values())
-        expect(usable, "a weight")
-    check_memory(graph, spec, training=False)
+def _is_smiles(source: tuple[Any, ...], graph: Graph) -> bool:
+    """For a model of graphs, any text that does not end as a file's name does."""
+    if len(source) != 1 or not isinstance(source[0], str):
+        return False
+    return graph.predicts_graphs and not _FILE_ENDING.search(source[0])

@@ -29,16 +29,17 @@ class EdgeReader:
     made: dict[str, Any]
     notes: Notes
 
-    def read(self) -> Array:
-        """Returns the pairs of ends."""
+    def read(self) -> tuple[Array, Array | slice]:
+        """Returns the pairs of ends, and each one's row of the file."""
         self._read_features()
         self._read_weights()
         directed = self._is_directed()
         self.parts["directed"] = directed
         self.made["directed"] = directed
         if directed and self.raw.directed and self.raw.two_way is not None:
-            return self._with_reverses(self.raw.two_way)
-        return self.raw.edges
+            rows = np.arange(len(self.raw.edges))
+            return self._with_reverses(self.raw.two_way), np.append(rows, rows[self.raw.two_way])
+        return self.raw.edges, slice(None)
 
     def _is_directed(self) -> bool:
         if self.choices.directed is not None:

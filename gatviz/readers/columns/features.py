@@ -41,6 +41,7 @@ class Encoded:
     names: list[str] = field(default_factory=list)
     scaling: list[tuple[float, float]] = field(default_factory=list)  # each mean and deviation
     columns: list[str] = field(default_factory=list)  # those of the table that were used
+    filled: list[str] = field(default_factory=list)  # and those of them that had blanks
 
     def add(
         self, block: Features, names: Sequence[str], scaling: tuple[float, float] = UNSCALED
@@ -102,6 +103,7 @@ def encode_columns(
         check_limit("features", len(encoded.scaling), file)
         treated[how].append(title)
         if column.blanks:
+            encoded.filled.append(title)
             with_blanks.append(f"{title} ({column.blanks:,})")
         if column.is_numeric:
             notes.add("not_numbers", cells[column.unreadable].unique(), column=quoted(title))
@@ -188,6 +190,13 @@ def _standardised(values: Array) -> tuple[Array, tuple[float, float]]:
     return standard, (float(mean * largest), float(deviation * largest))
 
 
+def adjacency_of(edges: Array, size: int) -> sparse.csr_array:
+    """Symmetric, of zeros and ones, and without self-loops."""
+    senders, receivers = edges[edges[:, 0] != edges[:, 1]].T
+    one_way = sparse.csr_array((np.ones(len(senders)), (senders, receivers)), (size, size))
+    return ((one_way + one_way.T) > 0).astype(float)
+
+
 def add_substitute(
     encoded: Encoded, kind: str | None, adjacency: sparse.csr_array, notes: Notes, is_set: bool
 ) -> None:
@@ -201,7 +210,7 @@ def add_substitute(
     if kind == "identity":
         encoded.add(sparse.eye_array(size), [])
         return
-    measures = _structural_measures(adjacency)
+    measures = structural_measures(adjacency)
     columns = []
     for values in measures.values():
         standard, _ = _standardised(np.log1p(values))
@@ -209,7 +218,7 @@ def add_substitute(
     encoded.add(np.column_stack(columns), list(measures))
 
 
-def _structural_measures(adjacency: sparse.csr_array) -> dict[str, Array]:
+def structural_measures(adjacency: sparse.csr_array) -> dict[str, Array]:
     degree = adjacency.sum(axis=1)
     divisor = np.maximum(degree, 1)
     rank = np.ones(len(degree))

@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from gatviz.core.arrays import Array
 from gatviz.core.errors import GatvizError
 from gatviz.core.graph import Graph
 from gatviz.core.graph_building import build_graph, numbered_ids
@@ -89,47 +88,36 @@ def _unlabelled(raw: RawGraph) -> Graph:
     )
 
 
-def one_molecule(smiles: str, like: Graph) -> Graph:
-    """A molecule with no target, and with exactly the features that those of `like` have."""
+def read_smiles(smiles: str, like: Graph) -> RawGraph:
+    """One typed molecule, for a model that was trained on `like`."""
     if not like.atom_encoding:
         raise GatvizError(
             "gatviz did not make the features of {file} from molecules, so it cannot make them"
             " for a SMILES.",
             file=like.name,
         )
-    smiles = str(smiles).strip()
-    try:
-        molecule = describe(_encoded(parse(smiles), like.atom_encoding), smiles)
-    except GatvizError as error:
-        raise GatvizError(
-            "Cannot read {file}: {cause}.", file=quoted(smiles), cause=error.message
-        ) from None
-    unseen = sorted(set(molecule.elements) - set(like.kind_names))
-    if unseen:
+    no_edges = np.empty((0, 2), int)
+    return RawGraph(like.name, [], no_edges, ready={"smiles": (str(smiles).strip(),)})
+
+
+def molecules_like(name: str, smiles: Sequence[str], like: Graph) -> RawGraph:
+    """With the atoms and the elements that the molecules of `like` have."""
+    molecules = []
+    for text in smiles:
+        try:
+            molecules.append(describe(_encoded(parse(text), like.atom_encoding), text))
+        except GatvizError as error:
+            raise GatvizError(
+                "Cannot read {file}: {cause}.", file=quoted(text), cause=error.message
+            ) from None
+    elements = {element for molecule in molecules for element in molecule.elements}
+    if unseen := sorted(elements - set(like.kind_names)):
         raise GatvizError(
             "The model has no feature for {items}, which no molecule of {file} has.",
             file=like.name,
             items=some(unseen),
         )
-    graph = _unlabelled(combine(like.name, [molecule], like.kind_names, like.atom_encoding))
-    edge_features = None
-    if like.num_edge_features:
-        edge_features = _columns(
-            np.asarray(graph.edge_features), graph.edge_feature_names, like.edge_feature_names
-        )
-    return replace(
-        graph,
-        features=_columns(graph.features, graph.feature_names, like.feature_names),
-        feature_names=like.feature_names,
-        edge_features=edge_features,
-        edge_feature_names=like.edge_feature_names,
-        task=like.task,
-        class_names=like.class_names,
-        values=None if like.values is None else np.full((1, len(like.target_names)), np.nan),
-        target_names=like.target_names,
-        catalogue_name=like.catalogue_name,
-        notes=(),
-    )
+    return combine(name, molecules, like.kind_names, like.atom_encoding)
 
 
 def _encoded(mol: Mol, encoding: str) -> Mol:
@@ -139,11 +127,6 @@ def _encoded(mol: Mol, encoding: str) -> Mol:
     if encoding == KEKULE:
         chemistry().Kekulize(mol, clearAromaticFlags=True)
     return mol
-
-
-def _columns(matrix: Array, titles: Sequence[str], wanted: Sequence[str]) -> Array:
-    """By name, since a saved run knows only the features that there were when it was trained."""
-    return matrix[:, [titles.index(title) for title in wanted]]
 
 
 def as_molecules(graph: Graph, smiles: Sequence[str]) -> Graph:

@@ -8,7 +8,14 @@ import pandas as pd
 from gatviz.core.arrays import Array
 from gatviz.core.errors import GatvizError
 from gatviz.core.limits import check_limit
-from gatviz.readers.networks.objects import label_table, read_networkx, read_pyg_parts, to_numpy
+from gatviz.readers.networks.objects import (
+    MASKS,
+    label_columns,
+    label_table,
+    read_networkx,
+    read_pyg_parts,
+    to_numpy,
+)
 from gatviz.readers.raw import RawGraph, as_text, is_one_way
 
 
@@ -30,7 +37,9 @@ def read_graph_list(graphs: Any) -> RawGraph:
         raise GatvizError("The list has no graphs.")
     raw = _joined(name, members)
     raw.graph_table = pd.DataFrame(rows, dtype="str").fillna("")
-    if getattr(graphs[0], "y", None) is not None:
+    if _nodes_have_targets(graphs):
+        raw.nodes = _targets_of_nodes(graphs, raw).join(raw.nodes)
+    elif getattr(graphs[0], "y", None) is not None:
         targets = label_table(_pyg_targets(graphs), raw)
         raw.graph_table = raw.graph_table.join(targets)
     return raw
@@ -52,12 +61,28 @@ def _read_member(graph: Any, at: int) -> tuple[RawGraph, dict[str, str]]:
     )
 
 
+def _nodes_have_targets(graphs: Any) -> bool:
+    """Whether each graph's y has a row for each of its nodes."""
+    if any(getattr(graph, "y", None) is None for graph in graphs):
+        return False
+    sizes = [(graph.num_nodes,) for graph in graphs]
+    return max(sizes) > (1,) and [tuple(np.shape(graph.y))[:1] for graph in graphs] == sizes
+
+
+def _targets_of_nodes(graphs: Any, raw: RawGraph) -> pd.DataFrame:
+    def joined(key: str) -> Array | None:
+        parts = [to_numpy(getattr(graph, key, None)) for graph in graphs]
+        return None if any(part is None for part in parts) else np.concatenate(parts)
+
+    return label_columns(raw, joined("y"), {key: joined(key) for key in MASKS})
+
+
 def _pyg_targets(graphs: Any) -> Array:
     targets = [np.ravel(to_numpy(graph.y)) for graph in graphs]
     if len({len(each) for each in targets}) > 1:
         raise GatvizError(
-            "In a set, y must be each graph's target, but here its length varies. For targets"
-            " on nodes, pass Batch.from_data_list(graphs)."
+            "In a set, y must be each graph's target or have a row for each node, but here it is"
+            " neither."
         )
     return np.stack(targets)
 

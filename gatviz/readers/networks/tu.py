@@ -39,6 +39,8 @@ def read_tu(files: Sequence[tuple[str, bytes]], name: str) -> RawGraph:
     raw.edge_columns = _table(parts, "edge")
     raw.graph_table = _table(parts, "graph")
     raw.target_columns = list(raw.graph_table)
+    if not raw.target_columns:  # the nodes' labels are then the only targets that there are
+        raw.target_columns = [title for title in raw.nodes if title.startswith("type")]
     raw.type_columns = _varying_types(raw.nodes) + _varying_types(raw.edge_columns)
     return raw
 

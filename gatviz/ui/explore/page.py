@@ -5,9 +5,10 @@ import streamlit as st
 from gatviz.core.spec import FIXED_KINDS
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.messages import tr
-from gatviz.ui import graph_set, selection, state, widgets
+from gatviz.ui import selection, state, widgets
 from gatviz.ui.component import viewer
 from gatviz.ui.explore import start_cards
+from gatviz.ui.gallery import gallery
 
 VIEW = ("layer", "head", "node", "hops", "direction", "colour", "min", "magnify")
 ROOM_BELOW = 58  # pixels under the drawing, in which the next section's title shows
@@ -36,7 +37,7 @@ def render() -> None:
     )
     state.write_url(["graph", "run", "item", "smiles", "label", "sort", *VIEW])
     if model.whole:
-        graph_set.gallery(model.whole)
+        gallery(model.whole)
     worked = st.expander(
         tr("Work this node's numbers out, step by step"), key="worked", on_change="rerun"
     )

@@ -63,7 +63,7 @@ class Draft:
 
 
 def _first_few(graph: Graph) -> Graph:
-    if not graph.predicts_graphs:
+    if not graph.is_set:
         return graph
     return graph.subset(np.arange(min(graph.num_graphs, PREVIEWED_GRAPHS)))
 

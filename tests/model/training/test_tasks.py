@@ -230,7 +230,7 @@ def test_the_command_line_trains_and_sweeps_a_set(cli, write, tmp_path):
 
 def test_a_set_observed_in_pieces_has_the_same_attention(molecules_run, monkeypatch):
     whole = molecules_run.attention()
-    monkeypatch.setattr("gatviz.model.training.run.NODES_IN_A_PASS", 700)
+    monkeypatch.setattr("gatviz.model.training.passes.NODES_IN_A_PASS", 700)
     pieced = molecules_run.observe()
     close(pieced.outputs, whole.outputs)
     for ours, expected in zip(pieced.softmaxes, whole.softmaxes, strict=True):

@@ -1,0 +1,51 @@
+"""Train the models that the app opens on, and store each with examples of our own.
+
+python -m scripts.train_shipped
+
+It needs the catalogue's `english`, `japanese` and `esol`. No sentence or row of theirs is stored.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+
+import torch
+
+import gatviz
+from gatviz.datasets.loading import read_unseen
+from gatviz.messages import Message
+from gatviz.model.shipped import FOLDER, SHIPPED, file_names
+from gatviz.model.training.run import TrainedOn
+
+HERE = Path(__file__).parent
+EXAMPLES = {
+    "sentences": HERE / "examples/english.conllu",
+    "sentences-ja": HERE / "examples/japanese.conllu",
+    "solubility": HERE.parent / "gatviz/datasets/familiar.smi",
+}
+SOURCES = {"english": "English PUD", "japanese": "Japanese GSD", "esol": "ESOL"}
+
+
+def main() -> None:
+    torch.set_num_threads(1)
+    for name, source in SHIPPED.items():
+        trained = gatviz.train(gatviz.load_graph(source))
+        run = trained.on_unseen(read_unseen([EXAMPLES[name]]))
+        score = Message(
+            "test {metric} {score} ({split})",
+            metric=Message(trained.task.score_name),
+            score=trained.task.say_score(trained.test_score),
+            split=Message("random split"),
+        )
+        run = replace(
+            run,
+            graph=replace(run.graph, name=name, catalogue_name=name, notes=()),
+            trained_on=TrainedOn(SOURCES[source], score),
+        )
+        run_file, attention_file = file_names(name)
+        run.save(str(FOLDER / run_file))
+        replace(run.attention(), about="").save(str(FOLDER / attention_file))
+        print(f"{name}: {trained.describe_score()}")
+
+
+if __name__ == "__main__":
+    main()
