@@ -18,6 +18,7 @@ from gatviz.ui import state, widgets
 from gatviz.ui.component import viewer
 from gatviz.ui.view_parts import SORTS
 
+GALLERY_VIEW = ("sort", "named", "split", "wrong", "error", "smarts")
 PAGE_SIZE = 12
 SORTS_BY_OUTPUT = ("prediction", "error")
 

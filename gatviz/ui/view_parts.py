@@ -19,9 +19,11 @@ SORTS = {
     "error": Message("Largest error first"),
     "disagreement": Message("Heads disagree most"),
 }
+FILTERED_SPLITS = ("train", "validation", "test")
 MAX_INDEX = 256  # of a layer or a head
 MAX_CHANGES = 200
 MAX_THRESHOLD = 0.5
+MAX_ERROR = 1e30
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,13 @@ def _threshold(text: str) -> float:
     return max(0.0, min(MAX_THRESHOLD, float(text)))
 
 
+def _least_error(text: str) -> float:
+    error = float(text)
+    if not 0 <= error <= MAX_ERROR:
+        raise ValueError(text)
+    return error
+
+
 def _heads(text: str) -> list[int]:
     return [int(head) for head in text.split(",")[:MAX_INDEX]]
 
@@ -71,6 +80,11 @@ PARTS = {
     "smiles": Part(),
     "label": Part(),
     "sort": Part("file", _one_of(*SORTS), Message("Order")),
+    "named": Part(),  # the gallery's filters: by a name or a word, and the next four
+    "split": Part(None, _one_of(*FILTERED_SPLITS), Message("Split")),
+    "wrong": Part(False, _one_of(False, True), Message("Filter by error")),
+    "error": Part(0.0, _least_error, Message("Smallest error shown")),
+    "smarts": Part(),
     "layout": Part("arcs", _one_of("arcs", "network"), Message("Layout of a sentence")),
     "hops": Part(1, _one_of(1, 2), Message("number of hops")),
     "direction": Part("received", _one_of("received", "given"), Message("direction")),
