@@ -1,10 +1,11 @@
 """Train the models that the app opens on, and store each with examples of our own.
 
-python -m scripts.train_shipped
+python -m scripts.train_shipped [NAME ...]
 
 It needs the catalogue's `english`, `japanese` and `esol`. No sentence or row of theirs is stored.
 """
 
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -25,9 +26,10 @@ EXAMPLES = {
 SOURCES = {"english": "English PUD", "japanese": "Japanese GSD", "esol": "ESOL"}
 
 
-def main() -> None:
+def main(names: list[str]) -> None:
     torch.set_num_threads(1)
-    for name, source in SHIPPED.items():
+    for name in names or SHIPPED:
+        source = SHIPPED[name]
         trained = gatviz.train(gatviz.load_graph(source))
         run = trained.on_unseen(read_unseen([EXAMPLES[name]]))
         score = Message(
@@ -48,4 +50,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    main(sys.argv[1:])

@@ -113,7 +113,7 @@ def names_in_graphs() -> Iterator[str]:
         if graph != "wisconsin":  # whose classes are only numbered
             yield from classes
     for line in (PACKAGE / "datasets/familiar.smi").read_text("utf-8").splitlines():
-        _smiles, name = line.split(" ", 1)
+        _smiles, name = line.split("\t")
         yield name
 
 

@@ -50,3 +50,9 @@ def word_habits(graph: Graph, layer: LayerAttention) -> list[WordHabit | None]:
         listener, speaker = divmod(int(lifts.argmax()), len(words))
         habits.append(WordHabit(words[listener][1], words[speaker][1], float(lifts.max())))
     return habits
+
+
+def keenest_listener(layer: LayerAttention, head: int) -> int:
+    """The word that gives another the most equal shares."""
+    lifts = layer.shares[:, head] / layer.plain_shares * (layer.senders != layer.receivers)
+    return int(layer.receivers[lifts.argmax()]) if len(lifts) else 0

@@ -27,8 +27,9 @@ from gatviz.core.graph import Graph
 from gatviz.core.recipe import Recipe
 from gatviz.core.task import task_of
 from gatviz.datasets.downloads import cache_folder
-from gatviz.model.training.loop import check_trainable, fit, recipe_for
+from gatviz.model.training.loop import fit, recipe_for
 from gatviz.model.training.memory import estimate_bytes, free_memory
+from gatviz.model.training.stopping import check_trainable
 
 CONNECT_SECONDS = 10
 IDLE_WORKER_BYTES = 400e6  # Python and torch, before any model

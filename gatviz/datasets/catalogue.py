@@ -41,6 +41,10 @@ CARDS = tomllib.loads((_HERE / "cards.toml").read_text("utf-8"))
 _SOURCES = json.loads((_HERE / "sources.json").read_text("utf-8"))
 
 
+def card_of(name: str) -> Card:
+    return Card(**{part: tr(words) for part, words in CARDS[name].items()})
+
+
 @dataclass(frozen=True)
 class Entry:
     name: str
@@ -54,7 +58,7 @@ class Entry:
 
     @property
     def card(self) -> Card:
-        return Card(**{part: tr(words) for part, words in CARDS[self.name].items()})
+        return card_of(self.name)
 
     @property
     def source(self) -> Source | None:

@@ -137,7 +137,7 @@ def _acids_and_others() -> dict[str, str]:
         return chemistry().MolToSmiles(parse(smiles))
 
     lines = (package_files("gatviz.datasets") / "familiar.smi").read_text("utf-8").splitlines()
-    names = dict(line.split(" ", 1) for line in lines)
+    names = dict(line.split("\t") for line in lines)
     familiar = {canonical(smiles) for smiles in names}
     rng = np.random.default_rng(0)
     for groups in (ACIDS, OTHERS):

@@ -20,9 +20,9 @@ export default function ({ data, parentElement, setStateValue }) {
   parentElement.gatviz ??= { sent: data.answers, send: setStateValue };
   const host = parentElement.gatviz;
   host.send = setStateValue;
-  host.viewer ??= new Viewer(parentElement, (view, query) => {
+  host.viewer ??= new Viewer(parentElement, (view, request) => {
     host.sent++;
-    host.send("report", { view, query, number: host.sent });
+    host.send("report", { view, ...request, number: host.sent });
   });
   if (!host.viewer.root.isConnected) parentElement.append(host.viewer.root);
   // An answer to an earlier click would undo the later ones.

@@ -67,6 +67,10 @@ export class Toolbar {
     this.displayMenu = new Menu();
     const left = [this.choices, this.search.input, this.search.suggestions];
     const right = [this.tools, this.headsMenu.root, this.exportMenu.root, this.displayMenu.root];
+    /** Explore has the choices about the focus in a corner of its drawing. */
+    this.onDrawing = element("div.toolbar.corner");
+    /** @type {string | null} */
+    this.drawnFor = null;
     this.root = element("div.toolbar", {}, ...left, element("span.spacer"), ...right);
   }
 
@@ -79,22 +83,48 @@ export class Toolbar {
   }
 
   draw() {
-    const { view, options } = this.viewer.context;
+    const { context, version } = this.viewer;
+    const { view, options, overview } = context;
+    // A button that is replaced between a press and its release loses the click.
+    const fingerprint = JSON.stringify([{ ...view, epoch: null }, options, version]);
+    if (fingerprint === this.drawnFor) return;
+    this.drawnFor = fingerprint;
+
     const isGrid = view.mode === "grid";
-    refill(this.choices, ...this.viewChoices(), ...this.focusChoices());
+    const isOfFocus = !isGrid && !isExploringSet(context);
+    refill(this.choices, ...this.viewChoices(), ...(isGrid ? this.focusChoices() : []));
+    refill(this.onDrawing, ...(isOfFocus ? this.focusChoices() : []));
 
     const { input } = this.search;
-    input.hidden = !this.offers("search");
+    input.hidden = !this.offers("search") || isExploringSet(context);
     input.placeholder = tr("Find a node");
     input.ariaLabel = input.placeholder;
 
     const tools = [];
     if (isGrid && !options.bare) tools.push(this.toggle("table", tr("Table")));
-    if (this.offers("zoom")) tools.push(this.zoomButtons());
+    if (isGrid && this.offers("zoom")) tools.push(this.zoomButtons());
     refill(this.tools, ...tools);
     this.headsMenu.fill(tr("Heads"), isGrid && this.offers("head") ? [this.headTicks()] : []);
     this.exportMenu.fill(tr("Export"), options.standalone ? [this.pictureButtons()] : []);
-    this.displayMenu.fill(tr("Display"), this.offers("display") ? this.displayOptions() : []);
+    const display = isGrid ? [] : this.exploreOptions();
+    if (overview.isText) display.push(this.layoutChoice());
+    display.push(...this.displayOptions());
+    this.displayMenu.fill(tr("Display"), this.offers("display") ? display : []);
+  }
+
+  /** What a grid has in its toolbar, and Explore has no room for. */
+  exploreOptions() {
+    const { context } = this.viewer;
+    const ofSet = isExploringSet(context) ? [this.scopeChoice(), ...this.focusChoices()] : [];
+    return [this.headChoice(), ...ofSet, this.zoomButtons()];
+  }
+
+  scopeChoice() {
+    return this.choose("scope", [["node", tr("Node")], ["graph", tr("Whole graph")]]);
+  }
+
+  layoutChoice() {
+    return this.choose("layout", [["arcs", tr("Words on a line")], ["network", tr("Network")]]);
   }
 
   /** Which attention is shown. */
@@ -106,20 +136,17 @@ export class Toolbar {
       controls.push(this.choose("mode", [["explore", tr("Explore")], ["grid", tr("Compare")]]));
     }
     if (this.offers("layer") && overview.layers.length > 1) controls.push(this.layerChoice());
-    if (this.offers("head")) {
-      controls.push(isGrid ? this.toggle("uniform", tr("Uniform")) : this.headChoice());
-    }
-    if (this.offers("scope") && isGrid) {
-      controls.push(this.choose("scope", [["node", tr("Node")], ["graph", tr("Whole graph")]]));
-    }
+    if (this.offers("head") && isGrid) controls.push(this.toggle("uniform", tr("Uniform")));
+    if (this.offers("scope") && isGrid) controls.push(this.scopeChoice());
     return controls;
   }
 
   /** What is shown around the focus. */
   focusChoices() {
     const { context } = this.viewer;
+    const { view } = context;
     const controls = [];
-    if (this.offers("hops") && !isExploringSet(context)) {
+    if (this.offers("hops") && (view.scope === "node" || !isExploringSet(context))) {
       /** @type {[number, string][]} */
       const hops = [1, 2].map((count) => [count, tr("{count:hop|hops}", { count })]);
       const help = tr("Show the node's neighbours, or their neighbours too");

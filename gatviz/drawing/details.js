@@ -4,7 +4,7 @@ import { headSpec, panelsOf } from "./panels.js";
 import { nodeSentence, readoutSentence } from "./sentences.js";
 import { barTable, nearPanels, swatch } from "./tables.js";
 import { shorten } from "./util.js";
-import { focusTitle, tr } from "./words.js";
+import { tr } from "./words.js";
 
 /** @import { Context } from "./view.js" */
 /** @import { Viewer } from "./viewer.js" */
@@ -21,7 +21,9 @@ const ERROR_MARKS = [" ✓", " ✗", ""];
  */
 export function focusDetails(viewer) {
   const { context } = viewer;
-  if (context.overview.isSet) return [...readoutBars(viewer), ...senderBars(viewer)];
+  const { isSet, layers } = context.overview;
+  if (layers[context.view.layer].isReadout) return readoutBars(viewer);
+  if (isSet) return [nodeHeading(context), ...senderBars(viewer), ...readoutBars(viewer, false)];
   return [nodeHeading(context), nodeFacts(context), ...senderBars(viewer)];
 }
 
@@ -39,7 +41,7 @@ function nodeHeading(context) {
   const name = detail.names[focus];
   const id = detail.ids[focus];
   const asides = [];
-  if (overview.hasOwnIds && id !== name) asides.push(tr("id {id}", { id: shorten(id, ID_LENGTH) }));
+  if (overview.hasOwnIds && id !== name && !overview.isText) asides.push(tr("id {id}", { id: shorten(id, ID_LENGTH) }));
   const isInASplit = detail.groups.split?.[focus] > 0;
   if (isInASplit) asides.push(tr("{split} node", { split: lookOfFocus(context, "split").name }));
   return element(
@@ -87,25 +89,19 @@ function fact(context, label, by, mark = "") {
  */
 function senderBars(viewer) {
   const { context } = viewer;
-  const { overview, detail, focus, head, view } = context;
-  if (overview.layers[view.layer].isReadout) return [];
-  const [panel] = nearPanels(context, [headSpec(context, view.layer, head)]);
-  if (!overview.isSet) {
-    return [element("p.sentence", {}, nodeSentence(context, panel)), barTable(viewer, panel)];
-  }
-  const name = focusTitle(view.direction, detail.names[focus]);
-  const heading = tr("{name}, in layer {layer}", { name, layer: view.layer });
-  return [element("strong", {}, heading), barTable(viewer, panel)];
+  const [panel] = nearPanels(context, [headSpec(context, context.view.layer, context.head)]);
+  return [element("p.sentence", {}, nodeSentence(context, panel)), barTable(viewer, panel)];
 }
 
 /**
  * The same for the read-out of the chosen head.
  * @param {Viewer} viewer
  */
-function readoutBars(viewer) {
+function readoutBars(viewer, hasBars = true) {
   const { context } = viewer;
   const spec = headSpec(context, context.view.layer, context.head);
   const [{ halo }] = panelsOf(context, [{ ...spec, scope: "graph" }]);
   if (!halo) return [];
-  return [element("p.sentence", {}, readoutSentence(halo)), barTable(viewer, halo)];
+  const sentence = element("p.sentence", {}, readoutSentence(halo));
+  return hasBars ? [sentence, barTable(viewer, halo)] : [sentence];
 }

@@ -7,6 +7,8 @@
  * @typedef {object} Hit what is under the pointer
  * @property {SheetCell} cell
  * @property {string | null} id of a node, if one is near
+ * @property {number} x from the figure's bottom left
+ * @property {number} y
  * @property {number} across from the cell's centre, as a share of its width
  * @property {number} up
  */
@@ -15,6 +17,7 @@ const DRAG_PIXELS = 5;
 // A node answers to a pointer this near its centre.
 const REACH_RADII = 1.2;
 const REACH_PIXELS = 5;
+const MOST_EDGES_TO_CUT_FROM = 1000;
 const WHEEL_ZOOM = 1.25;
 const WHEEL_SHIFT = 0.2; // 1 − 1 / WHEEL_ZOOM, which keeps what is under the pointer in place
 // For this long after the page has scrolled, the wheel goes on scrolling it.
@@ -37,8 +40,12 @@ export function listenForGestures(figure) {
   plot.onpointermove = (event) => {
     const hit = event.buttons ? null : under(figure, event);
     viewer.hover(hit?.id ?? null);
+    showEdge(figure, hit && edgeToCut(figure, hit));
   };
-  plot.onpointerleave = () => viewer.hover(null);
+  plot.onpointerleave = () => {
+    viewer.hover(null);
+    showEdge(figure, null);
+  };
   // Plotly's own click needs a hover first, which a quick hand or a finger does not give it.
   plot.onpointerdown = (down) => {
     window.onpointerup = (up) => {
@@ -52,19 +59,40 @@ export function listenForGestures(figure) {
 }
 
 /**
- * Focus on a node, or else choose the panel.
+ * Focus on a node, cut an edge, or else choose the panel.
  * @param {Figure} figure
  * @param {PointerEvent} event
  */
 function onClick(figure, event) {
   const { viewer } = figure;
-  const { view, overview } = viewer.context;
   const hit = under(figure, event);
   if (!hit) return;
   viewer.hovered = null;
-  const hasPanelsToChoose = figure.areThumbnails || view.mode === "grid" || overview.isSet;
+  const edge = edgeToCut(figure, hit);
+  const hasPanelsToChoose = figure.areThumbnails || viewer.view.mode === "grid";
   if (hit.id !== null && !figure.isChooser) viewer.change({ node: hit.id });
+  else if (edge) viewer.touch({ cut: [edge.sender, edge.receiver] });
   else if (hasPanelsToChoose) figure.choose(hit.cell.panel.spec);
+}
+
+/**
+ * In a crowded drawing an edge is under every pointer, and none is meant.
+ * @param {Figure} figure
+ * @param {Hit} hit
+ */
+function edgeToCut(figure, { cell, id, x, y }) {
+  if (id !== null || figure.isChooser || !figure.viewer.canTouch) return null;
+  return cell.panel.values.length > MOST_EDGES_TO_CUT_FROM ? null : figure.edgeAt?.(x, y);
+}
+
+/**
+ * @param {Figure} figure
+ * @param {ReturnType<typeof edgeToCut>} edge
+ */
+function showEdge(figure, edge) {
+  if (figure.isChooser || !figure.viewer.canTouch) return;
+  figure.root.classList.toggle("gv-cutting", Boolean(edge));
+  figure.markEdge?.(edge);
 }
 
 /**
@@ -97,6 +125,8 @@ function under(figure, event) {
   const { box, origin } = cell;
   return {
     cell,
+    x,
+    y,
     id: nearestNode(cell, x - origin[0], y - origin[1]),
     across: (x - box.middle[0]) / box.width,
     up: (y - box.middle[1]) / box.height,

@@ -2,7 +2,6 @@
 import { boundsOf } from "./scene.js";
 import { titleHeight } from "./sheet.js";
 import { clamp, range } from "./util.js";
-import { isExploringSet } from "./view.js";
 
 /** @import { PanelSpec } from "./panels.js" */
 /** @import { Grid } from "./sheet.js" */
@@ -15,60 +14,52 @@ const TALLEST_ON_PHONE = 320;
 const SPARE_WIDTH_WORTH = 0.25; // it is some use, since it holds the names
 const MOLECULE_MARGINS = 1.5; // in bond lengths
 
-// Explore's drawings, and the details beside them.
-const SIDE_SHARE = 0.33;
-const SIDE_GAP = 12;
-const EXPLORED_HEIGHT_ON_PHONE = 340;
-const STACKED_HEIGHT_PER_WIDTH = 1.6;
-const ABREAST_HEIGHT_PER_WIDTH = 0.75;
+// Explore's drawing, and the details beside it.
+const SIDE_SHARE = 0.245;
+const NARROWEST_SIDE = 260;
+const SIDE_GAP = 10;
+const PHONE_HEIGHT_PER_WIDTH = { least: 1, most: 1.6 };
+const INSET_SHARE = { ofWidth: 0.21, ofPhone: 0.28 };
 
-// Thumbnails take at most these shares of the side's height.
-const ONE_ROW_SHARE = 0.36;
-const MORE_ROWS_SHARE = 0.44;
+// Thumbnails take at most this share of the side's height, and need this much for each row.
+const THUMBNAILS_SHARE = 0.42;
+const LOWEST_THUMBNAIL = 74;
 const THUMBNAILS_IN_ROW = 4;
-const HEIGHT_FOR_SQUARE_OF_THUMBNAILS = 700;
 
 /**
- * The room for Explore's drawings, and the width of the details.
- * @param {number} panels
+ * The room for Explore's drawing and its inset, and the width of the details.
  * @param {number} width
  * @param {number} most the height that there is room for
  */
-export function exploreLayout(panels, width, most) {
+export function exploreLayout(width, most) {
   if (width < PHONE_WIDTH) {
-    const height = EXPLORED_HEIGHT_ON_PHONE * panels;
-    return { width, height, sideWidth: width, isStacked: true, isPhone: true };
+    const { least, most: tallest } = PHONE_HEIGHT_PER_WIDTH;
+    const height = Math.floor(clamp(most, least * width, tallest * width));
+    const inset = Math.floor(width * INSET_SHARE.ofPhone);
+    return { width, height, inset, sideWidth: width, isPhone: true };
   }
-  const sideWidth = Math.floor(width * SIDE_SHARE);
+  const sideWidth = Math.floor(Math.max(NARROWEST_SIDE, width * SIDE_SHARE));
   const across = width - sideWidth - SIDE_GAP;
-  const isStacked = most > across;
-  const tallest = across * (isStacked ? STACKED_HEIGHT_PER_WIDTH : ABREAST_HEIGHT_PER_WIDTH);
-  return { width: across, height: Math.min(most, tallest), sideWidth, isStacked, isPhone: false };
+  const inset = Math.floor(across * INSET_SHARE.ofWidth);
+  return { width: across, height: Math.min(most, across), inset, sideWidth, isPhone: false };
 }
 
 /**
  * @param {PanelSpec[]} specs
  * @param {number} width
  * @param {number} sideHeight
+ * @param {number} spare the height that the details leave
  * @returns {Grid}
  */
-export function thumbnailGrid(specs, width, sideHeight) {
+export function thumbnailGrid(specs, width, sideHeight, spare) {
   const count = specs.length;
-  const columns = thumbnailColumns(count, sideHeight);
-  const ifSquare = Math.ceil(count / columns) * (width / columns + titleHeight());
-  const most = sideHeight * (count > THUMBNAILS_IN_ROW ? MORE_ROWS_SHARE : ONE_ROW_SHARE);
-  return { specs, columns, width, height: Math.floor(Math.min(ifSquare, most)) };
-}
-
-/**
- * A square of them if there is the height, and otherwise two rows at most.
- * @param {number} count
- * @param {number} sideHeight
- */
-function thumbnailColumns(count, sideHeight) {
-  if (sideHeight > HEIGHT_FOR_SQUARE_OF_THUMBNAILS) return Math.ceil(Math.sqrt(count));
-  if (count > 2 * THUMBNAILS_IN_ROW) return 2 * THUMBNAILS_IN_ROW;
-  return Math.min(count, THUMBNAILS_IN_ROW);
+  const room = Math.min(spare, sideHeight * THUMBNAILS_SHARE);
+  let columns = count > 2 * THUMBNAILS_IN_ROW ? 2 * THUMBNAILS_IN_ROW : THUMBNAILS_IN_ROW;
+  if (count <= THUMBNAILS_IN_ROW) columns = room >= 2 * LOWEST_THUMBNAIL && count > 3 ? 2 : count;
+  const rows = Math.ceil(count / columns);
+  const ifSquare = width / columns + titleHeight();
+  const rowHeight = Math.min(ifSquare, Math.max(LOWEST_THUMBNAIL, room / rows));
+  return { specs, columns, width, height: Math.floor(rows * rowHeight) };
 }
 
 /**
@@ -130,8 +121,7 @@ function bestColumns(count, width, height, aspect) {
  */
 export function drawingAspect(context) {
   const { overview, view } = context;
-  const isWhole = view.scope === "graph" || isExploringSet(context);
-  if (!overview.strokes || !isWhole) return 1;
+  if (!overview.strokes || view.scope !== "graph") return 1;
   const { width, height } = boundsOf(overview.positions);
   return (width + MOLECULE_MARGINS) / (height + MOLECULE_MARGINS);
 }

@@ -3,7 +3,7 @@ import { SIZES } from "./constants.js";
 import { neighbourhood, wholeGraph } from "./cutout.js";
 import { arrange } from "./geometry.js";
 import { shorten } from "./util.js";
-import { isExploringSet, shownHeads } from "./view.js";
+import { isExploringSet, isLevelled, shownHeads } from "./view.js";
 import { focusTitle, tr } from "./words.js";
 
 /** @import { Cutout } from "./cutout.js" */
@@ -48,8 +48,7 @@ export function headSpec({ overview, view }, layer, head) {
  */
 export function specRows(context) {
   const { view, overview, options } = context;
-  if (isExploringSet(context)) return [headsOfOneGraph(context)];
-  if (view.mode === "explore") return [wholeAndFocus(context)];
+  if (view.mode === "explore") return [[exploredSpec(context, view.scope)]];
   if (options.panels) return options.panels;
   if (view.grid === "heads") return [headsOfLayer(context, view.layer)];
   return overview.layers.map((layer, index) =>
@@ -61,30 +60,28 @@ export function specRows(context) {
 }
 
 /**
- * All heads, unless the chosen one is not among them.
+ * The chosen head on the whole graph, or around the focus.
  * @param {Context} context
- * @returns {PanelSpec[]}
+ * @param {Scope} scope
+ * @returns {PanelSpec}
  */
-function headsOfOneGraph(context) {
-  const { layer } = context.view;
-  /** @type {Head[]} */
-  const all = shownHeads(context, layer);
-  const heads = all.includes(context.head) ? all : [context.head];
-  return heads.map((head) => ({ ...headSpec(context, layer, head), scope: "graph" }));
+export function exploredSpec(context, scope) {
+  const { view, overview, detail, focus, head } = context;
+  const name = exploredTitle(context, head);
+  const isWhole = scope === "graph" || overview.layers[view.layer].isReadout;
+  let title = `${name}: ${focusTitle(view.direction, shorten(detail.names[focus], TITLE_NAME_LENGTH))}`;
+  if (isWhole) title = isExploringSet(context) ? name : `${name}: ${tr("Whole graph")}`;
+  if (overview.layers.length > 1) title = `${overview.layers[view.layer].title} · ${title}`;
+  return { layer: view.layer, head, scope, title, hint: headSpec(context, view.layer, head).hint ?? "" };
 }
 
 /**
  * @param {Context} context
- * @returns {PanelSpec[]}
+ * @param {Head} head
  */
-function wholeAndFocus(context) {
-  const { view, detail, focus } = context;
-  const { layer, head, title } = headSpec(context, view.layer, context.head);
-  const around = focusTitle(view.direction, shorten(detail.names[focus], TITLE_NAME_LENGTH));
-  return [
-    { layer, head, scope: "graph", title: `${title}: ${tr("Whole graph")}` },
-    { layer, head, scope: "node", title: `${title}: ${around}` },
-  ];
+export function exploredTitle(context, head) {
+  const { title } = headSpec(context, context.view.layer, head);
+  return isLevelled(context, head) ? tr("{title}, made uniform", { title }) : title;
 }
 
 /**

@@ -4,32 +4,38 @@ import { focusDetails } from "./details.js";
 import { element, refill } from "./dom.js";
 import { Figure } from "./figure.js";
 import { drawingAspect, exploreLayout, panelGrid, PHONE_WIDTH, thumbnailGrid } from "./grid.js";
-import { headSpec, specRows } from "./panels.js";
+import { exploredSpec, exploredTitle, headSpec, specRows } from "./panels.js";
 import { numberTable } from "./tables.js";
 import { range } from "./util.js";
-import { isExploringSet } from "./view.js";
+import { isExploringSet, isLevelled } from "./view.js";
 import { tr } from "./words.js";
 
 /** @import { PanelSpec } from "./panels.js" */
 /** @import { Viewer } from "./viewer.js" */
 
+const SIDE_GAPS = 12; // pixels between the side's three parts
+const PART_GAP = 3; // and between those of its details
+const INSET_DELAY_MS = 40;
+
 export class Stage {
   /** @param {Viewer} viewer */
   constructor(viewer) {
     this.viewer = viewer;
-    /** @type {string | null} the key of the panel that stands alone */
+    /** @type {string | null} the key of the grid's panel that stands alone */
     this.enlarged = null;
-    // Explore has a figure for each of its panels, so that a click redraws only the focus's.
-    this.pair = range(2).map(() => new Figure(viewer, (spec) => this.choose(spec)));
-    /** @type {Figure[]} those of the pair that are on the page */
-    this.main = [];
-    this.thumbnails = new Figure(viewer, ({ head }) => viewer.change({ head }), {
+    this.figure = new Figure(viewer, (spec) => this.choose(spec));
+    // Explore has the whole graph in a corner of the focus, or the other way round.
+    this.inset = new Figure(viewer, ({ scope }) => viewer.change({ scope }), {
       areThumbnails: true,
     });
+    this.inset.root.classList.add("gv-inset");
+    this.insetTimer = 0;
+    this.thumbnails = new Figure(viewer, (spec) => this.chooseHead(spec), { areThumbnails: true });
     this.thumbnails.root.classList.add("gv-thumbnails");
 
     this.restore = element("button.restore", { onclick: () => this.enlarge(null) });
-    this.grid = element("div.grid", {}, ...this.pair.map((figure) => figure.root), this.restore);
+    const overlays = [this.inset.root, viewer.toolbar.onDrawing, this.restore];
+    this.grid = element("div.grid", {}, this.figure.root, ...overlays);
     this.table = element("div.scroll");
     this.words = element("div.words");
     this.side = element("div.side", {}, this.words, this.thumbnails.root);
@@ -39,39 +45,46 @@ export class Stage {
     });
   }
 
+  get main() {
+    return [this.figure];
+  }
+
   /** All that are on the page. */
   get figures() {
-    const hasThumbnails = !this.side.hidden && !this.thumbnails.root.hidden;
-    return hasThumbnails ? [...this.main, this.thumbnails] : this.main;
+    if (this.side.hidden) return [this.figure];
+    return [this.figure, this.inset, this.thumbnails].filter((figure) => !figure.root.hidden);
   }
 
-  /** Whether it shows one head's whole graph and focus. */
-  get showsPair() {
-    const { context } = this.viewer;
-    return context.view.mode === "explore" && !isExploringSet(context);
-  }
-
-  /**
-   * One of the pair stays enlarged when the head or the layer changes.
-   * @param {PanelSpec} spec
-   */
+  /** @param {PanelSpec} spec */
   keyOf({ layer, head, minus, scope }) {
-    return this.showsPair ? `${scope}` : `${layer} ${head} ${minus} ${scope}`;
+    return `${layer} ${head} ${minus} ${scope}`;
   }
 
   /** @param {PanelSpec} spec of the panel that was clicked */
   choose(spec) {
-    const { viewer } = this;
-    const isAnotherHead = isExploringSet(viewer.context) && spec.head !== viewer.context.head;
-    if (spec.item !== undefined) viewer.change({ item: spec.item });
-    else if (isAnotherHead) viewer.change({ head: spec.head });
+    if (spec.item !== undefined) this.viewer.change({ item: spec.item });
     else this.enlarge(this.enlarged ? null : this.keyOf(spec));
+  }
+
+  /** @param {PanelSpec} spec of the thumbnail that was clicked */
+  chooseHead({ layer, head }) {
+    const { viewer } = this;
+    if (head === viewer.context.head) viewer.touch({ uniform: [layer, head] });
+    else viewer.change({ head });
   }
 
   /** @param {string | null} key */
   enlarge(key) {
-    this.enlarged = key;
+    this.enlarged = this.viewer.view.mode === "grid" ? key : null;
     this.viewer.render();
+  }
+
+  /** Explore has the toolbar beside its drawing, and a grid has it above. */
+  placeToolbar() {
+    const { toolbar, root, view } = this.viewer;
+    const home = view.mode === "explore" ? this.side : root;
+    if (toolbar.root.parentElement !== home) home.prepend(toolbar.root);
+    this.side.hidden = view.mode !== "explore";
   }
 
   /**
@@ -83,40 +96,26 @@ export class Stage {
     const { mode, table } = context.view;
     let rows = specRows(context);
     const enlarged = rows.flat().find((spec) => this.keyOf(spec) === this.enlarged);
-    if (enlarged) rows = [[enlarged]];
+    if (enlarged && mode === "grid") rows = [[enlarged]];
     else this.enlarged = null;
-    this.restore.hidden = !enlarged;
+    this.restore.hidden = !this.enlarged;
     this.restore.textContent = tr("✕ Show all panels (Esc)");
 
     const showsTable = mode === "grid" && table;
     this.root.dataset.mode = mode;
-    this.side.hidden = mode !== "explore";
     this.table.hidden = !showsTable;
     this.grid.hidden = showsTable;
-    this.main = this.pair.slice(0, this.showsPair ? rows[0].length : 1);
-    this.pair[1].root.hidden = this.main.length === 1;
+    this.inset.root.hidden = mode === "grid" || isExploringSet(context);
     if (mode === "explore") {
       this.drawExplore(rows[0], width, most);
       return;
     }
     this.root.classList.remove("gv-phone");
-    this.drawGrid(rows, width, most);
+    const room = { width, most, isPhone: innerWidth < PHONE_WIDTH };
+    this.figure.draw(panelGrid(rows, room, drawingAspect(context)));
+    if (context.options.gallery) this.figure.markChosen(context.options.gallery.chosen);
     this.table.style.maxHeight = `${most}px`;
     if (showsTable) refill(this.table, numberTable(this.viewer, rows.flat()));
-  }
-
-  /**
-   * @param {PanelSpec[][]} rows
-   * @param {number} width
-   * @param {number} most
-   */
-  drawGrid(rows, width, most) {
-    const { context } = this.viewer;
-    const [figure] = this.main;
-    const room = { width, most, isPhone: innerWidth < PHONE_WIDTH };
-    figure.draw(panelGrid(rows, room, drawingAspect(context)));
-    if (isExploringSet(context)) figure.markChosen(context.head);
-    else if (context.options.gallery) figure.markChosen(context.options.gallery.chosen);
   }
 
   /**
@@ -125,41 +124,69 @@ export class Stage {
    * @param {number} most
    */
   drawExplore(specs, stageWidth, most) {
-    const layout = exploreLayout(specs.length, stageWidth, most);
-    const { width, height, sideWidth, isStacked, isPhone } = layout;
-    if (this.showsPair) {
-      const each = {
-        columns: 1,
-        width: Math.floor(isStacked ? width : width / specs.length),
-        height: Math.floor(isStacked ? height / specs.length : height),
-      };
-      this.main.forEach((figure, at) => figure.draw({ specs: [specs[at]], ...each }));
-    } else {
-      this.drawGrid([specs], width, height);
-    }
+    const { width, height, inset, sideWidth, isPhone } = exploreLayout(stageWidth, most);
+    this.figure.draw({ specs, columns: 1, width, height });
     this.root.classList.toggle("gv-phone", isPhone);
-    this.grid.style.flexDirection = isStacked ? "column" : "";
     this.side.style.width = `${sideWidth}px`;
     this.side.style.height = isPhone ? "" : `${height}px`;
     refill(this.words, ...focusDetails(this.viewer));
-    this.drawThumbnails(sideWidth, height);
+    this.drawThumbnails(sideWidth, height, isPhone);
+    // A large graph is slow to paint, and the main drawing should not wait for it.
+    clearTimeout(this.insetTimer);
+    if (this.inset.root.hidden) return;
+    if (this.inset.drawnFor === null) this.drawInset(inset);
+    else this.insetTimer = setTimeout(() => this.drawInset(inset), INSET_DELAY_MS);
+  }
+
+  /** @param {number} size */
+  drawInset(size) {
+    const { context } = this.viewer;
+    const scope = context.view.scope === "node" ? "graph" : "node";
+    const title = scope === "graph" ? tr("Whole graph") : context.detail.names[context.focus];
+    const spec = { ...exploredSpec(context, scope), title, hint: tr("Enlarge") };
+    this.inset.draw({ specs: [spec], columns: 1, width: size, height: size });
   }
 
   /**
-   * The focus in every head, to choose one from.
+   * Every head, to choose one from.
    * @param {number} width
    * @param {number} sideHeight
+   * @param {boolean} isPhone
    */
-  drawThumbnails(width, sideHeight) {
-    const { thumbnails } = this;
-    const { context } = this.viewer;
-    const { layer } = context.view;
-    const heads = range(Math.min(context.overview.layers[layer].heads, SIZES.panels));
-    thumbnails.root.hidden = heads.length === 1 || !this.showsPair;
+  drawThumbnails(width, sideHeight, isPhone) {
+    const { thumbnails, viewer } = this;
+    const { context } = viewer;
+    const heads = range(Math.min(context.overview.layers[context.view.layer].heads, SIZES.panels));
+    thumbnails.root.hidden = heads.length === 1 && !viewer.canTouch;
     if (thumbnails.root.hidden) return;
-    /** @type {PanelSpec[]} */
-    const specs = heads.map((head) => ({ ...headSpec(context, layer, head), scope: "node" }));
-    thumbnails.draw(thumbnailGrid(specs, width, sideHeight));
+    const specs = heads.map((head) => this.thumbnailSpec(head));
+    const wanted = [...this.words.children].reduce((sum, part) => sum + fullHeight(part), 0);
+    const spare = sideHeight - viewer.toolbar.root.offsetHeight - wanted - SIDE_GAPS;
+    thumbnails.draw(thumbnailGrid(specs, width, sideHeight, isPhone ? sideHeight : spare));
     thumbnails.markChosen(context.head);
   }
+
+  /**
+   * @param {number} head
+   * @returns {PanelSpec}
+   */
+  thumbnailSpec(head) {
+    const { context, canTouch } = this.viewer;
+    const spec = headSpec(context, context.view.layer, head);
+    let hint = spec.hint ?? spec.title;
+    if (canTouch && head === context.head) {
+      hint = isLevelled(context, head) ? tr("Click to restore it") : tr("Click to make it uniform");
+    }
+    const scope = context.overview.isSet ? context.view.scope : "node";
+    return { ...spec, scope, hint, title: exploredTitle(context, head) };
+  }
+}
+
+/**
+ * With any part that is scrolled out of sight.
+ * @param {HTMLElement} part
+ */
+function fullHeight(part) {
+  const table = part.querySelector("table");
+  return (table ?? part).offsetHeight + PART_GAP;
 }

@@ -15,6 +15,7 @@ import { focusTitle, tr } from "./words.js";
 
 const SHORTEST_BAR_SCALE = 1.5; // in equal shares, so that the dashed line is not at its end
 const WEIGHT_DIGITS = 3;
+const LONGEST_NAME = 44;
 const CAPTION_NAME_LENGTH = 30;
 
 /**
@@ -43,13 +44,11 @@ function nameCell(viewer, scene, row) {
   const isFocus = row === 0 && !scene.isWhole;
   const name = isFocus ? tr("itself") : scene.names[row];
   // The end of a name often tells it from others, so it is the middle that gives way.
-  const letters = [...name];
   const link = element(
     "button.link",
     { title: name, disabled: node === null, "data-key": `node ${node}` },
     swatch(scene.looks[row]),
-    element("span", {}, letters.slice(0, -SIZES.nameTail).join("")),
-    element("span", {}, letters.slice(-SIZES.nameTail).join("")),
+    element("span", {}, shorten(name, LONGEST_NAME, SIZES.nameTail)),
   );
   if (node !== null) link.onclick = () => viewer.change({ node });
   return element("th", { scope: "row" }, link);
@@ -120,12 +119,31 @@ function barRow(viewer, panel, edge, full) {
     const text = Number.isFinite(weight) ? String(Number(weight.toPrecision(WEIGHT_DIGITS))) : "";
     cells.push(element("td.quiet", {}, text));
   }
+  if (viewer.canTouch && !cutout.layer.isReadout) cells.push(cutCell(viewer, scene, row));
   const hover = {
     "data-node": id ?? "",
     onpointerenter: () => viewer.hover(id),
     onpointerleave: () => viewer.hover(null),
   };
   return element("tr", hover, ...cells);
+}
+
+/**
+ * The way to cut an edge of the focus by keyboard, or by a finger that cannot hit a thin line.
+ * @param {Viewer} viewer
+ * @param {Scene} scene
+ * @param {number} row of its other end
+ */
+function cutCell(viewer, scene, row) {
+  const other = scene.ids[row];
+  if (row === 0 || other === null) return element("td");
+  const { node, direction } = viewer.view;
+  const cut = direction === "received" ? [other, node] : [node, other];
+  const isCut = viewer.context.options.cut?.some(([u, v]) => u === cut[0] && v === cut[1]);
+  const label = tr("Cut the edge with {name}", { name: scene.names[row] });
+  const looks = { title: label, ariaLabel: label, ariaPressed: Boolean(isCut) };
+  const acts = { onclick: () => viewer.touch({ cut }), "data-key": `cut ${other}` };
+  return element("td", {}, element("button.cut", { ...looks, ...acts }, "✂"));
 }
 
 /**

@@ -16,6 +16,10 @@ export class Timeline {
     // Timers, or 0.
     this.playing = 0;
     this.resting = 0;
+    this.isPressed = false;
+    for (const type of ["pointerdown", "pointerup", "pointercancel"]) {
+      addEventListener(type, () => (this.isPressed = type === "pointerdown"), { capture: true });
+    }
 
     this.button = element("button.play");
     this.button.onclick = () => {
@@ -58,6 +62,7 @@ export class Timeline {
     let frame = Number(this.slider.value);
     if (frame === last || this.viewer.view.epoch === null) frame = 0;
     const step = () => {
+      if (this.isPressed) return; // a new frame would replace what is being clicked
       if (frame > last || !this.root.isConnected) this.restAfter(0);
       else this.show(frame++);
     };

@@ -21,8 +21,9 @@ import { range } from "./util.js";
  * @property {number} min weaker edges are hidden
  * @property {boolean} magnify
  * @property {number | null} epoch null is the kept one
- * @property {Scope} scope this and what follows are the grid's
- * @property {"heads" | "layers"} grid one layer's heads, or a row for each layer
+ * @property {Scope} scope
+ * @property {"heads" | "layers"} grid one layer's heads, or a row for each layer. This and what
+ *   follows are the grid's
  * @property {number[] | null} heads null is as many as fit
  * @property {boolean} uniform a panel for the plain average
  * @property {boolean} table numbers instead of drawings
@@ -33,6 +34,8 @@ import { range } from "./util.js";
  * @property {string[]} [controls] which to offer; by default all
  * @property {string[]} [marked] ids of nodes to ring
  * @property {string[][]} [cut] the sender's and the receiver's id of each edge that was cut
+ * @property {number[][]} [levelled] the layer and the head of each that was made uniform
+ * @property {boolean} [canTouch] the server can cut an edge, and make a head uniform
  * @property {number} [height] of the drawings, at least
  * @property {number} [leave] grow until only this many pixels of the window are left beneath
  * @property {boolean} [standalone] offer both modes, and pictures
@@ -70,7 +73,7 @@ export const DEFAULT_VIEW = {
   min: 0,
   magnify: false,
   epoch: null,
-  scope: "node",
+  scope: /** @type {never} */ (null), // until the pack says whether it is one graph of a set
   grid: "heads",
   heads: null,
   uniform: false,
@@ -96,6 +99,7 @@ export function contextOf(given, wanted) {
     ...wanted,
     layer: Math.min(wanted.layer, overview.layers.length - 1),
     node: detail.ids[focus],
+    scope: wanted.scope ?? (overview.isSet || overview.isText ? "graph" : "node"),
     colour: hasColour ? wanted.colour : DEFAULT_VIEW.colour,
     epoch: frame < 0 ? null : wanted.epoch,
   };
@@ -107,16 +111,24 @@ export function contextOf(given, wanted) {
 }
 
 /**
- * One graph of a set is small, so all its heads stand side by side.
+ * One graph of a set is small, so Explore needs no overview of it.
  * @param {Context} context
  */
 export function isExploringSet({ view, overview }) {
-  return view.mode === "explore" && overview.isSet;
+  return view.mode === "explore" && (overview.isSet || overview.isText);
 }
 
 /** @param {View} view */
 export function showsWholeGraph(view) {
-  return view.mode === "explore" || view.scope === "graph";
+  return view.scope === "graph";
+}
+
+/**
+ * @param {Context} context
+ * @param {Head} head of the view's layer
+ */
+export function isLevelled({ options, view }, head) {
+  return Boolean(options.levelled?.some((each) => each[0] === view.layer && each[1] === head));
 }
 
 /**

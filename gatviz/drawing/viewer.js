@@ -17,7 +17,7 @@ import { Timeline } from "./timeline.js";
 import { canOpen, contextOf, DEFAULT_VIEW, focusForLayer } from "./view.js";
 import { tr, useWords } from "./words.js";
 
-/** @import { Pack } from "./data.js" */
+/** @import { Head, Pack } from "./data.js" */
 /** @import { Plotly } from "./plotly.js" */
 /** @import { Context, Given, Options, View } from "./view.js" */
 
@@ -30,6 +30,9 @@ import { tr, useWords } from "./words.js";
  * @property {string | object} [detail] the same, where the overview is only part of the graph
  * @property {Partial<View>} view
  * @property {Options} options
+ *
+ * @typedef {{cut: string[]} | {uniform: Head[]}} Touch an edge's two ids, or a layer and a head
+ * @typedef {{query?: string, touched?: Touch}} Request text to look up, or a change to the model
  */
 
 const DEFAULT_HEIGHT = 400;
@@ -41,8 +44,8 @@ const NOT_YET = /** @type {never} */ (undefined);
 export class Viewer {
   /**
    * @param {HTMLElement} parent
-   * @param {(view: View, query?: string) => void} [tell] reports a new view to a server, which
-   *   answers with another payload; `query` is text for it to look up
+   * @param {(view: View, request?: Request) => void} [tell] reports a new view to a server, which
+   *   answers with another payload
    */
   constructor(parent, tell) {
     this.tell = tell;
@@ -71,13 +74,16 @@ export class Viewer {
     this.timeline = new Timeline(this);
     this.key = new Key(this);
     this.root = element("div.viewer", { viewer: this }, this.toolbar.root, this.stage.root);
-    this.root.append(this.note, this.timeline.root, this.key.root);
+    // It has the viewer's width and no height, so that drawing never resizes it.
+    this.ruler = element("div.ruler");
+    this.root.append(this.note, this.timeline.root, this.key.root, this.ruler);
     parent.append(this.root);
     this.listenToPage();
   }
 
   listenToPage() {
     const renderSoon = () => requestAnimationFrame(() => this.render());
+    new ResizeObserver(renderSoon).observe(this.ruler);
     new ResizeObserver(renderSoon).observe(this.toolbar.root);
     addEventListener("resize", renderSoon);
     addEventListener("click", ({ target }) => {
@@ -196,6 +202,15 @@ export class Viewer {
     this.tell?.(view);
   }
 
+  get canTouch() {
+    return Boolean(this.tell && this.context.options.canTouch);
+  }
+
+  /** @param {Touch} touched */
+  touch(touched) {
+    if (this.canTouch) this.tell?.(this.view, { touched });
+  }
+
   /**
    * Redraw without telling the server.
    * @param {Partial<View>} changes
@@ -211,7 +226,7 @@ export class Viewer {
    */
   find(text) {
     if (this.isPartial) {
-      this.tell?.(this.view, text);
+      this.tell?.(this.view, { query: text });
       return true;
     }
     const [hit] = searchNodes(this.searchable, text);
@@ -228,7 +243,7 @@ export class Viewer {
    * @param {number} factor
    */
   zoom(factor) {
-    const [figure] = this.stage.main;
+    const figure = this.stage.figure;
     const hasWholeGraph = figure.sheet.cells.some((cell) => cell.scope === "graph");
     figure.zoom(hasWholeGraph ? "graph" : "node", factor);
   }
@@ -253,6 +268,7 @@ export class Viewer {
     this.view = context.view;
 
     // The stage comes last, and takes the room that the rest leaves.
+    this.stage.placeToolbar();
     this.toolbar.draw();
     this.timeline.draw();
     const panels = samplePanels(context);

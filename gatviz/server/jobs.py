@@ -14,8 +14,8 @@ from gatviz.core.graph import Graph
 from gatviz.core.recipe import Recipe
 from gatviz.core.task import task_of
 from gatviz.messages import Message
-from gatviz.model.training.loop import HistoryRow
 from gatviz.model.training.run import Run
+from gatviz.model.training.stopping import HistoryRow
 from gatviz.server.worker import idle_worker
 
 # A job that nobody has asked about for this long gives way to other visitors' that wait.

@@ -16,6 +16,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 PLOTLY_URL = f"/gatviz/plotly-{plotly.__version__}.js"
+FIRST_DRAWING_SENT = threading.Event()
 
 
 class Published:
@@ -43,12 +44,13 @@ class Published:
         found = cls._by_token.get(request.path_params["token"])
         if found is None:
             return Response(status_code=404)
+        FIRST_DRAWING_SENT.set()
         headers = {"Content-Encoding": "gzip", "Cache-Control": "private, max-age=3600"}
         return Response(found.body(), media_type="application/json", headers=headers)
 
 
 @cache
-def _plotly() -> bytes:
+def plotly_script() -> bytes:
     """Under a global name of its own, leaving `Plotly` to Streamlit's copy."""
     before = "{ const theirs = window.Plotly;"
     after = "window.gatvizPlotly = Plotly; window.Plotly = theirs }"
@@ -57,7 +59,7 @@ def _plotly() -> bytes:
 
 def _send_plotly(_request: Request) -> Response:
     headers = {"Content-Encoding": "gzip", "Cache-Control": "public, max-age=31536000, immutable"}
-    return Response(_plotly(), media_type="text/javascript; charset=utf-8", headers=headers)
+    return Response(plotly_script(), media_type="text/javascript; charset=utf-8", headers=headers)
 
 
 ROUTES = [

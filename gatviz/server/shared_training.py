@@ -5,10 +5,10 @@ import threading
 from collections.abc import Hashable
 from contextlib import suppress
 from functools import cache, partial
+from importlib.metadata import version
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-import torch
 from cachetools import LRUCache
 
 import gatviz
@@ -18,26 +18,21 @@ from gatviz.core.graph import Graph
 from gatviz.core.recipe import RANGES, Recipe
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.datasets.setups import DEFAULT_MODEL, Dials, Setup
-from gatviz.lessons import experiments
 from gatviz.messages import Message
 from gatviz.model.saved import load_run
-from gatviz.model.training.loop import check_trainable
 from gatviz.model.training.memory import check_memory
 from gatviz.model.training.run import Run
+from gatviz.model.training.stopping import check_trainable
 from gatviz.server.jobs import Job, JobQueue, Ticket
 from gatviz.server.plans import Plan
 from gatviz.server.store import Store
 from gatviz.server.workspaces import Workspaces
 
-OPENING_GRAPH = "two-clues"
 WORKERS = 2
 MEMORY_SHARE = 0.8  # of what is free, for all workers together
 # Tighter than the library's, because a server is shared.
 PAGE_LIMITS = {"epochs": 10_000, "heads": 32, "output_heads": 32, "width": 128}
 SHARED_SEED_BYTES = 64_000_000
-
-# Visitors' threads already fill the cores, and torch's own would spin against them.
-torch.set_num_threads(1)
 
 STORE = Store()
 WORKSPACES = Workspaces(STORE)
@@ -101,7 +96,7 @@ def _check_fits(graph: Graph, recipe: Recipe) -> None:
 def _code_version() -> bytes:
     sources = sorted(Path(gatviz.__file__).parent.rglob("*.py"))
     code = b"".join(path.read_bytes() for path in sources)
-    return hashlib.sha256(code).digest() + torch.__version__.encode()
+    return hashlib.sha256(code).digest() + version("torch").encode()
 
 
 def _kept_path(setup: Setup, graph: Graph) -> Path:
@@ -164,24 +159,3 @@ def is_quick(name: str) -> bool:
 
 def default_setup(name: str) -> Setup:
     return Setup(name, CATALOGUE[name].recipe)
-
-
-def _setups_to_warm() -> list[Setup]:
-    """Each once, and first those that visitors meet first."""
-    setups = [default_setup(OPENING_GRAPH), *experiments.opening_setups()]
-    if CATALOGUE["cora"].is_at_hand():
-        setups += [experiments.cora("gat"), experiments.cora("uniform")]
-    setups += [default_setup(name) for name in CATALOGUE if is_quick(name)]
-    setups += experiments.offline_setups()
-    return list(dict.fromkeys(setups))
-
-
-def warm_up() -> None:
-    """One at a time, so that whatever a visitor asks for goes ahead."""
-    with suppress(GatvizError):  # a full queue has better things to do
-        for setup in _setups_to_warm():
-            ticket = quick_ticket(setup)
-            ticket.done.wait()
-            if ticket.result and setup.graph == "karate":
-                experiments.top_edge_disagreements(ticket.result)  # slow, and remembered
-        STORE.tidy()

@@ -7,8 +7,8 @@ from gatviz.core.caching import cached_per_object
 from gatviz.core.spec import ATTENTION_KINDS, ModelSpec
 from gatviz.messages import Message, listed
 from gatviz.model.saved import Saved
-from gatviz.model.training.loop import was_stopped
 from gatviz.model.training.run import Run
+from gatviz.model.training.stopping import was_stopped
 
 
 class State(StrEnum):

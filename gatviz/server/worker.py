@@ -15,7 +15,7 @@ from gatviz.core.errors import GatvizError
 if TYPE_CHECKING:
     from gatviz.core.graph import Graph
     from gatviz.core.recipe import Recipe
-    from gatviz.model.training.loop import HistoryRow
+    from gatviz.model.training.stopping import HistoryRow
 
 READY = b"gatviz worker ready\n"  # whatever comes before it was printed while Python started
 STEP_SECONDS = 0.2  # between reports of progress, and chances to stop

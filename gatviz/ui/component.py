@@ -58,9 +58,13 @@ def viewer(
     follows: Collection[str] = (),
     on_change: Callable[[View], None] = state.change_view,
     with_epochs: bool = False,
+    on_touch: Callable[[dict[str, Any]], None] | None = None,
     **options: Any,
 ) -> None:
-    """Show `view`. Changes to the parts named in `follows` go to `on_change`; others stay local."""
+    """Show `view`. Changes to the parts named in `follows` go to `on_change`; others stay local.
+
+    With `on_touch`, a click can ask for an edge to be `cut`, or a head to be made `uniform`.
+    """
     graph = attention.graph
     answered = state.kept(f"viewer {key}", lambda: {"number": 0, "missed": ""})
 
@@ -74,6 +78,8 @@ def viewer(
                 changes["node"] = graph.ids[found]
         answered["number"] = report.get("number", 0)
         on_change(changes)
+        if on_touch and (touched := report.get("touched")):
+            on_touch(touched)
 
     detail = None
     centre = None
@@ -89,7 +95,7 @@ def viewer(
         "overview": _overview(attention, with_epochs, centre).url,
         "detail": detail,
         "view": view,
-        "options": options,
+        "options": options | {"canTouch": on_touch is not None},
         "unloaded": tr("The drawing could not be loaded. Reload the page."),
         "answers": answered["number"],
     }

@@ -1,11 +1,24 @@
 """Fitting the view to its model, with a notice for each part of a link that does not fit."""
 
+from gatviz.analysis.habits import keenest_listener
 from gatviz.analysis.measures import most_telling_node
+from gatviz.analysis.verdicts import head_spoken_of
 from gatviz.core.attention import Attention
 from gatviz.core.caching import cached_per_object
 from gatviz.drawing.drawing_data import frame_epochs
 from gatviz.messages import tr
 from gatviz.ui import state
+
+_head_spoken_of = cached_per_object()(head_spoken_of)
+
+
+def choose_head(entire: Attention) -> None:
+    """A set opens on the head that its headline speaks of, and any other graph on the first."""
+    view = state.view()
+    if entire.graph.is_set and view["layer"] is None and view["head"] is None:
+        view["layer"], view["head"] = _head_spoken_of(entire)
+    view["layer"] = view["layer"] or 0
+    view["head"] = view["head"] or 0
 
 
 def fit_view_to(attention: Attention) -> None:
@@ -61,19 +74,24 @@ def _no_such_epoch(attention: Attention, epoch: int) -> str:
 def _fitted_node(attention: Attention, node: str | None, layer: int) -> str:
     """A link may give a node's name in place of its id."""
     graph = attention.graph
+    view_head = single_head(attention)
     if node is None:
-        return _opening_node(attention, layer)
+        return _opening_node(attention, layer, view_head)
     if node in graph.index_of:
         return node
     if graph.names.count(node) == 1:
         return graph.ids[graph.find(node)]
     state.notice(tr("The link's node is not here, or its name fits several, so this is another."))
-    return _opening_node(attention, layer)
+    return _opening_node(attention, layer, view_head)
 
 
 @cached_per_object(4)
-def _opening_node(attention: Attention, layer: int) -> str:
-    return attention.graph.ids[most_telling_node(attention.edge_layer(layer))]
+def _opening_node(attention: Attention, layer: int, head: int) -> str:
+    """In a sentence, the word that shows this head's habit best."""
+    source = attention.edge_layer(layer)
+    if attention.graph.is_text and head < source.heads:
+        return attention.graph.ids[keenest_listener(source, head)]
+    return attention.graph.ids[most_telling_node(source)]
 
 
 def shown_head(attention: Attention) -> int | str:

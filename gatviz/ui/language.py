@@ -31,7 +31,8 @@ def _follow_link() -> None:
         st.toast(tr("The link names a language that gatviz does not have."), duration="infinite")
 
 
-def switch() -> None:
+def switch(with_script: str) -> None:
+    """The script goes here too, where it takes no room on the page."""
     session = st.session_state
     session.setdefault("language", _of_browser())
     _follow_link()
@@ -48,7 +49,12 @@ def switch() -> None:
         )
         # Without it, a browser may draw kanji in their Chinese shapes.
         script = f"<script>document.documentElement.lang = '{session.language}'</script>"
+        st.html(f"<script>{with_script}</script>", unsafe_allow_javascript=True)
         st.html(script + _streamlits_own_words(), unsafe_allow_javascript=True)
+
+
+def current() -> str:
+    return language.get()
 
 
 def in_link() -> dict[str, str]:

@@ -6,9 +6,10 @@ from gatviz.core.errors import GatvizError
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.datasets.setups import DEFAULT_MODEL, Setup
 from gatviz.messages import Message, tr
+from gatviz.model.shipped import SHIPPED, shipped_run
 from gatviz.server import shared_training
 from gatviz.server.items import Trouble
-from gatviz.server.summary import summarise
+from gatviz.server.summary import Architecture, summarise
 from gatviz.server.viewed_model import Model
 from gatviz.server.workspace import SHARED
 from gatviz.ui import progress, state
@@ -43,6 +44,8 @@ def find(graph_key: str, key: str | None) -> Model | Setup | None:
     """A Setup is a model that has yet to be trained here; None, a graph that has no model."""
     if graph_key.startswith(SHARED):
         return _shared(graph_key)
+    if graph_key in SHIPPED:
+        return _shipped(graph_key, key)
     names_settings = key is None or key == DEFAULT_MODEL or ":" in key
     if graph_key in CATALOGUE and names_settings:
         return _by_settings(_read_setup(graph_key, key or DEFAULT_MODEL))
@@ -50,6 +53,14 @@ def find(graph_key: str, key: str | None) -> Model | Setup | None:
     if key is None:
         return None
     return _by_private_key(graph_key, key)
+
+
+def _shipped(graph_key: str, key: str | None) -> Model:
+    if key not in (None, DEFAULT_MODEL):
+        raise GatvizError(NOT_HERE)
+    run = shipped_run(graph_key)
+    title = tr("Default: {about}", about=Architecture.of(run.spec).describe())
+    return Model(DEFAULT_MODEL, graph_key, run, title)
 
 
 def _shared(key: str) -> Model:

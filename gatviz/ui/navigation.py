@@ -19,6 +19,7 @@ _HERE = files("gatviz.ui")
 _LOGO = (_HERE / "logo.svg").read_text("utf-8")
 _ICON = (_HERE / "icon.svg").read_text("utf-8")
 _STYLE = (_HERE / "style.css").read_text("utf-8")
+_HISTORY = (_HERE / "history.js").read_text("utf-8")
 
 
 def _page(name: str) -> st.Page:
@@ -38,6 +39,6 @@ def main() -> None:
     st.set_page_config(page_title="gatviz", page_icon=_ICON, layout="wide")
     st.logo(_LOGO)
     st.html(f"<style>{_STYLE}</style>")
-    language.switch()
+    language.switch(with_script=_HISTORY)
     st.session_state.pages = {name: _page(name) for name in PAGES}
     st.navigation(list(st.session_state.pages.values()), position="top").run()

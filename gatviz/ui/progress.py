@@ -10,7 +10,6 @@ import streamlit as st
 
 from gatviz.core.errors import GatvizError
 from gatviz.datasets.setups import DEFAULT_MODEL
-from gatviz.figures.charts import training_curves
 from gatviz.messages import Message, tr
 from gatviz.model.training.run import Run
 from gatviz.server import shared_training
@@ -150,6 +149,8 @@ def live_training(pending: Pending, with_curves: bool = True) -> None:
             help=tr("Stopping keeps the best weights so far."),
         )
     if with_curves and job.history:
+        from gatviz.figures.charts import training_curves  # which is slow to import
+
         history = np.array(list(job.history))  # a copy, since the job's thread adds to it
         curves = training_curves(history, job.score_name)
         widgets.chart(curves, CURVES_HELP, "live curves")

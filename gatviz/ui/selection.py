@@ -7,37 +7,31 @@ from gatviz.analysis.verdicts import model_verdict
 from gatviz.core.caching import cached_per_object
 from gatviz.core.errors import GatvizError
 from gatviz.core.graph import Graph
-from gatviz.datasets.catalogue import CATALOGUE, default_recipe
+from gatviz.datasets.catalogue import CARDS, CATALOGUE, card_of, default_recipe
 from gatviz.datasets.setups import DEFAULT_MODEL, Setup
 from gatviz.messages import listed, sentence, tr
+from gatviz.model.shipped import SHIPPED
 from gatviz.server.plans import OwnSetup, Plan
-from gatviz.server.shared_training import OPENING_GRAPH
 from gatviz.server.viewed_model import Model
 from gatviz.server.workspace import SHARED
-from gatviz.ui import (
-    export_menu,
-    graph_set,
-    label_choice,
-    model_lookup,
-    progress,
-    sharing,
-    state,
-    widgets,
-)
-from gatviz.ui.fitting import fit_view_to
+from gatviz.ui import graph_set, label_choice, model_lookup, progress, sharing, state, widgets
+from gatviz.ui.fitting import choose_head, fit_view_to
 from gatviz.ui.view_parts import PARTS
 from gatviz.ui.wording import capitalised, changed_settings
 
+FIRST_TO_TRAIN = "two-clues"
+GRAPH_PICKER_WIDTH = 200
 MODEL_PICKER_WIDTH = 300
 NARROW_PICKER_WIDTH = 170  # beside the picker of labels
 
 verdict_of = cached_per_object(2, has_words=True)(model_verdict)
 
 
-def graph_picker(with_shared: bool = False, **options: object) -> str:
+def graph_picker(with_finished: bool = False, **options: object) -> str:
     """The select box of graphs. A link can only name what is in it, never a file.
 
-    A page that has no use for a shared run offers the opening graph, and leaves the view as it is.
+    Shared and shipped models are finished: nothing can be trained on their graphs. A page that has
+    no use for them offers another graph, and leaves the view as it is.
     """
     state.read_url()
     progress.collect()
@@ -45,22 +39,22 @@ def graph_picker(with_shared: bool = False, **options: object) -> str:
     view = state.view()
     titles = workspace.graph_titles()
     is_shared = view["graph"].startswith(SHARED)
-    if is_shared and not with_shared:
-        widgets.picker(tr("Graph"), titles, OPENING_GRAPH, state.select, "graph", **options)
-        return OPENING_GRAPH
     if is_shared:
         workspace.shared_keys[view["graph"]] = None
     else:
         view["graph"] = model_lookup.graph_of_run(view["run"]) or view["graph"]
-    if with_shared:
-        titles = _shared_titles(list(workspace.shared_keys)) | titles
-    if view["graph"] not in titles:
+    finished = _shared_titles(list(workspace.shared_keys))
+    finished |= {name: card_of(name).title for name in SHIPPED}
+    if view["graph"] not in titles | finished:
         state.notice(
             tr("That link names a graph that is private or not here, so this is the opening one.")
         )
-        state.select(OPENING_GRAPH)
-    widgets.picker(tr("Graph"), titles, view["graph"], state.select, "graph", **options)
-    return str(view["graph"])
+        state.select(state.opening_graph())
+    if with_finished:
+        titles = finished | titles
+    chosen: str = view["graph"] if view["graph"] in titles else FIRST_TO_TRAIN
+    widgets.picker(tr("Graph"), titles, chosen, state.select, "graph", **options)
+    return chosen
 
 
 def _shared_titles(keys: list[str]) -> dict[str, str]:
@@ -83,9 +77,30 @@ def _model_picker(graph_key: str, key: str, title: str, width: int = MODEL_PICKE
 
 def model_bar(with_epoch: bool = False) -> Model | None:
     """The model on view; None, after saying why, while there is none yet."""
-    bar = st.container(horizontal=True, vertical_alignment="center")
+    bar = new_bar()
+    model = model_on_view(bar)
+    if model is None:
+        return None
+    epoch = state.view()["epoch"] if with_epoch else None
     with bar:
-        graph_key = graph_picker(with_shared=True, label_visibility="collapsed", width=220)
+        pickers(model.entire, epoch)
+        lead = "" if epoch is None else _at_epoch(model, epoch)
+        widgets.text(score_of(model.entire.at(epoch)), lead, style="score")
+        menus(model, epoch)
+    say_what_is_left_out(model)
+    if model.whole:
+        graph_set.item_bar(model.at(epoch))
+    return model
+
+
+def new_bar() -> DeltaGenerator:
+    return st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="bar")
+
+
+def model_on_view(bar: DeltaGenerator) -> Model | None:
+    """It puts the picker of graphs in the bar, and fits the view to the model."""
+    with bar:
+        graph_key = graph_picker(True, label_visibility="collapsed", width=GRAPH_PICKER_WIDTH)
     view = state.view()
     try:
         found = model_lookup.find(graph_key, view["run"])
@@ -101,19 +116,16 @@ def model_bar(with_epoch: bool = False) -> Model | None:
     state.remember_selection()
 
     model = found.for_label(label_choice.chosen(found))
-    notice = ""
+    choose_head(model.attention)
     if model.saved.graph.is_set:
-        model, notice = graph_set.chosen_part(model)
+        model = graph_set.chosen_part(model)
     fit_view_to(model.attention)
-    epoch = view["epoch"] if with_epoch else None
-    with bar:
-        _pickers_and_score(model.entire, epoch)
-        _menus(model, epoch)
+    return model
+
+
+def say_what_is_left_out(model: Model) -> None:
     if skipped := model.entire.attention.skipped:
         widgets.text(f"{'; '.join(skipped)}.", lead=tr("Left out of the capture:"), style="quiet")
-    if model.whole:
-        graph_set.item_bar(model.at(epoch), model.whole, notice)
-    return model
 
 
 def _bar_without_model(bar: DeltaGenerator, graph_key: str) -> None:
@@ -132,13 +144,13 @@ def _refuse(graph_key: str, error: GatvizError) -> None:
         st.button(tr("Show this graph without that run"), on_click=state.reset, args=("run",))
 
 
-def _pickers_and_score(model: Model, epoch: int | None) -> None:
+def pickers(model: Model, epoch: int | None) -> None:
+    """Of the model and the label, where there is a choice."""
     has_labels = model.saved.graph.task == "labels"
     width = NARROW_PICKER_WIDTH if has_labels else MODEL_PICKER_WIDTH
-    _model_picker(model.graph_key, model.key, model.title, width)
+    if model.graph_key not in SHIPPED:
+        _model_picker(model.graph_key, model.key, model.title, width)
     label_choice.picker(model.stored.at(epoch), model.label)
-    lead = "" if epoch is None else _at_epoch(model, epoch)
-    widgets.text(capitalised(_score(model.at(epoch))), lead, style="score")
 
 
 def _at_epoch(model: Model, epoch: int) -> str:
@@ -147,16 +159,16 @@ def _at_epoch(model: Model, epoch: int) -> str:
     return tr("At epoch {epoch}:", epoch=epoch)
 
 
-def _score(model: Model) -> str:
+def score_of(model: Model) -> str:
     measured = model.attention.measured
     if measured.score is not None:
-        return f"{tr(measured.metric)}: {measured.score:.4g}"
-    return str(model.run.describe_score()) if model.run else ""
+        return capitalised(f"{tr(measured.metric)}: {measured.score:.4g}")
+    return capitalised(str(model.run.describe_score())) if model.run else ""
 
 
-def _menus(model: Model, epoch: int | None) -> None:
+def menus(model: Model, epoch: int | None) -> None:
     """Each is filled only while it is open."""
-    about = st.popover(tr("About this graph"), key="about", on_change="rerun")
+    about = st.popover(tr("About"), key="about", on_change="rerun")
     if about.open:
         with about:
             graph_card(model.graph_key, model.entire.saved.graph)
@@ -170,6 +182,8 @@ def _menus(model: Model, epoch: int | None) -> None:
     export = st.popover(tr("Export"), key="export", on_change="rerun")
     if export.open:
         with export:
+            from gatviz.ui import export_menu  # which is slow to import
+
             export_menu.menu(model, epoch)
 
 
@@ -214,8 +228,8 @@ def graph_card(graph_key: str, graph: Graph | None = None) -> None:
         if graph.directed:
             facts.append(tr("directed"))
         widgets.text(sentence(listed(facts)))
-    if graph_key in CATALOGUE:
-        card = CATALOGUE[graph_key].card
+    if graph_key in CARDS:
+        card = card_of(graph_key)
         widgets.text(card.nodes, lead=tr("Nodes:"))
         widgets.text(card.edges, lead=tr("Edges:"))
         widgets.text(card.classes, lead=tr("Target:"))

@@ -1,9 +1,9 @@
 """The web server around the pages: its settings and its start."""
 
-import gc
 import logging
 import os
 import threading
+import time
 import webbrowser
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
@@ -15,15 +15,16 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from gatviz.core.errors import GatvizError
-from gatviz.server import worker
+from gatviz.server import routes
 from gatviz.server.middleware import Cookies, KnownHosts
 from gatviz.server.owner import LINK_PARAMETER, owner_secret
-from gatviz.server.routes import ROUTES
 from gatviz.ui import descriptors
 from gatviz.ui.navigation import PAGES, main
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 EVERYWHERE = ("0.0.0.0", "::")
+FIRST_VISIT_SECONDS = 3  # for which a new server waits to draw its first screen
+PAINTING_SECONDS = 0.7  # and then leaves the cores to the browser
 # A packaged config.toml is ignored under a console script, so these are passed in.
 OPTIONS = {
     "server.address": "127.0.0.1",
@@ -42,18 +43,22 @@ OPTIONS = {
     "theme.dark.primaryColor": "#3f83e8",
 }
 
+# Visitors' threads already fill the cores, and torch's own would spin against them. It reads these
+# when it is imported, which any page may do first.
+os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
-def _load_torch_and_train(is_shared: bool) -> None:
-    worker.start_one()
-    # Imports make many objects and almost no garbage: collecting them is wasted, now and later.
-    gc.disable()
-    try:
-        from gatviz.server import shared_training
-    finally:
-        gc.freeze()
-        gc.enable()
+
+def _get_ready(is_shared: bool) -> None:
+    """The first screen needs no torch, whose import would only slow it down."""
+    from gatviz.server import shared_training, warming
+
     shared_training.STORE.is_shared = is_shared
-    threading.Thread(target=shared_training.warm_up, daemon=True).start()
+    import_module("gatviz.ui.explore.page")
+    routes.plotly_script()
+    routes.FIRST_DRAWING_SENT.wait(FIRST_VISIT_SECONDS)
+    time.sleep(PAINTING_SECONDS)
+    warming.load_torch()
+    threading.Thread(target=warming.train_ahead, daemon=True).start()
     for page in PAGES:
         import_module(f"gatviz.ui.{page}.page")
 
@@ -74,7 +79,7 @@ def extensions(
         st.config.set_option("server.corsAllowedOrigins", origins)
         # The opening model gets ready while the browser is still loading Streamlit.
         is_shared = host not in LOOPBACK or bool(public_names)
-        threading.Thread(target=_load_torch_and_train, args=(is_shared,), daemon=True).start()
+        threading.Thread(target=_get_ready, args=(is_shared,), daemon=True).start()
         owners_link = _print_addresses(public_names)
         if opens_browser:
             threading.Thread(target=webbrowser.open, args=(owners_link,), daemon=True).start()
@@ -83,7 +88,7 @@ def extensions(
     middleware = [Middleware(Cookies)]
     if host in LOOPBACK:
         middleware.insert(0, Middleware(KnownHosts, hosts=[*LOOPBACK, *public_names]))
-    return {"middleware": middleware, "routes": ROUTES, "lifespan": lifespan}
+    return {"middleware": middleware, "routes": routes.ROUTES, "lifespan": lifespan}
 
 
 def _public_names(given: Sequence[str]) -> list[str]:

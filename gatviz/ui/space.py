@@ -4,7 +4,6 @@ import streamlit as st
 
 from gatviz.messages import tr
 from gatviz.server.items import GraphItem, Item
-from gatviz.server.shared_training import OPENING_GRAPH
 from gatviz.server.store import IDLE_DAYS
 from gatviz.server.workspace import quota
 from gatviz.ui import state, widgets
@@ -64,7 +63,7 @@ def _forget(key: str) -> None:
         if view[part] == key:
             state.reset(part)
     if view["graph"] == key:
-        state.select(OPENING_GRAPH)
+        state.select(state.opening_graph())
 
 
 def _title(item: Item, graph_titles: dict[str, str]) -> str:

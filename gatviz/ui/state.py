@@ -81,10 +81,15 @@ def take_callback_error() -> str | None:
     return st.session_state.pop("callback_error", None)
 
 
+def opening_graph() -> str:
+    """Sentences in the visitor's language."""
+    return "sentences-ja" if language.current() == "ja" else "sentences"
+
+
 def view() -> dict[str, Any]:
     """The view, which a link sets and which otherwise follows the visitor from page to page."""
     if "view" not in st.session_state:
-        st.session_state.view = default_view() | workspace().selection
+        st.session_state.view = default_view() | {"graph": opening_graph()} | workspace().selection
     return st.session_state.view
 
 

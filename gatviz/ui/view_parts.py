@@ -6,7 +6,6 @@ from typing import Any
 
 from gatviz.drawing.theme import COLOURINGS
 from gatviz.messages import Message
-from gatviz.server.shared_training import OPENING_GRAPH
 
 TABS = (
     "report", "heard", "two-heads", "matrices", "embeddings", "reliance", "matter", "two-runs",
@@ -71,10 +70,10 @@ def _changes(text: str) -> list[str]:
 
 
 PARTS = {
-    "graph": Part(OPENING_GRAPH),
+    "graph": Part(),
     "run": Part(),
-    "layer": Part(0, _one_of(*range(MAX_INDEX)), Message("Layer")),
-    "head": Part(0, _one_of("mean", *range(MAX_INDEX)), Message("Head")),
+    "layer": Part(None, _one_of(*range(MAX_INDEX)), Message("Layer")),
+    "head": Part(None, _one_of("mean", *range(MAX_INDEX)), Message("Head")),
     "node": Part(),
     "item": Part(),  # one graph of a set
     "smiles": Part(),

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Generator, Iterable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import torch
@@ -15,30 +15,21 @@ from gatviz.core.errors import GatvizError, errors_about, require_choice
 from gatviz.core.graph import Graph
 from gatviz.core.graph_parts import TRAIN, VALIDATION
 from gatviz.core.recipe import PRESETS, Recipe
-from gatviz.core.task import Task, task_of
+from gatviz.core.task import task_of
 from gatviz.datasets.catalogue import default_recipe
-from gatviz.messages import Message
 from gatviz.model.layers.network import forward, initial_weights
 from gatviz.model.layers.receptive_field import Field, receptive_field
 from gatviz.model.training.compiling import layer_for
 from gatviz.model.training.memory import check_memory
 from gatviz.model.training.parameters import Adam, Snapshots
 from gatviz.model.training.run import HISTORY_COLUMNS, Run
+from gatviz.model.training.stopping import EarlyStopping, HistoryRow, check_trainable
 
 # A guess has a loss below 7. This much only comes from runaway weights; NaN also fails the test.
 DIVERGED_LOSS = 1e6
 WEIGHT_SEED_MASK = 0x5EED_5EED  # so that the first weights and the dropout draw different numbers
 WARM_UP = 0.3  # the share of a one-cycle schedule in which the rate rises
 STARTING_SHARE = 0.04
-
-
-class HistoryRow(NamedTuple):
-    """One epoch. The training figures include dropout."""
-
-    train_loss: float
-    train_score: float
-    validation_loss: float
-    validation_score: float
 
 
 @dataclass(frozen=True)
@@ -210,53 +201,6 @@ def _ignore_unseen_features(weights: dict[str, Tensor], graph: Graph) -> None:
             weight[np.concatenate([of_atoms, of_bonds])[: len(weight)]] = 0
         elif name.endswith(".W_edge"):
             weight[of_bonds] = 0
-
-
-class EarlyStopping:
-    """Watches the validation loss or, as the paper's code does, both the loss and the score."""
-
-    def __init__(self, recipe: Recipe, task: Task) -> None:
-        self.watches_score = recipe.monitor == "both"
-        self.patience = recipe.patience
-        self.sign = task.sign
-        self.lowest_loss = math.inf
-        self.best_score = -math.inf
-        self.waited = 0
-
-    def is_best(self, row: HistoryRow) -> bool:
-        """Take note of an epoch. Any record renews the patience; the best epoch sets them all."""
-        score = self.sign * np.nan_to_num(row.validation_score)
-        records = [row.validation_loss <= self.lowest_loss]
-        if self.watches_score:
-            records.append(score >= self.best_score)
-        self.lowest_loss = min(row.validation_loss, self.lowest_loss)
-        self.best_score = max(score, self.best_score)
-        self.waited = 0 if any(records) else self.waited + 1
-        return all(records)
-
-    @property
-    def has_run_out(self) -> bool:
-        return 0 < self.patience <= self.waited
-
-
-def was_stopped(run: Run) -> bool:
-    """Whether someone ended a training that its own settings would have carried on."""
-    if run.recipe is None or run.epochs >= run.recipe.epochs:
-        return False
-    stopping = EarlyStopping(run.recipe, run.task)
-    for row in run.history:
-        stopping.is_best(HistoryRow(*row))
-    return not stopping.has_run_out
-
-
-def check_trainable(graph: Graph) -> None:
-    if (graph.task == "classes" and graph.num_classes < 2) or not len(graph.examples_in(TRAIN)):
-        raise GatvizError(
-            "{graph} needs at least two classes, or a numeric target, and a training"
-            " {example_noun} that has one. Choose another target column or split.",
-            graph=graph.name,
-            example_noun=Message(graph.example_noun),
-        )
 
 
 class Training:

@@ -1,58 +1,49 @@
-"""The first screen's ways in. `scripts/take_screenshots.py` draws their pictures."""
+"""The first screen's ways in. `scripts/take_screenshots.py` draws each one's picture."""
 
 import base64
-import html
 from functools import cache
 from importlib.resources import files
 
 import streamlit as st
 
 from gatviz.messages import Message
-from gatviz.server.shared_training import OPENING_GRAPH
+from gatviz.model.shipped import SHIPPED
 from gatviz.ui import state
 from gatviz.ui.caption import Caption
-from gatviz.ui.language import in_link
 
-LINKS = {
-    "heads": "?graph=two-clues",
-    "molecule": "?graph=molecules",
-    "flat": "?graph=cora",
-    "own": "open?",
-}
+_SENTENCE = Caption(Message("A sentence"), Message("See which words listen to which."))
+# By the graph that each opens.
 CARDS = {
-    "heads": Caption(
-        Message("Heads divide the work"), Message("One takes the colour, the other the shape.")
+    "sentences": _SENTENCE,
+    "sentences-ja": _SENTENCE,
+    "solubility": Caption(Message("A molecule"), Message("How well does it dissolve in water?")),
+    "two-clues": Caption(
+        Message("A puzzle"), Message("One head takes the colour, the other the shape.")
     ),
-    "molecule": Caption(
-        Message("A molecule"), Message("Told only which are acids, a head finds the group.")
-    ),
-    "flat": Caption(Message("Citations"), Message("On Cora, attention is almost a plain average.")),
-    "own": Caption(Message("Your own"), Message("Open a graph, molecules or a trained model.")),
+    "cora": Caption(Message("Citations"), Message("On Cora, attention is almost a plain average.")),
 }
 
 
 @cache
-def _picture(key: str) -> str:
-    data = (files(__package__) / "pictures" / f"{key}.png").read_bytes()
-    return f"data:image/png;base64,{base64.b64encode(data).decode()}"
+def _picture_rule(graph_key: str) -> str:
+    data = (files(__package__) / "pictures" / f"{graph_key}.png").read_bytes()
+    address = f"data:image/png;base64,{base64.b64encode(data).decode()}"
+    return f".st-key-way-{graph_key} button {{background-image: url({address})}}"
 
 
-def _card(key: str) -> str:
-    link = LINKS[key]
-    for name, code in in_link().items():
-        link += f"&{name}={code}"
-    title = html.escape(str(CARDS[key].title))
-    about = html.escape(str(CARDS[key].about))
-    return (
-        f'<a href="{html.escape(link)}" target="_self"><img alt="" src="{_picture(key)}">'
-        f"<span><strong>{title}</strong>{about}</span></a>"
-    )
-
-
-def offer() -> None:
-    """To a visitor who came with no link, for as long as they stay on the opening graph."""
-    came_bare = state.kept("came bare", lambda: st.query_params.to_dict().keys() <= {"lang"})
-    slot = st.empty()
-    if came_bare and state.view()["graph"] == OPENING_GRAPH:
-        cards = "".join(_card(key) for key in CARDS)
-        slot.html(f'<nav class="gatviz-ways">{cards}</nav>')
+def offer(on_view: str) -> None:
+    """Beside a model that comes with gatviz, the others that are worth a first look."""
+    if on_view not in SHIPPED:
+        return
+    sentences = [] if CARDS[on_view] is _SENTENCE else [state.opening_graph()]
+    offered = [key for key in (*sentences, "solubility", "two-clues", "cora") if key != on_view]
+    st.html(f"<style>{''.join(map(_picture_rule, offered))}</style>")
+    with st.container(horizontal=True, gap="xsmall", key="ways", width="content"):
+        for key in offered:
+            st.button(
+                str(CARDS[key].title),
+                help=str(CARDS[key].about),
+                key=f"way {key}",
+                on_click=state.select,
+                args=(key,),
+            )

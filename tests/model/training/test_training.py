@@ -14,8 +14,9 @@ from gatviz.core.graph_parts import TEST, VALIDATION
 from gatviz.core.recipe import PRESETS, Recipe
 from gatviz.core.task import roc_auc
 from gatviz.model.training import parameters
-from gatviz.model.training.loop import EarlyStopping, HistoryRow, Trainer
+from gatviz.model.training.loop import Trainer
 from gatviz.model.training.parameters import Adam
+from gatviz.model.training.stopping import EarlyStopping, HistoryRow
 from tests.support import close
 
 
