@@ -20,6 +20,7 @@ BENCHMARKS = {
     "frames": "viewer",
     "start": "latency",
     "click": "viewer",
+    "cut": "viewer",
     "accuracy": "findings",
     "attribution": "findings",
     "explaining": "findings",

@@ -2,7 +2,6 @@
 
 import statistics
 import tempfile
-import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
@@ -82,31 +81,21 @@ def sets() -> Iterator[Row]:
 
 
 def _in_the_app() -> Iterator[Row]:
-    with chromium() as browser:
-        started = time.perf_counter()
-        with serving() as server:
-            visitor = Visitor(browser, server.url).open("/?graph=molecules")
-            ready, waits = time.perf_counter() - started, []
-            yield Row(
-                "molecules, from launching the server to its drawing",
-                duration(ready),
-                "≤ 15 s",
-                ready <= 15,
-            )
-            visitor.page.evaluate(
-                "addEventListener('keydown', e => window.typed = e.timeStamp, true)"
-            )
-            for size in range(5, 20):
-                visitor.type_into(visitor.page.get_by_label("SMILES"), "C" * (size - 3) + "C(=O)O")
-                drawn = f"document.querySelectorAll('.gv-readout tbody tr').length == {size}"
-                visitor.page.wait_for_function(drawn)
-                waits.append(
-                    visitor.page.evaluate(
-                        f"async () => {{ {PAINTED}; return performance.now() - typed }}"
-                    )
-                    / 1000
+    with chromium() as browser, serving() as server:
+        visitor = Visitor(browser, server.url).open("/?graph=molecules")
+        waits = []
+        visitor.page.evaluate("addEventListener('keydown', e => window.typed = e.timeStamp, true)")
+        for size in range(5, 20):
+            visitor.type_into(visitor.page.get_by_label("SMILES"), "C" * (size - 3) + "C(=O)O")
+            drawn = f"document.querySelectorAll('.gv-readout tbody tr').length == {size}"
+            visitor.page.wait_for_function(drawn)
+            waits.append(
+                visitor.page.evaluate(
+                    f"async () => {{ {PAINTED}; return performance.now() - typed }}"
                 )
-                visitor.settle()
+                / 1000
+            )
+            visitor.settle()
     wait = statistics.median(waits)
     yield Row("A typed SMILES, from Enter to its drawing", duration(wait), "≤ 0.5 s", wait <= 0.5)
 

@@ -2,20 +2,25 @@
 
 import statistics
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+import psutil
 
 import gatviz
 from benchmarks.measure import Row, duration, in_turns
 from gatviz.drawing.geometry import arrange
-from tests.browser.driver import Visitor, chromium, serving
+from tests.browser.driver import Server, Visitor, chromium, serving
 
 CLICKS = 30
 CLICK_SECONDS = 0.15
+CUTS = 12
+CUT_SECONDS = 0.3
+REMEMBER_CLICKS = "addEventListener('pointerup', event => window.clicked = event.timeStamp, true)"
 # Resolves once the frame that holds the latest changes has been drawn.
 PAINTED = "await new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 TIME_CLICKS = f"""{{
@@ -41,20 +46,59 @@ def _saved_cora() -> Iterator[Path]:
 def click() -> Iterator[Row]:
     """A walk from node to sender, timed from each click to its painted frame."""
     with _saved_cora() as path, chromium() as browser, serving(str(path)) as server:
-        for title, page, panel in (("Explore", "/", 1), ("Compare", "/compare", 0)):
+        for title, page in (("Explore", "/"), ("Compare", "/compare")):
             node = "27"
             visitor = Visitor(browser, server.url).open(f"{page}?node={node}")
             visitor.inside(TIME_CLICKS)
             rng = np.random.default_rng(0)
             for _ in range(CLICKS):
-                senders = set(visitor.panels("scene.ids")[panel]) - {node, None}
+                senders = set(visitor.panels("scene.ids")[0]) - {node, None}
                 node = str(rng.choice(sorted(senders)))
-                visitor.click_node(node, panel)
+                visitor.click_node(node)
                 visitor.settle()
             wait = statistics.median(visitor.page.evaluate("clicks"))
             target = f"≤ {duration(CLICK_SECONDS)}"
             yield Row(f"{title}, Cora, 8 heads", duration(wait), target, wait <= CLICK_SECONDS)
             visitor.context.close()
+
+
+def cut() -> Iterator[Row]:
+    """From a click on an edge of Cora to the frame that shows it cut."""
+    with _saved_cora() as path, chromium() as browser, serving(str(path)) as server:
+        visitor = Visitor(browser, server.url).open("/?node=306")
+        wait_until_idle(server)
+        visitor.page.evaluate(REMEMBER_CLICKS)
+        waits = []
+        for count, sender in enumerate(visitor.panels("scene.ids")[0][1:CUTS], 1):
+            visitor.click_edge(sender, "306")
+            is_shown = f"viewer.context.options.cut?.length === {count}"
+            waits.append(seconds_until(visitor, is_shown))
+            visitor.settle()
+    wait = statistics.median(waits)
+    yield Row("A cut on Cora", duration(wait), f"≤ {duration(CUT_SECONDS)}", wait <= CUT_SECONDS)
+
+
+def seconds_until(visitor: Visitor, condition: str) -> float:
+    """From the last click, to the painting of the first frame in which the condition holds."""
+    waiting = f"""(async () => {{
+      while (!({condition})) await new Promise(done => setTimeout(done, 2));
+      {PAINTED};
+      return (performance.now() - clicked) / 1000;
+    }})()"""
+    return visitor.inside(waiting)
+
+
+def wait_until_idle(server: Server) -> None:
+    """A new server trains its lessons' models for a while."""
+    process = psutil.Process(server.pid)
+
+    def busy_seconds() -> float:
+        return sum(sum(each.cpu_times()[:2]) for each in [process, *process.children()])
+
+    before = -1.0
+    while busy_seconds() - before > 0.1:
+        before = busy_seconds()
+        time.sleep(2)
 
 
 def figure() -> Iterator[Row]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from gatviz.core.arrays import Array
 from gatviz.core.attention_layer import LayerAttention
 from gatviz.core.grammar import words_for_kinds
 from gatviz.core.graph import Graph
@@ -35,7 +36,7 @@ def word_habits(graph: Graph, layer: LayerAttention) -> list[WordHabit | None]:
     if not graph.is_text or graph.kinds is None or layer.is_readout:
         return [None] * layer.heads
     words = words_for_kinds(graph.kind_names, graph.kinds, graph.senders, graph.receivers)
-    is_link = layer.senders != layer.receivers
+    is_link = _links_between_words(graph, layer)
     pairs = (graph.kinds[layer.receivers] * len(words) + graph.kinds[layer.senders])[is_link]
     is_common = np.bincount(pairs, minlength=1) >= max(FEWEST_LINKS, RARE_PAIR * len(pairs))
     equal = np.bincount(pairs, layer.plain_shares[is_link], 1)
@@ -52,7 +53,13 @@ def word_habits(graph: Graph, layer: LayerAttention) -> list[WordHabit | None]:
     return habits
 
 
-def keenest_listener(layer: LayerAttention, head: int) -> int:
+def _links_between_words(graph: Graph, layer: LayerAttention) -> Array:
+    """Without punctuation: many heads listen to the full stop, which tells a reader little."""
+    is_word = np.array(graph.kind_names)[graph.kinds] != "PUNCT"
+    return (layer.senders != layer.receivers) & is_word[layer.senders] & is_word[layer.receivers]
+
+
+def keenest_listener(graph: Graph, layer: LayerAttention, head: int) -> int:
     """The word that gives another the most equal shares."""
-    lifts = layer.shares[:, head] / layer.plain_shares * (layer.senders != layer.receivers)
+    lifts = layer.shares[:, head] / layer.plain_shares * _links_between_words(graph, layer)
     return int(layer.receivers[lifts.argmax()]) if len(lifts) else 0

@@ -1,4 +1,7 @@
-"""The user's own groups and scores, matched to a graph's nodes and a layer's edges."""
+"""The user's own groups and scores, matched to a graph's nodes and a layer's edges.
+
+Every drawing imports this, so pandas, which is slow to import, waits until it is needed.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -6,7 +9,6 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 
 from gatviz.core.arrays import Array
@@ -14,8 +16,6 @@ from gatviz.core.attention import Attention
 from gatviz.core.attention_layer import ADDED, NO_GROUP, Groups, LayerAttention
 from gatviz.core.errors import GatvizError, errors_about
 from gatviz.core.graph import Graph
-from gatviz.readers.networks.objects import to_numpy
-from gatviz.readers.raw import as_text
 
 # One entry for each node: in the graph's order, or as a dictionary or a Series by node.
 PerNode = ArrayLike | Mapping[Any, object]
@@ -95,12 +95,16 @@ def in_node_order(graph: Graph, given: Any, what: str) -> Array:
 
 def _has_keys(given: object) -> bool:
     """Whether it is a dictionary, or a Series with an index of its own."""
+    import pandas as pd
+
     if isinstance(given, pd.Series | pd.DataFrame):
         return isinstance(given, pd.Series) and not isinstance(given.index, pd.RangeIndex)
     return isinstance(given, Mapping)
 
 
 def _as_array(given: Any, what: str) -> Array:
+    from gatviz.readers.networks.objects import to_numpy
+
     with errors_about("Cannot use this {what}", what=what):
         if hasattr(given, "detach"):  # a tensor
             return np.asarray(to_numpy(given))
@@ -119,6 +123,10 @@ def _one_each(values: Array, what: str) -> Array:
 
 def _as_groups(names: Array, what: str) -> Groups:
     """Sorted by name. None, NaN and "" are in no group."""
+    import pandas as pd
+
+    from gatviz.readers.raw import as_text
+
     column = pd.Series(_one_each(names, what), dtype=object)
     # NumPy turns a NaN among texts into "nan".
     codes, distinct = pd.factorize(column.mask(column.isin(["", "nan"])), sort=True)
@@ -177,6 +185,8 @@ def _entries_by_ends(
     attention: Attention, layers: tuple[LayerAttention, ...], given: dict[Any, object], what: str
 ) -> _EdgeEntries:
     """Each copy of a repeated edge gets the entry of its ends."""
+    import pandas as pd
+
     graph = attention.graph
     if not given:
         raise GatvizError(f"{what} is empty.")

@@ -19,7 +19,7 @@ const SIDE_SHARE = 0.245;
 const NARROWEST_SIDE = 260;
 const SIDE_GAP = 10;
 const PHONE_HEIGHT_PER_WIDTH = { least: 1, most: 1.6 };
-const INSET_SHARE = { ofWidth: 0.21, ofPhone: 0.28 };
+const INSET_SHARE = { ofWidth: 0.18, ofPhone: 0.28 };
 
 // Thumbnails take at most this share of the side's height, and need this much for each row.
 const THUMBNAILS_SHARE = 0.42;

@@ -142,7 +142,9 @@ export class Stage {
   drawInset(size) {
     const { context } = this.viewer;
     const scope = context.view.scope === "node" ? "graph" : "node";
-    const title = scope === "graph" ? tr("Whole graph") : context.detail.names[context.focus];
+    const { leftOut } = context.overview.layers[context.view.layer];
+    const ofGraph = leftOut ? tr("Part of the graph") : tr("Whole graph");
+    const title = scope === "graph" ? ofGraph : context.detail.names[context.focus];
     const spec = { ...exploredSpec(context, scope), title, hint: tr("Enlarge") };
     this.inset.draw({ specs: [spec], columns: 1, width: size, height: size });
   }

@@ -6,6 +6,7 @@ import { useConstants } from "./constants.js";
 import { Toolbar } from "./controls.js";
 import { loadPack, searchNodes } from "./data.js";
 import { element } from "./dom.js";
+import { PHONE_WIDTH } from "./grid.js";
 import { Key } from "./key.js";
 import { whatIsHidden } from "./notes.js";
 import { panelsOf, scopeOf, specRows } from "./panels.js";
@@ -283,8 +284,10 @@ export class Viewer {
   stageHeight() {
     const { height = DEFAULT_HEIGHT, leave = Infinity } = this.context.options;
     const scrolled = this.root.closest("[data-testid=stMain]")?.scrollTop ?? scrollY;
-    const bottom = this.root.getBoundingClientRect().bottom + scrolled;
-    const usedByOthers = bottom - this.stage.root.offsetHeight;
+    const { top, bottom } = this.root.getBoundingClientRect();
+    // On a phone all else that Explore has comes after the first screen.
+    const isAlone = this.view.mode === "explore" && this.root.clientWidth < PHONE_WIDTH;
+    const usedByOthers = scrolled + (isAlone ? top : bottom - this.stage.root.offsetHeight);
     return Math.max(height, Math.round(innerHeight - usedByOthers - leave));
   }
 }

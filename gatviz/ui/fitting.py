@@ -90,7 +90,7 @@ def _opening_node(attention: Attention, layer: int, head: int) -> str:
     """In a sentence, the word that shows this head's habit best."""
     source = attention.edge_layer(layer)
     if attention.graph.is_text and head < source.heads:
-        return attention.graph.ids[keenest_listener(source, head)]
+        return attention.graph.ids[keenest_listener(attention.graph, source, head)]
     return attention.graph.ids[most_telling_node(source)]
 
 

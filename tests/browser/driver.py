@@ -33,6 +33,22 @@ PLACE_OF_NODE = """{
   const [x, y] = figure.placeOf(cell, cell.panel.scene.ids.indexOf(argument.node));
   return [box.x + x, box.y + y];
 }"""
+# The middle one of the points of a coarse grid that are on the edge, and on no node.
+PLACE_OF_EDGE = """{
+  const { figure } = viewer.stage;
+  const [cell] = figure.sheet.cells;
+  const box = figure.root.getBoundingClientRect();
+  const nodes = cell.panel.scene.ids.map((_, row) => figure.placeOf(cell, row));
+  const found = [];
+  for (let x = 0; x < box.width; x += 6) {
+    for (let y = 0; y < box.height; y += 6) {
+      const edge = figure.edgeAt(x, box.height - y);
+      if (edge?.sender !== argument.sender || edge.receiver !== argument.receiver) continue;
+      if (nodes.every(([u, v]) => Math.hypot(u - x, v - y) > 30)) found.push([box.x + x, box.y + y]);
+    }
+  }
+  return found[found.length >> 1];
+}"""
 QUESTION_OF = {
     "Each head and layer": "Does the model need them?",
     "Does it matter?": "Does the model need them?",
@@ -181,6 +197,28 @@ class Visitor:
     def click_node(self, node, panel=0):
         self.page.mouse.click(*self.point_at(node, panel))
         self.is_focused_on(node)
+
+    def swap_with_inset(self):
+        """On Explore: from the focus to the whole graph, or back."""
+        before = self.inside("viewer.view.scope")
+        self.page.locator(".gv-inset .gv-title").click()
+        assert self.inside("viewer.view.scope") != before
+        return self
+
+    def click_head(self, head):
+        self.page.locator(f".gv-thumbnails [data-head='{head}'] .gv-title").click()
+        return self
+
+    def click_edge(self, sender, receiver):
+        place = self.inside(PLACE_OF_EDGE, {"sender": sender, "receiver": receiver})
+        self.page.mouse.click(*place)
+        return self
+
+    def display(self, name):
+        """Press a button of the Display menu."""
+        self.page.locator("summary", has_text="Display").first.click()
+        self.press(name).page.keyboard.press("Escape")
+        return self
 
     def search(self, text):
         self.type_into(self.page.locator(".gv-search").first, text)

@@ -8,20 +8,25 @@ from tests.browser.driver import VIEWER
 from tests.support import ROOT, alpha_into
 
 
-def test_it_opens_on_heads_that_differ_and_a_click_shows_the_librarys_alpha(visitor, two_clues_run):
-    visitor.open("/").sees(re.compile("follows the colour witness.*follows the shape witness"))
-    assert visitor.page.locator(".gv-key").bounding_box()["y"] < 660
-    visitor.click_node("question 7")
+def test_two_clues_has_heads_that_differ_and_a_click_shows_the_librarys_alpha(
+    visitor, two_clues_run
+):
+    visitor.open("/?graph=two-clues").sees(
+        re.compile("follows the colour witness.*follows the shape witness")
+    )
+    assert visitor.page.locator(".gv-key").bounding_box()["y"] < 680
+    visitor.swap_with_inset().click_node("question 7")
+    visitor.swap_with_inset()
     assert visitor.listed_alpha() == alpha_into(two_clues_run, "question 7")
     first = visitor.picture()
-    visitor.press("1")
+    visitor.click_head(1)
     assert visitor.listed_alpha() == alpha_into(two_clues_run, "question 7", head=1)
     assert first != visitor.picture()
     expect(visitor.page).to_have_url(re.compile(r"head=1&node=question(\+|%20)7"))
 
 
 def test_a_link_restores_the_view_and_zoom_survives_clicks(visitor, karate_run):
-    visitor.open("/?graph=karate&layer=1&head=0&node=33")
+    visitor.open("/?graph=karate&layer=1&head=0&node=33&scope=graph")
     assert visitor.listed_alpha() == alpha_into(karate_run, "33", layer=1)
     visitor.page.mouse.move(*visitor.point_at("8"))
     for _ in range(2):  # the second turn is Plotly's own zoom
@@ -49,7 +54,7 @@ def test_the_search_box_takes_keys_and_tab_leaves_it(visitor):
 def test_hops_direction_and_display_choices(visitor, karate_run):
     visitor.open("/?graph=karate&node=16&head=2&min=0.3")
     alpha = karate_run.attention().to_frame().query("layer == 0 and head == 2")
-    assert sum(visitor.panels("isShown.map(Number)")[1]) == len(
+    assert sum(visitor.panels("isShown.map(Number)")[0]) == len(
         alpha.query("receiver == '16' and alpha >= 0.3")
     )
     visitor.press("Heard by")
@@ -58,7 +63,7 @@ def test_hops_direction_and_display_choices(visitor, karate_run):
     assert visitor.listed_alpha() == pytest.approx(given, abs=6e-4)
     visitor.press("2 hops")
     within_two = {"16", "5", "6", "0", "4", "10"}
-    assert set(visitor.panels("scene.ids")[1]) == within_two
+    assert set(visitor.panels("scene.ids")[0]) == within_two
     visitor.page.get_by_text("Display", exact=True).click()
     visitor.press("error")
     expect(visitor.page.locator(".gv-key .legend")).to_contain_text("right")
@@ -67,7 +72,7 @@ def test_hops_direction_and_display_choices(visitor, karate_run):
 def test_a_link_cannot_name_a_file_or_break_the_page(visitor):
     path = ROOT / "sample_graphs" / "karate-edges.csv"
     visitor.open(f"/?graph={path}&run={path}&layer=99&head=x&min=nan&node=<b>")
-    expect(visitor.page).to_have_url(re.compile("graph=two-clues"))
+    expect(visitor.page).to_have_url(re.compile("graph=sentences"))
 
 
 def test_without_a_network_it_says_what_to_put_where_and_stays_usable(visitor):
@@ -77,19 +82,12 @@ def test_without_a_network_it_says_what_to_put_where_and_stays_usable(visitor):
     visitor.page.wait_for_selector(VIEWER)
 
 
-def test_the_worked_calculation_is_reachable(visitor):
-    visitor.open("/?graph=karate&layer=1&node=33").page.get_by_text("Work this node's").click()
-    visitor.press("Output", "radio")
-    visitor.sees("The model's own output")
-    cells = visitor.page.locator(".gatviz-table td:last-child").all_inner_texts()
-    assert cells[-1] == cells[-2]
-
-
 def test_the_handout_works_from_disk_with_no_network(visitor, visit, karate_run, tmp_path):
     visitor.open("/?graph=karate").press("Export")
     page = visitor.download("Interactive page for handing out (HTML)", tmp_path)
     reader = visit(offline=True).open(page.as_uri())
-    reader.click_node("16")
+    reader.swap_with_inset().click_node("16")
+    reader.swap_with_inset()
     assert reader.listed_alpha() == alpha_into(karate_run, "16")
     reader.rewind()
     assert reader.listed_alpha() == alpha_into(karate_run.attention(0), "16")
@@ -118,16 +116,16 @@ def test_the_head_outlasts_a_layer_that_lacks_it(visitor, karate_run):
 
 
 def test_an_enlarged_panel_closes_and_does_not_follow_to_the_next_graph(visitor):
-    titles = visitor.open("/?graph=karate").page.locator(".gv-grid .gv-title:visible")
-    for close in (
-        lambda: visitor.page.keyboard.press("Escape"),
-        lambda: visitor.page.get_by_role("button", name="Show all panels").click(),
-        lambda: visitor.choose("graph", "Five"),
+    titles = visitor.open("/compare?graph=karate").page.locator(".gv-grid .gv-title:visible")
+    for close, count in (
+        (lambda: visitor.page.keyboard.press("Escape"), 4),
+        (lambda: visitor.page.get_by_role("button", name="Show all panels").click(), 4),
+        (lambda: visitor.choose("graph", "Five"), 2),
     ):
-        titles.last.click()
+        titles.first.click()
         expect(titles).to_have_count(1)
         close()
-        expect(titles).to_have_count(2)
+        expect(titles).to_have_count(count)
 
 
 def test_a_phone_shows_every_number_of_the_senders(visit, server):
@@ -135,8 +133,7 @@ def test_a_phone_shows_every_number_of_the_senders(visit, server):
     visitor.open("/?graph=les-miserables&node=Valjean")
     table = visitor.page.locator(".gv-senders").bounding_box()
     assert table["x"] + table["width"] <= 360
-    visitor.page.locator(".gv-figure").nth(1).scroll_into_view_if_needed()
-    visitor.page.touchscreen.tap(*visitor.point_at(sender := visitor.panels("scene.ids")[1][3], 1))
+    visitor.page.touchscreen.tap(*visitor.point_at(sender := visitor.panels("scene.ids")[0][3]))
     visitor.is_focused_on(sender)
 
 

@@ -54,7 +54,7 @@ def test_open_click_type_and_save_a_picture(firefox, server, tmp_path):
         return firefox.execute_script(script, (found(VIEWER), argument), sandbox=None)
 
     firefox.navigate(f"{server.url}/?graph=karate&node=0")
-    x, y = inside(PLACE_OF_NODE, {"node": "8", "panel": 1})
+    x, y = inside(PLACE_OF_NODE, {"node": "8", "panel": 0})
     mouse = firefox.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
     mouse.pointer_move(round(x), round(y)).click().perform()
     found(f"{VIEWER}[data-node='8']")

@@ -45,16 +45,15 @@ def english(visitor):
 
 
 def test_the_switch_starts_from_the_browser_and_follows_the_visitor(visit, server):
-    visitor = visit(server.url, locale="ja-JP").open("/")
+    visitor = visit(server.url, locale="ja-JP").open("/?graph=two-clues")
     page = visitor.page
-    visitor.sees("ヘッドの分業")
     assert english(visitor) == set()
     expect(page.locator("html")).to_have_attribute("lang", "ja")
     visitor.search("問い 12")
     visitor.is_focused_on("question 12")
 
     # The same model, at the same time, in someone else's language.
-    other = visit(server.url).open("/")
+    other = visit(server.url).open("/?graph=two-clues")
     other.sees("follows the colour witness")
     assert "lang" not in other.page.url
 
@@ -76,7 +75,7 @@ def test_no_page_has_english_in_japanese(visitor, tmp_path):
 
     visitor.open("/?graph=karate&lang=ja&layer=7")
     page.get_by_text("この節点の数値を順に計算する").click()
-    for menu in ("このグラフについて", "共有", "書き出し"):
+    for menu in ("概要", "共有", "書き出し"):
         page.get_by_role("button", name=menu).first.click()
         look()
         page.keyboard.press("Escape")

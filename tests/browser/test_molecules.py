@@ -3,6 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+import gatviz
 from tests.browser.driver import VIEWER
 from tests.browser.test_compare import TABS
 
@@ -11,18 +12,16 @@ def halos(visitor):
     return visitor.panels("halo.values")
 
 
-def test_the_first_screen_leads_to_a_molecule_and_a_typed_one(visitor, molecules_run):
-    ways = visitor.open("/").page.locator(".gatviz-ways a")
-    assert (
-        ways.evaluate_all("cards => cards.map(card => card.firstChild.naturalWidth)") == [300] * 4
-    )
-    ways.filter(has_text="A molecule").click()
-    visitor.sees("the COOH atoms")
+def test_a_set_opens_on_the_head_of_its_headline_and_takes_a_typed_molecule(visitor, molecules_run):
+    visitor.open("/?graph=molecules").sees(re.compile("[Rr]ead-out heads? .* the COOH atoms"))
+    report = gatviz.head_report(molecules_run.attention())
+    finder = report.loc[report.query("layer == 'readout'").known_group_share.idxmax(), "head"]
+    expect(visitor.page).to_have_url(re.compile(f"layer=2&head={finder}"))
     visitor.settle().type_into(visitor.page.get_by_label("SMILES"), "OC(=O)CCl")
     typed = molecules_run.predict("OC(=O)CCl")
     visitor.sees(f"Predicted: {typed.prediction}")
     expect(visitor.page.locator(".gv-readout tbody tr")).to_have_count(5)
-    assert halos(visitor)[2] == pytest.approx(typed.readout.alpha[:, 2], abs=1e-4)
+    assert halos(visitor)[0] == pytest.approx(typed.readout.alpha[:, finder], abs=1e-4)
     visitor.page.reload()
     expect(visitor.page.locator(".gv-readout tbody tr")).to_have_count(5)
     visitor.settle().type_into(visitor.page.get_by_label("SMILES"), "C1CC<b>")
@@ -32,7 +31,8 @@ def test_the_first_screen_leads_to_a_molecule_and_a_typed_one(visitor, molecules
 def test_a_link_names_one_molecule_and_the_gallery_opens_another(visitor, molecules_run):
     attention = molecules_run.attention()
     visitor.open("/?graph=molecules&item=1&layer=0&head=1").sees("Caffeine.")
-    assert halos(visitor)[1] == pytest.approx(attention.graphs[1].readout.alpha[:, 1], abs=1e-4)
+    assert halos(visitor)[0] == pytest.approx(attention.graphs[1].readout.alpha[:, 1], abs=1e-4)
+    expect(visitor.page.get_by_label("SMILES")).to_have_value(attention.graph.smiles[1])
     visitor.choose("sort", "Largest error")
     worst = int(molecules_run.task.errors(attention.outputs).argmax())
     first = visitor.page.locator(VIEWER).nth(1).locator(".gv-panel").first

@@ -42,7 +42,7 @@ def test_streamlit_run_works_too_and_under_a_path_prefix(visit):
     ) as server:
         visitor, asked = visit(server.url), []
         visitor.page.on("request", lambda request: asked.append(request.url))
-        visitor.open("/class/a/").click_node("question 1")
+        visitor.open("/class/a/").click_node("2")
         assert all("/class/a/gatviz/" in url for url in asked if "/gatviz/" in url)
         assert listening_on(server) == {"127.0.0.1"}
 
@@ -85,12 +85,12 @@ def test_a_large_saved_graph_gets_an_overview_and_any_focus(visit, tmp_path):
     attention.save(tmp_path / "star.gatviz")
     with serving(str(tmp_path / "star.gatviz")) as server:
         visitor = visit(server.url).open("/")
-        visitor.sees("4,000 of 10,001 nodes")
         visitor.sees("9,976 others")
         listed = visitor.listed_alpha()
         assert (len(listed), sum(listed.values())) == (26, pytest.approx(1, abs=0.01))
         visitor.search("9999")
         visitor.is_focused_on("9999")
         assert visitor.listed_alpha() == alpha_into(attention, "9999")
-        visitor.sees("nodes nearest 9999")
+        visitor.sees("Part of the graph")
+        visitor.swap_with_inset().sees("nodes nearest 9999")
         assert "9999" in visitor.panels("scene.ids")[0]

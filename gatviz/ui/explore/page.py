@@ -67,7 +67,8 @@ def _headline(model: Model, outcome: touching.Outcome | None) -> None:
             widgets.text(selection.verdict_of(model.entire.attention), lead)
         else:
             verdict = selection.verdict_of(model.entire.attention)
-            widgets.text(_hint(model), verdict)
+            with st.container(key="hinted"):
+                widgets.text(_hint(model), verdict)
         if model.whole:
             graph_set.smiles_box(model)
 
