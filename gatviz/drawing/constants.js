@@ -7,13 +7,17 @@
  *
  * @typedef {Record<string, number> & {
  *   focusExtent: number[][], compass: number[][], scaleEnds: number[], stripForNames: number[],
- *   numberStops: number[], nameLengths: number[]}} Sizes
+ *   numberStops: number[], nameLengths: number[], arcNumberSteps: number[],
+ *   linePlans: LinePlan[]}} Sizes
+ *
+ * @typedef {{runsDown: boolean, tiers: number, hasTags: boolean, leastFont: number,
+ *   leastLength: number, depthShare: number}} LinePlan
  *
  * @typedef {object} Constants
  * @property {Sizes} sizes
  * @property {Record<string, Trace>} templates
  * @property {Record<string, any>} page
- * @property {{ink: string, lift: Scale, difference: Scale}} colours
+ * @property {{ink: string, plain: string, lift: Scale, difference: Scale}} colours
  */
 
 /** @type {Constants["sizes"]} sizes.py says what each is */

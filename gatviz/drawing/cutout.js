@@ -160,6 +160,57 @@ function nodeFields({ overview, view }, pack, nodes) {
 }
 
 /**
+ * The cut edges that have both ends among these nodes, as places among them.
+ * @param {Context} context
+ * @param {(string | null)[]} ids
+ */
+function cutAmong({ options }, ids) {
+  const rows = (options.cut ?? []).map((ends) => ends.map((id) => ids.indexOf(id)));
+  return rows.filter(([sender, receiver]) => sender >= 0 && receiver >= 0 && sender !== receiver);
+}
+
+/**
+ * Whether a whole graph is drawn as words on a line.
+ * @param {Context} context
+ */
+export function isLineOfWords({ overview, view, options }) {
+  const isOneInEachPanel = overview.isOneGraph || options.panels?.[0][0].nodes !== undefined;
+  return overview.isText && view.layout !== "network" && isOneInEachPanel;
+}
+
+/**
+ * Whether the focus's arcs stand out among a sentence's.
+ * @param {Context} context
+ */
+export function lightsFocus(context) {
+  const { view, options } = context;
+  const hasFocus = view.mode === "explore" && !options.unfocused && !options.gallery;
+  return hasFocus && isLineOfWords(context);
+}
+
+/**
+ * @param {Context} context
+ * @param {Scene} scene
+ * @param {Layer} layer
+ * @param {number[]} nodes
+ */
+function asLineOfWords(context, scene, layer, nodes) {
+  const { overview, view } = context;
+  const sentence = overview.sentence ?? [];
+  const line = new Scene({
+    ...scene,
+    words: nodes.map((node) => sentence[node]),
+    width: SIZES.arcWidth,
+    isColoured: view.colour !== "class",
+  });
+  const lit = scene.ids.indexOf(view.node);
+  if (!lightsFocus(context) || lit < 0 || layer.isReadout) return line;
+  const near = view.direction === "received" ? scene.receivers : scene.senders;
+  const own = scene.own.filter((edge) => near[edge] === lit);
+  return new Scene({ ...line, lit, own, hidden: aboutGiven(layer, view.direction) });
+}
+
+/**
  * These edges' ends, as places among `nodes`.
  * @param {Layer} layer
  * @param {number[]} edges
@@ -192,7 +243,7 @@ export function wholeGraph(context, layerIndex, span) {
   // A read-out has only its halos, and a molecule has no room for self-loops.
   let edges = layer.isReadout ? [] : range(senders.length).filter((at) => isShown(receivers[at]));
   if (strokes) edges = edges.filter((edge) => senders[edge] !== receivers[edge]);
-  const scene = new Scene({
+  let scene = new Scene({
     ...nodeFields(context, overview, nodes),
     ...pairs(layer, edges, nodes),
     positions: overview.positions.slice(first, end),
@@ -200,6 +251,8 @@ export function wholeGraph(context, layerIndex, span) {
     own: range(edges.length),
     strokes: strokes?.filter(([atom]) => isShown(atom)) ?? null,
   });
+  if (!layer.isReadout) scene.cut = cutAmong(context, scene.ids);
+  if (isLineOfWords(context)) scene = asLineOfWords(context, scene, layer, nodes);
   const readout = readoutBeside(overview, layer);
   const halos = readout && new Cutout(new Scene({ ...scene, own: [] }), readout, nodes);
   return new Cutout(scene, layer, edges, [], halos);
@@ -238,8 +291,21 @@ export function neighbourhood(context, layerIndex, around) {
     own: range(edges.length).filter((at) => near[edges[at]] === focus),
     hidden: caveats(layer, around),
   });
+  // Only those that this view would draw: from the focus, or at two hops from its ring.
+  const expanded = around.hops === 1 ? 1 : 1 + around.ring;
+  const nearEnd = around.direction === "received" ? 1 : 0;
+  scene.cut = cutAmong(context, scene.ids).filter((ends) => ends[nearEnd] < expanded);
   if (summed.length) scene = withRest(context, scene, summed.length, around);
   return new Cutout(scene, layer, edges, summed);
+}
+
+/**
+ * @param {Layer} layer
+ * @param {string} direction
+ */
+function aboutGiven(layer, direction) {
+  if (direction !== "given" || layer.unnormalised) return [];
+  return [tr("Each α is a share of its own receiver's attention, so these do not sum to 1.")];
 }
 
 /**
@@ -247,12 +313,7 @@ export function neighbourhood(context, layerIndex, around) {
  * @param {Arrangement} around
  */
 function caveats(layer, around) {
-  const sentences = [];
-  if (around.direction === "given" && !layer.unnormalised) {
-    sentences.push(
-      tr("Each α is a share of its own receiver's attention, so these do not sum to 1."),
-    );
-  }
+  const sentences = aboutGiven(layer, around.direction);
   if (around.isCapped) {
     const count = SIZES.outer;
     sentences.push(tr("The outer circle shows only the strongest {count:node|nodes}.", { count }));

@@ -20,6 +20,7 @@ from gatviz.drawing.overview import overview_of
 from gatviz.drawing.scene import Panel, Scene
 from gatviz.drawing.sizes import SIZES
 from gatviz.drawing.weights import full_weight
+from gatviz.drawing.wording import words_of
 from gatviz.messages import tr
 
 Head = int | str  # its number, "mean" or "uniform"
@@ -97,21 +98,35 @@ def cut_out(
     direction: str = "received",
     colour: str | PerNode = "class",
     positions: PerNode | None = None,
+    layout: str = "arcs",
 ) -> list[Cutout]:
-    """For each layer the whole graph, or a node's neighbourhood, with the nodes placed alike."""
+    """For each layer the whole graph, or a node's neighbourhood, with the nodes placed alike.
+
+    A sentence on a line is always whole, and there the node's own arcs stand out.
+    """
+    require_choice("layout", layout, ("arcs", "network"))
     require_choice("number of hops", hops, (1, 2))
     require_choice("direction", direction, ("received", "given"))
     graph = attention.graph
     colouring = theme.colouring(attention, colour)
-    if node is None:
+    if node is not None and layers[0].is_readout:
+        raise GatvizError("A read-out is over the whole graph, so it has no node to focus on.")
+    is_sentence = graph.is_text and graph.num_graphs == 1
+    is_line = is_sentence and layout == "arcs" and positions is None and hops == 1
+    if node is None or is_line:
         overview = overview_of(graph)
         scene = _scene_of_nodes(graph, overview.nodes, overview.positions, colouring, positions)
-        if graph.bonds is not None and positions is None:
+        if is_line:
+            is_default = isinstance(colour, str) and colour == "class"
+            words = words_of(graph, overview.nodes)
+            scene = replace(scene, words=words, width=SIZES["arcWidth"], is_coloured=not is_default)
+        elif graph.bonds is not None and positions is None:
             scene = replace(scene, strokes=bond_strokes(graph), width=SIZES["bondWidth"])
-        return [_whole_graph(attention, layer, scene) for layer in layers]
+        wholes = [_whole_graph(attention, layer, scene) for layer in layers]
+        if node is None:
+            return wholes
+        return [_with_lit_word(whole, graph.find(node), direction) for whole in wholes]
 
-    if layers[0].is_readout:
-        raise GatvizError("A read-out is over the whole graph, so it has no node to focus on.")
     around = arrange(layers, graph.find(node), hops, direction)
     scene = _scene_of_nodes(graph, np.array(around.nodes), around.positions, colouring, positions)
     return [_neighbourhood(layer, around, scene) for layer in layers]
@@ -163,6 +178,18 @@ def _whole_graph(attention: Attention, layer: LayerAttention, scene: Scene) -> C
     return Cutout(scene, layer, edges, summed=none, readout=halos)
 
 
+def _with_lit_word(whole: Cutout, row: int, direction: str) -> Cutout:
+    senders, receivers = whole.scene.pairs.T
+    near = receivers if direction == "received" else senders
+    scene = replace(
+        whole.scene,
+        lit=row,
+        own=np.flatnonzero(near == row).tolist(),
+        hidden=[*whole.scene.hidden, *_about_given(whole.layer, direction)],
+    )
+    return replace(whole, scene=scene)
+
+
 def _neighbourhood(layer: LayerAttention, around: Arrangement, scene: Scene) -> Cutout:
     edges = around.edges(layer)
     near, _ = ends(layer, around.direction)
@@ -183,12 +210,14 @@ def _neighbourhood(layer: LayerAttention, around: Arrangement, scene: Scene) -> 
     return Cutout(scene, layer, edges, summed)
 
 
+def _about_given(layer: LayerAttention, direction: str) -> list[str]:
+    if direction == "given" and layer.is_normalised:
+        return [tr("Each α is a share of its own receiver's attention, so these do not sum to 1.")]
+    return []
+
+
 def _caveats(layer: LayerAttention, around: Arrangement) -> list[str]:
-    sentences = []
-    if around.direction == "given" and layer.is_normalised:
-        sentences.append(
-            tr("Each α is a share of its own receiver's attention, so these do not sum to 1.")
-        )
+    sentences = _about_given(layer, around.direction)
     if around.is_capped:
         count = SIZES["outer"]
         sentences.append(

@@ -15,6 +15,12 @@ import { range } from "./util.js";
  * @property {number} order in a legend
  * @property {Trace} [scale] a marker's settings, if nodes take their colour from a number
  *
+ * @typedef {object} Word as wording.py gives it
+ * @property {string} text
+ * @property {number} width
+ * @property {string} tag its part of speech
+ * @property {number} tagWidth
+ *
  * @typedef {object} Side a layer's edges as a focus sees them, in one direction
  * @property {Int32Array} near each edge's end nearer the focus
  * @property {Int32Array} far
@@ -68,6 +74,8 @@ import { range } from "./util.js";
  * @property {boolean} hasOwnIds whether the ids say more than the names, in any language
  * @property {boolean} isSet
  * @property {boolean} isText a sentence, whose nodes are its words in order
+ * @property {Word[] | null} sentence those words; of a gallery, all its sentences'
+ * @property {boolean} isOneGraph
  * @property {boolean} hasReadout as its last layer
  * @property {number[][] | null} strokes a molecule's bonds, as bonds.py gives them
  * @property {number[][]} positions

@@ -27,6 +27,7 @@ from gatviz.drawing.sizes import SIZES
 from gatviz.drawing.templates import PAGE, TEMPLATES
 from gatviz.drawing.traces import scale_trace
 from gatviz.drawing.weights import full_weight, sums_note
+from gatviz.drawing.wording import words_of
 from gatviz.messages import tr
 
 Pack = dict[str, Any]
@@ -43,6 +44,7 @@ CONSTANTS = {
     "page": PAGE,
     "colours": {
         "ink": theme.INK,
+        "plain": theme.PLAIN.colour,
         "lift": theme.LIFT_COLOURS,
         "difference": theme.DIFFERENCE_COLOURS,
     },
@@ -77,6 +79,8 @@ def overview_pack(
         "hasOwnIds": graph.ids != graph.names,
         "isSet": graph.predicts_graphs,
         "isText": graph.is_text,
+        "sentence": _sentence(graph, overview.nodes) if graph.is_text else None,
+        "isOneGraph": graph.num_graphs == 1,
         "hasReadout": attention.readout is not None,
         "strokes": None if graph.bonds is None else bond_strokes(graph).tolist(),
         "positions": _encode(overview.positions, "f4"),
@@ -93,6 +97,13 @@ def overview_pack(
         "words": {template: tr(template) for template in sorted(templates_in_script())},
         "timeline": _timeline(attention) if with_epochs else None,
     }
+
+
+def _sentence(graph: Graph, nodes: Array) -> list[Pack]:
+    return [
+        {"text": word.text, "width": word.width, "tag": word.tag, "tagWidth": word.tag_width}
+        for word in words_of(graph, nodes)
+    ]
 
 
 def focus_pack(

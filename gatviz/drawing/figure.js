@@ -1,6 +1,8 @@
 // A sheet on the page. From the bottom up: a canvas, Plotly's figure, the titles and the rings.
+import { lightsFocus } from "./cutout.js";
 import { element, inPixels, refill } from "./dom.js";
 import { listenForGestures } from "./gestures.js";
+import { courseIn, edgeNear } from "./hits.js";
 import { paint, shareOutTraces } from "./painting.js";
 import { scopeOf } from "./panels.js";
 import { CLEAR_BACKGROUND } from "./plotly.js";
@@ -11,6 +13,7 @@ import { clamp } from "./util.js";
 import { tr } from "./words.js";
 
 /** @import { Trace } from "./constants.js" */
+/** @import { Edge } from "./hits.js" */
 /** @import { PanelSpec } from "./panels.js" */
 /** @import { Grid, Part, Sheet, SheetCell, Zooms } from "./sheet.js" */
 /** @import { Scope } from "./view.js" */
@@ -25,6 +28,9 @@ const BARE_LAYOUT = {
   margin: { l: 0, r: 0, t: 0, b: 0, autoexpand: false },
   showlegend: false,
 };
+const SVG = "http://www.w3.org/2000/svg";
+const EDGE_MARK_STYLE =
+  "fill:none;stroke:currentColor;stroke-width:3;stroke-linecap:round;opacity:0.8";
 
 export class Figure {
   /**
@@ -48,6 +54,15 @@ export class Figure {
     this.titles = element("div.titles");
     this.overlay = element("div.overlay");
     this.root = element("div.figure", {}, this.canvas, this.plot, this.titles, this.overlay);
+    /** @type {Edge | null} */
+    this.markedEdge = null;
+    this.edgeMark = document.createElementNS(SVG, "path");
+    this.edgeMark.setAttribute("style", EDGE_MARK_STYLE);
+    const edgeLayer = document.createElementNS(SVG, "svg");
+    edgeLayer.setAttribute("class", "gv-edge-mark");
+    edgeLayer.style.pointerEvents = "none";
+    edgeLayer.append(this.edgeMark);
+    this.root.append(edgeLayer);
     listenForGestures(this);
   }
 
@@ -66,6 +81,7 @@ export class Figure {
       this.sheet = buildSheet(this.viewer.context, grid, zooms);
       this.drawTraces();
       this.drawTitles();
+      this.drawEdgeMark();
     }
     this.drawRings();
   }
@@ -77,14 +93,15 @@ export class Figure {
    */
   fingerprint(grid, zooms) {
     const { context, version } = this.viewer;
-    const { min, magnify, colour, epoch, node, hops, direction } = context.view;
+    const { min, magnify, colour, epoch, node, hops, direction, layout } = context.view;
     const scopes = grid.specs.filter((spec) => spec !== null).map((spec) => scopeOf(context, spec));
+    // A whole network does not depend on the focus, so a click leaves it alone.
+    const hasFocus = scopes.includes("node") || lightsFocus(context);
     return JSON.stringify({
       grid,
       zooms: scopes.map((scope) => zooms[scope]),
-      display: [min, magnify, colour, epoch, version.overview],
-      // A whole graph does not depend on the focus, so a click leaves it alone.
-      focus: scopes.includes("node") ? [node, hops, direction, version.detail] : null,
+      display: [min, magnify, colour, layout, epoch, version.overview],
+      focus: hasFocus ? [node, hops, direction, version.detail] : null,
       options: context.options,
     });
   }
@@ -162,6 +179,52 @@ export class Figure {
 
   drawRings() {
     refill(this.overlay, ...this.sheet.cells.flatMap((cell) => ringsOf(this, cell)));
+  }
+
+  /**
+   * The id of the node or word under a point.
+   * @param {number} x in pixels from the figure's left
+   * @param {number} y from its bottom
+   * @returns {string | null}
+   */
+  nodeAt(x, y) {
+    const cell = this.sheet.cells.find(({ box }) => box.contains(x, y));
+    if (!cell) return null;
+    const row = cell.frame.rowAt(x - cell.origin[0], y - cell.origin[1]);
+    return cell.panel.scene.ids[row] ?? null;
+  }
+
+  /**
+   * The drawn or cut edge under a point, but never a self-loop or the summed rest.
+   * @param {number} x in pixels from the figure's left
+   * @param {number} y from its bottom
+   * @returns {Edge | null}
+   */
+  edgeAt(x, y) {
+    const cell = this.sheet.cells.find(({ box }) => box.contains(x, y));
+    return cell ? edgeNear(cell, x - cell.origin[0], y - cell.origin[1]) : null;
+  }
+
+  /**
+   * Highlight an edge in every panel that has it, which asks nothing of Plotly.
+   * @param {Edge | null} edge
+   */
+  markEdge(edge) {
+    const was = this.markedEdge;
+    if (edge?.sender === was?.sender && edge?.receiver === was?.receiver) return;
+    this.markedEdge = edge;
+    this.drawEdgeMark();
+  }
+
+  drawEdgeMark() {
+    const edge = this.markedEdge;
+    const paths = this.sheet.cells.map((cell) => {
+      const [left, bottom] = cell.origin;
+      const course = edge ? courseIn(cell, edge) : [];
+      const points = course.map(([x, y]) => `${left + x},${this.grid.height - bottom - y}`);
+      return points.length ? `M${points.join("L")}` : "";
+    });
+    this.edgeMark.setAttribute("d", paths.join(""));
   }
 
   /**

@@ -185,11 +185,57 @@ export function addWedge(outlines, start, end, width, gap, paired) {
  */
 export function addLoop(outlines, node, hole, width, nodeRadius) {
   const sides = nodeRadius < SIZES.speck ? SIZES.speckLoopSides : SIZES.loopSides;
-  const centreY = node[1] + hole + nodeRadius / 2;
-  addCircle(outlines, node[0], centreY, hole + width / 2, sides, 1);
-  addCircle(outlines, node[0], centreY, hole, sides, -1);
+  addRing(outlines, [node[0], node[1] + hole + nodeRadius / 2], hole, width, sides);
+}
+
+/**
+ * One self-loop around this point.
+ * @param {Outlines} outlines
+ * @param {number[]} centre
+ * @param {number} hole its radius
+ * @param {number} width
+ */
+export function addRing(outlines, [x, y], hole, width, sides = SIZES.loopSides) {
+  addCircle(outlines, x, y, hole + width / 2, sides, 1);
+  addCircle(outlines, x, y, hole, sides, -1);
   outlines.x.push(NaN);
   outlines.y.push(NaN);
+}
+
+/**
+ * A wedge that follows these points: out along its right side, and back along its left.
+ * @param {Outlines} outlines
+ * @param {number[][]} course
+ * @param {number} width
+ */
+export function addTapered(outlines, course, width) {
+  const last = course.length - 1;
+  const travelled = [0];
+  for (let at = 1; at <= last; at++) {
+    const step = Math.hypot(course[at][0] - course[at - 1][0], course[at][1] - course[at - 1][1]);
+    travelled.push(travelled[at - 1] + step);
+  }
+  /** @param {1 | -1} side 1 is the right */
+  const edgeOn = (side) =>
+    course.map(([x, y], at) => {
+      const before = course[Math.max(at - 1, 0)];
+      const after = course[Math.min(at + 1, last)];
+      const dx = after[0] - before[0];
+      const dy = after[1] - before[1];
+      const halfWidth = (width / 2) * (1 - travelled[at] / travelled[last]);
+      const reach = (side * halfWidth) / Math.hypot(dx, dy);
+      return [x + dy * reach, y - dx * reach];
+    });
+  addShape(outlines, [...edgeOn(1), ...edgeOn(-1).reverse()]);
+}
+
+/**
+ * @param {Outlines} outlines
+ * @param {number[][]} corners
+ */
+export function addShape(outlines, corners) {
+  outlines.x.push(...corners.map(([x]) => x), NaN);
+  outlines.y.push(...corners.map(([, y]) => y), NaN);
 }
 
 /**

@@ -149,12 +149,33 @@ def wedges(start: Array, end: Array, widths: Array, gap: float, paired: bool) ->
 def loops(nodes: Array, holes: Array, widths: Array, node_radius: float) -> Array:
     """Rings [edge, point, xy] above their nodes: round the outside, then back round the hole."""
     sides = SIZES["speckLoopSides"] if node_radius < SIZES["speck"] else SIZES["loopSides"]
-    turn = np.linspace(0, 2 * np.pi, sides + 1)
-    circle = np.column_stack([np.sin(turn), -np.cos(turn)])
+    circle = _circle(sides)
     inner = holes[:, None, None]
     outer = inner + widths[:, None, None] / 2
     centres = nodes[:, None] + (inner + node_radius / 2) * [0, 1]
     return centres + np.hstack([outer * circle, inner * circle[::-1]])
+
+
+def ring(centre: Array, hole: float, width: float) -> Array:
+    """One self-loop around this point."""
+    circle = _circle(SIZES["loopSides"])
+    return centre + np.vstack([(hole + width / 2) * circle, hole * circle[::-1]])
+
+
+def _circle(sides: int) -> Array:
+    """Anticlockwise, from the bottom and back to it."""
+    turn = np.linspace(0, 2 * np.pi, sides + 1)
+    return np.column_stack([np.sin(turn), -np.cos(turn)])
+
+
+def tapered(course: Array, width: float) -> Array:
+    """A wedge that follows these points: out along its right side, and back along its left."""
+    travelled = np.append(0, np.cumsum(np.hypot(*np.diff(course, axis=0).T)))
+    half_widths = width / 2 * (1 - travelled / travelled[-1])
+    along = np.gradient(course, axis=0)
+    to_the_right = along[:, ::-1] * [1, -1] / np.hypot(*along.T)[:, None]
+    offsets = to_the_right * half_widths[:, None]
+    return np.vstack([course + offsets, (course - offsets)[::-1]])
 
 
 def overview_width(nodes: int) -> float:

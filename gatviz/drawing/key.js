@@ -1,8 +1,10 @@
 // The key to the drawings: Plotly's legend and colour bars, in a figure of their own so that a
 // click does not lay them out again.
 import { PAGE, SIZES, TEMPLATES, traceOf } from "./constants.js";
+import { isLineOfWords } from "./cutout.js";
 import { element } from "./dom.js";
 import { howToRead } from "./notes.js";
+import { scopeOf, specRows } from "./panels.js";
 import { CLEAR_BACKGROUND } from "./plotly.js";
 import { plain } from "./theme.js";
 import { tr } from "./words.js";
@@ -33,7 +35,26 @@ const LYING_BAR = {
 };
 
 /** @param {Context} context */
-function looksInUse({ overview, view }) {
+function hasOnlyDifferences(context) {
+  return specRows(context).every((row) => row.every((spec) => spec.minus !== undefined));
+}
+
+/**
+ * A difference has only its own colours, and words on a line have none for their classes.
+ * @param {Context} context
+ */
+function hasColouredNodes(context) {
+  const isBareLine = isLineOfWords(context) && context.view.colour === "class";
+  const specs = specRows(context).flat();
+  return specs.some(
+    (spec) => spec.minus === undefined && !(isBareLine && scopeOf(context, spec) === "graph"),
+  );
+}
+
+/** @param {Context} context */
+function looksInUse(context) {
+  if (!hasColouredNodes(context)) return [];
+  const { overview, view } = context;
   const used = new Set(overview.groups[view.colour]);
   return overview.looks[view.colour].filter((_, group) => used.has(group));
 }
@@ -57,6 +78,10 @@ export function legendTraces(context) {
   if (context.marked.size) {
     entries.push(legendEntry(tr("prediction changed"), TEMPLATES.marked.marker));
   }
+  if (context.options.cut?.length) {
+    const { line } = TEMPLATES.cut;
+    entries.push({ ...legendEntry(tr("cut edge"), {}), mode: "lines", line });
+  }
   return entries;
 }
 
@@ -74,15 +99,8 @@ function legendEntry(name, marker) {
  * @param {Panel[]} panels
  */
 export function barTraces(context, panels) {
-  const { lift, magnified, difference } = context.overview.scales;
-  const bars = [];
-  if (context.view.magnify) {
-    const title = tr("against equal, magnified ×{times}", { times: SIZES.magnification });
-    bars.push(titledBar(magnified.marker, title));
-  } else {
-    bars.push(titledBar(lift.marker, tr("α against an equal share")));
-  }
-
+  const { difference } = context.overview.scales;
+  const bars = hasOnlyDifferences(context) ? [] : [liftBar(context)];
   const full = panels.find((panel) => panel.fullDifference)?.fullDifference;
   if (full) {
     const ticktext = [`−${full}`, "0", `+${full}`];
@@ -94,6 +112,14 @@ export function barTraces(context, panels) {
     bars.push(titledBar(marker, plain(name, SIZES.lookNameLength), { nticks: 4 }));
   }
   return bars;
+}
+
+/** @param {Context} context */
+function liftBar({ overview, view }) {
+  const { lift, magnified } = overview.scales;
+  if (!view.magnify) return titledBar(lift.marker, tr("α against an equal share"));
+  const title = tr("against equal, magnified ×{times}", { times: SIZES.magnification });
+  return titledBar(magnified.marker, title);
 }
 
 /**

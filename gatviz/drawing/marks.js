@@ -2,9 +2,12 @@
 //
 // Subplots are what make Plotly slow, and so is a trace for each edge: all panels' edges of one
 // colour are one filled trace.
-import { SIZES, traceOf } from "./constants.js";
+import { ArcFrame } from "./arcs.js";
+import { ArcPlacer, tagLabels, threadOf, wordLabels } from "./captions.js";
+import { COLOURS, SIZES, traceOf } from "./constants.js";
 import { addLoop, addWedge } from "./geometry.js";
 import { Placer } from "./labels.js";
+import { Frame } from "./scene.js";
 import { plain, stepColour, toneStep } from "./theme.js";
 import { range, sum } from "./util.js";
 
@@ -12,9 +15,27 @@ import { range, sum } from "./util.js";
 /** @import { Look } from "./data.js" */
 /** @import { Outlines } from "./geometry.js" */
 /** @import { Label } from "./labels.js" */
-/** @import { Frame, Panel } from "./scene.js" */
+/** @import { Box, Panel, Scene, Zoom } from "./scene.js" */
 
 /** @typedef {{panel: Panel, frame: Frame}} Cell a panel in its place */
+
+/**
+ * @typedef {object} Dots a panel's nodes as markers
+ * @property {Scene} scene
+ * @property {Look[]} looks
+ * @property {number[][]} points
+ * @property {number} radius
+ */
+
+/**
+ * @param {Scene} scene
+ * @param {Box} box
+ * @param {number} [font]
+ * @param {Zoom} [seen]
+ */
+export function frameFor(scene, box, font, seen) {
+  return new (scene.words ? ArcFrame : Frame)(scene, box, font, seen);
+}
 
 /**
  * From the bottom up.
@@ -24,7 +45,7 @@ import { range, sum } from "./util.js";
 export function panelTraces(cells) {
   const frames = cells.map((cell) => cell.frame);
   const edges = edgeTraces(cells);
-  const nodes = nodeTraces(frames);
+  const nodes = nodeTraces(cells);
   let marks;
   if (frames[0].scene.isMolecule) {
     marks = [...edges, ...bondTraces(frames), ...nodes, letterTrace(frames)];
@@ -34,42 +55,79 @@ export function panelTraces(cells) {
     marks = [...edges, ...nodes];
   }
 
-  const placers = cells.map(({ panel, frame }) => new Placer(frame, panel).placeAll());
+  const placers = cells.map((cell) => placerOf(cell).placeAll());
   const font = Math.min(...frames.map((frame) => frame.font));
   const names = labelTrace("names", placers.flatMap((placer) => placer.names), font);
   const values = labelTrace("values", placers.flatMap((placer) => placer.values), font);
-  return [...haloTraces(cells), ...marks, names, values, edgeHoverTrace(cells)];
+  const texts = [...wordTraces(cells), names, values];
+  return [...haloTraces(cells), ...marks, ...texts, edgeHoverTrace(cells)];
 }
 
-/** @param {Cell[]} cells */
+/** @param {Cell} cell */
+function placerOf({ panel, frame }) {
+  return frame instanceof ArcFrame ? new ArcPlacer(frame, panel) : new Placer(frame, panel);
+}
+
+/**
+ * The faded ones lie under the rest.
+ * @param {Cell[]} cells
+ */
 function edgeTraces(cells) {
-  const { isWhole } = cells[0].panel.scene;
-  const lineWidth = isWhole ? 0 : SIZES.hairline;
-  const opacity = isWhole ? SIZES.tangleOpacity : 1;
+  const [lineWidth, opacity] = edgeStyle(cells[0].panel.scene);
   const traces = [];
-  for (const isDifference of [false, true]) {
-    /** @type {Outlines[]} from the scale's low end */
-    const byStep = range(2 * SIZES.toneSteps + 1).map(() => ({ x: [], y: [] }));
-    for (const { panel, frame } of cells) {
-      if (Boolean(panel.fullDifference) === isDifference) addOutlines(byStep, panel, frame);
-    }
-    for (const [at, { x, y }] of byStep.entries()) {
-      if (!x.length) continue;
-      const colour = stepColour(at - SIZES.toneSteps, isDifference);
-      const line = { width: lineWidth, color: colour };
-      traces.push(traceOf("edges", { x, y, fillcolor: colour, line, opacity }));
+  for (const isLit of [false, true]) {
+    for (const isDifference of [false, true]) {
+      const alike = cells.filter(({ panel }) => Boolean(panel.fullDifference) === isDifference);
+      for (const [at, { x, y }] of outlinesByStep(alike, isLit).entries()) {
+        if (!x.length) continue;
+        const colour = stepColour(at - SIZES.toneSteps, isDifference);
+        const line = { width: lineWidth, color: colour };
+        const strength = isLit ? opacity : SIZES.fadedOpacity;
+        traces.push(traceOf("edges", { x, y, fillcolor: colour, line, opacity: strength }));
+      }
     }
   }
   return traces;
 }
 
 /**
- * The wedges and then the self-loops of a panel, each among those of its colour.
+ * The width of an edge's outline, and its opacity.
+ * @param {Scene} scene
+ */
+function edgeStyle(scene) {
+  if (scene.words) return [SIZES.hairline, SIZES.arcOpacity];
+  return scene.isWhole ? [0, SIZES.tangleOpacity] : [SIZES.hairline, 1];
+}
+
+/**
+ * @param {Cell[]} cells
+ * @param {boolean} isLit or else faded
+ * @returns {Outlines[]} for each colour, from the scale's low end
+ */
+function outlinesByStep(cells, isLit) {
+  const byStep = range(2 * SIZES.toneSteps + 1).map(() => ({ x: [], y: [] }));
+  for (const { panel, frame } of cells) {
+    if (!(frame instanceof ArcFrame)) {
+      if (isLit) addWedgesAndLoops(byStep, panel, frame);
+      continue;
+    }
+    const { senders, receivers } = panel.scene;
+    for (const [edge, tone] of panel.tones.entries()) {
+      if (!panel.isShown[edge] || panel.isFaded[edge] === isLit) continue;
+      const outlines = byStep[SIZES.toneSteps + toneStep(tone)];
+      frame.addOutline(outlines, senders[edge], receivers[edge], frame.widthOf(panel.sizes[edge]));
+    }
+  }
+  return byStep;
+}
+
+/**
+ * Each among those of its colour.
  * @param {Outlines[]} byStep
  * @param {Panel} panel
  * @param {Frame} frame
  */
-function addOutlines(byStep, { scene, tones, sizes, isShown }, frame) {
+function addWedgesAndLoops(byStep, { scene, tones, sizes, isShown }, frame) {
   const { senders, receivers, paired } = scene;
   const { points, radius } = frame;
   const centre = SIZES.toneSteps;
@@ -88,20 +146,42 @@ function addOutlines(byStep, { scene, tones, sizes, isShown }, frame) {
 }
 
 /**
- * A trace for each look, which is also its entry in the legend.
- * @param {Frame[]} frames
+ * A word that can be read needs one only to show a colour.
+ * @param {Cell} cell
  */
-function nodeTraces(frames) {
+function hasDots({ panel, frame }) {
+  return !(frame instanceof ArcFrame) || !frame.hasNames || panel.hasColouredNodes;
+}
+
+/**
+ * @param {Cell} cell
+ * @param {Look} plainLook
+ * @returns {Dots}
+ */
+function dotsOf({ panel, frame }, plainLook) {
+  const { scene } = panel;
+  const looks = panel.hasColouredNodes ? scene.looks : scene.looks.map(() => plainLook);
+  if (frame instanceof ArcFrame) return { scene, looks, points: frame.knots, radius: frame.hole };
+  return { scene, looks, points: frame.points, radius: frame.radius };
+}
+
+/**
+ * A trace for each look, which is also its entry in the legend.
+ * @param {Cell[]} cells
+ */
+function nodeTraces(cells) {
+  const plainLook = { name: "", colour: COLOURS.plain, symbol: "circle", glyph: "", order: 0 };
   /** @type {Map<Look, Trace>} */
   const byLook = new Map();
-  for (const { scene, points, radius } of frames) {
-    const looks = [...new Set(scene.looks)].sort((a, b) => a.order - b.order);
-    for (const look of looks) {
+  for (const cell of cells.filter(hasDots)) {
+    const { scene, looks, points, radius } = dotsOf(cell, plainLook);
+    for (const look of [...new Set(looks)].sort((a, b) => a.order - b.order)) {
       if (!byLook.has(look)) byLook.set(look, emptyTraceOf(look, byLook.size < SIZES.legend));
     }
-    scene.looks.forEach((look, row) => {
+    looks.forEach((look, row) => {
       const trace = /** @type {Trace} */ (byLook.get(look));
-      let text = `${plain(scene.names[row])}<br>${trace.name}`;
+      let text = plain(scene.names[row]);
+      if (trace.name) text += `<br>${trace.name}`;
       if (look.scale) {
         trace.marker.color.push(scene.numbers[row]);
         text += `: ${scene.numbers[row].toFixed(SIZES.nodeValueDigits)}`;
@@ -123,8 +203,33 @@ function emptyTraceOf(look, hasRoomInLegend) {
   const name = plain(look.name, SIZES.lookNameLength);
   const marker = { color: look.colour, symbol: look.symbol, size: [] };
   if (look.scale) Object.assign(marker, look.scale, { color: [] });
-  const showlegend = hasRoomInLegend && !look.scale;
+  const showlegend = hasRoomInLegend && Boolean(name) && !look.scale;
   return traceOf("nodes", { name, x: [], y: [], marker, hovertext: [], showlegend });
+}
+
+/**
+ * Each word of a sentence, and its part of speech beneath it.
+ * @param {Cell[]} cells
+ */
+function wordTraces(cells) {
+  const lines = cells.flatMap(({ panel, frame }) =>
+    frame instanceof ArcFrame && frame.hasNames ? [{ panel, frame }] : [],
+  );
+  const frames = lines.map((line) => line.frame);
+  const tiered = frames.filter((frame) => frame.setting.tiers > 1);
+  const tagged = frames.filter((frame) => frame.setting.tagFont);
+  const traces = [];
+  if (tiered.length) traces.push(traceOf("thread", coordinatesOf(tiered.flatMap(threadOf))));
+  if (lines.length) {
+    const labels = lines.flatMap(({ panel, frame }) => wordLabels(frame, panel));
+    const fonts = frames.flatMap((frame) => frame.words.map(() => frame.setting.font));
+    traces.push(labelTrace("words", labels, fonts));
+  }
+  if (tagged.length) {
+    const fonts = tagged.flatMap((line) => line.words.map(() => line.setting.tagFont));
+    traces.push(labelTrace("tags", tagged.flatMap(tagLabels), fonts));
+  }
+  return traces;
 }
 
 /** @param {Cell[]} cells */
@@ -227,10 +332,7 @@ function hoverLabel(panel, frame, edge) {
   const { senders, receivers, names } = panel.scene;
   const sender = senders[edge];
   const receiver = receivers[edge];
-  const along = SIZES.hoverAt;
-  const x = (1 - along) * frame.points[sender][0] + along * frame.points[receiver][0];
-  let y = (1 - along) * frame.points[sender][1] + along * frame.points[receiver][1];
-  if (sender === receiver) y += 2 * frame.loopRadius(sender);
+  const [x, y] = frame.middleOf(sender, receiver);
   const ends = `${plain(names[sender])} → ${plain(names[receiver])}`;
   return { x, y, text: `${ends}: ${panel.text(edge, 1)}` };
 }

@@ -12,9 +12,11 @@ import numpy as np
 
 from gatviz.core.arrays import Array
 from gatviz.drawing import theme
+from gatviz.drawing.arcs import ArcFrame
+from gatviz.drawing.captions import ArcPlacer, tag_labels, thread, word_labels
 from gatviz.drawing.geometry import loops, wedges
 from gatviz.drawing.labels import Label, Placer
-from gatviz.drawing.scene import Frame, Panel
+from gatviz.drawing.scene import Frame, Panel, Scene
 from gatviz.drawing.sizes import SIZES
 from gatviz.drawing.templates import Trace, trace_of
 
@@ -26,11 +28,24 @@ class Cell(NamedTuple):
     frame: Frame
 
 
+class Dots(NamedTuple):
+    """A panel's nodes as markers."""
+
+    names: list[str]
+    colouring: theme.Colouring
+    points: Array
+    radius: float
+
+
+def frame_for(scene: Scene, box: Sequence[float], font: float | None = None) -> Frame:
+    return Frame(scene, box, font) if scene.words is None else ArcFrame(scene, box, font)
+
+
 def panel_traces(cells: Sequence[Cell]) -> list[Trace]:
     """From the bottom up."""
     frames = [cell.frame for cell in cells]
     edges = _edges(cells)
-    nodes = _nodes(frames)
+    nodes = _nodes([_dots(cell) for cell in cells if _has_dots(cell)])
     if frames[0].scene.is_molecule:
         marks = [*edges, *_bonds(frames), *nodes, _letters(frames)]
     elif frames[0].radius < SIZES["speck"]:  # on top, so many would hide the edges
@@ -38,36 +53,59 @@ def panel_traces(cells: Sequence[Cell]) -> list[Trace]:
     else:
         marks = [*edges, *nodes]
 
-    placers = [Placer(frame, panel).place_all() for panel, frame in cells]
+    placers = [_placer(cell).place_all() for cell in cells]
     font = min(frame.font for frame in frames)
     names = _labels("names", [label for placer in placers for label in placer.names], font)
     values = _labels("values", [label for placer in placers for label in placer.values], font)
-    return [*_halos(cells), *marks, names, values, _edge_hover(cells)]
+    return [*_halos(cells), *marks, *_words(cells), names, values, _edge_hover(cells)]
+
+
+def _placer(cell: Cell) -> Placer:
+    panel, frame = cell
+    return ArcPlacer(frame, panel) if isinstance(frame, ArcFrame) else Placer(frame, panel)
 
 
 def _edges(cells: Sequence[Cell]) -> list[Trace]:
-    by_colour: dict[tuple[bool, int], list[Array]] = defaultdict(list)
+    """The faded ones lie under the rest."""
+    by_colour: dict[tuple[bool, bool, int], list[Array]] = defaultdict(list)
     for panel, frame in cells:
         is_difference = bool(panel.full_difference)
         steps = theme.tone_steps(panel.tones)
-        for step in np.unique(steps[panel.is_shown]).tolist():
-            edges = np.flatnonzero(panel.is_shown & (steps == step))
-            by_colour[is_difference, step] += _outlines(panel, frame, edges)
+        for is_lit in (False, True):
+            is_drawn = panel.is_shown & (panel.is_faded != is_lit)
+            for step in np.unique(steps[is_drawn]).tolist():
+                edges = np.flatnonzero(is_drawn & (steps == step))
+                by_colour[is_lit, is_difference, step] += _outlines(panel, frame, edges)
 
-    is_whole = cells[0].panel.scene.is_whole
-    line_width = 0.0 if is_whole else SIZES["hairline"]
-    opacity = SIZES["tangleOpacity"] if is_whole else 1
+    line_width, opacity = _edge_style(cells[0].panel.scene)
     traces = []
-    for (is_difference, step), outlines in sorted(by_colour.items()):
+    for (is_lit, is_difference, step), outlines in sorted(by_colour.items()):
         colour = theme.step_colour(step, is_difference)
         x, y = np.vstack(outlines).astype(np.float32).T
         line = {"width": line_width, "color": colour}
-        traces.append(trace_of("edges", x=x, y=y, fillcolor=colour, line=line, opacity=opacity))
+        strength = opacity if is_lit else SIZES["fadedOpacity"]
+        traces.append(trace_of("edges", x=x, y=y, fillcolor=colour, line=line, opacity=strength))
     return traces
 
 
+def _edge_style(scene: Scene) -> tuple[float, float]:
+    """The width of an edge's outline, and its opacity."""
+    if scene.words is not None:
+        return SIZES["hairline"], SIZES["arcOpacity"]
+    return (0.0, SIZES["tangleOpacity"]) if scene.is_whole else (SIZES["hairline"], 1)
+
+
 def _outlines(panel: Panel, frame: Frame, edges: Array) -> list[Array]:
-    """The wedges and then the self-loops of these edges."""
+    if not isinstance(frame, ArcFrame):
+        return _wedges_and_loops(panel, frame, edges)
+    widths = frame.width_of(panel.sizes[edges])
+    return [
+        _with_gaps(frame.outline(sender, receiver, width)[None])
+        for (sender, receiver), width in zip(panel.scene.pairs[edges], widths, strict=True)
+    ]
+
+
+def _wedges_and_loops(panel: Panel, frame: Frame, edges: Array) -> list[Array]:
     senders, receivers = panel.scene.pairs[edges].T
     start = frame.points[senders]
     end = frame.points[receivers]
@@ -87,14 +125,29 @@ def _with_gaps(shapes: Array) -> Array:
     return np.hstack([shapes, gaps]).reshape(-1, 2)
 
 
-def _nodes(frames: Sequence[Frame]) -> list[Trace]:
+def _has_dots(cell: Cell) -> bool:
+    """A word that can be read needs one only to show a colour."""
+    panel, frame = cell
+    return not isinstance(frame, ArcFrame) or not frame.has_names or panel.has_coloured_nodes
+
+
+def _dots(cell: Cell) -> Dots:
+    panel, frame = cell
+    scene = panel.scene
+    colouring = scene.colouring if panel.has_coloured_nodes else scene.colouring.greyed()
+    if isinstance(frame, ArcFrame):
+        return Dots(scene.names, colouring, frame.knots, frame.hole)
+    return Dots(scene.names, colouring, frame.points, frame.radius)
+
+
+def _nodes(panels: Sequence[Dots]) -> list[Trace]:
     """A trace for each look, which is also its entry in the legend."""
-    by_look: dict[theme.Look, list[tuple[Frame, Array]]] = defaultdict(list)
-    for frame in frames:
-        colouring = frame.scene.colouring
+    by_look: dict[theme.Look, list[tuple[Dots, Array]]] = defaultdict(list)
+    for dots in panels:
+        colouring = dots.colouring
         for group in np.unique(colouring.groups):
             rows = np.flatnonzero(colouring.groups == group)
-            by_look[colouring.looks[group]].append((frame, rows))
+            by_look[colouring.looks[group]].append((dots, rows))
     return [
         _nodes_of_look(look, parts, has_room_in_legend=rank < SIZES["legend"])
         for rank, (look, parts) in enumerate(by_look.items())
@@ -102,28 +155,52 @@ def _nodes(frames: Sequence[Frame]) -> list[Trace]:
 
 
 def _nodes_of_look(
-    look: theme.Look, parts: list[tuple[Frame, Array]], has_room_in_legend: bool
+    look: theme.Look, parts: list[tuple[Dots, Array]], has_room_in_legend: bool
 ) -> Trace:
     name = theme.plain(look.name, SIZES["lookNameLength"])
     sizes = []
     hover = []
-    for frame, rows in parts:
+    for dots, rows in parts:
         for row in rows:
-            sizes.append(2 * frame.radius)
-            text = f"{theme.plain(frame.scene.names[row])}<br>{name}"
+            sizes.append(2 * dots.radius)
+            text = theme.plain(dots.names[row])
+            if name:
+                text += f"<br>{name}"
             if look.span:
-                text += f": {frame.scene.colouring.values[row]:.{SIZES['nodeValueDigits']}f}"
+                text += f": {dots.colouring.values[row]:.{SIZES['nodeValueDigits']}f}"
             hover.append(text)
 
     marker: Trace = {"color": look.colour, "symbol": look.symbol, "size": sizes}
     if look.span:
-        values = np.concatenate([frame.scene.colouring.values[rows] for frame, rows in parts])
+        values = np.concatenate([dots.colouring.values[rows] for dots, rows in parts])
         marker |= theme.value_scale(look) | {"color": values}
-    x, y = np.vstack([frame.points[rows] for frame, rows in parts]).astype(np.float32).T
-    is_listed = has_room_in_legend and not look.span
+    x, y = np.vstack([dots.points[rows] for dots, rows in parts]).astype(np.float32).T
+    is_listed = has_room_in_legend and bool(name) and not look.span
     return trace_of(
         "nodes", name=name, x=x, y=y, marker=marker, hovertext=hover, showlegend=is_listed
     )
+
+
+def _words(cells: Sequence[Cell]) -> list[Trace]:
+    """Each word of a sentence, and its part of speech beneath it."""
+    lines = [
+        (frame, panel) for panel, frame in cells if isinstance(frame, ArcFrame) and frame.has_names
+    ]
+    tiered = [frame for frame, _ in lines if frame.setting.tiers > 1]
+    tagged = [frame for frame, _ in lines if frame.setting.tag_font]
+    traces = []
+    if tiered:
+        x, y = np.vstack([_with_gaps(thread(frame)) for frame in tiered]).T
+        traces.append(trace_of("thread", x=x, y=y))
+    if lines:
+        labels = [label for frame, panel in lines for label in word_labels(frame, panel)]
+        fonts: list[float] = [frame.setting.font for frame, _ in lines for _ in frame.words]
+        traces.append(_labels("words", labels, fonts))
+    if tagged:
+        labels = [label for line in tagged for label in tag_labels(line)]
+        fonts = [line.setting.tag_font for line in tagged for _ in line.words]
+        traces.append(_labels("tags", labels, fonts))
+    return traces
 
 
 def _halos(cells: Sequence[Cell]) -> list[Trace]:
@@ -199,10 +276,7 @@ def _edge_hover(cells: Sequence[Cell]) -> Trace:
 
 def _hover_label(panel: Panel, frame: Frame, edge: int) -> Label:
     sender, receiver = panel.scene.pairs[edge]
-    along = SIZES["hoverAt"]
-    x, y = (1 - along) * frame.points[sender] + along * frame.points[receiver]
-    if sender == receiver:
-        y += 2 * frame.loop_radius(sender)
+    x, y = frame.middle_of(sender, receiver)
     names = panel.scene.names
     ends = f"{theme.plain(names[sender])} → {theme.plain(names[receiver])}"
     return Label(x, y, f"{ends}: {panel.text(edge, more_digits=1)}")

@@ -38,6 +38,7 @@ def draw(
     min_alpha: float = 0.0,
     magnify: float = 1,
     positions: PerNode | None = None,
+    layout: str = "arcs",
     graph: int | str | None = None,
     title: str | None = None,
     edge_scores: PerEdge | None = None,
@@ -60,6 +61,7 @@ def draw(
         min_alpha: Hide edges that are weaker.
         magnify: Stretch the colours by this much, to show small differences.
         positions: An x and a y for each node, given as `colour` is.
+        layout: Of a sentence: "arcs" over its words on a line, or "network" as for any graph.
         graph: Of a set, one graph's position or name. By default, one where heads differ.
         title: In place of the computed one. It is shown as it is, with no markup.
         edge_scores: Your own number for each edge, drawn beside the heads on a scale of its own:
@@ -78,7 +80,7 @@ def draw(
     _require_sizes(width=width, height=height, font_size=font_size)
     scores = _score_panel(attention, source, edge_scores, score_name)
     layers = [source, scores.layer] if scores else [source]
-    cutouts = cut_out(attention, layers, node, hops, direction, colour, positions)
+    cutouts = cut_out(attention, layers, node, hops, direction, colour, positions, layout)
     cutout = cutouts[0]
     chosen = _chosen_heads(source, heads)
     panels = [cutout.panel(head, head_title(head), min_alpha, magnify) for head in chosen]
@@ -224,7 +226,12 @@ def how_to_read(cutout: Cutout) -> str:
     halos = tr("A halo's area is the read-out's α: that node's share of the prediction's input.")
     if cutout.layer.is_readout:
         return halos
-    if not cutout.scene.is_molecule:
+    if cutout.scene.words:
+        edges = tr(
+            "An arc narrows from sender to receiver, and its width is α. A ring is a word's"
+            " attention to itself."
+        )
+    elif not cutout.scene.is_molecule:
         edges = tr(
             "An edge narrows from sender to receiver, and its width is α. A ring is a self-loop."
         )

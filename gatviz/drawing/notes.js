@@ -1,5 +1,5 @@
 // What the viewer says about a drawing: what it is of, how to read it, and what it leaves out.
-import { readoutBeside } from "./cutout.js";
+import { isLineOfWords, readoutBeside } from "./cutout.js";
 import { headSpec } from "./panels.js";
 import { isExploringSet, shownHeads, showsWholeGraph } from "./view.js";
 import { epochTitle, focusTitle, tr } from "./words.js";
@@ -27,18 +27,32 @@ export function describeView(context) {
 }
 
 /** @param {Context} context */
-export function howToRead({ overview, view, options }) {
+export function howToRead(context) {
+  const { overview, view, options } = context;
   const layer = overview.layers[options.panels?.[0][0].layer ?? view.layer];
   const halos = tr(
     "A halo's area is the read-out's α: that node's share of the prediction's input.",
   );
   if (layer.isReadout) return halos;
   const isWhole = showsWholeGraph(view);
-  const edges =
-    isWhole && overview.strokes
-      ? tr("Along a bond, a wedge's width is α, from its wide end to its tip. Self-loops are not drawn.")
-      : tr("An edge narrows from sender to receiver, and its width is α. A ring is a self-loop.");
+  const edges = howToReadEdges(context);
   return isWhole && readoutBeside(overview, layer) ? `${edges} ${halos}` : edges;
+}
+
+/** @param {Context} context */
+function howToReadEdges(context) {
+  const isWhole = showsWholeGraph(context.view);
+  if (isWhole && isLineOfWords(context)) {
+    return tr(
+      "An arc narrows from sender to receiver, and its width is α. A ring is a word's attention to itself.",
+    );
+  }
+  if (isWhole && context.overview.strokes) {
+    return tr(
+      "Along a bond, a wedge's width is α, from its wide end to its tip. Self-loops are not drawn.",
+    );
+  }
+  return tr("An edge narrows from sender to receiver, and its width is α. A ring is a self-loop.");
 }
 
 /**

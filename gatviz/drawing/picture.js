@@ -153,7 +153,8 @@ function annotationsOf({ overview, view }, { panel, frame, box, origin }, { widt
     yanchor: "top",
     showarrow: false,
   };
-  const row = scene.isWhole && !overview.isSet ? scene.ids.indexOf(view.node) : -1;
+  const needsName = scene.isWhole && !overview.isSet && !scene.words;
+  const row = needsName ? scene.ids.indexOf(view.node) : -1;
   if (row < 0 || !frame.isInside(row)) return [title];
   const focus = {
     ...ON_PAPER,

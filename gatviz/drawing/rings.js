@@ -2,10 +2,11 @@
 // hover asks nothing of Plotly.
 import { SIZES } from "./constants.js";
 import { element, inPixels } from "./dom.js";
-import { RING_RADII } from "./sheet.js";
+import { RING_RADII, WORD_RING_CORNER } from "./sheet.js";
 import { shorten } from "./util.js";
 
 /** @import { Figure } from "./figure.js" */
+/** @import { Frame } from "./scene.js" */
 /** @import { SheetCell } from "./sheet.js" */
 /** @import { Context } from "./view.js" */
 
@@ -35,13 +36,23 @@ export function ringsOf(figure, cell) {
     const hasRoomForText = frame.hasNames || panel.halo !== null;
 
     const [left, top] = figure.placeOf(cell, row);
-    const width = RING_RADII * Math.max(frame.radius, SMALLEST_RINGED_RADIUS) + RING_PIXELS;
     const tag = id === hovered ? "div.ring.hovered" : "div.ring";
-    const ring = element(tag, { style: inPixels({ left, top, width }) });
+    const ring = element(tag, { style: inPixels({ left, top, ...ringSize(frame, row) }) });
     if (text && hasRoomForText) ring.append(element("span", {}, text));
     rings.push(ring);
   }
   return rings;
+}
+
+/**
+ * @param {Frame} frame
+ * @param {number} row
+ * @returns {Record<string, number>}
+ */
+function ringSize(frame, row) {
+  const size = frame.sizeOf(row);
+  if (size) return { width: size[0], height: size[1], "border-radius": WORD_RING_CORNER };
+  return { width: RING_RADII * Math.max(frame.radius, SMALLEST_RINGED_RADIUS) + RING_PIXELS };
 }
 
 /**
@@ -64,7 +75,8 @@ function hoveredText({ panel }, row) {
  * @param {number} row
  */
 function focusText({ view, overview }, { panel }, row) {
-  const { names } = panel.scene;
-  const needsName = view.mode === "explore" && !overview.isSet && names.length > SIZES.fewNodes;
+  const { names, words } = panel.scene;
+  const isUnnamed = !words && !overview.isSet && names.length > SIZES.fewNodes;
+  const needsName = view.mode === "explore" && isUnnamed;
   return needsName ? shorten(names[row], RING_NAME_LENGTH) : "";
 }

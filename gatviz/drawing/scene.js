@@ -3,13 +3,17 @@ import { SIZES } from "./constants.js";
 import { clamp } from "./util.js";
 
 /** @import { Cutout } from "./cutout.js" */
-/** @import { Look } from "./data.js" */
+/** @import { Look, Word } from "./data.js" */
 /** @import { PanelSpec } from "./panels.js" */
 
 /** @typedef {{zoom: number, x: number, y: number}} Zoom x and y are shares of the panel's size */
 
 /** @type {Zoom} */
 export const UNZOOMED = { zoom: 1, x: 0, y: 0 };
+
+// A node answers to a pointer this near its centre.
+const NODE_REACH_RADII = 1.2;
+const NODE_REACH_PIXELS = 5;
 
 /** Placed nodes and the edges between them. With a focus, it is row 0 and its ring follows. */
 export class Scene {
@@ -41,6 +45,14 @@ export class Scene {
   hidden = [];
   /** @type {number[][] | null} a molecule's bonds; its positions are then in bond lengths */
   strokes = null;
+  /** @type {Word[] | null} of a sentence that is drawn on a line */
+  words = null;
+  /** Words need not be. */
+  isColoured = true;
+  /** @type {number | null} the word whose arcs, which are `own`, stand out */
+  lit = null;
+  /** @type {number[][]} the sender's and the receiver's row of each edge that was cut */
+  cut = [];
 
   /** @param {Partial<Scene>} fields */
   constructor(fields) {
@@ -111,6 +123,17 @@ export class Panel {
       fullWeight ? Math.min(value / fullWeight, 1) : Math.abs(value) * scale,
     );
     this.isShown = values.map((value) => Math.abs(value) >= hideBelow);
+    const { senders, receivers, cut, own, lit } = this.scene;
+    for (const [sender, receiver] of cut) {
+      const edge = senders.findIndex((each, at) => each === sender && receivers[at] === receiver);
+      if (edge >= 0) this.isShown[edge] = false;
+    }
+    this.isFaded = values.map((_, edge) => lit !== null && !own.includes(edge));
+  }
+
+  /** A difference has only its own colours. */
+  get hasColouredNodes() {
+    return this.scene.isColoured && !this.fullDifference;
   }
 
   /** @param {number} edge */
@@ -253,6 +276,64 @@ export class Frame {
     const isFocus = row === 0 && !this.scene.isWhole;
     if (isFocus) return (this.markScale * this.scene.width) / 2;
     return this.radius * SIZES.loopRadius;
+  }
+
+  /**
+   * Where an edge has its hover text.
+   * @param {number} sender
+   * @param {number} receiver
+   */
+  middleOf(sender, receiver) {
+    const along = SIZES.hoverAt;
+    const lifted = sender === receiver ? 2 * this.loopRadius(sender) : 0;
+    const [x0, y0] = this.points[sender];
+    const [x1, y1] = this.points[receiver];
+    return [(1 - along) * x0 + along * x1, (1 - along) * y0 + along * y1 + lifted];
+  }
+
+  /**
+   * The points along the middle of an edge that is this wide.
+   * @param {number} sender
+   * @param {number} receiver
+   * @param {number} width
+   */
+  course(sender, receiver, width) {
+    const [x0, y0] = this.points[sender];
+    const [x1, y1] = this.points[receiver];
+    const [dx, dy] = this.direction(sender, receiver);
+    const inset = Math.min(this.radius, Math.hypot(x1 - x0, y1 - y0) / SIZES.lengthPerInset);
+    const aside = this.scene.paired ? width / 2 : 0;
+    return [
+      [x0 + dx * inset + dy * aside, y0 + dy * inset - dx * aside],
+      [x1 - dx * inset + (dy * aside) / 4, y1 - dy * inset - (dx * aside) / 4],
+    ];
+  }
+
+  /**
+   * The width and height of a node that is not round, or else null.
+   * @param {number} _row
+   * @returns {number[] | null}
+   */
+  sizeOf(_row) {
+    return null;
+  }
+
+  /**
+   * The node under a point, or −1.
+   * @param {number} x
+   * @param {number} y
+   */
+  rowAt(x, y) {
+    let found = -1;
+    let nearest = this.radius * NODE_REACH_RADII + NODE_REACH_PIXELS;
+    for (let row = 0; row < this.points.length; row++) {
+      const distance = Math.hypot(this.points[row][0] - x, this.points[row][1] - y);
+      if (distance < nearest) {
+        found = row;
+        nearest = distance;
+      }
+    }
+    return found;
   }
 
   /**

@@ -11,6 +11,7 @@ import numpy as np
 from gatviz.core.arrays import Array
 from gatviz.drawing import theme
 from gatviz.drawing.sizes import SIZES
+from gatviz.drawing.wording import Word
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,9 @@ class Scene:
     named: Sequence[int] | None = None  # the rows that show their name; by default as many as fit
     captions: Sequence[str] | None = None  # a second line under each node's name
     strokes: Array | None = None  # a molecule's bonds; its positions are then in bond lengths
+    words: Sequence[Word] | None = None  # of a sentence that is drawn on a line
+    is_coloured: bool = True  # words need not be
+    lit: int | None = None  # the word whose arcs, which are `own`, stand out
 
     @property
     def is_whole(self) -> bool:
@@ -78,6 +82,16 @@ class Panel:
     @cached_property
     def is_shown(self) -> Array:
         return np.abs(self.values) >= self.hide_below
+
+    @cached_property
+    def is_faded(self) -> Array:
+        is_own = np.isin(np.arange(len(self.values)), self.scene.own)
+        return ~is_own & (self.scene.lit is not None)
+
+    @property
+    def has_coloured_nodes(self) -> bool:
+        """A difference has only its own colours."""
+        return self.scene.is_coloured and not self.full_difference
 
     def text(self, edge: int, more_digits: int = 0) -> str:
         if self.texts:
@@ -179,6 +193,12 @@ class Frame:
         if is_focus:
             return self.mark_scale * self.scene.width / 2
         return self.radius * SIZES["loopRadius"]
+
+    def middle_of(self, sender: int, receiver: int) -> Array:
+        """Where an edge has its hover text."""
+        along = SIZES["hoverAt"]
+        lifted = 2 * self.loop_radius(sender) if sender == receiver else 0
+        return (1 - along) * self.points[sender] + along * self.points[receiver] + [0, lifted]
 
     def direction(self, start: int, end: int) -> tuple[float, float]:
         """A unit vector from one row to another; downwards if they are in one place."""

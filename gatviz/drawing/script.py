@@ -8,9 +8,10 @@ from importlib.resources import files
 MODULES = (
     "util", "dom", "words", "constants", "plotly", "data",
     # The twins of the Python modules with these names.
-    "theme", "geometry", "scene", "cutout", "labels", "marks",
+    "theme", "geometry", "scene", "typesetting", "arcs", "cutout", "labels", "captions",
+    "marks",
     # What a view shows and says.
-    "view", "panels", "notes", "sentences", "sheet", "grid",
+    "view", "panels", "notes", "sentences", "hits", "sheet", "grid",
     # The page.
     "painting", "rings", "gestures", "figure", "key", "picture", "tables", "details",
     "widgets", "controls", "timeline", "stage", "viewer",

@@ -1,13 +1,15 @@
 // Panels in a grid as one Plotly figure, for the screen and for saved pictures.
 import { PAGE, SIZES, traceOf } from "./constants.js";
-import { coordinatesOf, panelTraces } from "./marks.js";
+import { addShape } from "./geometry.js";
+import { cutTraces } from "./hits.js";
+import { coordinatesOf, frameFor, panelTraces } from "./marks.js";
 import { panelsOf, scopeOf } from "./panels.js";
-import { Box, Frame, UNZOOMED } from "./scene.js";
+import { Box, UNZOOMED } from "./scene.js";
 import { clamp, range } from "./util.js";
 
 /** @import { Trace } from "./constants.js" */
 /** @import { PanelSpec } from "./panels.js" */
-/** @import { Panel, Zoom } from "./scene.js" */
+/** @import { Frame, Panel, Zoom } from "./scene.js" */
 /** @import { Context, Scope } from "./view.js" */
 
 /**
@@ -46,6 +48,9 @@ const HEIGHT_FOR_LARGE_FONT = 200;
 // The diameter of a ring around a node is so many of its radii, and a few pixels.
 export const RING_RADII = 2.6;
 const MARKED_RING_PIXELS = 4;
+export const WORD_RING_CORNER = 10;
+const WORD_RING_INSET = 2;
+const CORNER_STEPS = 4;
 
 /** @returns {Zooms} */
 export function unzoomed() {
@@ -101,7 +106,7 @@ function placeCells(context, { specs, columns, width, height }, zooms, hasOwnAxe
     const caption = panel.spec.caption ? CAPTION_HEIGHT : 0;
     const onAxes = new Box(box.left - x, box.bottom - y + caption, box.right - x, box.top - y);
     const scope = scopeOf(context, panel.spec);
-    const frame = new Frame(panel.scene, onAxes, isLarge ? LARGE_FONT : undefined, zooms[scope]);
+    const frame = frameFor(panel.scene, onAxes, isLarge ? LARGE_FONT : undefined, zooms[scope]);
     return { panel, frame, origin: [x, y], box, scope };
   });
 }
@@ -114,7 +119,7 @@ function placeCells(context, { specs, columns, width, height }, zooms, hasOwnAxe
  * @returns {Part}
  */
 function partOf({ marked }, cells, box, index) {
-  const traces = panelTraces(cells);
+  const traces = [...panelTraces(cells), ...cutTraces(cells)];
   if (marked.size) traces.push(...cells.map(({ frame }) => markedTrace(frame, marked)));
   const id = index ? String(index + 1) : ""; // Plotly's axes are x, x2, x3, …
   if (id) {
@@ -127,10 +132,35 @@ function partOf({ marked }, cells, box, index) {
  * @param {Frame} frame
  * @param {Context["marked"]} marked
  */
-function markedTrace({ scene, points, radius }, marked) {
-  const ringed = points.filter((_, row) => marked.has(scene.ids[row]));
-  const size = RING_RADII * radius + MARKED_RING_PIXELS;
-  return traceOf("marked", { ...coordinatesOf(ringed), marker: { size } });
+function markedTrace(frame, marked) {
+  const { scene, points, radius } = frame;
+  const rows = range(points.length).filter((row) => marked.has(scene.ids[row]));
+  if (!frame.sizeOf(0)) {
+    const size = RING_RADII * radius + MARKED_RING_PIXELS;
+    const ringed = rows.map((row) => points[row]);
+    return traceOf("marked", { ...coordinatesOf(ringed), marker: { size } });
+  }
+  const outlines = { x: [], y: [] };
+  for (const row of rows) addShape(outlines, roundedBox(points[row], frame.sizeOf(row) ?? []));
+  return traceOf("boxed", outlines);
+}
+
+/**
+ * A word's ring, which lies just inside the one that a focus has.
+ * @param {number[]} centre
+ * @param {number[]} size
+ */
+function roundedBox([x, y], [width, height]) {
+  const radius = Math.min(WORD_RING_CORNER, width / 2, height / 2) - WORD_RING_INSET;
+  const across = width / 2 - WORD_RING_INSET - radius;
+  const up = height / 2 - WORD_RING_INSET - radius;
+  const corners = [[1, 1], [-1, 1], [-1, -1], [1, -1]].flatMap(([right, top], quarter) =>
+    range(CORNER_STEPS + 1).map((step) => {
+      const turn = ((quarter + step / CORNER_STEPS) * Math.PI) / 2;
+      return [x + right * across + radius * Math.cos(turn), y + top * up + radius * Math.sin(turn)];
+    }),
+  );
+  return [...corners, corners[0]];
 }
 
 /**

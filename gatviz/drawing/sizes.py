@@ -7,6 +7,21 @@ are multiples of `Frame.mark_scale`.
 
 from typing import Any
 
+_PLAN_PARTS = ("runsDown", "tiers", "hasTags", "leastFont", "leastLength", "depthShare")
+# Ways to set a sentence, best first. The words may take `depthShare` of the room across the line.
+_LINE_PLANS = (
+    (False, 1, True, 17, 0, 0.24),
+    (False, 1, False, 16, 0, 0.2),
+    (True, 1, True, 15, 0, 0.4),
+    (False, 1, False, 13, 0, 0.2),
+    (True, 1, False, 11, 150, 0.42),
+    (False, 1, False, 11, 0, 0.2),
+    (False, 2, False, 11, 260, 0.3),
+    (True, 2, False, 10, 300, 0.66),
+    (False, 3, False, 10, 300, 0.3),
+    (False, 4, False, 10, 500, 0.35),
+)
+
 SIZES: dict[str, Any] = {
     # How much is drawn
     "panels": 16,  # heads at once
@@ -65,6 +80,36 @@ SIZES: dict[str, Any] = {
     "numberLetters": 8,  # the room after such a name for its number
     "moleculePadding": 1.7,  # in bond lengths
     "longestBond": 70,
+    # A sentence's line
+    "linePlans": [dict(zip(_PLAN_PARTS, plan, strict=True)) for plan in _LINE_PLANS],
+    "widestDownwards": 1.6,  # the width over the height of a panel that it may run down
+    "lineMargin": 0.018,  # at each end, of the room along it
+    "largestWordFont": 36,
+    "smallestTagFont": 11,
+    "tagSize": 0.47,  # in the words' font size, as are the next four
+    "wordSpace": 0.5,
+    "tierGap": 1.0,
+    "wordRadius": 0.7,
+    "arcNumberSize": 0.68,
+    "leastWordStep": 0.7,  # of the mean step from word to word
+    "widestStretch": 1.6,  # of the line, to fill its panel
+    # Its arcs
+    "arcWidth": 0.15,  # in marks, when α is 1. In pixels that is
+    "arcWidthPerStep": 0.36,  # this much of the mean step,
+    "leastArcWidth": 5,  # and this much more,
+    "arcWidthPerDepth": 0.085,  # but at most this much of the room across the line
+    "wordLoopRadius": 0.13,  # in that width, as are the next two
+    "wideFootStep": 0.55,  # between the arcs that leave one word
+    "tipFootStep": 0.2,
+    "feetShare": 0.36,  # of the way to the next word, that those arcs may stand on
+    "wordLoopWidth": 0.6,  # of an arc's with the same α, to keep the ring small
+    "arcGap": 3,  # between the words and the arcs
+    "arcRisePower": 0.6,  # an arc's height grows as this power of its span,
+    "steepestArc": 1.25,  # up to so many spans
+    "arcSteps": 32,
+    "arcNumberSteps": [16, 12, 20, 9, 23],  # tried in turn
+    "arcOpacity": 0.9,
+    "fadedOpacity": 0.3,  # of the arcs that are not the focus's
     # Type
     "font": 14,  # of titles
     "titleHeight": 1.6,  # in font sizes, as are the next three

@@ -22,6 +22,9 @@ TEMPLATES = {
     ),
     "halos": _scatter(name="halos", mode="markers", marker={"opacity": 0.5, "line": {"width": 0}}),
     "letters": _scatter(name="letters", mode="text", textfont={"color": "white"}),
+    "thread": _scatter(name="thread", mode="lines", line={"color": theme.GREY, "width": 1}),
+    "words": _scatter(name="words", mode="text"),
+    "tags": _scatter(name="tags", mode="text"),
     "names": _scatter(name="names", mode="text", textfont={"weight": "normal"}),
     "values": _scatter(name="values", mode="text", textfont={"weight": "bold"}),
     "hover": _scatter(name="hover", mode="none", hoverinfo="text"),
@@ -29,6 +32,10 @@ TEMPLATES = {
         name="marked",
         mode="markers",
         marker={"symbol": "circle-open", "color": theme.RED, "line": {"width": 2}},
+    ),
+    "boxed": _scatter(name="marked", mode="lines", line={"color": theme.RED, "width": 2}),
+    "cut": _scatter(
+        name="cut", mode="lines", line={"color": theme.INK, "width": 2, "dash": "6px,5px"}
     ),
     "scale": _scatter(name="scale", mode="markers", x=[None], y=[None]),
 }

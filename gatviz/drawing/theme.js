@@ -73,3 +73,12 @@ export function plain(text, length = SIZES.textLength) {
 export function inert(text) {
   return text.replace(/[&<>$%]/g, (letter) => ESCAPES[letter]);
 }
+
+/**
+ * The colour is on the text itself, since the viewer restyles a trace's font.
+ * @param {string} markup
+ * @param {string} colour
+ */
+export function tinted(markup, colour) {
+  return `<span style="color:${colour}">${markup}</span>`;
+}

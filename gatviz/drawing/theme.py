@@ -64,6 +64,10 @@ class Look:
     span: tuple[float, float] | None = None  # set when nodes take their colour from a number
 
 
+# Of nodes that have no colour of their own, and so no name and no entry in a legend.
+PLAIN = Look("", GREY)
+
+
 def rest() -> Look:
     return Look(tr("the rest, summed"), GREY, "square")
 
@@ -77,6 +81,9 @@ class Colouring:
     @classmethod
     def by_group(cls, groups: Array, looks: list[Look]) -> "Colouring":
         return cls(groups, looks, np.zeros(len(groups)))
+
+    def greyed(self) -> "Colouring":
+        return Colouring.by_group(np.zeros_like(self.groups), [PLAIN])
 
     def of(self, nodes: Array | list[int]) -> "Colouring":
         return Colouring(self.groups[nodes], self.looks, self.values[nodes])
@@ -288,6 +295,11 @@ def plain(text: str, length: int = SIZES["textLength"]) -> str:
     """A user's text, made inert for Plotly, which reads HTML tags, $maths$ and %{templates}."""
     escaped = html.escape(shorten(text, length), quote=False)
     return escaped.replace("$", "&#36;").replace("%", "&#37;")
+
+
+def tinted(markup: str, colour: str) -> str:
+    """The colour is on the text itself, since the viewer restyles a trace's font."""
+    return f'<span style="color:{colour}">{markup}</span>'
 
 
 def chart_layout(height: int = 340, **settings: Any) -> dict[str, Any]:

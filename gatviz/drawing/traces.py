@@ -6,16 +6,19 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 
 from gatviz.drawing import theme
-from gatviz.drawing.marks import Cell, panel_traces
+from gatviz.drawing.marks import Cell, frame_for, panel_traces
 from gatviz.drawing.notebook import Figure
-from gatviz.drawing.scene import Box, Frame, Panel
+from gatviz.drawing.scene import Box, Panel
 from gatviz.drawing.sizes import SIZES
 from gatviz.drawing.templates import PAGE, Trace, trace_of
 
+MOST_SENTENCES_IN_COLUMN = 4
 # In pixels, for a figure that is given no size.
 USUAL_WIDTH = 1000
 TALLEST_PANEL = 520
 TALLEST_MOLECULE = 330
+TALLEST_SENTENCE = 440
+SENTENCE_AMONG_OTHERS = 260
 ROOM_FOR_PANEL_TITLE = 30
 # In font sizes.
 SCALE_WIDTH = 7
@@ -36,7 +39,7 @@ def network_figure(
     font_size: float | None = None,
 ) -> go.Figure:
     """`width` and `height` are the whole figure's. A panel that is None leaves its place empty."""
-    columns = columns or _columns_for(len(panels))
+    columns = columns or _columns_for(panels)
     rows = math.ceil(len(panels) / columns)
     font = font_size or SIZES["font"]
     full_width = width or USUAL_WIDTH
@@ -65,7 +68,7 @@ def network_figure(
         left = column * cell_width
         top = down - row * cell_height
         box = Box(left, top - cell_height, left + cell_width, top - SIZES["titleHeight"] * font)
-        cells.append(Cell(panel, Frame(panel.scene, box, font_size)))
+        cells.append(Cell(panel, frame_for(panel.scene, box, font_size)))
         titles.append(_panel_title(panel.title, left + cell_width / 2, top))
 
     traces = panel_traces(cells)
@@ -84,14 +87,18 @@ def network_figure(
     return Figure(traces, PAGE | layout)
 
 
-def _columns_for(panels: int) -> int:
-    """Four panels make a square, and more stand in rows of four."""
-    return 2 if panels == 4 else min(panels, 4)
+def _columns_for(panels: Sequence[Panel | None]) -> int:
+    """Four panels make a square, and more stand in rows of four. Sentences need the width."""
+    if any(panel.scene.words for panel in panels if panel):
+        return 1 if len(panels) <= MOST_SENTENCES_IN_COLUMN else 2
+    return 2 if len(panels) == 4 else min(len(panels), 4)
 
 
 def _panel_height(panels: Sequence[Panel | None], width: float) -> float:
-    is_molecule = any(panel.scene.is_molecule for panel in panels if panel)
-    tallest = TALLEST_MOLECULE if is_molecule else TALLEST_PANEL
+    scenes = [panel.scene for panel in panels if panel]
+    if any(scene.words for scene in scenes):
+        return TALLEST_SENTENCE if len(scenes) == 1 else SENTENCE_AMONG_OTHERS
+    tallest = TALLEST_MOLECULE if any(scene.is_molecule for scene in scenes) else TALLEST_PANEL
     return min(tallest, width + ROOM_FOR_PANEL_TITLE)
 
 

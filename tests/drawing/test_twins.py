@@ -14,7 +14,9 @@ from gatviz.core.attention import stored_timeline
 from gatviz.core.spec import LayerSpec
 from gatviz.drawing.drawing_data import overview_pack
 from gatviz.drawing.network import draw_difference, draw_layers
+from gatviz.model.shipped import shipped_run
 from tests.by_hand import GATES, SHARES, paper_attention, paper_layer
+from tests.drawing.sentences import chain_of_words
 from tests.support import HOSTILE_NAMES, attention_from_rows, awkward_graph, close, random_run
 
 LONG_JAPANESE_NAME = "とても長い名前のノードです、そのとおり、ほんとうに長い 25"
@@ -44,8 +46,8 @@ def scope_of(node):
     return {"scope": "graph"} if node is None else {"scope": "node", "node": node}
 
 
-def heads(attention, node=None, width=None, **options):
-    figure = gatviz.draw(attention, node=node, width=width, **options)
+def heads(attention, node=None, width=None, height=None, **options):
+    figure = gatviz.draw(attention, node=node, width=width, height=height, **options)
     view = {VIEW_NAMES.get(name, name): value for name, value in options.items()}
     return Case(figure, view | scope_of(node))
 
@@ -195,3 +197,32 @@ def test_a_crowded_ring_of_names_with_rare_kanji():
     rows[0] = np.arange(1, 14) / 91
     attention = attention_from_rows(rows, node_names=names)
     assert_twins_agree(attention, heads(attention, names[0], width=500))
+
+
+def lit_word(attention, node, direction="received", **size):
+    figure = gatviz.draw(attention, heads=1, node=node, direction=direction, **size)
+    view = {"mode": "explore", "node": node, "direction": direction}
+    return Case(figure, view, {"panels": [[{"layer": 0, "head": 1, "scope": "graph"}]]})
+
+
+def test_a_sentence():
+    sentence = shipped_run("sentences").one_graph(0).attention()
+    assert_twins_agree(
+        sentence,
+        heads(sentence),
+        heads(sentence, width=250, height=900),  # too small for words
+        heads(sentence, colour="error", min_alpha=0.2),
+        heads(sentence, layout="network"),
+        heads(sentence, "4", layout="network"),
+        lit_word(sentence, "4"),
+        lit_word(sentence, "3", "given"),
+        lit_word(sentence, "4", width=450, height=640),  # the line runs down
+        difference(sentence, 1, 0, 2),
+    )
+
+
+def test_a_sentence_that_takes_tiers():
+    sentence = chain_of_words([*HOSTILE_NAMES[:5], "漁師", *["word"] * 44])
+    cases = [lit_word(sentence, "9"), lit_word(sentence, "9", width=520, height=680)]
+    assert all("thread" in [trace.name for trace in case.figure.data] for case in cases)
+    assert_twins_agree(sentence, *cases)

@@ -14,7 +14,8 @@ useConstants(overview.constants);
 const drawings = cases.map(({ view, options, room }) => {
   const given = { overview, detail: overview, options };
   const context = contextOf(given, { ...DEFAULT_VIEW, mode: "grid", ...view });
-  const sheet = buildSheet(context, { specs: specRows(context).flat(), ...room }, unzoomed());
+  const specs = (options.panels ?? specRows(context)).flat();
+  const sheet = buildSheet(context, { specs, ...room }, unzoomed());
   return sheet.parts[0].traces;
 });
 process.stdout.write(JSON.stringify(drawings));
