@@ -32,8 +32,8 @@ if TYPE_CHECKING:
 
 
 # A Graph's arrays, by what they have a row for.
-_BY_NODE = ("features", "positions", "kinds", "right_nodes")
-_BY_EDGE = ("edge_weights", "edge_features", "right_edges", "bonds", "listed_edges")
+_BY_NODE = ("features", "positions", "kinds", "right_nodes", "atom_marks")
+_BY_EDGE = ("edge_weights", "edge_features", "right_edges", "bonds", "bond_marks", "listed_edges")
 _BY_EXAMPLE = ("labels", "split", "values")
 
 

@@ -14,7 +14,7 @@ from gatviz.messages.notes import Note
 
 # What repeated edges have in common is the mean of these amounts, and the highest of these codes.
 _EDGE_AMOUNTS = {"edge_weights": float, "edge_features": np.float32}
-_EDGE_CODES = ("right_edges", "bonds")
+_EDGE_CODES = ("right_edges", "bonds", "bond_marks")
 
 
 def build_graph(

@@ -9,7 +9,16 @@ from scipy import sparse
 from gatviz.core.archive import Archive, check_indices, expect, pack
 from gatviz.core.arrays import Array
 from gatviz.core.graph import Graph
-from gatviz.core.graph_parts import BONDS, HEAVY_ATOMS, KEKULE, SPLIT_KINDS, SPLITS, UNLABELLED
+from gatviz.core.graph_parts import (
+    ATOM_MARKS,
+    BOND_MARKS,
+    BONDS,
+    HEAVY_ATOMS,
+    KEKULE,
+    SPLIT_KINDS,
+    SPLITS,
+    UNLABELLED,
+)
 from gatviz.core.limits import check_limit
 from gatviz.core.task import TASKS, task_of
 from gatviz.messages.notes import Note
@@ -28,10 +37,11 @@ _FORMAT_1_NOTES = {
 _ARRAYS = (
     "senders", "receivers", "labels", "split", "positions", "edge_weights", "right_edges",
     "values", "edge_features", "kinds", "bonds", "right_nodes", "feature_scaling",
-    "edge_scaling", "listed_edges",
+    "edge_scaling", "listed_edges", "atom_marks", "bond_marks",
 )  # fmt: skip
 _PUBLISHED_SPLITS = ("cora", "citeseer", "wisconsin", "minesweeper", "tolokers")
 _FIXED_SPLITS = (None, "five-nodes", "dictionary-lookup")
+_LARGEST_ATOM_MARK = 65_535  # RDKit's limit for an isotope
 _CSR_PARTS = ("data", "indices", "indptr")
 
 
@@ -136,6 +146,7 @@ def _check_graph(graph: Graph) -> None:
     """A file can come from anyone, so nothing later may fail on an index or a shape of it."""
     _check_nodes(graph)
     _check_edge_parts(graph)
+    _check_molecules(graph)
     _check_members(graph)
     _check_targets(graph)
     expect(all(isinstance(value, int | float | str) for _, value in graph.options), "an option")
@@ -173,10 +184,23 @@ def _check_edge_parts(graph: Graph) -> None:
         expect(graph.edge_weights.shape == (edges,), "an edge weight")
     if graph.listed_edges is not None:
         check_indices(graph.listed_edges, edges, 0, 2, "an edge")
-    if graph.bonds is not None:
-        check_indices(graph.bonds, edges, 0, len(BONDS), "a bond")
     if graph.right_edges is not None:
         check_indices(graph.right_edges, edges, -1, len(graph.right_edge_names), "a right edge")
+
+
+def _check_molecules(graph: Graph) -> None:
+    edges = len(graph.senders)
+    if graph.bonds is not None:
+        check_indices(graph.bonds, edges, 0, len(BONDS), "a bond")
+        expect(graph.kinds is not None, "a node's kind")
+        expect(graph.positions is not None, "a position")
+    if graph.bond_marks is not None:
+        check_indices(graph.bond_marks, edges, 0, len(BOND_MARKS), "a bond")
+    if graph.atom_marks is not None:
+        expect(graph.atom_marks.shape == (graph.num_nodes, len(ATOM_MARKS)), "a node's kind")
+        for name, column in zip(ATOM_MARKS, graph.atom_marks.T, strict=True):
+            least = -_LARGEST_ATOM_MARK if name == "charge" else 0
+            check_indices(column, graph.num_nodes, least, _LARGEST_ATOM_MARK + 1, "a node's kind")
 
 
 def _check_targets(graph: Graph) -> None:

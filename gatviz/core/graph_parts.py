@@ -17,6 +17,16 @@ UNUSED, TRAIN, VALIDATION, TEST = range(4)
 SPLIT_KINDS = ("random", "scaffold", "published", "given")
 UNLABELLED = -1
 BONDS = ("single", "double", "triple", "aromatic")
+# What a skeletal formula shows. The hydrogens are those that are not nodes. A stereo bond widens
+# from the earlier or the later of its two nodes.
+ATOM_MARKS = ("hydrogens", "charge", "isotope", "unpaired electrons")
+BOND_MARKS = (
+    *BONDS,
+    "wedge from earlier",
+    "wedge from later",
+    "hash from earlier",
+    "hash from later",
+)
 # How molecules are encoded: which atoms are nodes, and whether rings are marked aromatic.
 HEAVY_ATOMS = "heavy atoms"
 ALL_ATOMS = "all atoms"
@@ -173,6 +183,8 @@ class Appearance:
     kinds: Array | None = None  # each node's element or type, as an index into kind_names
     kind_names: tuple[str, ...] = ()
     bonds: Array | None = None  # of molecules, each edge's index into BONDS
+    atom_marks: Array | None = None  # [node, ATOM_MARKS]; older run files have neither
+    bond_marks: Array | None = None  # each edge's index into BOND_MARKS
     smiles: tuple[str, ...] = ()
     is_text: bool = False  # each graph is a sentence, of words in order; kinds are parts of speech
 

@@ -8,7 +8,7 @@
  * @typedef {Record<string, number> & {
  *   focusExtent: number[][], compass: number[][], scaleEnds: number[], stripForNames: number[],
  *   numberStops: number[], nameLengths: number[], arcNumberSteps: number[],
- *   linePlans: LinePlan[]}} Sizes
+ *   moleculePadding: number[], linePlans: LinePlan[]}} Sizes
  *
  * @typedef {{runsDown: boolean, tiers: number, hasTags: boolean, leastFont: number,
  *   leastLength: number, depthShare: number}} LinePlan

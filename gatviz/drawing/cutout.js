@@ -247,15 +247,37 @@ export function wholeGraph(context, layerIndex, span) {
     ...nodeFields(context, overview, nodes),
     ...pairs(layer, edges, nodes),
     positions: overview.positions.slice(first, end),
-    width: strokes ? SIZES.bondWidth : overview.edgeWidth,
+    width: strokes ? SIZES.arrowWidth : overview.edgeWidth,
     own: range(edges.length),
-    strokes: strokes?.filter(([atom]) => isShown(atom)) ?? null,
+    formula: formulaBetween(overview, first, end),
+    isColoured: !(strokes && overview.isSet), // by element, which the letters say
   });
   if (!layer.isReadout) scene.cut = cutAmong(context, scene.ids);
   if (isLineOfWords(context)) scene = asLineOfWords(context, scene, layer, nodes);
   const readout = readoutBeside(overview, layer);
   const halos = readout && new Cutout(new Scene({ ...scene, own: [] }), readout, nodes);
   return new Cutout(scene, layer, edges, [], halos);
+}
+
+/**
+ * Of the molecule whose atoms start and end there.
+ * @param {Pack} overview
+ * @param {number} first
+ * @param {number} end
+ */
+function formulaBetween({ strokes, letters = [], clearances = [] }, first, end) {
+  if (!strokes) return null;
+  /** @param {number} atom */
+  const isShown = (atom) => first <= atom && atom < end;
+  const byRows = new Map();
+  for (const [sender, receiver, clearance] of clearances) {
+    if (isShown(sender)) byRows.set(`${sender - first} ${receiver - first}`, clearance);
+  }
+  return {
+    strokes: strokes.filter(([atom]) => isShown(atom)),
+    letters: letters.filter(({ atom }) => isShown(atom)),
+    clearances: byRows,
+  };
 }
 
 /**

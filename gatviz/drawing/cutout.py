@@ -13,7 +13,7 @@ from gatviz.core.attention_layer import LayerAttention, lift
 from gatviz.core.errors import GatvizError, require_choice
 from gatviz.core.graph import Graph
 from gatviz.drawing import theme
-from gatviz.drawing.bonds import bond_strokes
+from gatviz.drawing.formula import formula_of
 from gatviz.drawing.geometry import Arrangement, arrange, ends, overview_width
 from gatviz.drawing.layout import fit_to_square
 from gatviz.drawing.overview import overview_of
@@ -116,12 +116,18 @@ def cut_out(
     if node is None or is_line:
         overview = overview_of(graph)
         scene = _scene_of_nodes(graph, overview.nodes, overview.positions, colouring, positions)
+        is_default = isinstance(colour, str) and colour == "class"
         if is_line:
-            is_default = isinstance(colour, str) and colour == "class"
             words = words_of(graph, overview.nodes)
             scene = replace(scene, words=words, width=SIZES["arcWidth"], is_coloured=not is_default)
         elif graph.bonds is not None and positions is None:
-            scene = replace(scene, strokes=bond_strokes(graph), width=SIZES["bondWidth"])
+            is_by_element = is_default and graph.predicts_graphs  # which the letters say
+            scene = replace(
+                scene,
+                formula=formula_of(graph),
+                width=SIZES["arrowWidth"],
+                is_coloured=not is_by_element,
+            )
         wholes = [_whole_graph(attention, layer, scene) for layer in layers]
         if node is None:
             return wholes

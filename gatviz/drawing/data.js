@@ -21,6 +21,14 @@ import { range } from "./util.js";
  * @property {string} tag its part of speech
  * @property {number} tagWidth
  *
+ * @typedef {object} Letters a piece of an atom's label, as formula.py gives it
+ * @property {number} atom
+ * @property {number} x
+ * @property {number} y
+ * @property {string} text
+ * @property {number} size
+ * @property {string} colour
+ *
  * @typedef {object} Side a layer's edges as a focus sees them, in one direction
  * @property {Int32Array} near each edge's end nearer the focus
  * @property {Int32Array} far
@@ -77,7 +85,9 @@ import { range } from "./util.js";
  * @property {Word[] | null} sentence those words; of a gallery, all its sentences'
  * @property {boolean} isOneGraph
  * @property {boolean} hasReadout as its last layer
- * @property {number[][] | null} strokes a molecule's bonds, as bonds.py gives them
+ * @property {number[][] | null} strokes a molecule's bonds, as formula.py gives them
+ * @property {Letters[]} [letters] its atoms' labels
+ * @property {number[][]} [clearances] a sender, a receiver, and how far their bond's lines reach
  * @property {number[][]} positions
  * @property {number} edgeWidth in a whole graph
  * @property {Record<string, Look[]>} looks by colouring

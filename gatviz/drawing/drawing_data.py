@@ -19,7 +19,7 @@ from gatviz.core.caching import cached_per_object
 from gatviz.core.graph import Graph
 from gatviz.core.task import task_of
 from gatviz.drawing import geometry, theme
-from gatviz.drawing.bonds import bond_strokes
+from gatviz.drawing.formula import formula_of
 from gatviz.drawing.network import lift_scale
 from gatviz.drawing.overview import overview_of
 from gatviz.drawing.script import templates_in_script
@@ -82,7 +82,7 @@ def overview_pack(
         "sentence": _sentence(graph, overview.nodes) if graph.is_text else None,
         "isOneGraph": graph.num_graphs == 1,
         "hasReadout": attention.readout is not None,
-        "strokes": None if graph.bonds is None else bond_strokes(graph).tolist(),
+        **_formula(graph),
         "positions": _encode(overview.positions, "f4"),
         "edgeWidth": geometry.overview_width(len(overview.nodes)),
         "looks": {by: _looks(attention, by) for by in theme.colourings(attention)},
@@ -96,6 +96,17 @@ def overview_pack(
         "constants": CONSTANTS,
         "words": {template: tr(template) for template in sorted(templates_in_script())},
         "timeline": _timeline(attention) if with_epochs else None,
+    }
+
+
+def _formula(graph: Graph) -> Pack:
+    if graph.bonds is None:
+        return {"strokes": None}
+    formula = formula_of(graph)
+    return {
+        "strokes": formula.strokes.tolist(),
+        "letters": [piece._asdict() for piece in formula.letters],
+        "clearances": [[*ends, clearance] for ends, clearance in formula.clearances.items()],
     }
 
 

@@ -40,14 +40,17 @@ function hasOnlyDifferences(context) {
 }
 
 /**
- * A difference has only its own colours, and words on a line have none for their classes.
+ * A difference has only its own colours, words on a line have none for their classes, and atoms
+ * are lettered.
  * @param {Context} context
  */
 function hasColouredNodes(context) {
-  const isBareLine = isLineOfWords(context) && context.view.colour === "class";
+  const { overview, view } = context;
+  const isBareLine = isLineOfWords(context) && view.colour === "class";
+  const isWholeBare = isBareLine || (overview.isSet && overview.strokes);
   const specs = specRows(context).flat();
   return specs.some(
-    (spec) => spec.minus === undefined && !(isBareLine && scopeOf(context, spec) === "graph"),
+    (spec) => spec.minus === undefined && !(isWholeBare && scopeOf(context, spec) === "graph"),
   );
 }
 

@@ -1,7 +1,7 @@
 // Names and numbers placed where they cover nothing. labels.py is its twin.
 import { SIZES } from "./constants.js";
 import { plain } from "./theme.js";
-import { range, shorten } from "./util.js";
+import { clamp, range, shorten } from "./util.js";
 
 /** @import { Frame, Panel } from "./scene.js" */
 
@@ -41,6 +41,8 @@ export class Placer {
     this.names = [];
     /** @type {Label[]} */
     this.values = [];
+    /** @type {number[][][]} each from a node to its name */
+    this.leaders = [];
   }
 
   placeAll() {
@@ -64,24 +66,94 @@ export class Placer {
   labelFully(rows) {
     const { scene } = this;
     const named = new Set();
-    for (const edge of this.edgesInTurn()) {
+    let edges = this.edgesInTurn();
+    if (scene.isCrowded) {
+      // At two hops, more of the focus's neighbours stand among the outer nodes.
+      const onRing = edges.filter((edge) => this.leadsToRing(edge));
+      this.nameInColumns(onRing.filter((edge) => this.frame.isInside(scene.farRow(edge))));
+      for (const edge of onRing) named.add(scene.farRow(edge));
+      edges = edges.filter((edge) => scene.farRow(edge) === 0);
+    }
+    for (const edge of edges) {
       const row = scene.farRow(edge);
-      if (scene.isWhole || row === 0) {
-        this.number(edge);
-        continue;
-      }
-      named.add(row);
-      if (scene.isCrowded) {
-        this.name(row, this.panel.text(edge));
-      } else {
+      if (!scene.isWhole && row !== 0) {
+        named.add(row);
         this.name(row);
-        this.number(edge);
       }
+      this.number(edge);
     }
 
     if (!scene.isWhole) named.add(0); // the title names the focus
     for (const row of rows) {
       if (!named.has(row)) this.name(row);
+    }
+  }
+
+  /** @param {number} edge */
+  leadsToRing(edge) {
+    const row = this.scene.farRow(edge);
+    return this.scene.isRest(edge) || (0 < row && row <= (this.scene.ring ?? 0));
+  }
+
+  /**
+   * A crowded ring's names and numbers, down each side of it. If any must go, the weakest.
+   * @param {number[]} edges
+   */
+  nameInColumns(edges) {
+    const { frame, scene } = this;
+    const { box, points } = frame;
+    const [focusX, focusY] = points[0];
+    const gap = SIZES.nameGapRadii * frame.radius + SIZES.nameGapPixels;
+    const reach = Math.max(...points.map(([x, y]) => Math.hypot(x - focusX, y - focusY))) + gap;
+    const step = SIZES.columnStep * frame.font;
+    const ways = edges.map((edge) => {
+      const [dx, dy] = frame.direction(0, scene.farRow(edge));
+      return { edge, dx, dy };
+    });
+    for (const side of [1, -1]) {
+      const own = ways
+        .filter(({ dx }) => dx >= -SIZES.level === (side === 1))
+        .slice(0, Math.floor(box.height / step))
+        .sort((a, b) => a.dy - b.dy);
+      const wanted = own.map(({ dy }) => focusY + dy * (reach + step * Math.abs(dy)));
+      const heights = spacedOut(wanted, step, box.bottom + step / 2, box.top - step / 2);
+      for (const [at, { edge }] of own.entries()) {
+        const rise = Math.max(0, Math.abs(heights[at] - focusY) - step / 2);
+        const clearOfRing = Math.sqrt(Math.max(0, reach ** 2 - rise ** 2));
+        const overNode = Math.abs(points[scene.farRow(edge)][0] - focusX);
+        const x = focusX + side * Math.max(clearOfRing, overNode, gap / 2);
+        this.nameInColumn(edge, x, heights[at], side);
+      }
+    }
+  }
+
+  /**
+   * Outwards from this point, with a line from the node if that is not beside it.
+   * @param {number} edge
+   * @param {number} x
+   * @param {number} y
+   * @param {number} side 1 is the right
+   */
+  nameInColumn(edge, x, y, side) {
+    const { box, font, points, radius } = this.frame;
+    const row = this.scene.farRow(edge);
+    const number = this.panel.text(edge);
+    const room = side === 1 ? box.right - x : x - box.left;
+    let name = "";
+    let width = 0;
+    for (const length of SIZES.nameLengths) {
+      name = shorten(this.scene.names[row], length, SIZES.nameTail);
+      width = widthInFonts(`${name} ${number}`) * font;
+      if (width <= room) break;
+    }
+    const start = x - side * Math.max(0, width - room);
+    const middle = start + (side * width) / 2;
+    const halfHeight = font * SIZES.labelHalfHeight;
+    this.taken.push({ x: middle, y, halfWidth: width / 2, halfHeight });
+    this.names.push({ x: middle, y, text: `${plain(name)} <b>${number}</b>` });
+    const [nodeX, nodeY] = points[row];
+    if (Math.hypot(start - nodeX, y - nodeY) > radius + font) {
+      this.leaders.push([points[row], [start, y]]);
     }
   }
 
@@ -109,31 +181,56 @@ export class Placer {
     const { frame } = this;
     const rows = range(frame.points.length);
     this.keepClear(rows);
+    for (const piece of this.scene.formula?.letters ?? []) {
+      const [x, y] = frame.place(piece.x, piece.y);
+      const reach = piece.size * frame.zoomedUnit * SIZES.letterReach;
+      this.taken.push({ x, y, halfWidth: reach, halfHeight: reach });
+    }
     const gap = frame.radius + SIZES.labelPadding;
     const largest = rows.sort((a, b) => halo.sizes[b] - halo.sizes[a]).slice(0, SIZES.haloNumbers);
     for (const row of largest) {
       const isColoured = Math.abs(halo.tones[row]) > SIZES.haloNumberTone;
       if (isColoured && halo.sizes[row] > SIZES.haloNumberSize && frame.isInside(row)) {
         const [x, y] = frame.points[row];
-        const spots = SIZES.compass.map(([dx, dy]) => ({ x, y, dx, dy, gap }));
+        const spots = this.awayFromEdges(row).map(([dx, dy]) => ({ x, y, dx, dy, gap }));
         this.writeValue(halo.text(row), spots);
       }
     }
   }
 
   /**
-   * As much of a node's name as fits, with any number after it.
+   * The compass's directions, from the one that is furthest from the nodes nearby.
    * @param {number} row
    */
-  name(row, number = "") {
+  awayFromEdges(row) {
+    const { frame } = this;
+    const [x, y] = frame.points[row];
+    const reach = SIZES.nearby * frame.markScale * Math.sqrt(frame.seen.zoom);
+    const ways = frame.points.flatMap((point, other) => {
+      const distance = Math.hypot(point[0] - x, point[1] - y);
+      return distance > 0 && distance < reach ? [frame.direction(row, other)] : [];
+    });
+    /** @param {number[]} way */
+    function crowding(way) {
+      const alignments = ways.map(([dx, dy]) => way[0] * dx + way[1] * dy);
+      const most = ways.length ? Math.max(...alignments) : 0;
+      return Math.floor(most * SIZES.crowdingSteps + 0.5);
+    }
+    return SIZES.compass.toSorted((a, b) => crowding(a) - crowding(b));
+  }
+
+  /**
+   * As much of a node's name as fits.
+   * @param {number} row
+   */
+  name(row) {
     if (!this.frame.isInside(row)) return;
-    const spots = this.nameSpots(row, Boolean(number));
+    const spots = this.nameSpots(row);
     for (const length of SIZES.nameLengths) {
       const name = shorten(this.scene.names[row], length, SIZES.nameTail);
-      const text = number ? `${plain(name)} <b>${number}</b>` : plain(name);
-      const patch = this.takeRoom(`${name} ${number}`.trim(), spots);
+      const patch = this.takeRoom(name, spots);
       if (patch) {
-        this.names.push({ x: patch.x, y: patch.y, text });
+        this.names.push({ x: patch.x, y: patch.y, text: plain(name) });
         return;
       }
     }
@@ -141,21 +238,15 @@ export class Placer {
 
   /**
    * @param {number} row
-   * @param {boolean} hasNumber
    * @returns {Spot[]}
    */
-  nameSpots(row, hasNumber) {
+  nameSpots(row) {
     const { frame } = this;
     const [x, y] = frame.points[row];
     const [dx, dy] = this.scene.isWhole ? [0, -1] : frame.direction(0, row);
     const gap = SIZES.nameGapRadii * frame.radius + SIZES.nameGapPixels;
     const outwards = { x, y, dx, dy, gap };
     const beside = { x, y, dx: dx >= -SIZES.level ? 1 : -1, dy: 0, gap };
-    if (hasNumber) {
-      // On a crowded ring, a name anywhere but outwards would seem to be its neighbour's.
-      const nearest = Math.abs(dx) > SIZES.sideways ? beside : outwards;
-      return [nearest, { x, y, dx, dy, gap: gap + frame.font }];
-    }
     const up = dy > SIZES.level ? 1 : -1;
     return [outwards, { x, y, dx: 0, dy: up, gap }, beside, { x, y, dx: 0, dy: -up, gap }];
   }
@@ -245,6 +336,23 @@ export class Placer {
     }
     return null;
   }
+}
+
+/**
+ * Near these ascending heights, but a step apart and between the two bounds.
+ * @param {number[]} wanted
+ * @param {number} step
+ * @param {number} low
+ * @param {number} high
+ */
+function spacedOut(wanted, step, low, high) {
+  // Less the steps below each, they need only ascend.
+  const slack = wanted.map((height, at) => height - step * at);
+  return slack.map((_, at) => {
+    const pushedUp = Math.max(...slack.slice(0, at + 1));
+    const pushedDown = Math.min(...slack.slice(at));
+    return clamp((pushedUp + pushedDown) / 2, low, high - step * (wanted.length - 1)) + step * at;
+  });
 }
 
 /**

@@ -3,12 +3,13 @@
 // Subplots are what make Plotly slow, and so is a trace for each edge: all panels' edges of one
 // colour are one filled trace.
 import { ArcFrame } from "./arcs.js";
+import { ArrowFrame } from "./arrows.js";
 import { ArcPlacer, tagLabels, threadOf, wordLabels } from "./captions.js";
 import { COLOURS, SIZES, traceOf } from "./constants.js";
 import { addLoop, addWedge } from "./geometry.js";
 import { Placer } from "./labels.js";
 import { Frame } from "./scene.js";
-import { plain, stepColour, toneStep } from "./theme.js";
+import { plain, stepColour, tinted, toneStep } from "./theme.js";
 import { range, sum } from "./util.js";
 
 /** @import { Trace } from "./constants.js" */
@@ -34,7 +35,8 @@ import { range, sum } from "./util.js";
  * @param {Zoom} [seen]
  */
 export function frameFor(scene, box, font, seen) {
-  return new (scene.words ? ArcFrame : Frame)(scene, box, font, seen);
+  if (scene.words) return new ArcFrame(scene, box, font, seen);
+  return new (scene.isMolecule ? ArrowFrame : Frame)(scene, box, font, seen);
 }
 
 /**
@@ -48,7 +50,7 @@ export function panelTraces(cells) {
   const nodes = nodeTraces(cells);
   let marks;
   if (frames[0].scene.isMolecule) {
-    marks = [...edges, ...bondTraces(frames), ...nodes, letterTrace(frames)];
+    marks = [...edges, ...nodes, ...bondTraces(frames), letterTrace(cells), atomTrace(frames)];
   } else if (frames[0].radius < SIZES.speck) {
     marks = [...nodes, ...edges]; // on top, so many would hide the edges
   } else {
@@ -60,7 +62,14 @@ export function panelTraces(cells) {
   const names = labelTrace("names", placers.flatMap((placer) => placer.names), font);
   const values = labelTrace("values", placers.flatMap((placer) => placer.values), font);
   const texts = [...wordTraces(cells), names, values];
-  return [...haloTraces(cells), ...marks, ...texts, edgeHoverTrace(cells)];
+  const beneath = [...haloTraces(cells), ...leaderTraces(placers)];
+  return [...beneath, ...marks, ...texts, edgeHoverTrace(cells)];
+}
+
+/** @param {Placer[]} placers */
+function leaderTraces(placers) {
+  const points = placers.flatMap(({ leaders }) => leaders.flatMap((line) => [...line, [NaN, NaN]]));
+  return points.length ? [traceOf("leaders", coordinatesOf(points))] : [];
 }
 
 /** @param {Cell} cell */
@@ -95,7 +104,7 @@ function edgeTraces(cells) {
  * @param {Scene} scene
  */
 function edgeStyle(scene) {
-  if (scene.words) return [SIZES.hairline, SIZES.arcOpacity];
+  if (scene.words || scene.isMolecule) return [SIZES.hairline, SIZES.arcOpacity];
   return scene.isWhole ? [0, SIZES.tangleOpacity] : [SIZES.hairline, 1];
 }
 
@@ -107,7 +116,7 @@ function edgeStyle(scene) {
 function outlinesByStep(cells, isLit) {
   const byStep = range(2 * SIZES.toneSteps + 1).map(() => ({ x: [], y: [] }));
   for (const { panel, frame } of cells) {
-    if (!(frame instanceof ArcFrame)) {
+    if (!(frame instanceof ArcFrame || frame instanceof ArrowFrame)) {
       if (isLit) addWedgesAndLoops(byStep, panel, frame);
       continue;
     }
@@ -146,11 +155,12 @@ function addWedgesAndLoops(byStep, { scene, tones, sizes, isShown }, frame) {
 }
 
 /**
- * A word that can be read needs one only to show a colour.
+ * An atom, or a word that can be read, needs one only to show a colour.
  * @param {Cell} cell
  */
 function hasDots({ panel, frame }) {
-  return !(frame instanceof ArcFrame) || !frame.hasNames || panel.hasColouredNodes;
+  if (frame instanceof ArcFrame) return panel.hasColouredNodes || !frame.hasNames;
+  return panel.hasColouredNodes || !frame.scene.isMolecule;
 }
 
 /**
@@ -264,28 +274,44 @@ function strokeTrace(kind, frames, dashed) {
   const gap = [NaN, NaN];
   const points = [];
   for (const frame of frames) {
-    for (const [, x0, y0, x1, y1, isDashed] of frame.scene.strokes ?? []) {
+    for (const [, x0, y0, x1, y1, isDashed] of frame.scene.formula?.strokes ?? []) {
       if (Boolean(isDashed) === dashed) points.push(frame.place(x0, y0), frame.place(x1, y1), gap);
     }
   }
-  return traceOf(kind, coordinatesOf(points));
+  // The wider lines of the largest molecule would blot the smallest.
+  const bond = Math.min(...frames.map((frame) => frame.zoomedUnit));
+  const width = Math.max(SIZES.thinnestBondLine, SIZES.bondLine * bond);
+  return traceOf(kind, { ...coordinatesOf(points), line: { width } });
 }
 
 /**
- * Each atom's element, where it is large enough to read.
- * @param {Frame[]} frames
+ * In their elements' colours, unless the panel needs colour for something else.
+ * @param {Cell[]} cells
  */
-function letterTrace(frames) {
-  const letters = [];
+function letterTrace(cells) {
+  const labels = [];
   const sizes = [];
-  for (const { scene, points, radius } of frames) {
-    if (radius < SIZES.lettered) continue;
-    for (const [row, [x, y]] of points.entries()) {
-      letters.push({ x, y, text: plain(scene.looks[row].name) });
-      sizes.push(SIZES.letterSize * radius);
+  for (const { panel, frame } of cells) {
+    const isTinted = !panel.scene.isColoured && !panel.fullDifference;
+    for (const { text, size, colour, ...place } of panel.scene.formula?.letters ?? []) {
+      const [x, y] = frame.place(place.x, place.y);
+      labels.push({ x, y, text: isTinted && colour ? tinted(text, colour) : text });
+      sizes.push(Math.max(1, size * frame.zoomedUnit)); // Plotly has no smaller font
     }
   }
-  return labelTrace("letters", letters, sizes);
+  return labelTrace("letters", labels, sizes);
+}
+
+/**
+ * Unseen points that carry the atoms' names.
+ * @param {Frame[]} frames
+ */
+function atomTrace(frames) {
+  const bare = frames.filter((frame) => !frame.scene.isColoured);
+  return traceOf("atoms", {
+    ...coordinatesOf(bare.flatMap((frame) => frame.points)),
+    hovertext: bare.flatMap((frame) => frame.scene.names.map((name) => plain(name))),
+  });
 }
 
 /**

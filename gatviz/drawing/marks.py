@@ -13,6 +13,7 @@ import numpy as np
 from gatviz.core.arrays import Array
 from gatviz.drawing import theme
 from gatviz.drawing.arcs import ArcFrame
+from gatviz.drawing.arrows import ArrowFrame
 from gatviz.drawing.captions import ArcPlacer, tag_labels, thread, word_labels
 from gatviz.drawing.geometry import loops, wedges
 from gatviz.drawing.labels import Label, Placer
@@ -38,7 +39,9 @@ class Dots(NamedTuple):
 
 
 def frame_for(scene: Scene, box: Sequence[float], font: float | None = None) -> Frame:
-    return Frame(scene, box, font) if scene.words is None else ArcFrame(scene, box, font)
+    if scene.words is not None:
+        return ArcFrame(scene, box, font)
+    return ArrowFrame(scene, box, font) if scene.is_molecule else Frame(scene, box, font)
 
 
 def panel_traces(cells: Sequence[Cell]) -> list[Trace]:
@@ -47,7 +50,7 @@ def panel_traces(cells: Sequence[Cell]) -> list[Trace]:
     edges = _edges(cells)
     nodes = _nodes([_dots(cell) for cell in cells if _has_dots(cell)])
     if frames[0].scene.is_molecule:
-        marks = [*edges, *_bonds(frames), *nodes, _letters(frames)]
+        marks = [*edges, *nodes, *_bonds(frames), _letters(cells), _atoms(frames)]
     elif frames[0].radius < SIZES["speck"]:  # on top, so many would hide the edges
         marks = [*nodes, *edges]
     else:
@@ -57,7 +60,16 @@ def panel_traces(cells: Sequence[Cell]) -> list[Trace]:
     font = min(frame.font for frame in frames)
     names = _labels("names", [label for placer in placers for label in placer.names], font)
     values = _labels("values", [label for placer in placers for label in placer.values], font)
-    return [*_halos(cells), *marks, *_words(cells), names, values, _edge_hover(cells)]
+    texts = [*_words(cells), names, values]
+    return [*_halos(cells), *_leaders(placers), *marks, *texts, _edge_hover(cells)]
+
+
+def _leaders(placers: Sequence[Placer]) -> list[Trace]:
+    lines = [line for placer in placers for line in placer.leaders]
+    if not lines:
+        return []
+    x, y = _with_gaps(np.array(lines)).T
+    return [trace_of("leaders", x=x, y=y)]
 
 
 def _placer(cell: Cell) -> Placer:
@@ -90,13 +102,13 @@ def _edges(cells: Sequence[Cell]) -> list[Trace]:
 
 def _edge_style(scene: Scene) -> tuple[float, float]:
     """The width of an edge's outline, and its opacity."""
-    if scene.words is not None:
+    if scene.words is not None or scene.is_molecule:
         return SIZES["hairline"], SIZES["arcOpacity"]
     return (0.0, SIZES["tangleOpacity"]) if scene.is_whole else (SIZES["hairline"], 1)
 
 
 def _outlines(panel: Panel, frame: Frame, edges: Array) -> list[Array]:
-    if not isinstance(frame, ArcFrame):
+    if not isinstance(frame, ArcFrame | ArrowFrame):
         return _wedges_and_loops(panel, frame, edges)
     widths = frame.width_of(panel.sizes[edges])
     return [
@@ -126,9 +138,11 @@ def _with_gaps(shapes: Array) -> Array:
 
 
 def _has_dots(cell: Cell) -> bool:
-    """A word that can be read needs one only to show a colour."""
+    """An atom, or a word that can be read, needs one only to show a colour."""
     panel, frame = cell
-    return not isinstance(frame, ArcFrame) or not frame.has_names or panel.has_coloured_nodes
+    if isinstance(frame, ArcFrame):
+        return panel.has_coloured_nodes or not frame.has_names
+    return panel.has_coloured_nodes or not frame.scene.is_molecule
 
 
 def _dots(cell: Cell) -> Dots:
@@ -228,25 +242,39 @@ def _bonds(frames: Sequence[Frame]) -> list[Trace]:
 def _strokes(kind: str, frames: Sequence[Frame], dashed: bool) -> Trace:
     lines = []
     for frame in frames:
-        _, x0, y0, x1, y1, is_dashed = np.asarray(frame.scene.strokes).T
+        assert frame.scene.formula is not None
+        _, x0, y0, x1, y1, is_dashed = frame.scene.formula.strokes.T
         ends = np.column_stack([x0, y0, x1, y1]).reshape(-1, 2, 2)
         lines.append(_with_gaps(frame.place(ends[is_dashed == dashed])))
     x, y = np.vstack(lines).T
-    return trace_of(kind, x=x, y=y)
+    # The wider lines of the largest molecule would blot the smallest.
+    width = max(SIZES["thinnestBondLine"], SIZES["bondLine"] * min(frame.unit for frame in frames))
+    return trace_of(kind, x=x, y=y, line={"width": width})
 
 
-def _letters(frames: Sequence[Frame]) -> Trace:
-    """Each atom's element, where it is large enough to read."""
-    letters = []
+def _letters(cells: Sequence[Cell]) -> Trace:
+    """In their elements' colours, unless the panel needs colour for something else."""
+    labels = []
     sizes = []
-    for frame in frames:
-        if frame.radius < SIZES["lettered"]:
-            continue
-        colouring = frame.scene.colouring
-        for (x, y), group in zip(frame.points, colouring.groups, strict=True):
-            letters.append(Label(x, y, theme.plain(colouring.looks[group].name)))
-            sizes.append(SIZES["letterSize"] * frame.radius)
-    return _labels("letters", letters, sizes)
+    for panel, frame in cells:
+        assert panel.scene.formula is not None
+        is_tinted = not panel.scene.is_coloured and not panel.full_difference
+        for _, x, y, text, size, colour in panel.scene.formula.letters:
+            x, y = frame.place(np.array([x, y]))
+            labels.append(Label(x, y, theme.tinted(text, colour) if is_tinted and colour else text))
+            sizes.append(max(1.0, size * frame.unit))  # Plotly has no smaller font
+    return _labels("letters", labels, sizes)
+
+
+def _atoms(frames: Sequence[Frame]) -> Trace:
+    """Unseen points that carry the atoms' names."""
+    bare = [frame for frame in frames if not frame.scene.is_coloured]
+    return trace_of(
+        "atoms",
+        x=[x for frame in bare for x, _ in frame.points],
+        y=[y for frame in bare for _, y in frame.points],
+        hovertext=[theme.plain(name) for frame in bare for name in frame.scene.names],
+    )
 
 
 def _labels(kind: str, labels: list[Label], size: float | list[float]) -> Trace:

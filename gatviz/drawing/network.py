@@ -237,8 +237,8 @@ def how_to_read(cutout: Cutout) -> str:
         )
     else:
         edges = tr(
-            "Along a bond, a wedge's width is α, from its wide end to its tip. Self-loops are"
-            " not drawn."
+            "An arrow beside a bond points from sender to receiver, and its width is α. Self-loops"
+            " are not drawn."
         )
     return f"{edges} {halos}" if cutout.readout else edges
 

@@ -49,7 +49,7 @@ function howToReadEdges(context) {
   }
   if (isWhole && context.overview.strokes) {
     return tr(
-      "Along a bond, a wedge's width is α, from its wide end to its tip. Self-loops are not drawn.",
+      "An arrow beside a bond points from sender to receiver, and its width is α. Self-loops are not drawn.",
     );
   }
   return tr("An edge narrows from sender to receiver, and its width is α. A ring is a self-loop.");

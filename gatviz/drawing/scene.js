@@ -3,10 +3,17 @@ import { SIZES } from "./constants.js";
 import { clamp } from "./util.js";
 
 /** @import { Cutout } from "./cutout.js" */
-/** @import { Look, Word } from "./data.js" */
+/** @import { Letters, Look, Word } from "./data.js" */
 /** @import { PanelSpec } from "./panels.js" */
 
 /** @typedef {{zoom: number, x: number, y: number}} Zoom x and y are shares of the panel's size */
+
+/**
+ * @typedef {object} Formula as formula.py gives it
+ * @property {number[][]} strokes
+ * @property {Letters[]} letters
+ * @property {Map<string, number>} clearances by the sender's and the receiver's row
+ */
 
 /** @type {Zoom} */
 export const UNZOOMED = { zoom: 1, x: 0, y: 0 };
@@ -43,11 +50,11 @@ export class Scene {
   hasRest = false;
   /** @type {string[]} sentences on what is left out */
   hidden = [];
-  /** @type {number[][] | null} a molecule's bonds; its positions are then in bond lengths */
-  strokes = null;
+  /** @type {Formula | null} of a molecule, whose positions are then in bond lengths */
+  formula = null;
   /** @type {Word[] | null} of a sentence that is drawn on a line */
   words = null;
-  /** Words need not be. */
+  /** Words and atoms need not be. */
   isColoured = true;
   /** @type {number | null} the word whose arcs, which are `own`, stand out */
   lit = null;
@@ -64,7 +71,7 @@ export class Scene {
   }
 
   get isMolecule() {
-    return this.strokes !== null;
+    return this.formula !== null;
   }
 
   get isCrowded() {
@@ -116,12 +123,12 @@ export class Panel {
     this.fullDifference = fullDifference;
     /** @type {Panel | null} */
     this.halo = measures.halo ?? null;
-    const scale = fullDifference ? SIZES.fullDifferenceSize / fullDifference : 1;
     /** What is drawn as width, or as a halo's area. */
-    this.sizes = values.map((value) =>
-      // The summed rest may exceed the full weight.
-      fullWeight ? Math.min(value / fullWeight, 1) : Math.abs(value) * scale,
-    );
+    this.sizes = values.map((value) => {
+      if (fullDifference) return (Math.abs(value) / fullDifference) * SIZES.fullDifferenceSize;
+      // The summed rest may be more than any one edge can.
+      return Math.min(Math.abs(value) / (fullWeight || 1), 1);
+    });
     this.isShown = values.map((value) => Math.abs(value) >= hideBelow);
     const { senders, receivers, cut, own, lit } = this.scene;
     for (const [sender, receiver] of cut) {
@@ -196,6 +203,7 @@ export class Frame {
       Math.max(bounds.width, SIZES.smallestSpan),
       Math.max(bounds.height, SIZES.smallestSpan),
     );
+    this.zoomedUnit = this.unit * seen.zoom;
     // Nodes and edges are measured in this, so that a sparse scene's are not blown up.
     // It grows more slowly than distances, so that zooming in pulls a tangle apart.
     this.markScale = Math.min(this.unit, box.side * SIZES.largestMarkScale) * Math.sqrt(seen.zoom);
@@ -211,8 +219,8 @@ export class Frame {
   fit(across, up) {
     const { width, height } = this.box;
     if (this.scene.isMolecule) {
-      const padding = SIZES.moleculePadding;
-      return Math.min(width / (across + padding), height / (up + padding), SIZES.longestBond);
+      const [beside, above] = SIZES.moleculePadding;
+      return Math.min(width / (across + beside), height / (up + above), SIZES.longestBond);
     }
     const [beside, above] = this.margins();
     return Math.min((width - 2 * beside) / across, (height - 2 * above) / up);
@@ -255,12 +263,12 @@ export class Frame {
   }
 
   /**
-   * The area outside the node is the read-out's α.
+   * The area outside the node is the read-out's α. An atom has no disc to be outside of.
    * @param {number} size
    */
   haloRadius(size) {
-    const reach = this.scene.isMolecule ? SIZES.atomHaloReach : SIZES.haloReach;
-    return Math.sqrt(this.radius ** 2 + size * (this.markScale * reach) ** 2);
+    if (this.scene.isMolecule) return Math.sqrt(size) * this.markScale * SIZES.atomHaloReach;
+    return Math.sqrt(this.radius ** 2 + size * (this.markScale * SIZES.haloReach) ** 2);
   }
 
   /** @param {number} size */

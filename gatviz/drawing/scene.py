@@ -10,6 +10,7 @@ import numpy as np
 
 from gatviz.core.arrays import Array
 from gatviz.drawing import theme
+from gatviz.drawing.formula import Formula
 from gatviz.drawing.sizes import SIZES
 from gatviz.drawing.wording import Word
 
@@ -30,9 +31,9 @@ class Scene:
     hidden: list[str] = field(default_factory=list)  # sentences on what is left out
     named: Sequence[int] | None = None  # the rows that show their name; by default as many as fit
     captions: Sequence[str] | None = None  # a second line under each node's name
-    strokes: Array | None = None  # a molecule's bonds; its positions are then in bond lengths
+    formula: Formula | None = None  # of a molecule, whose positions are then in bond lengths
     words: Sequence[Word] | None = None  # of a sentence that is drawn on a line
-    is_coloured: bool = True  # words need not be
+    is_coloured: bool = True  # words and atoms need not be
     lit: int | None = None  # the word whose arcs, which are `own`, stand out
 
     @property
@@ -41,7 +42,7 @@ class Scene:
 
     @property
     def is_molecule(self) -> bool:
-        return self.strokes is not None
+        return self.formula is not None
 
     @property
     def is_crowded(self) -> bool:
@@ -75,13 +76,16 @@ class Panel:
         """What is drawn as width, or as a halo's area."""
         if self.full_difference:
             return np.abs(self.values) / self.full_difference * SIZES["fullDifferenceSize"]
-        if self.full_weight:  # which the summed rest may exceed
-            return np.minimum(self.values / self.full_weight, 1)
-        return np.abs(self.values)
+        # The summed rest may be more than any one edge can.
+        return np.minimum(np.abs(self.values) / (self.full_weight or 1), 1)
 
     @cached_property
     def is_shown(self) -> Array:
-        return np.abs(self.values) >= self.hide_below
+        is_strong = np.abs(self.values) >= self.hide_below
+        if self.scene.is_molecule and len(self.scene.pairs) == len(self.values):
+            senders, receivers = self.scene.pairs.T
+            return is_strong & (senders != receivers)  # which has no room for self-loops
+        return is_strong
 
     @cached_property
     def is_faded(self) -> Array:
@@ -180,9 +184,10 @@ class Frame:
         return self.box.middle + (positions - self.centre) * self.unit
 
     def halo_radius(self, size: Array) -> Array:
-        """The area outside the node is the read-out's α."""
-        reach = SIZES["atomHaloReach"] if self.scene.is_molecule else SIZES["haloReach"]
-        return np.sqrt(self.radius**2 + size * (self.mark_scale * reach) ** 2)
+        """The area outside the node is the read-out's α. An atom has no disc to be outside of."""
+        if self.scene.is_molecule:
+            return np.sqrt(size) * self.mark_scale * SIZES["atomHaloReach"]
+        return np.sqrt(self.radius**2 + size * (self.mark_scale * SIZES["haloReach"]) ** 2)
 
     def width_of(self, size: Array) -> Array:
         return size * self.scene.width * self.mark_scale

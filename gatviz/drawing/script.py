@@ -8,8 +8,8 @@ from importlib.resources import files
 MODULES = (
     "util", "dom", "words", "constants", "plotly", "data",
     # The twins of the Python modules with these names.
-    "theme", "geometry", "scene", "typesetting", "arcs", "cutout", "labels", "captions",
-    "marks",
+    "theme", "geometry", "scene", "typesetting", "arcs", "arrows", "cutout", "labels",
+    "captions", "marks",
     # What a view shows and says.
     "view", "panels", "notes", "sentences", "hits", "sheet", "grid",
     # The page.

@@ -37,7 +37,7 @@ SIZES: dict[str, Any] = {
     # An edge, in marks, when its α is 1
     "focusWidth": 0.3,
     "givenNarrowing": 3,  # divides that among a focus's receivers, whose α may all be near 1
-    "bondWidth": 0.5,
+    "arrowWidth": 0.3,  # beside a bond
     # An edge's shape
     "shortestWedge": 1e-9,  # so that two nodes in one place divide by no zero
     "lengthPerInset": 3,  # a wedge gives up at most a third of its length at each end
@@ -47,6 +47,14 @@ SIZES: dict[str, Any] = {
     "hairline": 0.5,  # keeps a focus's weakest edges in sight
     "tangleOpacity": 0.75,  # of a whole graph's edges
     "hoverAt": 0.4,  # of the way from sender to receiver
+    # An arrow beside a bond, in bond lengths
+    "arrowInset": 0.26,  # from each atom
+    "arrowGap": 0.025,  # from the bond's lines to its head
+    "longestArrowHead": 0.2,
+    "arrowBarbs": 0.11,  # its head is this much wider than its shaft,
+    "barbsPerWidth": 2.5,  # or so many widths if that is less
+    "bondLine": 0.028,
+    "thinnestBondLine": 1,  # in pixels
     # Colour and numbers
     "fullLift": 4,  # the colour scale runs from a quarter of an equal share to four times one
     "smallestLift": 1e-9,  # so that α = 0 has a logarithm
@@ -65,10 +73,9 @@ SIZES: dict[str, Any] = {
     "atomRadius": 0.25,  # however many there are
     "smallestRadius": 0.5,  # in pixels, as are the next two
     "speck": 0.9,  # a smaller node lies under the edges
-    "lettered": 5.5,  # from this radius an atom shows its element
-    "letterSize": 1.35,  # in node radii
+    "lettered": 5.5,  # from this radius the largest halos show their α
     "haloReach": 0.3,  # in marks, when the read-out's α is 1
-    "atomHaloReach": 0.85,
+    "atomHaloReach": 0.9,
     # Fitting a scene into a panel
     "smallestSpan": 0.4,  # in the scene's units, so that a row of nodes has some height
     "largestMarkScale": 0.6,  # of the side
@@ -78,8 +85,8 @@ SIZES: dict[str, Any] = {
     "focusMargin": 0.8,
     "widthPerSideMargin": 3.7,  # a crowded ring's names get at most this part of the width
     "numberLetters": 8,  # the room after such a name for its number
-    "moleculePadding": 1.7,  # in bond lengths
-    "longestBond": 70,
+    "moleculePadding": [1.9, 1.5],  # in bond lengths, across and up
+    "longestBond": 110,
     # A sentence's line
     "linePlans": [dict(zip(_PLAN_PARTS, plan, strict=True)) for plan in _LINE_PLANS],
     "widestDownwards": 1.6,  # the width over the height of a panel that it may run down
@@ -136,9 +143,21 @@ SIZES: dict[str, Any] = {
     "nameGapRadii": 1.3,  # from a node's centre to its name,
     "nameGapPixels": 2,  # and this much more
     "level": 0.01,  # a direction with less of a rise or run has none
-    "sideways": 0.5,  # and one with more of a run points to the side
+    "columnStep": 1.2,  # in font sizes, between the names of a crowded ring
     "numberStops": [0.5, 0.35, 0.65],  # tried in turn, along an edge
-    "compass": [[0, 1], [0, -1], [1, 0], [-1, 0], [0.7, 0.7], [-0.7, -0.7]],  # around a halo
+    "compass": [
+        [0, 1],
+        [0, -1],
+        [1, 0],
+        [-1, 0],
+        [0.7, 0.7],
+        [-0.7, -0.7],
+        [-0.7, 0.7],
+        [0.7, -0.7],
+    ],
+    "nearby": 1.3,  # in marks: a halo's number keeps away from the nodes that are so near
+    "crowdingSteps": 7.3,  # directions that are about as free keep the compass's order
+    "letterReach": 0.3,  # from the middle of an atom's letters, in their font size
     # Letters that a name is cut to
     "nameLengths": [24, 14, 9],  # tried in turn
     "nameTail": 3,  # kept from its end

@@ -16,17 +16,21 @@ TEMPLATES = {
     "nodes": _scatter(
         mode="markers", hoverinfo="text", marker={"opacity": 1, "line": {"width": 0}}
     ),
-    "bonds": _scatter(name="bonds", mode="lines", line={"color": theme.INK, "width": 1.3}),
+    "bonds": _scatter(name="bonds", mode="lines", line={"color": theme.INK, "simplify": False}),
     "aromatic": _scatter(
-        name="aromatic", mode="lines", line={"color": theme.INK, "width": 1.1, "dash": "3px,2px"}
+        name="aromatic", mode="lines", line={"color": theme.INK, "dash": "3px,2px"}
     ),
-    "halos": _scatter(name="halos", mode="markers", marker={"opacity": 0.5, "line": {"width": 0}}),
-    "letters": _scatter(name="letters", mode="text", textfont={"color": "white"}),
+    "halos": _scatter(name="halos", mode="markers", marker={"opacity": 0.4, "line": {"width": 0}}),
+    "letters": _scatter(name="letters", mode="text", textfont={"color": theme.INK}),
     "thread": _scatter(name="thread", mode="lines", line={"color": theme.GREY, "width": 1}),
+    "leaders": _scatter(
+        name="leaders", mode="lines", line={"color": theme.GREY, "width": 1, "dash": "2px,2px"}
+    ),
     "words": _scatter(name="words", mode="text"),
     "tags": _scatter(name="tags", mode="text"),
     "names": _scatter(name="names", mode="text", textfont={"weight": "normal"}),
     "values": _scatter(name="values", mode="text", textfont={"weight": "bold"}),
+    "atoms": _scatter(name="atoms", mode="none", hoverinfo="text"),
     "hover": _scatter(name="hover", mode="none", hoverinfo="text"),
     "marked": _scatter(
         name="marked",
@@ -34,8 +38,9 @@ TEMPLATES = {
         marker={"symbol": "circle-open", "color": theme.RED, "line": {"width": 2}},
     ),
     "boxed": _scatter(name="marked", mode="lines", line={"color": theme.RED, "width": 2}),
+    # In ink, beside a bond, it would be a partial bond.
     "cut": _scatter(
-        name="cut", mode="lines", line={"color": theme.INK, "width": 2, "dash": "6px,5px"}
+        name="cut", mode="lines", line={"color": theme.RED, "width": 2.5, "dash": "6px,5px"}
     ),
     "scale": _scatter(name="scale", mode="markers", x=[None], y=[None]),
 }

@@ -42,10 +42,10 @@ CLASS_COLOURS = (
 SYMBOLS = ("circle", "square", "triangle-up", "diamond", "triangle-down")
 GLYPHS = dict(zip(SYMBOLS, "●■▲◆▼", strict=True))
 NAMED_COLOURS = {"green": CLASS_COLOURS[0], "purple": CLASS_COLOURS[1]}
-# Dark enough for a white letter.
+# The usual hues, in shades that read as letters on light and on dark.
 ELEMENT_COLOURS = {
-    "C": "#666e7c", "H": "#a3a9b3", "N": "#2b5fd9", "O": "#d92b2b", "S": "#b08800", "P": "#d9700f",
-    "F": "#3a9c45", "Cl": "#178a4c", "Br": "#94402a", "I": "#7a3fb0",
+    "C": "#666e7c", "H": "#8b929e", "N": "#3f74f2", "O": "#e93535", "S": "#b8920a", "P": "#e0750f",
+    "F": "#1fa3a3", "Cl": "#1fa04e", "Br": "#b85c38", "I": "#a158dc",
 }  # fmt: skip
 OTHER_ELEMENT_COLOUR = "#b0509a"
 COLOURINGS = ("class", "prediction", "error", "split", "type")
@@ -65,7 +65,8 @@ class Look:
 
 
 # Of nodes that have no colour of their own, and so no name and no entry in a legend.
-PLAIN = Look("", GREY)
+# They are faint, so that in a tangle the edges' colours show.
+PLAIN = Look("", "rgba(154,160,170,0.5)")
 
 
 def rest() -> Look:
@@ -164,8 +165,12 @@ def _by_kind(graph: Graph) -> Colouring:
     if graph.bonds is None:
         looks = [_series_look(name, index) for index, name in enumerate(names)]
     else:
-        looks = [Look(name, ELEMENT_COLOURS.get(name, OTHER_ELEMENT_COLOUR)) for name in names]
+        looks = [Look(name, element_colour(name)) for name in names]
     return Colouring.by_group(graph.kinds, looks)
+
+
+def element_colour(element: str) -> str:
+    return ELEMENT_COLOURS.get(element, OTHER_ELEMENT_COLOUR)
 
 
 def _with_types(graph: Graph, classes: Colouring) -> Colouring:

@@ -287,7 +287,7 @@ def effect_network(attention: Attention) -> go.Figure:
     full = theme.round_up(np.abs(largest.values).max(initial=0))
     scene, nodes = _scene_around(attention, largest)
     drawn = largest.among(nodes)
-    if scene.strokes is not None:  # a molecule is drawn without self-loops
+    if scene.is_molecule:  # which is drawn without self-loops
         drawn = drawn.rows(drawn.senders != drawn.receivers)
     pairs = _as_rows(drawn, nodes)
     scene = replace(scene, pairs=pairs, own=range(len(pairs)), width=2 * scene.width)

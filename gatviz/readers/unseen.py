@@ -241,7 +241,7 @@ def _as_raw(graph: Graph) -> RawGraph:
         raw.edge_columns = decoded.assign(**source.of_edges.reset_index(drop=True))
         raw.edges = source.edges
     else:
-        raw.ready["bonds"] = graph.bonds
+        raw.ready |= {part: getattr(graph, part) for part in ("bonds", "bond_marks", "atom_marks")}
     if graph.predicts_graphs:
         raw.graph_table = _target_table(graph)
     elif source is None:

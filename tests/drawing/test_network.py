@@ -8,6 +8,9 @@ import gatviz
 from gatviz import GatvizError
 from gatviz.core.spec import LayerSpec
 from gatviz.drawing import overview, theme
+from gatviz.drawing.cutout import cut_out
+from gatviz.drawing.lettering import text_width
+from gatviz.drawing.network import draw_difference
 from tests.support import attention_from_rows, close, random_run
 
 
@@ -55,7 +58,7 @@ def test_a_node_with_10000_senders_shows_the_strongest_and_sums_the_rest():
     alpha = 1 / np.arange(1, size + 1)
     alpha /= alpha.sum()
     figure = gatviz.draw(gatviz.from_arrays(np.arange(size), np.zeros(size, int), alpha), node=0)
-    assert traces(figure, "names")[0].text[0] == f"9,976 others <b>{alpha[25:].sum():.6f}</b>"
+    assert f"9,976 others <b>{alpha[25:].sum():.6f}</b>" in traces(figure, "names")[0].text
     assert sum(len(trace.x) for trace in figure.data if trace.mode == "markers") == 26 + 1
     assert "sums the rest" in figure.layout.title.subtitle.text
 
@@ -120,3 +123,38 @@ def test_a_large_graph_says_what_was_left_out(monkeypatch):
 def test_mistakes_get_a_clear_message(karate_run, options, message):
     with pytest.raises(GatvizError, match=message):
         gatviz.draw(karate_run, **options)
+
+
+def hub_of(neighbours):
+    rows = np.eye(neighbours + 1)
+    rows[0] = 1 / len(rows)
+    rows[1:, 0] = 9
+    names = [str(1000 + at) for at in range(len(rows))]
+    return attention_from_rows(rows / rows.sum(axis=1, keepdims=True), node_names=names)
+
+
+@pytest.mark.parametrize("size", [(1040, 620), (520, 540), (400, 380)])
+def test_a_crowded_ring_has_every_name_and_none_on_another(size):
+    width, height = size
+    figure = gatviz.draw(hub_of(168), node="1000", width=width, height=height)
+    (names,) = [trace for trace in figure.data if trace.name == "names"]
+    assert len(names.text) == 24 + 1
+    font = names.textfont.size
+    half_widths = [text_width(re.sub("<.*?>", "", text)) * font / 2 for text in names.text]
+    for first, second in combinations(zip(names.x, names.y, half_widths, strict=True), 2):
+        is_beside = abs(first[0] - second[0]) > first[2] + second[2]
+        assert is_beside or abs(first[1] - second[1]) > font
+
+
+def test_the_summed_rest_of_those_who_hear_a_hub_is_no_wider_than_an_edge_can_be():
+    attention = hub_of(168)
+    (cutout,) = cut_out(attention, attention.layers, "1000", direction="given")
+    panel = cutout.panel(0, "")
+    assert panel.values[-1] > 100 and panel.sizes[-1] == 1
+
+
+def test_a_difference_has_no_colours_of_classes(karate_run):
+    figure = draw_difference(karate_run.attention(), 0, 0, 1)
+    (nodes,) = [trace for trace in figure.data if trace.mode == "markers" and trace.hovertext]
+    assert len(nodes.x) == 34
+    assert not any(trace.showlegend for trace in figure.data)

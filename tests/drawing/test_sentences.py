@@ -10,7 +10,6 @@ import pytest
 import gatviz
 from gatviz.core.errors import GatvizError
 from gatviz.drawing.lettering import text_width
-from gatviz.drawing.network import draw_difference
 from tests.drawing.sentences import chain_of_words
 from tests.support import HOSTILE_NAMES, close
 
@@ -93,10 +92,3 @@ def test_words_stay_text():
     (words,) = named(gatviz.draw(chain_of_words(HOSTILE_NAMES[:3]), heads=0), "words")
     for text in words.text:
         assert re.fullmatch(r'<span style="[^"]*">[^<>$%]*</span>', text)
-
-
-def test_a_difference_has_no_colours_of_classes(karate_run):
-    figure = draw_difference(karate_run.attention(), 0, 0, 1)
-    (nodes,) = [trace for trace in figure.data if trace.mode == "markers" and trace.hovertext]
-    assert len(nodes.x) == 34 and nodes.marker.color == "#9aa0aa"
-    assert not any(trace.showlegend for trace in figure.data)

@@ -16,6 +16,7 @@ from gatviz.drawing.drawing_data import overview_pack
 from gatviz.drawing.network import draw_difference, draw_layers
 from gatviz.model.shipped import shipped_run
 from tests.by_hand import GATES, SHARES, paper_attention, paper_layer
+from tests.drawing.molecules import AWKWARD, attention_on, molecule
 from tests.drawing.sentences import chain_of_words
 from tests.support import HOSTILE_NAMES, attention_from_rows, awkward_graph, close, random_run
 
@@ -226,3 +227,9 @@ def test_a_sentence_that_takes_tiers():
     cases = [lit_word(sentence, "9"), lit_word(sentence, "9", width=520, height=680)]
     assert all("thread" in [trace.name for trace in case.figure.data] for case in cases)
     assert_twins_agree(sentence, *cases)
+
+
+@pytest.mark.parametrize("name", ["penicillin G potassium", "labelled chloroform", "methane"])
+def test_a_formula_with_every_kind_of_mark(name):
+    attention = attention_on(molecule(AWKWARD[name]))
+    assert_twins_agree(attention, heads(attention), heads(attention, min_alpha=0.3, width=300))

@@ -1,4 +1,4 @@
-"""What RDKit knows of a molecule: reading it, its atoms' and bonds' features, and its layout."""
+"""What RDKit knows of a molecule: reading it, and its atoms' and bonds' features."""
 
 import re
 from collections.abc import Sequence
@@ -13,6 +13,7 @@ from gatviz.core.arrays import Array
 from gatviz.core.errors import GatvizError
 from gatviz.core.graph_parts import BONDS
 from gatviz.core.limits import LIMITS
+from gatviz.readers.molecules.depiction import Marks, lay_out, marks_of
 
 # RDKit is optional, so its types cannot be named.
 Mol: TypeAlias = Any
@@ -24,7 +25,6 @@ BOND_FACTS = ("conjugated", "in a ring", "E", "Z")
 MAX_LETTERS_PER_ATOM = 10
 MAX_CIP_STEPS = 200_000  # a fraction of a second; ordinary molecules need a few hundred
 MAX_CAUSE_LENGTH = 90  # of RDKit's own words in a refusal
-BOND_LENGTH = 1.5  # in RDKit's layouts
 # The charge that an element has with this many bonds, where that is not its usual number.
 _CHARGES = {
     ("N", 4): 1, ("P", 4): 1, ("O", 3): 1, ("S", 3): 1, ("O", 1): -1, ("Cl", 0): -1,
@@ -101,12 +101,17 @@ def from_atoms(elements: Sequence[str], bonds: Array) -> Mol:
     for element, valence in zip(elements, valences.tolist(), strict=True):
         atom = chem.Atom(element)
         atom.SetNoImplicit(True)
-        atom.SetFormalCharge(_CHARGES.get((element, valence), 0))
+        atom.SetFormalCharge(charge_of(element, valence))
         mol.AddAtom(atom)
     for first, second, kind in bonds.tolist():
         mol.AddBond(first, second, chem.BondType.names[BONDS[kind].upper()])
     chem.SanitizeMol(mol)
     return mol
+
+
+def charge_of(element: str, valence: int) -> int:
+    """Of an atom whose hydrogens are counted among its bonds."""
+    return _CHARGES.get((element, valence), 0)
 
 
 def smiles_of(mol: Mol) -> str:
@@ -123,14 +128,13 @@ class Molecule:
     atom_facts: Array  # [atom, ATOM_FACTS]
     bond_facts: Array  # [bond, BOND_FACTS]
     positions: Array  # in bond lengths
+    marks: Marks
     smiles: str
 
 
 def describe(mol: Mol, smiles: str) -> Molecule:
     """Every molecule, stored or typed, gets its features here. None depends on the atoms' order."""
-    from rdkit.Chem import rdDepictor
-
-    rdDepictor.Compute2DCoords(mol)
+    positions = lay_out(mol)
     _label_stereochemistry(mol)
     atoms = [mol.GetAtomWithIdx(at) for at in range(mol.GetNumAtoms())]
     bonds = [mol.GetBondWithIdx(at) for at in range(mol.GetNumBonds())]
@@ -139,7 +143,8 @@ def describe(mol: Mol, smiles: str) -> Molecule:
         np.array([_ends_and_kind(bond) for bond in bonds], int).reshape(-1, 3),
         np.array([_atom_facts(atom) for atom in atoms], np.float32),
         np.array([_bond_facts(bond) for bond in bonds], np.float32).reshape(-1, len(BOND_FACTS)),
-        mol.GetConformer().GetPositions()[:, :2] / BOND_LENGTH,
+        positions,
+        marks_of(mol, positions),
         smiles,
     )
 

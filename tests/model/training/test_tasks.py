@@ -195,10 +195,9 @@ def test_a_uniform_read_out_head_equals_one_whose_vector_is_zero(molecules_run):
 
 def test_a_molecule_is_drawn_with_letters_bonds_and_halos(molecules_run):
     named = {each.name: each for each in gatviz.draw(molecules_run, heads=1, graph="Caffeine").data}
-    assert "".join(named["letters"].text) == "CNCNCCCONCCONC"
-    assert np.isnan(named["aromatic"].x).sum() == 10  # two fused rings
-    assert np.isnan(named["bonds"].x).sum() == 15 + 2  # and two double bonds
-    areas = np.square(named["halos"].marker.size) - named["C"].marker.size[0] ** 2
+    assert len(named["letters"].text) == 4 + 2  # its nitrogens and oxygens
+    assert np.isnan(named["bonds"].x).sum() == 15 + 4  # and four double bonds
+    areas = np.square(named["halos"].marker.size)
     close(areas / areas.sum(), molecules_run.predict(CAFFEINE).readout.alpha[:, 1], 1e-4)
 
 
