@@ -8,7 +8,7 @@ from scipy import sparse
 
 from gatviz.core.arrays import Array, Features
 from gatviz.core.graph import Graph
-from gatviz.core.spec import LayerSpec
+from gatviz.lessons.formulas import ACTIVATION_NAMES, activates_each_head
 from gatviz.lessons.notation import (
     GLIMPSED_ENTRIES,
     glimpse,
@@ -57,15 +57,10 @@ def input_row(h: Features, row: int) -> Array:
     return np.asarray(h[[row]].toarray()[0] if sparse.issparse(h) else h[row])
 
 
-def _activates_each_head(spec: LayerSpec) -> bool:
-    """Each head has its own activation only when heads are concatenated and no norm mixes them."""
-    return spec.merge == "concat" and spec.norm in ("none", "batch")
-
-
 def step_keys(worked: Worked) -> list[str]:
     spec = worked.spec
     activation = "no activation" if spec.activation == "none" else "activate"
-    if _activates_each_head(spec):
+    if activates_each_head(spec):
         return [*STEPS[spec.attention], activation, "concat"]
     return [*STEPS[spec.attention], spec.merge, activation]
 
@@ -131,11 +126,15 @@ def _columns(worked: Worked, key: str, shown: Array) -> tuple[list[Column], list
     h = Column("hᵤ", [input_vector(input_row(worked.h, row)) for row in shown])
     z = column("zᵤ", worked.z)
     receiver_in_each_row = np.broadcast_to(worked.receiver_part, worked.sender_part.shape)
-    receiver = column("Wᵣhᵥ" if is_v2 else "aᵣ·zᵥ", receiver_in_each_row)
+    receiver = column(_receivers_term(worked), receiver_in_each_row)
     sender = column("aₛ·zᵤ", worked.sender_part)
     edge = []
     if worked.spec.edge_inputs:
         edge.append(column("Wₑf" if is_v2 else "aₑ·Wₑf", worked.edge_part))
+    projections = [z, receiver, *edge]
+    if "W_bias" in worked.weights:  # the receiver's terms are then written out under the table
+        bias = np.broadcast_to(worked.weights["W_bias"], worked.z.shape)
+        projections = [column("Wₛhᵤ", worked.z - bias), column("bₛ", bias), z, *edge]
     total = column(tr("sum"), _sum_of_parts(worked))
     activated = column("LeakyReLU", worked.activated)
     score = column("e", worked.scores)
@@ -147,7 +146,7 @@ def _columns(worked: Worked, key: str, shown: Array) -> tuple[list[Column], list
     tables: dict[str, tuple[list[Column], list[Column]]] = {
         "input": ([], [h]),
         "project": ([h], [z]),
-        "project both": ([], [z, receiver, *edge]),
+        "project both": ([], projections),
         "halves": ([z], [receiver, sender, *edge]),
         "add": ([z, receiver, *edge], [total]),
         "leaky": ([receiver, sender, *edge, total], [score]),
@@ -160,6 +159,12 @@ def _columns(worked: Worked, key: str, shown: Array) -> tuple[list[Column], list
         "sum": ([alpha, z], [messages]),
     }
     return tables[key]
+
+
+def _receivers_term(worked: Worked) -> str:
+    if worked.spec.attention != "gatv2":
+        return "aᵣ·zᵥ"
+    return "Wᵣhᵥ + bᵣ" if worked.spec.bias else "Wᵣhᵥ"
 
 
 def _sum_of_parts(worked: Worked) -> Array:
@@ -233,23 +238,28 @@ def _merging(worked: Worked, merge: str, is_activated: bool) -> list[tuple[str, 
 def _activating(worked: Worked) -> list[tuple[str, Array]]:
     """From the sum to the output: for the chosen head if it stands alone, else for the layer."""
     spec = worked.spec
-    if _activates_each_head(spec):
+    if activates_each_head(spec):
         part = slice(worked.head * spec.width, (worked.head + 1) * spec.width)
-        vectors = [("Σ α zᵤ", worked.merged[part])]
+        vectors = [("x = Σ α zᵤ", worked.merged[part])]
     else:
         part = slice(None)
-        vectors = [(str(MERGED[spec.merge]), worked.merged)]
-    added = ""
+        vectors = [(f"x ({MERGED[spec.merge]!s})", worked.merged)]
     if spec.bias:
-        added += f" + {tr('bias')}"
+        vectors.append((f"+ b ({tr('bias')})", worked.bias[part]))
     if spec.residual:
-        added += f" + {tr('residual')}"
-    if added:
-        vectors.append((added, worked.offset[part]))
+        vectors.append((f"+ R hᵥ ({tr('residual')})", worked.residual[part]))
     if spec.norm != "none":
         vectors.append((tr("after the norm"), worked.normed[part]))
-    activation = "h′" if spec.activation == "none" else spec.activation.upper()
+    activation = ACTIVATION_NAMES[spec.activation] or "h′"
     return [*vectors, (activation, worked.output[part])]
+
+
+def receivers_sum(worked: Worked) -> str:
+    """Of a GATv2 layer with a bias: the receiver's projection, and its bias as a term."""
+    bias = worked.weights["W_receiver_bias"]
+    product = worked.receiver_part - bias
+    terms = f"{vector(product)} + {vector(bias)}"
+    return f"{_receivers_term(worked)} = {terms} = {vector(worked.receiver_part)}"
 
 
 def written_out(worked: Worked, key: str) -> tuple[int, str] | None:

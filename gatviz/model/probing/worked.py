@@ -11,11 +11,12 @@ from gatviz.core.caching import cached_per_object
 from gatviz.core.errors import require_range
 from gatviz.core.spec import LayerSpec
 from gatviz.model.layers.layer import ACTIVATION_FUNCTIONS, NORM_EPSILON
-from gatviz.model.layers.network import layer_weights
+from gatviz.model.layers.network import Forward, layer_weights
 from gatviz.model.layers.receptive_field import model_inputs
 from gatviz.model.training.run import Run
 
 SHIFT_ABOVE = 15  # larger scores have their maximum subtracted before exp
+OF_WHOLE_LAYER = ("bias", "W_residual", "norm_scale", "norm_shift")
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Worked:
     senders: Array
     h: Features
     z: Array
-    receiver_part: Array  # GAT: a_receiver · z_v; GATv2: the vector W_r h_v
+    receiver_part: Array  # GAT: a_receiver · z_v; GATv2: the vector W_r h_v + b_r
     sender_part: Array  # GAT: a_sender · z_u; GATv2: z_u
     edge_part: Array  # GAT: a_edge · W_e f(u,v); GATv2: W_e f(u,v); 0 without edge features
     activated: Array  # LeakyReLU of their sum
@@ -39,16 +40,27 @@ class Worked:
     alpha: Array
     sums: Array  # [head, feature]: Σ α z for every head
     merged: Array  # from here on, the whole layer's vector
-    offset: Array  # bias and residual
+    bias: Array
+    residual: Array
     normed: Array
     output: Array
     model_output: Array  # what the model itself computes
-    weights: dict[str, Array]  # this head's; a matrix is [output, input], as in z = W h
+    weights: dict[str, Array]  # see `_weights_of`
 
 
 @cached_per_object()
-def _layer_outputs(run: Run) -> list[Array]:
-    return [layer.output.numpy() for layer in run.evaluate().layers]
+def forward_pass(run: Run) -> Forward:
+    return run.evaluate()
+
+
+def _layer_output(run: Run, layer: int) -> Array:
+    return forward_pass(run).layers[layer].output.numpy()
+
+
+def safe_shift(scores: Array) -> Array:
+    """For each head, what to subtract from its scores so that exp does not overflow."""
+    highest = scores.max(axis=0, initial=-np.inf)
+    return np.where(np.isfinite(highest) & (np.abs(highest) > SHIFT_ABOVE), highest, 0)
 
 
 def work_out(run: Run, node: int, layer: int, head: int) -> Worked:
@@ -57,7 +69,7 @@ def work_out(run: Run, node: int, layer: int, head: int) -> Worked:
     weights = {name: w.astype(float) for name, w in layer_weights(run.weights, layer).items()}
     senders = source.senders[source.received(node)]
     rows = np.append(senders, node)  # the receiver comes last
-    h = _layer_outputs(run)[layer - 1][rows] if layer else model_inputs(run.graph, run.spec, rows)
+    h = _layer_output(run, layer - 1)[rows] if layer else model_inputs(run.graph, run.spec, rows)
 
     def project(name: str) -> Array:
         return (h @ weights[name] + weights.get(f"{name}_bias", 0)).reshape(
@@ -83,8 +95,7 @@ def work_out(run: Run, node: int, layer: int, head: int) -> Worked:
     total = receiver_part + sender_part + edge_part
     activated = np.where(total > 0, total, spec.slope * total)
     scores = (activated * weights["a"]).sum(axis=-1) if spec.attention == "gatv2" else activated
-    highest = scores.max(axis=0, initial=-np.inf)
-    shift = np.where(np.abs(highest) > SHIFT_ABOVE, highest, 0)
+    shift = safe_shift(scores)
     exps = np.exp(scores - shift)
     degrees = source.degree[senders]
     if spec.attention == "gcn":
@@ -93,12 +104,10 @@ def work_out(run: Run, node: int, layer: int, head: int) -> Worked:
         alpha = exps / exps.sum(axis=0)
     sums = (alpha[:, :, None] * z[:-1]).sum(axis=0)
     merged = sums.ravel() if spec.merge == "concat" else sums.mean(axis=0)
-    offset = weights.get("bias", np.zeros_like(merged))
-    if spec.residual:
-        offset = offset + (h @ weights["W_residual"])[-1]
-    normed = _norm(run, layer, merged + offset) * weights.get("norm_scale", 1) + weights.get(
-        "norm_shift", 0
-    )
+    bias = weights.get("bias", np.zeros_like(merged))
+    residual = (h @ weights["W_residual"])[-1] if spec.residual else np.zeros_like(merged)
+    standardised = _norm(run, layer, merged + bias + residual)
+    normed = standardised * weights.get("norm_scale", 1) + weights.get("norm_shift", 0)
     return Worked(
         spec,
         node,
@@ -117,16 +126,26 @@ def work_out(run: Run, node: int, layer: int, head: int) -> Worked:
         alpha[:, head],
         sums,
         merged,
-        offset,
+        bias,
+        residual,
         normed,
         ACTIVATION_FUNCTIONS[spec.activation](torch.from_numpy(normed)).numpy(),
-        _layer_outputs(run)[layer][node],
-        {
-            name: each[head] if name[0] == "a" else each.T[head * spec.width :][: spec.width]
-            for name, each in weights.items()
-            if name[0] in "aW" and name != "W_residual"
-        },
+        _layer_output(run, layer)[node],
+        _weights_of(weights, head, spec.width),
     )
+
+
+def _weights_of(weights: dict[str, Array], head: int, width: int) -> dict[str, Array]:
+    """One head's, and those of the whole layer. A matrix is [output, input], as in z = W h."""
+    own = {}
+    for name, weight in weights.items():
+        if name in OF_WHOLE_LAYER:
+            own[name] = weight.T
+        elif name.startswith("a"):
+            own[name] = weight[head]
+        else:
+            own[name] = weight.T[head * width : (head + 1) * width]
+    return own
 
 
 def _norm(run: Run, layer: int, x: Array) -> Array:
