@@ -37,7 +37,8 @@ class AppByDefault(click.Group):
 def cli() -> None:
     """See what a Graph Attention Network attends to. With no command, start the app.
 
-    GRAPH is a catalogue name, such as karate or cora, or one or two graph files.
+    GRAPH is a catalogue name, such as karate or cora, or a graph's files: tables, molecules,
+    or sentences as .conllu.
     """
 
 

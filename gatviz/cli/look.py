@@ -33,6 +33,7 @@ def info(sources: tuple[str, ...], as_json: bool, **choices: Any) -> None:
         "features": graph.num_features,
         "edge_features": graph.num_edge_features,
         "graphs": graph.num_graphs,
+        "targets_on": "graphs" if graph.predicts_graphs else "nodes",
         "task": graph.task,
         "classes": graph.num_classes,
         "class_names": graph.class_names,

@@ -84,7 +84,8 @@ sources = click.argument("sources", metavar="GRAPH...", nargs=-1, required=True)
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 run_output = click.option("-o", "--output", metavar="RUN", help="Save the run to this file.")
 preset = click.option(
-    "--preset", help="general, tutorial, paper or graphs. Default: the graph's own settings."
+    "--preset",
+    help="general, tutorial, paper, graphs or inductive. Default: the graph's own settings.",
 )
 epochs = click.option("--epochs", type=int, help="Run exactly this many epochs.")
 

@@ -20,6 +20,7 @@ class State(StrEnum):
     UNTRAINED = auto()
     IMPORTED = auto()
     CAPTURED = auto()
+    TRAINED_ELSEWHERE = auto()  # its weights are from another graph
 
 
 _STATE_WORDS = {
@@ -57,10 +58,17 @@ class Summary:
     seed: int | None = None  # of a model that gatviz trained
     score: str = ""  # a Message, since each task has its own things to say of a score
     captured_from: str = ""  # the name of the model's class
+    trained_on: str = ""  # the name of that graph, if the state is TRAINED_ELSEWHERE
+
+    @property
+    def has_recipe(self) -> bool:
+        return self.state not in (State.IMPORTED, State.CAPTURED, State.TRAINED_ELSEWHERE)
 
     def say_state(self) -> str:
         if self.state is State.STOPPED:
             return Message("stopped at epoch {epoch:,}", epoch=self.stopped_at)
+        if self.state is State.TRAINED_ELSEWHERE:
+            return Message("trained on {graph}", graph=self.trained_on)
         return _STATE_WORDS[self.state]
 
     def describe(self) -> str:
@@ -69,7 +77,7 @@ class Summary:
             return self.captured_from or Message("captured attention")
         if self.architecture is None:
             return self.say_state()
-        if self.state is State.IMPORTED:
+        if not self.has_recipe:
             return listed([self.architecture.describe(), self.say_state()])
         about = listed([self.architecture.describe(), Message("seed {seed}", seed=self.seed)])
         if self.state is State.FINISHED:
@@ -89,10 +97,13 @@ def summarise(saved: Saved) -> Summary:
         architecture=Architecture.of(run.spec),
         seed=int(run.recipe.seed) if run.recipe else None,
         score=run.describe_score(),
+        trained_on=run.trained_on.name if run.trained_on else "",
     )
 
 
 def _state_of(run: Run) -> State:
+    if run.trained_on:
+        return State.TRAINED_ELSEWHERE
     if run.recipe is None:
         return State.IMPORTED
     if not run.epochs:

@@ -1,44 +1,58 @@
-"""A set's graphs as thumbnails, sorted and filtered."""
+"""A set's graphs, sorted and filtered: as thumbnails or, if they are sentences, as a list."""
 
+import html
 import math
+from importlib.resources import files
 
 import numpy as np
 import streamlit as st
 
-from gatviz.analysis.measures import disagreement_by_graph
+from gatviz.analysis.measures import disagreement_by_graph, errors_by_graph
+from gatviz.analysis.sifting import tally
 from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
 from gatviz.core.caching import cached_per_object
-from gatviz.core.graph_parts import UNLABELLED
 from gatviz.core.task import task_of
 from gatviz.drawing.drawing_data import is_whole
 from gatviz.messages import tr
 from gatviz.server.viewed_model import Model
 from gatviz.ui import state, widgets
 from gatviz.ui.component import viewer
+from gatviz.ui.gallery_filters import NARROW_WIDTH, WIDTH, filters
 from gatviz.ui.view_parts import SORTS
 
 GALLERY_VIEW = ("sort", "named", "split", "wrong", "error", "smarts")
 PAGE_SIZE = 12
-SORTS_BY_OUTPUT = ("prediction", "error")
+_STYLE = (files("gatviz.ui") / "gallery.css").read_text("utf-8")
+
+
+def _sorts_of(attention: Attention) -> dict[str, str]:
+    graph = attention.graph
+    has_outputs = attention.outputs is not None
+    is_of_use = {
+        "prediction": has_outputs and graph.predicts_graphs,
+        "error": has_outputs and graph.has_target.any(),
+    }
+    return {sort: title for sort, title in SORTS.items() if is_of_use.get(sort, True)}
 
 
 @cached_per_object(len(SORTS), has_words=True)
 def order_of(attention: Attention, sort: str) -> Array:
+    """A sort that the set has no use for leaves it in the file's order."""
+    if sort == "file" or sort not in _sorts_of(attention):
+        return np.arange(attention.graph.num_graphs)
     return np.argsort(_sort_keys(attention, sort), kind="stable")
 
 
 def _sort_keys(attention: Attention, sort: str) -> Array:
     graph = attention.graph
-    outputs = attention.outputs
     if sort == "name":
         return np.array([name.casefold() for name in graph.shown.graphs])
     if sort == "disagreement":
         return -disagreement_by_graph(attention)
-    if sort == "file" or outputs is None:
-        return np.arange(graph.num_graphs)
     if sort == "error":
-        return -task_of(graph).errors(outputs)
+        return -errors_by_graph(attention)
+    outputs = np.asarray(attention.outputs)
     if graph.task == "classes":  # by the predicted class, and within it the surest first
         return outputs.argmax(axis=1) - outputs.max(axis=1)
     return -outputs.sum(axis=1)
@@ -54,57 +68,32 @@ def _page(attention: Attention, items: tuple[int, ...]) -> Attention:
 
 
 def gallery(whole: Model) -> None:
+    attention = whole.attention
+    graph = attention.graph
+    st.html(f"<style>{_STYLE}</style>")
     with st.container(horizontal=True, vertical_alignment="center"):
-        items = _gallery_controls(whole)
+        order = order_of(attention, _sort_picker(attention))
+        is_kept, substructure = filters(attention)
+        items = _page_picker(whole, order[is_kept[order]].tolist())
+    if substructure.refusal:
+        widgets.text(substructure.refusal, style="error")
     if not items:
         return
-    page = _page(whole.attention, items)
-    if is_whole(page):
-        _thumbnails(whole.attention, page, items)
+    if substructure.atoms is not None:
+        _share_table(attention, substructure.atoms & is_kept[graph.members])
+    if graph.is_text:
+        _sentence_list(attention, items)
+    elif is_whole(page := _page(attention, items)):
+        _thumbnails(attention, page, items)
     else:  # too large for thumbnails
-        titles = {item: whole.saved.graph.shown.graphs[item] for item in items}
-        widgets.picker(tr("Open"), titles, items[0], open_item, "large item")
+        titles = {item: graph.shown.graphs[item] for item in items}
+        on_view = state.item_on_view()
+        current = on_view if on_view in items else None
+        widgets.picker(tr("Open"), titles, current, open_item, "large item", index=None)
 
 
-def _gallery_controls(whole: Model) -> tuple[int, ...]:
-    """Returns the graphs on the chosen page."""
-    graph = whole.saved.graph
-    sort = _sort_picker(has_outputs=whole.attention.outputs is not None)
-    typed = st.text_input(
-        tr("Name"),
-        key="named",
-        placeholder=tr("Filter by name"),
-        label_visibility="collapsed",
-        width=210,
-    )
-    wanted = typed.strip().casefold()
-    order = order_of(whole.attention, sort).tolist()
-    matches = [item for item in order if wanted in graph.shown.graphs[item].casefold()]
-    pages = max(1, math.ceil(len(matches) / PAGE_SIZE))
-    page = st.number_input(
-        tr("Page"),
-        min_value=1,
-        max_value=pages,
-        key=f"page {whole.graph_key} {sort} {typed}",
-        label_visibility="collapsed",
-        width=150,
-    )
-    widgets.text(
-        tr(
-            "Page {page:,} of {pages:,}: {examples}. Click one to open it.",
-            page=page,
-            pages=pages,
-            examples=graph.count_examples(len(matches)),
-        )
-    )
-    first = (page - 1) * PAGE_SIZE
-    return tuple(matches[first : first + PAGE_SIZE])
-
-
-def _sort_picker(has_outputs: bool) -> str:
-    sorts = {
-        key: title for key, title in SORTS.items() if has_outputs or key not in SORTS_BY_OUTPUT
-    }
+def _sort_picker(attention: Attention) -> str:
+    sorts = _sorts_of(attention)
     sort: str = state.view()["sort"]
     if sort not in sorts:
         sort = "file"
@@ -115,28 +104,96 @@ def _sort_picker(has_outputs: bool) -> str:
         lambda new: state.change_view({"sort": new}),
         "sort",
         label_visibility="collapsed",
-        width=210,
+        width=WIDTH,
     )
     return sort
+
+
+def _page_picker(whole: Model, matches: list[int]) -> tuple[int, ...]:
+    """Returns the graphs on the chosen page."""
+    if not matches:
+        widgets.text(tr("Nothing matches these filters."))
+        return ()
+    counted = whole.saved.graph.count_graphs(len(matches))
+    pages = math.ceil(len(matches) / PAGE_SIZE)
+    if pages == 1:
+        widgets.text(tr("{examples}. Click one to open it.", examples=counted))
+        return tuple(matches)
+    page = st.number_input(
+        tr("Page"),
+        min_value=1,
+        max_value=pages,
+        key=f"page {whole.graph_key} {hash(tuple(matches))}",  # other matches start on page 1
+        label_visibility="collapsed",
+        width=NARROW_WIDTH,
+    )
+    widgets.text(
+        tr(
+            "Page {page:,} of {pages:,}: {examples}. Click one to open it.",
+            page=page,
+            pages=pages,
+            examples=counted,
+        )
+    )
+    first = (page - 1) * PAGE_SIZE
+    return tuple(matches[first : first + PAGE_SIZE])
+
+
+def _share_table(attention: Attention, is_matched: Array) -> None:
+    from gatviz.analysis.substructure import substructure_shares  # the readers are slow to import
+
+    shares = substructure_shares(attention, is_matched)
+    heads = max(len(share.heads) for share in shares)
+    rows = []
+    for layer, share in enumerate(shares):
+        if np.isfinite(share.plain):  # a lone ion has no choice of senders
+            cells = [f"{part:.0%} ({part / share.plain:.1f}×)" for part in share.heads]
+            blanks = [""] * (heads - len(cells))
+            rows.append([attention.layer_title(layer), f"{share.plain:.0%}", *cells, *blanks])
+    if not rows:
+        return
+    widgets.text(
+        tr(
+            "Each head's share on the matched atoms of these molecules, beside uniform attention's."
+            " A layer counts the atoms that have a matched sender."
+        ),
+        lead=tr("Attention on the substructure."),
+    )
+    titles = [tr("Head {number}", number=head) for head in range(heads)]
+    with st.container(key="substructure"):
+        widgets.table(["", tr("Uniform"), *titles], rows)
+
+
+def _sentence_list(attention: Attention, items: tuple[int, ...]) -> None:
+    """A button's label is Markdown, so a sentence is text with a button over it."""
+    with st.container(key="sentences"):
+        for item in items:
+            text = html.escape(attention.graph.shown.graphs[item])
+            caption = html.escape(_caption(attention, item))
+            mark = ' aria-current="true"' if item == state.item_on_view() else ""
+            row = (
+                f'<p class="gatviz-sentence"{mark}><span>{text}</span><small>{caption}</small></p>'
+            )
+            with st.container(key=f"sentence {item}"):
+                st.html(row)
+                st.button(
+                    tr("Open sentence {number}", number=item),
+                    f"open sentence {item}",
+                    on_click=open_item,
+                    args=(item,),
+                    type="tertiary",
+                )
 
 
 def _thumbnails(attention: Attention, page: Attention, items: tuple[int, ...]) -> None:
     """`page` is the part of `attention` that has these graphs."""
     view = state.view()
-    names = attention.graph.shown.graphs
     layer = len(page.layers) if page.readout else view["layer"]
     head = view["head"] if view["head"] in range(page.layer(layer).heads) else "mean"
     starts = page.graph.starts.tolist()
     panels = [
-        {
-            "layer": layer,
-            "head": head,
-            "item": item,
-            "nodes": starts[at : at + 2],
-            "title": names[item],
-            "hint": f"{names[item]}. {attention.verdict_on(item)}",
-            "caption": _caption(attention, item),
-        }
+        {"layer": layer, "head": head, "item": item, "nodes": starts[at : at + 2]}
+        | _words_of_thumbnail(attention, item)
         for at, item in enumerate(items)
     ]
     viewer(
@@ -154,15 +211,41 @@ def _thumbnails(attention: Attention, page: Attention, items: tuple[int, ...]) -
     )
 
 
+def _words_of_thumbnail(attention: Attention, item: int) -> dict[str, str]:
+    graph = attention.graph
+    name = graph.shown.graphs[item]
+    caption = _caption(attention, item)
+    verdict = attention.verdict_on(item) if graph.predicts_graphs else caption
+    smiles = [graph.smiles[item]] if graph.smiles and graph.smiles[item] != name else []
+    return {
+        "title": name,
+        "hint": "\n".join([name, *smiles, verdict]),
+        "caption": "\n".join([*smiles, caption]),
+    }
+
+
 def _caption(attention: Attention, item: int) -> str:
     graph = attention.graph
-    task = task_of(graph)
+    if not graph.predicts_graphs:
+        return _how_right_its_nodes_are(attention, item)
+    truth = task_of(graph).say_truth(item)
     if attention.predictions is None:
-        return task.say_truth(item)
+        return truth
     said = attention.say_prediction(item)
-    if graph.task != "classes":
-        return tr("{predicted}; true {target}", predicted=said, target=task.say_truth(item))
-    if graph.labels[item] == UNLABELLED:
+    if not graph.has_target[item]:
         return said
-    mark = "✓" if attention.predictions[item] == graph.labels[item] else "✗"
+    if graph.task != "classes":
+        return tr("{predicted}; true {target}", predicted=said, target=truth)
+    mark = "✗" if tally(attention).wrong[item] else "✓"
     return f"{mark} {said}"
+
+
+def _how_right_its_nodes_are(attention: Attention, item: int) -> str:
+    graph = attention.graph
+    start, end = graph.starts[item : item + 2]
+    if attention.predictions is None or not graph.has_target[start:end].any():
+        return graph.count_examples(int(end - start))
+    if graph.task == "number":
+        return tr("mean error {error:.3g}", error=errors_by_graph(attention)[item])
+    wrong, known = (int(counts[item]) for counts in tally(attention))
+    return tr("{right:,} of {known:,} right", right=known - wrong, known=known)

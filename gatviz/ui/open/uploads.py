@@ -13,10 +13,12 @@ from gatviz.ui import state, widgets
 GRAPH_FILES = "graph files"
 CHECKPOINT = "checkpoint"
 RUN_FILE = "run file"
+UNSEEN_FILES = "unseen files"
 TABS = {
     GRAPH_FILES: Message("Your graph"),
     CHECKPOINT: Message("Your model"),
     RUN_FILE: Message("A saved run"),
+    UNSEEN_FILES: Message("Run this model on another graph"),
 }
 _TAB_OF_ENDING = (
     dict.fromkeys(KNOWN, GRAPH_FILES)
@@ -50,7 +52,10 @@ def _keep(key: str, earlier: list[UploadedFile]) -> None:
     by_tab: dict[str, list[UploadedFile]] = {}
     for file in _as_list(state.widget_value(key)):
         ending = PurePath(file.name).suffix.removeprefix(".").casefold()
-        by_tab.setdefault(_TAB_OF_ENDING.get(ending, key), []).append(file)
+        tab = _TAB_OF_ENDING.get(ending, key)
+        if tab == GRAPH_FILES and key == UNSEEN_FILES:  # which reads graphs too
+            tab = key
+        by_tab.setdefault(tab, []).append(file)
     if not by_tab:
         drafts[key] = earlier
         return
@@ -58,7 +63,7 @@ def _keep(key: str, earlier: list[UploadedFile]) -> None:
     if key not in by_tab:
         right_tab = next(iter(by_tab))
         state.set_widget("open tab", str(TABS[right_tab]))
-    elif key == GRAPH_FILES and len(by_tab[key]) == 1:
+    elif key in (GRAPH_FILES, UNSEEN_FILES) and len(by_tab[key]) == 1:
         drafts[key] = _with_its_other_half(by_tab[key][0], earlier)
 
 

@@ -56,8 +56,8 @@ TRAINING_SETTINGS = {
     "epochs": Caption(
         Message("Epochs"),
         Message(
-            "The most epochs to run. On one graph each is a step on all training nodes; on a"
-            " set, a pass through its batches."
+            "The most epochs to run. Each is a step on all training nodes or, where graphs have"
+            " the targets, a pass through their batches."
         ),
     ),
     "patience": Caption(

@@ -8,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from gatviz.core.errors import GatvizError, require_range
 from gatviz.core.graph import Graph
+from gatviz.core.graph_parts import TRAIN
 from gatviz.core.recipe import CHOICES, PRESETS, RANGES, Recipe
 from gatviz.core.spec import ATTENTION_KINDS
 from gatviz.datasets.catalogue import CATALOGUE, MADE_SPLITS, default_recipe, differences
@@ -27,13 +28,19 @@ OWN_DEFAULTS = Message("this graph's defaults")
 CHANGED = Message("changed by you")
 ABOUT_PRESETS = Message(
     "paper follows Veličković et al. 2018; tutorial is its common teaching version; general suits"
-    " small graphs, and graphs suits sets of them."
+    " small graphs, graphs suits sets with a target for each graph, and inductive sets with one for"
+    " each node, such as sentences."
 )
 ABOUT_KINDS = Message(
     "GAT ranks senders alike for every receiver; GATv2 need not; uniform is a plain average, and"
     " GCN weights senders by their degrees. Those two are the controls."
 )
 ABOUT_SPLITS = Message("scaffold keeps molecules with one core together, which is the harder test.")
+
+NOTHING_TO_LEARN = Message(
+    "This graph has no training examples, so no model can be trained on it. To train on its files,"
+    " upload them under Your graph on the Open page."
+)
 
 
 @dataclass
@@ -49,6 +56,10 @@ def settings_form(
 ) -> Recipe | None:
     """Returns the settings, if they can be trained."""
     own = state.workspace().graph(graph_key)
+    if own and not len(own.examples_in(TRAIN)):
+        widgets.text(str(NOTHING_TO_LEARN), style="info")
+        selection.graph_card(graph_key, own)
+        return None
     default = default_recipe(own) if own else CATALOGUE[graph_key].recipe
     form = state.kept(
         f"form {graph_key}",
@@ -147,12 +158,14 @@ def _tabs(form: _Form, graph_key: str, own: Graph | None) -> list[str]:
 
 def _unused_settings(graph_key: str, own: Graph | None) -> set[str]:
     if own:
-        is_set = own.predicts_graphs
+        predicts_graphs = own.predicts_graphs
         has_edge_features = own.num_edge_features > 0
     else:
-        is_set = CATALOGUE[graph_key].predicts_graphs
-        has_edge_features = is_set or CATALOGUE[graph_key].is_weighted  # its sets are of molecules
-    unused = {"readout", "output_heads"} if is_set else {"batch_size"}
+        entry = CATALOGUE[graph_key]
+        predicts_graphs = entry.predicts_graphs
+        has_edge_features = predicts_graphs or entry.is_weighted  # such sets are of molecules
+    # Where nodes have the targets, even a set is trained in one batch.
+    unused = {"readout", "output_heads"} if predicts_graphs else {"batch_size"}
     if not has_edge_features:
         unused.add("edge_features")
     return unused

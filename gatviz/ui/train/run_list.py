@@ -83,7 +83,7 @@ def _run_row(item: RunItem, graph_title: str | None) -> None:
     with actions, st.container(horizontal=True, gap="xsmall"):
         if item.can_open:
             _open_and_download(item, has_graph=graph_title is not None)
-        elif not item.is_training and st.button(tr("Train again"), f"again {item.number}"):
+        elif _can_train_again(item) and st.button(tr("Train again"), f"again {item.number}"):
             _train_again(item)
         with st.popover(tr("Delete"), disabled=item.is_training, key=f"delete {item.number}"):
             st.button(
@@ -91,11 +91,14 @@ def _run_row(item: RunItem, graph_title: str | None) -> None:
             )
 
 
+def _can_train_again(item: RunItem) -> bool:
+    return not item.is_training and item.facts.summary.state is not State.TRAINED_ELSEWHERE
+
+
 def _say_changes(item: RunItem) -> str:
     if item.facts.changes:
         return changed_settings(item.facts.changes)
-    has_no_recipe = item.facts.summary.state in (State.IMPORTED, State.CAPTURED)
-    return "" if has_no_recipe else tr("nothing")
+    return tr("nothing") if item.facts.summary.has_recipe else ""
 
 
 def _open_and_download(item: RunItem, has_graph: bool) -> None:
