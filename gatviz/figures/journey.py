@@ -12,10 +12,12 @@ import plotly.graph_objects as go
 from gatviz.core.arrays import Array
 from gatviz.drawing import theme
 
-NARROWEST_STAGE = 184  # pixels, with its gap; below this the stages must run down the page
+# In pixels. With less room than these, the stages must run down the page.
+NARROWEST_STAGE = 184  # with its gap
+NARROWEST_ROW = 920
 PHONE_STAGE = 300
 FONT_SIZE = 13
-LETTER_WIDTH = 6.4
+LETTER_WIDTH = 6.3
 CLEAR = "rgba(0,0,0,0)"
 SIGN_COLOURS = (
     theme.NAMED_COLOURS["purple"],
@@ -24,13 +26,13 @@ SIGN_COLOURS = (
 )
 BAR_COLOUR = "rgba(31,168,118,0.35)"
 MAX_CELLS = 512
-CELLS_IN_A_COLUMN = 16
+CELLS_IN_A_COLUMN = 24
 THICKEST_WEDGE = 16
 
 # Within a stage, x is a share of its width and y is in pixels from its top.
 LEFT = 0.05
 RIGHT = 0.95
-SHARES_END = 0.58
+SHARES_END = 0.6
 VECTOR_START = 0.79
 TOP = 30
 BOTTOM = 110
@@ -90,10 +92,14 @@ class _Canvas:
         self.path("M{} L{} L{} L{} Z", corners, **style)
 
 
-def journey_figure(stages: Sequence[Stage], runs_down: bool, page_width: int = 1200) -> go.Figure:
+def width_across(stages: int) -> int:
+    """The least that the figure needs to run across the page. Its names are shortened to fit."""
+    return max(NARROWEST_ROW, stages * NARROWEST_STAGE)
+
+
+def journey_figure(stages: Sequence[Stage], runs_down: bool) -> go.Figure:
     """Stages are apart by GAP_DOWN pixels, or by GAP_ACROSS of their own width."""
-    count = len(stages)
-    across = max(NARROWEST_STAGE, page_width / count) / (1 + GAP_ACROSS)
+    across = width_across(len(stages)) / len(stages) / (1 + GAP_ACROSS)
     canvas = _Canvas(PHONE_STAGE if runs_down else across)
     arrows = []
     for at, stage in enumerate(stages):

@@ -124,8 +124,8 @@ def _readout_vector(readout: WorkedReadout) -> Working:
     return Working(
         r"g = \Big\Vert_{k} \sum_{u} \alpha^k(u)\, h^k_u \;\Big\Vert\; \ln n",
         tr(
-            "Each head sums its own part of the vectors. A mean cannot count, so the number of"
-            " nodes is added."
+            "Each head sums its own part of the vectors. A mean cannot count, so the logarithm"
+            " of the number of nodes follows."
         ),
         ["", tr("Value")],
         rows,

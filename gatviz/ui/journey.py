@@ -5,14 +5,7 @@ from importlib.resources import files
 
 import streamlit as st
 
-from gatviz.figures.journey import (
-    GAP_ACROSS,
-    GAP_DOWN,
-    HEIGHT,
-    NARROWEST_STAGE,
-    Stage,
-    journey_figure,
-)
+from gatviz.figures.journey import GAP_ACROSS, GAP_DOWN, HEIGHT, Stage, journey_figure, width_across
 from gatviz.ui import state, widgets
 
 _STYLE = (files("gatviz.ui") / "journey.css").read_text("utf-8")
@@ -43,5 +36,5 @@ def _style(stages: int) -> str:
     """The buttons take their sizes from the figure's."""
     gap = GAP_ACROSS / (stages + (stages - 1) * GAP_ACROSS)
     sizes = f"--height: {HEIGHT}px; --gap-across: {gap:.4%}; --gap-down: {GAP_DOWN}px;"
-    style = _STYLE.replace("LEAST_WIDTH", f"{stages * NARROWEST_STAGE}px")
+    style = _STYLE.replace("LEAST_WIDTH", f"{width_across(stages)}px")
     return f"{style} .st-key-journey {{ {sizes} }}"

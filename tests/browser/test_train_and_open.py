@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import gatviz
 from gatviz.interop.checkpoints.to_pyg import pyg_state_dict
-from tests.support import HOSTILE_NAMES, alpha_into
+from tests.support import HOSTILE_NAMES, ROOT, alpha_into
 
 NAMES = [*HOSTILE_NAMES, "佐藤", "![x](http://127.0.0.1:0/x.png)"]
 EDGES = "from,to\n" + "".join(f"00{at},00{(at + 1) % 8}\n" for at in range(8))
@@ -25,7 +25,7 @@ def test_train_reload_stop_download_and_reopen(visitor, visit, server, tmp_path)
     run = gatviz.load_run(path := visitor.download("Download run", tmp_path))
     assert 0 < run.epochs < 10_000
     assert run.best_epoch == np.flatnonzero(run.history[:, 2] == run.history[:, 2].min())[-1] + 1
-    other = visit(server.url).open("/train", "text=Press Train")
+    other = visit(server.url).open("/train?graph=two-clues", "text=Press Train")
     other.page.get_by_text("Open a saved run").click()
     other.upload("graph files", path)  # the wrong tab
     other.page.wait_for_selector(".gv-senders")
@@ -63,9 +63,9 @@ def test_two_tables_become_a_private_model_whose_names_stay_text(visitor, visit,
     assert not visitor.page.get_by_test_id("stMain").locator("img").count()
 
     stranger = visit(server.url).open(link)
-    expect(stranger.page).to_have_url(re.compile("graph=two-clues"))
+    expect(stranger.page).to_have_url(re.compile("graph=sentences"))
     stranger.page.locator(".st-key-graph input").click()
-    expect(stranger.page.get_by_role("option").first).to_have_text("Two clues")
+    expect(stranger.page.get_by_role("option", name="Two clues")).to_be_visible()
     assert "secret" not in stranger.page.content()
 
     visitor.open(link).press("Export")
@@ -97,3 +97,26 @@ def test_a_checkpoint_is_imported_with_editable_assumptions(visitor, karate_run,
     visitor.page.wait_for_selector(".gv-senders")
     visitor.click_node("16")
     assert visitor.listed_alpha() == alpha_into(karate_run, "16")
+
+
+def test_an_uploaded_treebank_is_previewed_and_trained(visitor):
+    visitor.open("/open", "text=Drop one graph file")
+    visitor.upload("graph files", ROOT / "scripts/examples/english.conllu")
+    visitor.sees("12 sentences, 123 words")
+    visitor.page.wait_for_selector(".gv-viewer[data-ready]")
+    assert visitor.panels("scene.names")[0][:3] == ["The", "old", "fisherman"]
+    visitor.settle().press("Choose settings").sees("Ready to train")
+    visitor.settle().choose("train preset", "general")
+    visitor.sees("GAT attention")
+    visitor.settle().choose("train preset", "inductive")
+    visitor.sees("GATv2 attention")
+    visitor.settle().press("Train").press("Explore this run")
+    expect(visitor.page.locator(".gatviz-sentence")).to_have_count(12)
+
+
+def test_a_graph_that_is_all_test_examples_cannot_be_trained(visitor, write):
+    nodes = "id,class,x,split\n" + "".join(f"00{at},{'ab'[at % 2]},{at},test\n" for at in range(8))
+    visitor.open("/open", "text=Drop one graph file")
+    visitor.upload("graph files", write("nodes.csv", nodes), write("edges.csv", EDGES))
+    visitor.sees("Nothing here is for training")
+    expect(visitor.page.get_by_role("button", name="Train and explore")).to_be_disabled()

@@ -132,3 +132,19 @@ def test_output_redirected_under_a_windows_code_page_is_utf8():
     command = [sys.executable, "-m", "gatviz", "info", *map(str, SAMPLE)]
     variables = os.environ | {"PYTHONIOENCODING": "cp1252"}
     assert "α" in subprocess.check_output(command, env=variables).decode()
+
+
+def test_the_commands_take_sentences(cli, tmp_path):
+    sentences = ROOT / "scripts/examples/english.conllu"
+    facts = json.loads(cli("info", sentences, "--json")[1])
+    assert (facts["graphs"], facts["targets_on"]) == (12, "nodes")
+    assert sum(facts["split"].values()) == facts["nodes"]
+    run = tmp_path / "run.gatviz"
+    trained = cli("train", sentences, "--preset", "inductive", "--epochs", 30, "-o", run)[1]
+    assert "GATv2, 4 + 4 heads; test accuracy" in trained
+    assert "nouns listen to" in cli("heads", run)[1]
+    cli("export", run, "--predictions", "-o", tmp_path / "p.csv")
+    assert (tmp_path / "p.csv").read_text("utf-8-sig").count("\n") == 1 + facts["nodes"]
+    assert (
+        "each word's part of speech" not in cli("info", sentences, "--label", "part of speech")[1]
+    )

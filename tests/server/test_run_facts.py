@@ -7,6 +7,8 @@ import gatviz
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.datasets.setups import Setup
 from gatviz.messages import speaking
+from gatviz.readers.files import read_files
+from gatviz.readers.raw import Choices
 from gatviz.server.plans import OwnSetup
 from gatviz.server.run_facts import Process, RunFacts
 from gatviz.server.summary import Architecture, State, summarise
@@ -26,6 +28,13 @@ def test_a_runs_state_is_told_from_its_history(awkward):
     stopped = summarise(replace(early, history=early.history[:2]))
     assert (stopped.state, stopped.stopped_at) == (State.STOPPED, 2)
     assert stopped.describe() == "GAT, 4 + 1 heads, seed 0 (stopped at epoch 2)"
+
+
+def test_a_model_on_another_graph_says_where_it_was_trained(molecules_run):
+    run = molecules_run.on_unseen(read_files([("new.csv", b"smiles\nCCO\nCC(=O)O\n")], Choices()))
+    summary = through_the_index(RunFacts.of_opened(run, "own-1")).summary
+    assert summary.describe() == "GATv2, 4 + 4 heads, trained on molecules"
+    assert not summary.has_recipe
 
 
 @pytest.mark.parametrize(

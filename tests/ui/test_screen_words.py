@@ -58,7 +58,7 @@ def test_a_changed_graph_option_and_the_names_of_weights(visitor):
     visitor.open("/?graph=two-clues&run=attention:gatv2,residual:True,epochs:2,graph.decoys:2")
     visitor.page.get_by_text("Work this node's numbers out").click()
     visitor.page.get_by_text("W, a and the whole vectors").click()
-    visitor.sees("Bias of Wᵣ")
+    visitor.sees("bᵣ")
     assert library_words(visitor) == []
     visitor.press("Train", "link").sees("attention gatv2, residual yes, epochs 2, decoys 2")
     assert library_words(visitor) == []

@@ -1,5 +1,6 @@
 """CoNLL-U treebanks. Words are nodes, the parse links them, and a word's role is its target."""
 
+import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -24,6 +25,7 @@ PART_OF_SPEECH = "part of speech"
 WORD = "word"
 COMMON_WORDS = 50
 NO_VALUE = "_"
+NO_BREAK_SPACE = "\xa0"
 FIELDS = 10
 _PART_IN_A_NAME = re.compile(r"(?<![a-z])(train|dev|test)\.conllu$", re.IGNORECASE)
 _BLANK_LINES = re.compile(r"^[ \t]+$", re.MULTILINE)
@@ -71,16 +73,27 @@ def read_sentences(texts: Sequence[tuple[str, str]]) -> RawGraph:
 
 def _sentences_in(text: str, file: str) -> Iterator[conllu.TokenList]:
     """Without the lines that are not words: ranges such as 3-4, and empty nodes such as 8.1."""
-    try:
-        parsed = conllu.parse(_BLANK_LINES.sub("", text.replace("\r\n", "\n")))
-    except ParseException as error:
-        raise GatvizError("{file} is not CoNLL-U: {cause}", file=file, cause=str(error)) from None
-    for number, sentence in enumerate(parsed, 1):
+    for number, sentence in enumerate(_parsed(text, file), 1):
         words = sentence.filter(id=lambda id: isinstance(id, int))
         words.metadata = sentence.metadata
         _check_parse(words, number, file)
         if words:
             yield words
+
+
+def _parsed(text: str, file: str) -> list[conllu.TokenList]:
+    sentences: list[conllu.TokenList] = []
+    try:
+        for sentence in conllu.parse_incr(io.StringIO(_BLANK_LINES.sub("", text))):
+            sentences.append(sentence)
+    except ParseException as error:
+        raise GatvizError(
+            "{file} is not CoNLL-U in sentence {number:,}: {cause}",
+            file=file,
+            number=len(sentences) + 1,
+            cause=str(error),
+        ) from None
+    return sentences
 
 
 def _check_parse(words: conllu.TokenList, number: int, file: str) -> None:
@@ -103,7 +116,9 @@ def _check_parse(words: conllu.TokenList, number: int, file: str) -> None:
 
 
 def _text_of(sentence: conllu.TokenList) -> str:
-    return sentence.metadata.get("text") or " ".join(word["form"] for word in sentence)
+    """With ordinary spaces, so that what is typed into a search finds it."""
+    text = sentence.metadata.get("text") or " ".join(word["form"] for word in sentence)
+    return text.replace(NO_BREAK_SPACE, " ")
 
 
 def _parts_by_name(files: list[str], counts: list[int]) -> pd.DataFrame:
@@ -126,9 +141,12 @@ def with_common_words(graph: Graph) -> Graph:
     columns = common.get_indexer(words)
     rows = np.flatnonzero(columns >= 0)
     marks = sparse.csr_array((np.ones(len(rows)), (rows, columns[rows])), (len(words), len(common)))
+    # The note speaks of parts of speech, which are no feature if they are the target.
+    has_parts_of_speech = any(name.startswith(PART_OF_SPEECH) for name in graph.feature_names)
+    notes = [Note("common_words", count=len(common))] if has_parts_of_speech else []
     return replace(
         graph,
         features=compact(sparse.hstack([sparse.csr_array(graph.features), marks], format="csr")),
         feature_names=(*graph.feature_names, *(f"{WORD} = {word}" for word in common)),
-        notes=(*graph.notes, Note("common_words", count=len(common))),
+        notes=(*graph.notes, *notes),
     )

@@ -53,7 +53,7 @@ def show_choices(draft: Draft) -> None:
     reading = draft.reading
     with st.container(horizontal=True):
         if reading:
-            _columns(draft)
+            _columns(draft, reading.graph.is_text)
         if reading and reading.graph.bonds is None:
             _pick(draft, "directed", tr("Edges run"), DIRECTIONS)
         if not reading or "sender" in draft.offered:
@@ -76,13 +76,13 @@ def _title(role: str, option: str) -> str:
     return tr(option) if role == "task" or option in OWN_CHOICES else option
 
 
-def _columns(draft: Draft) -> None:
+def _columns(draft: Draft, is_text: bool) -> None:
     has_labels = draft.current("task") == "labels" or isinstance(draft.current("label"), list)
     for role, caption in COLUMN_CHOICES.items():
         options = draft.offered.get(role, [])
         if role == "label" and has_labels:
             _pick_several(draft, role, str(caption.title), str(caption.about))
-        elif len(options) > 1:
+        elif len(options) > 1 and not (role == "name" and is_text):  # a word is its own name
             titles = {option: _title(role, option) for option in options}
             _pick(draft, role, str(caption.title), titles, str(caption.about))
 

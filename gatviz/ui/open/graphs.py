@@ -9,6 +9,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from gatviz.core.attention import Attention
 from gatviz.core.graph import Graph
+from gatviz.core.graph_parts import TRAIN
 from gatviz.datasets.catalogue import CATALOGUE, SAMPLES, default_recipe
 from gatviz.drawing.drawing_data import is_whole
 from gatviz.figures.export import graph_tables
@@ -81,6 +82,11 @@ def _first_reading(uploads: list[UploadedFile]) -> Draft:
 
 def _preview(graph: Graph, preview: Attention, is_usable: bool) -> None:
     widgets.text(graph.describe(), lead=f"{graph.name}:")
+    if not len(graph.examples_in(TRAIN)):
+        widgets.text(
+            tr("Nothing here is for training. Choose another target or split."), style="info"
+        )
+        is_usable = False
     with st.container(horizontal=True):
         trains = st.button(tr("Train and explore"), type="primary", disabled=not is_usable)
         wants_settings = st.button(tr("Choose settings"), disabled=not is_usable)

@@ -11,11 +11,11 @@ from gatviz.datasets.catalogue import card_of
 from gatviz.datasets.setups import DEFAULT_MODEL
 from gatviz.figures.export import predictions_csv
 from gatviz.messages import Message, sentence, tr
-from gatviz.model.shipped import SHIPPED
+from gatviz.model.shipped import SHIPPED, shipped_run
 from gatviz.model.training.run import Run
 from gatviz.readers.files import read_files
 from gatviz.readers.raw import Choices
-from gatviz.server.summary import State
+from gatviz.server.summary import State, summarise
 from gatviz.server.viewed_model import Model
 from gatviz.ui import model_lookup, state, widgets
 from gatviz.ui.export_menu import file_stem
@@ -23,6 +23,7 @@ from gatviz.ui.open.runs import explore
 from gatviz.ui.open.uploads import UNSEEN_FILES, kept_uploads
 
 PREVIEWED_EXAMPLES = 8
+ON_VIEW = Message("The model on view")
 NO_WEIGHTS = Message("Captured attention has no weights to run. Choose another model.")
 
 
@@ -66,7 +67,7 @@ def _choose_model() -> Source:
     on_view = _source_on_view()
     titles = _titles()
     if on_view not in titles:
-        titles = {on_view: tr("The model on view")} | titles
+        titles = {on_view: ON_VIEW} | titles
     chosen = widgets.select(
         tr("Model"),
         titles,
@@ -88,13 +89,18 @@ def _titles() -> dict[Source, str]:
     titles = {}
     on_view = _source_on_view()
     if on_view.graph in graphs:
-        titles[on_view] = tr("{graph}: the model on view", graph=graphs[on_view.graph])
+        titles[on_view] = f"{graphs[on_view.graph]} · {ON_VIEW!s}"
     for item in reversed(workspace.runs()):
         has_weights = item.facts.summary.state is not State.CAPTURED
         if item.can_open and has_weights and item.facts.graph in graphs:
-            title = tr("{model}, on {graph}", model=item.title, graph=graphs[item.facts.graph])
-            titles[Source(item.facts.graph, item.key)] = title
-    return titles | {Source(name): card_of(name).title for name in SHIPPED}
+            titles[Source(item.facts.graph, item.key)] = (
+                f"{graphs[item.facts.graph]} · {item.title}"
+            )
+    for name in SHIPPED:
+        titles[Source(name)] = (
+            f"{card_of(name).title} · {summarise(shipped_run(name)).describe()!s}"
+        )
+    return titles
 
 
 def _outcome(source: Source, uploads: list[UploadedFile]) -> Outcome:

@@ -85,6 +85,8 @@ def _finished(model: Model) -> None:
     run = model.run
     graph_name = state.workspace().graph_name(model.graph_key, model.saved.graph.shown.title)
     place = tr("on {graph}", graph=graph_name)
+    if run and run.trained_on:  # which its title has just named
+        place = tr("and run on {graph}", graph=graph_name)
     if run:
         place = tr("{first}; {second}", first=place, second=run.describe_score())
     widgets.text(tr("{words}.", words=place), lead=model.title)

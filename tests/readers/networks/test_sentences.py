@@ -42,7 +42,13 @@ TWO = conllu(
 
 @pytest.mark.parametrize(
     "text",
-    [TWO, TWO.replace("\n", "\r\n"), "\n\n" + TWO.replace("\n\n", "\n \n\n"), "\ufeff" + TWO],
+    [
+        TWO,
+        TWO.replace("\n", "\r\n"),
+        "\n\n" + TWO.replace("\n\n", "\n \n\n"),
+        "\ufeff" + TWO,
+        TWO.replace("It's hers", "It's\xa0hers"),
+    ],
 )
 def test_words_are_nodes_and_the_parse_links_them(text, tmp_path):
     (tmp_path / "two.conllu").write_bytes(text.encode())
@@ -68,6 +74,7 @@ def test_words_are_nodes_and_the_parse_links_them(text, tmp_path):
         (conllu("1 a X _ _"), "word 1 needs a parse"),
         ("1\ta\t_\tX\n", "word 1 needs a parse"),
         ("Just a sentence.\n", "is not CoNLL-U"),
+        (TWO + "\nJust a sentence.\n", "is not CoNLL-U in sentence 3"),
         ("# only a comment\n", "has no sentences"),
     ],
 )
