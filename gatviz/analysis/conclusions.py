@@ -3,11 +3,13 @@
 import numpy as np
 
 from gatviz.analysis.attribution import EdgeEffects
-from gatviz.analysis.verdicts import ROUNDING
+from gatviz.analysis.stakes import ROUNDING, say_metric
 from gatviz.core.arrays import Array
+from gatviz.core.attention import Measured
 from gatviz.core.graph import Graph
 from gatviz.core.task import Task
 from gatviz.messages import tr
+from gatviz.messages.quoting import quoted
 from gatviz.model.probing.faithfulness import RANKINGS, resampled_means
 from gatviz.model.probing.reliance import Change
 from gatviz.model.probing.resampling import interval
@@ -21,7 +23,8 @@ def where_they_part(graph: Graph, edges: EdgeEffects) -> str:
         return tr("No single edge moves this prediction by as much as a millionth.")
 
     def name(edge: int) -> str:
-        return " → ".join(graph.shown.nodes[end[edge]] for end in (edges.senders, edges.receivers))
+        ends = [graph.shown.nodes[end[edge]] for end in (edges.senders, edges.receivers)]
+        return " → ".join(map(quoted, ends) if graph.is_text else ends)  # a word may be "."
 
     by_alpha = np.argsort(-edges.alpha, kind="stable")
     loudest = int(by_alpha[0])
@@ -73,16 +76,26 @@ def is_clear_loss(change: Change, task: Task) -> bool:
     return max(task.sign * change.low, task.sign * change.high) < 0
 
 
-def reliance_verdict(everything: Change, task: Task) -> str:
+def reliance_verdict(everything: Change, task: Task, is_elsewhere: bool = False) -> str:
     scores = tr(
-        "With every head uniform, test {metric} goes from {before} to {after}.",
-        metric=tr(task.score_name),
+        "With every head uniform, {metric} goes from {before} to {after}.",
+        metric=say_metric(task.metric, is_elsewhere),
         before=task.say_score(everything.score - everything.change),
         after=task.say_score(everything.score),
     )
     if is_clear_loss(everything, task):
         return tr("This model relies on its attention.") + " " + scores
     return tr("This model does not clearly rely on its attention.") + " " + scores
+
+
+def captured_reliance_verdict(measured: Measured) -> str:
+    """The metric may be a score or a loss, so this does not say which way is better."""
+    return tr(
+        "{metric} is {score:.4g}, and {uniform:.4g} with every head uniform.",
+        metric=tr(measured.metric).capitalize(),
+        score=measured.score,
+        uniform=measured.score_if_uniform,
+    )
 
 
 def pruning_verdict(steps: list[Change], heads: int, task: Task) -> str:

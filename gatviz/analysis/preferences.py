@@ -6,13 +6,14 @@ from gatviz.analysis.measures import Share, receives_any, share
 from gatviz.analysis.own_values import NO_OWN_GROUPS, OwnGroups
 from gatviz.core.arrays import Array
 from gatviz.core.attention_layer import NO_GROUP, Groups, LayerAttention
+from gatviz.core.grammar import words_for_kinds
 from gatviz.core.graph import Graph
 from gatviz.core.graph_parts import BONDS
 from gatviz.messages import tr
 
 RARE = 0.02  # a kind of sender that a smaller share of the receivers has says little about a head
 
-Family = Literal["known", "element", "bond", "type", "relation", "node_group", "edge_group"]
+Family = Literal["known", "element", "bond", "type", "word", "relation", "node_group", "edge_group"]
 # In a molecule, a share is among the receivers that have such a sender. In any other family it is
 # among all receivers, so that the family's shares add up to 1.
 AMONG_THOSE_WITH_ONE = ("known", "element", "bond")
@@ -45,6 +46,8 @@ def say_senders(family: Family, name: str) -> str:
         return tr("{name} atoms", name=name)
     if family == "bond":
         return tr("{name} bonds", name=tr(name))
+    if family == "word":
+        return tr(name)
     if family in ("type", "node_group"):
         return tr("{name} nodes", name=name)
     return tr("{name} edges", name=name)
@@ -53,7 +56,10 @@ def say_senders(family: Family, name: str) -> str:
 def partitions(graph: Graph, layer: LayerAttention, own: OwnGroups) -> dict[Family, Groups]:
     """The ways in which the layer's edges fall into groups."""
     found: dict[Family, Groups] = {}
-    if graph.kinds is not None and graph.bonds is None:
+    if graph.kinds is not None and graph.is_text:
+        words = words_for_kinds(graph.kind_names, graph.kinds, graph.senders, graph.receivers)
+        found["word"] = Groups(graph.kinds[layer.senders], tuple(plural for _, plural in words))
+    elif graph.kinds is not None and graph.bonds is None:
         found["type"] = Groups(graph.kinds[layer.senders], graph.kind_names)
     if layer.relations is not None:
         found["relation"] = Groups(layer.relations, layer.relation_names)

@@ -7,6 +7,7 @@ import numpy as np
 
 from gatviz.core.arrays import Array
 from gatviz.core.attention_layer import LayerAttention
+from gatviz.core.task import TASKS
 from gatviz.messages import tr
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ ROUNDING = 1e-6  # a smaller difference is none
 NOTICEABLE_LOSS = 0.01  # of a run's test score
 # A head's own change is slight below this share of an equal part of its layer's.
 SLIGHT = 0.25
+SCORE_NAMES = {task.metric: task.score_name for task in TASKS.values()}
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Stakes:
     if_all_uniform: float  # NaN where it was not measured
     layer_matters: bool
     run_metric: str = ""  # empty for the metric given to `capture`
+    is_elsewhere: bool = False  # than the graph that the model was trained and tested on
 
     def columns(self) -> dict[str, Array]:
         columns = {"change_if_uniform": self.if_uniform, "change_if_silenced": self.if_silenced}
@@ -60,7 +63,8 @@ def run_stakes(run: "Run") -> list[Stakes]:
             together = score_change(run, Intervention(uniform=heads))
         loss = together if run.metric == "rmse" else -together
         matters = loss > NOTICEABLE_LOSS * run.test_score
-        stakes.append(Stakes(if_uniform, if_silenced, together, matters, run.metric))
+        is_elsewhere = run.trained_on is not None
+        stakes.append(Stakes(if_uniform, if_silenced, together, matters, run.metric, is_elsewhere))
     return stakes
 
 
@@ -76,7 +80,7 @@ def with_stakes(verdict: str, stakes: Stakes, head: int, unevenness: float) -> s
 def _whether_it_matters(stakes: Stakes, head: int) -> str:
     alone = stakes.if_uniform[head]
     together = stakes.if_all_uniform
-    metric = _say_metric(stakes.run_metric)
+    metric = say_metric(stakes.run_metric, stakes.is_elsewhere)
     is_unchanged = abs(alone) < ROUNDING
     is_slight = is_unchanged or abs(alone) < SLIGHT * abs(together) / len(stakes.if_uniform)
     if is_slight and abs(together) >= ROUNDING:
@@ -99,9 +103,11 @@ def _whether_it_matters(stakes: Stakes, head: int) -> str:
     return tr("a plain average would do as well")
 
 
-def _say_metric(run_metric: str) -> str:
+def say_metric(run_metric: str, is_elsewhere: bool) -> str:
     if not run_metric:
         return tr("the metric")
+    if is_elsewhere:
+        return tr("the {metric} on these examples", metric=tr(SCORE_NAMES[run_metric]))
     if run_metric == "accuracy":
         return tr("the test accuracy")
     if run_metric == "rmse":

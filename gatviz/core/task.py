@@ -9,7 +9,7 @@ from gatviz.core.arrays import Array
 from gatviz.core.graph import Graph
 from gatviz.core.graph_parts import TEST, TRAIN, UNLABELLED
 from gatviz.messages import Message, listed, tr
-from gatviz.messages.quoting import some
+from gatviz.messages.quoting import quoted, some
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 # Two classes are lopsided when one has more than twice the other's examples, among enough to tell.
 LOPSIDED_RATIO = 2
 MIN_LOPSIDED_EXAMPLES = 10
+# Past these, a change in a float32 output is rounding.
+PERCENT_DECIMALS = range(1, 5)
+NUMBER_DIGITS = range(4, 7)
 SPLIT_NAMES = {
     "random": Message("random split"),
     "scaffold": Message("scaffold split"),
@@ -36,12 +39,26 @@ def roc_auc(scores: Array, is_positive: Array) -> float:
     return float((beaten + beaten_or_tied).mean() / 2 / len(negatives))
 
 
+def _told_apart(first: float, second: float, pattern: str, digits: range) -> tuple[str, str]:
+    """With the fewest digits at which they differ, or with the fewest of all if they never do."""
+    pairs = [(f"{first:.{count}{pattern}}", f"{second:.{count}{pattern}}") for count in digits]
+    return next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])
+
+
+def _say_move(what: str, before: str, after: str, has_risen: bool) -> str:
+    if before == after:
+        return tr("{what} stays at {before}.", what=what, before=before)
+    if has_risen:
+        return tr("{what} rises from {before} to {after}.", what=what, before=before, after=after)
+    return tr("{what} falls from {before} to {after}.", what=what, before=before, after=after)
+
+
 class Task:
     """`outputs` are [example, output] in the user's terms: probabilities, or the number itself."""
 
     metric: str
     score_name: str
-    effect_name = Message("probability lost")
+    effect_name = Message("drop in probability")
     sign = 1  # −1 where a lower score is better
     width: int
     targets: Array
@@ -74,6 +91,15 @@ class Task:
 
     def say_output(self, output: Array) -> str:
         raise NotImplementedError
+
+    def say_shift(self, before: Array, after: Array) -> str:
+        """What became of one example's largest output."""
+        followed = int(before.argmax())
+        shown = self.graph.shown
+        names = shown.classes if self.graph.task == "classes" else shown.targets
+        what = tr("The probability of {name}", name=quoted(names[followed]))
+        texts = _told_apart(before[followed], after[followed], "%", PERCENT_DECIMALS)
+        return _say_move(what, *texts, has_risen=after[followed] > before[followed])
 
     def say_score(self, score: float) -> str:
         return f"{score:.3g}"
@@ -192,7 +218,7 @@ class LopsidedClasses(Classes):
 class Number(Task):
     metric = "rmse"
     score_name = "RMSE"
-    effect_name = Message("value lost")
+    effect_name = Message("drop in the prediction")
     sign = -1
 
     def __init__(self, graph: Graph) -> None:
@@ -222,6 +248,11 @@ class Number(Task):
 
     def say_output(self, output: Array) -> str:
         return tr("unknown") if np.isnan(output[0]) else f"{output[0]:.4g}".replace("-", "−")
+
+    def say_shift(self, before: Array, after: Array) -> str:
+        texts = _told_apart(before[0], after[0], "g", NUMBER_DIGITS)
+        first, second = (text.replace("-", "−") for text in texts)
+        return _say_move(tr("The prediction"), first, second, has_risen=after[0] > before[0])
 
 
 class Labels(Task):

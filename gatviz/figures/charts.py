@@ -156,7 +156,7 @@ def _dots(
     graph: Graph, points: Array, colouring: theme.Colouring, focus: int | None
 ) -> list[go.Scatter]:
     """Examples by their look, and a ring on the focus. `customdata` is an example's number."""
-    names = graph.shown.graphs or graph.shown.nodes
+    names = graph.shown.examples
     shown = _dotted_examples(graph)
     size = 9 if len(shown) < CROWDED_DOTS else 5
     traces = []
@@ -187,10 +187,10 @@ def _dots(
 
 
 def _dotted_examples(graph: Graph) -> Array:
-    if not graph.predicts_graphs:
+    if not graph.is_set:
         return overview_of(graph).nodes
-    stride = 1 + graph.num_graphs // MAX_DOTS
-    return np.arange(0, graph.num_graphs, stride)
+    examples = len(graph.split)
+    return np.arange(0, examples, 1 + examples // MAX_DOTS)
 
 
 def embedding_scatter(
@@ -209,14 +209,22 @@ def embedding_scatter(
             if column > 1:
                 dots.update(showlegend=False)
             figure.add_trace(dots, row=1, col=column)
-    figure.update_layout(theme.chart_layout(440, legend={"orientation": "h", "y": -0.03}))
-    return figure.update_xaxes(visible=False).update_yaxes(visible=False)
+    legend = {"orientation": "h", "y": -0.03, "font": {"size": 12}}
+    margin = {"l": 8, "r": 8, "t": 48, "b": 8}
+    figure.update_layout(theme.chart_layout(440, legend=legend, margin=margin))
+    figure.update_annotations(font_size=14)
+    # A frame, or one layer's points would run into the next's.
+    frame = {"showticklabels": False, "showgrid": False, "zeroline": False, "showline": True}
+    figure.update_xaxes(frame, mirror=True, linecolor=theme.GREY)
+    return figure.update_yaxes(frame, mirror=True, linecolor=theme.GREY)
 
 
 def _plane_title(graph: Graph, layer: int, kept: float) -> str:
     if graph.predicts_graphs:
-        return tr("After the read-out ({share:.0%} of the variance)", share=kept)
-    return tr("After layer {layer} ({share:.0%} of the variance)", layer=layer, share=kept)
+        place = tr("After the read-out")
+    else:
+        place = tr("After layer {layer}", layer=layer)
+    return f"{place}<br>{tr('{share:.0%} of the variance', share=kept)}"
 
 
 def predicted_against_measured(attention: Attention, focus: int | None) -> go.Figure:

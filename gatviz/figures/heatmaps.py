@@ -13,7 +13,7 @@ from gatviz.analysis.own_values import PerEdge, PerNode, own_groups
 from gatviz.analysis.preferences import AMONG_THOSE_WITH_ONE, Family, SenderKind, preferences
 from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
-from gatviz.core.attention_layer import lift
+from gatviz.core.attention_layer import LayerAttention, lift
 from gatviz.core.errors import GatvizError
 from gatviz.drawing import theme
 from gatviz.drawing.geometry import arrange
@@ -22,6 +22,7 @@ from gatviz.messages.quoting import shorten
 
 MAX_MATRIX = 150  # cells along one side
 MAX_CLASSES = 40
+MAX_NUMBERED_CLASSES = 8
 MAX_NUMBERED_CELLS = 470
 MAX_LETTERS_ACROSS = 30  # in all the columns' names together
 THIN_BAR = {"thickness": 12, "outlinewidth": 0}
@@ -130,7 +131,7 @@ def class_attention(attention: Attention, layer: int, head: int | None) -> go.Fi
         names = () if graph.predicts_graphs else graph.shown.classes
     else:
         labels = graph.kinds
-        names = graph.kind_names
+        names = graph.shown.kinds
     if not len(names):
         raise GatvizError(
             "The nodes of {graph} have no classes or types to compare.", graph=graph.name
@@ -141,11 +142,25 @@ def class_attention(attention: Attention, layer: int, head: int | None) -> go.Fi
     plain = measures.class_to_class(labels, len(names), source, source.plain_shares)[shown]
     tones = theme.lift_tone(shares / np.where(plain > 0, plain, np.nan))
     text = [list(map(_beside_plain, *row)) for row in zip(shares, plain, strict=True)]
-    rows, columns = _row_and_column_labels(names[:MAX_CLASSES])
+    names = names[:MAX_CLASSES]
     titles = tr("receiver's class"), tr("sender's class")
-    figure = heatmap(tones, text, rows, columns, titles, **_lift_scale())
-    figure.update_traces(textfont_size=12 if len(names) < 8 else 9)
-    return figure.update_layout(height=480)
+    if graph.is_text:
+        titles = tr("receiver"), tr("sender")
+    if len(names) <= MAX_NUMBERED_CLASSES:
+        figure = heatmap(tones, text, *_row_and_column_labels(names), titles, **_lift_scale())
+        return figure.update_traces(textfont_size=12).update_layout(height=480)
+    # The cells are too small for numbers, so these go to the hover, with the two names.
+    hover = [
+        [
+            theme.plain(f"{sender} → {receiver}: ") + cell
+            for sender, cell in zip(names, row, strict=True)
+        ]
+        for receiver, row in zip(names, text, strict=True)
+    ]
+    figure = heatmap(tones, hover, names, names, titles, hoverongaps=False, **_lift_scale())
+    figure.update_traces(texttemplate=None)
+    figure.update_xaxes(tickangle=-90, tickfont_size=12).update_yaxes(tickfont_size=12)
+    return figure.update_layout(height=540)
 
 
 def _beside_plain(share: float, plain: float) -> str:
@@ -188,6 +203,26 @@ def preference_matrix(
     return figure.update_layout(height=130 + 24 * len(rows))
 
 
+def preferences_by_head(attention: Attention, layer: int) -> go.Figure:
+    """One layer of `preference_matrix`, turned so that many kinds fit a narrow page."""
+    source = attention.layer(layer)
+    found = preferences(attention.graph, source)
+    shares = np.array([[*share.heads, share.plain] for share in found.values()])
+    plain = shares[:, [-1]]
+    tones = theme.lift_tone(shares / np.where(plain > 0, plain, np.nan))
+    rows = [_kind_title(kind) for kind in found]
+    columns = [*map(str, range(source.heads)), tr("uniform")]
+    figure = heatmap(
+        tones, formatted(shares, ".2f"), rows, columns, ("", tr("head")), **_lift_scale()
+    )
+    for at, (kind, following) in enumerate(pairwise(found)):
+        if kind.family != following.family:
+            figure.add_hline(at + 0.5, line={"color": theme.GREY, "width": 2})
+    figure.update_traces(textfont_size=13)
+    figure.update_xaxes(side="top")
+    return figure.update_layout(height=max(240, 110 + 24 * len(rows)))
+
+
 def _how_they_add_up(families: list[Family]) -> str:
     if any(family in AMONG_THOSE_WITH_ONE for family in families):
         return tr("each among the receivers that have one, so a row does not add up to 1")
@@ -201,14 +236,17 @@ def _kind_title(kind: SenderKind) -> str:
         return tr("no relation") if kind.family == "relation" else tr("no group")
     if kind.family == "bond":
         return tr("{name} bond", name=tr(kind.name))
-    if kind.family == "known":
+    if kind.family in ("known", "word"):
         return tr(kind.name)
     return kind.name
 
 
 def attention_matrix(attention: Attention, layer: int, head: int | None) -> go.Figure:
-    """α with nodes ordered by class. In a large graph each cell pools a run of nodes."""
+    """α with nodes ordered by class, or words as written. A large graph's cells pool nodes."""
     source = attention.layer(layer)
+    graph = attention.graph
+    if graph.is_text and graph.num_nodes <= MAX_MATRIX:
+        return _word_matrix(graph.shown.nodes, source, head)
     colouring = theme.colouring(attention)
     size = min(source.num_nodes, MAX_MATRIX)
     rank = np.argsort(np.argsort(colouring.groups, kind="stable"))
@@ -229,6 +267,15 @@ def attention_matrix(attention: Attention, layer: int, head: int | None) -> go.F
     top = 1.0 if source.is_normalised else float(np.nan_to_num(values).max()) or 1.0
     figure = go.Figure(_matrix_cells(values, top), layout)
     return figure.update_layout(shapes=_grid(borders, size))
+
+
+def _word_matrix(words: Sequence[str], layer: LayerAttention, head: int | None) -> go.Figure:
+    values = np.full((len(words), len(words)), np.nan)
+    values[layer.receivers, layer.senders] = layer.head(head)
+    down = _axis(tr("receiver"), range(len(words)), words) | {"autorange": "reversed"}
+    across = _axis(tr("sender"), range(len(words)), words)
+    layout = theme.chart_layout(max(480, 16 * len(words)), xaxis=across, yaxis=down)
+    return go.Figure(_matrix_cells(values, top=max(1.0, float(np.nanmax(values)))), layout)
 
 
 def _matrix_cells(alpha: Array, top: float) -> go.Heatmap:

@@ -38,7 +38,7 @@ def faithfulness_curves(table: pd.DataFrame, loss_name: str) -> go.Figure:
         curves.append(curve)
     across = {"title": tr("share of the edges cut"), "tickformat": ".0%", "rangemode": "tozero"}
     down = {"title": str(loss_name), "tickformat": ".3~g", "automargin": True}
-    return go.Figure(curves, theme.chart_layout(420, xaxis=across, yaxis=down))
+    return go.Figure(curves, theme.chart_layout(360, xaxis=across, yaxis=down))
 
 
 def _say_heads(attention: Attention, heads: str) -> str:
@@ -79,8 +79,9 @@ def reliance_dots(table: pd.DataFrame, attention: Attention, metric: str) -> go.
         "automargin": True,
         "zeroline": False,
     }
-    height = max(340, 100 + ROW_HEIGHT * len(rows))
-    return go.Figure(dots, theme.chart_layout(height, xaxis=across, yaxis=down))
+    height = max(240, 70 + ROW_HEIGHT * len(rows))
+    figure = go.Figure(dots, theme.chart_layout(height, xaxis=across, yaxis=down))
+    return figure.update_layout(margin_t=16)
 
 
 def pruning_curve(

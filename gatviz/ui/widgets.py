@@ -4,6 +4,7 @@ import html
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -40,6 +41,12 @@ def text(words: str, lead: str = "", style: Style = "") -> None:
     role = ' role="alert"' if style == "error" else ""
     bold = f"<strong>{html.escape(str(lead))}</strong> " if lead else ""
     st.html(f'<p class="gatviz-text gatviz-{style}"{role}>{bold}{html.escape(str(words))}</p>')
+
+
+def link(words: str, **parts: str) -> None:
+    """To another view of this page."""
+    address = html.escape(f"?{urlencode(parts | language.in_link())}")
+    st.html(f'<p class="gatviz-text"><a href="{address}">{html.escape(words)}</a></p>')
 
 
 def bullets(items: Iterable[str]) -> None:

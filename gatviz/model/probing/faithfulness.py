@@ -64,14 +64,19 @@ def captured_losses(attention: Attention) -> Array:
 
 
 def chosen_examples(run: Run, count: int) -> Array:
-    """Test examples that have an edge to cut, in a seeded order."""
-    graph = run.graph
-    has_edge = np.zeros(len(graph.split), bool)
-    has_edge[graph.example_of[graph.receivers]] = True
-    candidates = np.intersect1d(graph.examples_in(TEST), np.flatnonzero(has_edge))
+    """Some of the `cuttable_examples`, in a seeded order."""
+    candidates = cuttable_examples(run)
     if not len(candidates):
         raise GatvizError("Faithfulness needs a test example that has an edge.")
     return np.random.default_rng(0).permutation(candidates)[:count]
+
+
+def cuttable_examples(run: Run) -> Array:
+    """Test examples that have an edge. Cuts need no target, so on an unseen graph all count."""
+    graph = run.graph
+    has_edge = np.zeros(len(graph.split), bool)
+    has_edge[graph.example_of[graph.receivers]] = True
+    return np.flatnonzero(has_edge if run.trained_on else has_edge & (graph.split == TEST))
 
 
 def losses_by_example(run: Run, examples: Array) -> Iterator[Array]:

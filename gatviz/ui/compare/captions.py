@@ -21,18 +21,17 @@ REPORT_COLUMNS = {
     "change_if_uniform": Caption(
         Message("If uniform"),
         Message(
-            "The change in the score (test accuracy in points) when this head is made a plain"
-            " average."
+            "The change in the score (accuracy in points) when this head is made a plain average."
         ),
     ),
     "change_if_silenced": Caption(
         Message("If silenced"),
-        Message("The change in the score (test accuracy in points) when this head sends nothing."),
+        Message("The change in the score (accuracy in points) when this head sends nothing."),
     ),
     "layer_change_if_uniform": Caption(
         Message("If layer uniform"),
         Message(
-            "The change in the score (test accuracy in points) when all of this layer's heads are"
+            "The change in the score (accuracy in points) when all of this layer's heads are"
             " made plain averages. Heads that cover for each other show only here."
         ),
     ),
@@ -66,17 +65,6 @@ CHARTS = {
             " senders share its α."
         ),
     ),
-    "preferences": Caption(
-        Message("What each head attends to."),
-        Message(
-            "Each cell is a head's share of α on such senders or edges, with a plain average's"
-            " share beneath each layer's heads."
-        ),
-    ),
-    "predictions": Caption(
-        Message("Predicted against measured."),
-        Message("Points on the line are exactly right. Click one to see it."),
-    ),
     "entropy": Caption(
         Message("Entropy in layer {layer}."),
         Message("The further left a head's receivers lie, the more they single out one sender."),
@@ -96,7 +84,8 @@ CHARTS = {
         Message("Attention matrix."),
         Message(
             "Nodes are ordered by class, so blocks on the diagonal are attention within a"
-            " class. In a large graph a cell pools neighbouring rows and columns."
+            " class; words are in their own order. In a large graph a cell pools neighbouring rows"
+            " and columns."
         ),
     ),
     "classes": Caption(
@@ -104,13 +93,6 @@ CHARTS = {
         Message(
             "The share of its α that a receiver of the row's class gives to senders of the column's"
             " class, with what a plain average gives in brackets."
-        ),
-    ),
-    "embeddings": Caption(
-        Message("Vectors."),
-        Message(
-            "Those that the model treats alike lie close together (first two principal"
-            " components). Click one to focus on it."
         ),
     ),
     "attribution": Caption(
@@ -124,7 +106,8 @@ CHARTS = {
         Message("The largest effects, really cut."),
         Message(
             "A cut edge is gone from every layer, and its receiver's other senders share its α."
-            " A positive bar means that the prediction leans on that edge."
+            " A bar to the right means that the prediction then drops, so it leans on that edge;"
+            " to the left, that it rises."
         ),
     ),
 }

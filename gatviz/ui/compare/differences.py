@@ -3,6 +3,7 @@
 import numpy as np
 import streamlit as st
 
+from gatviz.analysis.contrasts import where_two_disagree
 from gatviz.analysis.measures import distance_by_node, furthest_pair
 from gatviz.core.attention import Attention
 from gatviz.core.caching import cached_per_object
@@ -11,9 +12,14 @@ from gatviz.drawing.network import head_title
 from gatviz.messages import tr
 from gatviz.server.viewed_model import Model
 from gatviz.ui import state, widgets
+from gatviz.ui.compare.charts import answer
+from gatviz.ui.compare.focusing import clickable_table, focus_on_node
 from gatviz.ui.component import grid_view, viewer
 
 RANKED_NODES = 50
+NAME_WIDTH = 110
+BAR_WIDTH = 100
+TABLE_HEIGHT = 354
 Head = int | str  # its number, or "uniform"
 
 _furthest_pair = cached_per_object()(furthest_pair)
@@ -23,12 +29,18 @@ def two_heads(model: Model) -> None:
     layer = state.view()["layer"]
     heads: list[Head] = [*range(model.attention.layer(layer).heads), "uniform"]
     first, second = _chosen_pair(model, layer, heads)
-    drawing, ranking = st.columns([3, 1])
+    whole = model.entire.attention
+    distances = _disagreements(whole, layer, first, second)
+    answer(where_two_disagree(whole.graph, whole.layer(layer), distances))
+    _pickers(heads, first, second)
+    # A sentence needs the whole width.
+    drawing, ranking = (
+        [st.container(), st.container()] if whole.graph.is_text else st.columns([3, 2])
+    )
     with drawing:
-        _pickers(heads, first, second)
-        _panels(model.attention, layer, first, second)
+        _difference(model.attention, layer, first, second)
     with ranking:
-        _ranking(model.entire.attention, layer, first, second)
+        _ranking(whole, layer, distances)
 
 
 def _chosen_pair(model: Model, layer: int, heads: list[Head]) -> tuple[Head, Head]:
@@ -48,27 +60,26 @@ def _pickers(heads: list[Head], first: Head, second: Head) -> None:
     def choose_second(head: Head) -> None:
         state.change_view({"pair": [first, head]})
 
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        widgets.picker(tr("First"), titles, first, choose_first, "first head", width=150)
-        widgets.picker(tr("Second"), titles, second, choose_second, "second head", width=150)
-        widgets.text(
-            tr(
-                "In the third panel, magenta edges get more from the first head and teal ones"
-                " more from the second."
-            )
-        )
+    look: dict[str, object] = {"width": 130, "label_visibility": "collapsed"}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        widgets.picker(tr("First"), titles, first, choose_first, "first head", **look)
+        widgets.picker(tr("Second"), titles, second, choose_second, "second head", **look)
+        about = tr("Magenta edges get more from the first, and teal ones from the second.")
+        widgets.text(about, style="quiet")
 
 
-def _panels(attention: Attention, layer: int, first: Head, second: Head) -> None:
-    difference = f"{head_title(first)} − {head_title(second).lower()}"
-    panels = [
-        {"layer": layer, "head": first, "title": head_title(first)},
-        {"layer": layer, "head": second, "title": head_title(second)},
-        {"layer": layer, "head": first, "minus": second, "title": difference},
-    ]
-    view = grid_view() | {"layer": layer}
+def _difference(attention: Attention, layer: int, first: Head, second: Head) -> None:
+    """The heads themselves are in the grid beside it."""
+    title = f"{head_title(first)} − {head_title(second).lower()}"
+    panel = {"layer": layer, "head": first, "minus": second, "title": title}
     viewer(
-        "difference", attention, view, follows=["node"], panels=[panels], controls=[], height=330
+        "difference",
+        attention,
+        grid_view() | {"layer": layer},
+        follows=["node"],
+        panels=[[panel]],
+        controls=[],
+        height=270,
     )
 
 
@@ -83,27 +94,17 @@ def _disagreements(attention: Attention, layer: int, first: Head, second: Head) 
 
 def _place_name(attention: Attention, layer: int, node: int) -> str:
     graph = attention.graph
-    if not graph.predicts_graphs:
+    if not graph.is_set:
         return graph.shown.nodes[node]
     graph_name = graph.shown.graphs[graph.members[node]]
     if attention.layer(layer).is_readout:
         return graph_name
-    return f"{graph_name}: {graph.shown.nodes[node]}"
+    return f"{graph.shown.nodes[node]} · {graph_name}"
 
 
-def _ranking(attention: Attention, layer: int, first: Head, second: Head) -> None:
-    graph = attention.graph
-    distances = _disagreements(attention, layer, first, second)
+def _ranking(attention: Attention, layer: int, distances: dict[int, float]) -> None:
     nodes = list(distances)
-
-    def focus() -> None:
-        for row, _ in state.widget_value("ranking").selection.cells:
-            node = nodes[row]
-            if graph.predicts_graphs:
-                state.select_item({"item": int(graph.members[node])})
-            state.change_view({"node": graph.local_ids[node]})
-
-    widgets.text(tr("Click one to focus on it."), lead=tr("Where they disagree most."))
+    widgets.text(tr("Click one to focus on it."), tr("Where they disagree most."), style="quiet")
     largest = max(distances.values(), default=0)
     bars = st.column_config.ProgressColumn(
         tr("Distance"),
@@ -111,15 +112,18 @@ def _ranking(attention: Attention, layer: int, first: Head, second: Head) -> Non
         min_value=0,
         max_value=largest or 1,
         format="%.2g",
+        width=BAR_WIDTH,
     )
-    st.dataframe(
+    clickable_table(
+        "ranking",
         {
             "where": [_place_name(attention, layer, node) for node in nodes],
             "distance": list(distances.values()),
         },
-        column_config={"where": tr("Where"), "distance": bars},
-        hide_index=True,
-        key="ranking",
-        on_select=focus,
-        selection_mode="single-cell",
+        lambda row: focus_on_node(attention.graph, nodes[row]),
+        column_config={
+            "where": st.column_config.TextColumn(tr("Where"), width=NAME_WIDTH),
+            "distance": bars,
+        },
+        height=TABLE_HEIGHT,
     )

@@ -10,10 +10,13 @@ from gatviz.model.probing.faithfulness import (
     captured_losses,
     chosen_examples,
     curves_of,
+    cuttable_examples,
     losses_by_example,
 )
 from gatviz.server.viewed_model import Model
 from gatviz.ui import widgets
+from gatviz.ui.compare import evidence
+from gatviz.ui.compare.charts import answer, main_chart
 from gatviz.ui.stepwise import stepwise
 
 EXAMPLES = 100
@@ -23,6 +26,9 @@ def faithfulness(part: Model) -> None:
     run = part.entire.run
     if run is None:
         _as_captured(part.entire.attention)
+        return
+    if not len(cuttable_examples(run)):
+        widgets.text(tr("No test example has an edge, so there is nothing to cut."), style="info")
         return
     examples = chosen_examples(run, EXAMPLES)
     done = stepwise(
@@ -35,13 +41,15 @@ def faithfulness(part: Model) -> None:
     if not done:
         return
     losses = np.array(done)
+    answer(faithfulness_verdict(losses))
+    widgets.text(evidence.measured_on(part, len(losses)), style="quiet")
     about = tr(
         "Each curve cuts the edges that one ranking puts first, so a higher curve is a better"
-        " explanation. These are means over {examples} of the test set, with 95% intervals.",
-        examples=run.graph.count_examples(len(losses)),
+        " explanation; below zero, the prediction rises. These are means, with 95% intervals."
     )
     figure = faithfulness_curves(curves_of(losses), run.task.effect_name)
-    widgets.chart(figure, about, "chart faithfulness", title=faithfulness_verdict(losses))
+    main_chart(figure, about, key="chart faithfulness")
+    evidence.offer_full_dataset(part)
 
 
 def _as_captured(attention: Attention) -> None:
@@ -49,11 +57,15 @@ def _as_captured(attention: Attention) -> None:
         remedy = tr("Capture it with explain=, which picks one output, to store the effects.")
         widgets.needs_weights(tr("Cutting edges"), remedy)
         return
+    if not len(attention.measured.losses):  # one step of a time series, or too large to cut
+        widgets.text(tr("No edges were cut when this attention was captured."), style="info")
+        return
     losses = captured_losses(attention)
     about = tr(
         "Each curve cuts the edges that one ranking puts first, so a higher curve is a better"
         " explanation. This is the one output that was explained; the interval is over random"
         " orders."
     )
-    figure = faithfulness_curves(curves_of(losses), tr("what the output loses"))
-    widgets.chart(figure, about, "chart faithfulness", title=faithfulness_verdict(losses))
+    figure = faithfulness_curves(curves_of(losses), tr("drop in the output"))
+    answer(faithfulness_verdict(losses))
+    main_chart(figure, about, key="chart faithfulness")

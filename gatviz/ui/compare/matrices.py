@@ -1,13 +1,18 @@
 """The tabs that show all nodes at once: their attention as matrices, and their embeddings."""
 
-import streamlit as st
-
+from gatviz.analysis.contrasts import how_classes_separate, whom_it_favours
+from gatviz.core.caching import cached_per_object
 from gatviz.drawing.network import head_title
+from gatviz.figures.charts import embedding_scatter
 from gatviz.messages import tr
+from gatviz.model.probing.embeddings import embeddings as planes_of
 from gatviz.server.viewed_model import Model
 from gatviz.ui import state, widgets
-from gatviz.ui.compare.charts import clickable_chart, view_chart
+from gatviz.ui.compare.charts import answer, focusing_points, main_chart, view_chart
+from gatviz.ui.compare.focusing import focused_example
 from gatviz.ui.fitting import shown_head
+
+_planes = cached_per_object()(planes_of)
 
 
 def matrices(model: Model) -> None:
@@ -18,8 +23,10 @@ def matrices(model: Model) -> None:
         )
         return
     view = state.view()
+    graph = attention.graph
     layer = min(view["layer"], len(attention.layers) - 1)
-    view_chart(model.saved, "senders", layer=layer, node=view["node"])
+    answer(whom_it_favours(graph, attention.layers[layer], graph.find(view["node"])))
+    view_chart(model.saved, "senders", is_main=True, layer=layer, node=view["node"])
 
     heads: list[int | str] = ["mean", *range(attention.layers[layer].heads)]
     chosen = shown_head(attention)
@@ -32,18 +39,26 @@ def matrices(model: Model) -> None:
         width=240,
     )
     head = None if chosen == "mean" else chosen
-    graph = attention.graph
+    view_chart(model.saved, "matrix", layer=layer, head=head)
     nodes_have_classes = graph.num_classes > 0 and not graph.predicts_graphs
-    left, right = st.columns(2, gap="large")
-    with left:
-        view_chart(model.saved, "matrix", layer=layer, head=head)
-    if nodes_have_classes or graph.kinds is not None:
-        with right:
-            view_chart(model.entire.saved, "classes", layer=layer, head=head)
+    if graph.kinds is not None or (
+        nodes_have_classes and model.entire.saved.graph.has_target.any()
+    ):
+        view_chart(model.entire.saved, "classes", layer=layer, head=head)
 
 
 def embeddings(model: Model) -> None:
-    if model.run:
-        clickable_chart(model.entire.saved, "embeddings")
-    else:
+    run = model.entire.run
+    if run is None:
         widgets.needs_weights(tr("Drawing the embeddings"))
+        return
+    planes = _planes(run)
+    answer(how_classes_separate(run.graph, planes))
+    main_chart(
+        embedding_scatter(run.attention(), planes, focused_example(run.graph)),
+        tr(
+            "Vectors. Those that the model treats alike lie close together (first two principal"
+            " components). Click one to focus on it."
+        ),
+        **focusing_points("embeddings", run.graph),
+    )

@@ -1,12 +1,13 @@
-"""Compare: all heads side by side, then tabs that compute only when opened."""
+"""Compare: all heads on one side, and on the other tabs that compute only when opened."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib.resources import files
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from gatviz.messages import Message, tr
+from gatviz.messages import Message
 from gatviz.server.viewed_model import Model
 from gatviz.ui import selection, state, widgets
 from gatviz.ui.compare.differences import two_heads
@@ -24,6 +25,7 @@ from gatviz.ui.component import SHARED_VIEW, viewer
 MODEL_VIEW = ("graph", "run", "item", "smiles", "label")
 GRID_VIEW = (*SHARED_VIEW, "layer", "grid", "heads", "uniform", "epoch")
 TAB_VIEW = ("head", "tab", "pair", "other", "changes")
+_STYLE = (files(__package__) / "style.css").read_text("utf-8")
 
 
 @dataclass(frozen=True)
@@ -57,24 +59,28 @@ def render() -> None:
     model = selection.model_bar(with_epoch=True)
     if model is None:
         return
-    view = state.view()
-    shown = model.at(view["epoch"])
-    widgets.text(
-        tr("Click a node to focus, or a panel to enlarge it."),
-        lead=selection.verdict_of(shown.entire.attention),
-    )
+    shown = model.at(state.view()["epoch"])
+    st.html(f"<style>{_STYLE}</style>")
+    with st.container(key="sides"):
+        with st.container(key="heads"):
+            _heads(model, shown)
+        with st.container(key="answer"):
+            _tabs(shown)
+    state.write_url([*MODEL_VIEW, *GRID_VIEW, *TAB_VIEW])
+
+
+def _heads(model: Model, at_epoch: Model) -> None:
+    widgets.text("", lead=selection.verdict_of(at_epoch.entire.attention))
     viewer(
         "grid",
         model.attention,
-        {key: view[key] for key in GRID_VIEW} | {"mode": "grid"},
+        {key: state.view()[key] for key in GRID_VIEW} | {"mode": "grid"},
         follows=GRID_VIEW,
         with_epochs=True,
-        height=250,
-        leave=84,
+        height=360,
+        leave=8,
         exports=True,
     )
-    _tabs(shown)
-    state.write_url([*MODEL_VIEW, *GRID_VIEW, *TAB_VIEW])
 
 
 def _tabs(model: Model) -> None:

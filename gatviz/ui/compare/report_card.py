@@ -7,31 +7,34 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from gatviz.analysis.contrasts import how_heads_differ
+from gatviz.analysis.preferences import preferences
 from gatviz.analysis.report import head_report, with_changes
 from gatviz.analysis.stakes import run_stakes
 from gatviz.analysis.verdicts import say_heads
 from gatviz.core.attention import Attention
 from gatviz.core.caching import cached_per_object
-from gatviz.messages import sentence, tr
+from gatviz.figures.charts import predicted_against_measured
+from gatviz.figures.heatmaps import preferences_by_head
+from gatviz.messages import tr
 from gatviz.model.training.run import Run
 from gatviz.server.viewed_model import Model
 from gatviz.ui import state, widgets
+from gatviz.ui.compare import evidence
 from gatviz.ui.compare.captions import REPORT_COLUMNS
-from gatviz.ui.compare.charts import clickable_chart, view_chart
+from gatviz.ui.compare.charts import answer, focusing_points, view_chart
+from gatviz.ui.compare.focusing import focused_example
 from gatviz.ui.wording import capitalised
 
 FORMATS = {"unevenness": "%.3g", "entropy": "%.3f"}
 USUAL_FORMAT = "%.2f"
 CHANGES = ("change_if_uniform", "change_if_silenced", "layer_change_if_uniform")
-CHARTED_SHARES = (
-    "element_",
-    "bond_",
-    "type_",
-    "relation_",
-    "no_relation_",
-)  # too many for the table
+# Too many for the table.
+CHARTED_SHARES = ("element_", "bond_", "type_", "word_", "relation_", "no_relation_")
 
+_how_heads_differ = cached_per_object(8, has_words=True)(how_heads_differ)
 _report = cached_per_object(2, has_words=True)(head_report)
+_preference_chart = cached_per_object(4, has_words=True)(preferences_by_head)
 _stakes = cached_per_object()(run_stakes)
 _tested: WeakSet[Run] = WeakSet()  # those for which `_stakes` answers at once
 
@@ -39,68 +42,79 @@ _tested: WeakSet[Run] = WeakSet()  # those for which `_stakes` answers at once
 def report_card(part: Model) -> None:
     model = part.entire
     run = model.run
+    answer(_how_heads_differ(model.attention, state.view()["layer"]))
     with st.spinner(tr("Measuring the heads")):
         report = _report(model.attention)
+    if run:
+        evidence.say_what_was_measured(model)
+    if run and run in _tested:  # or the verdicts would lose their ends for a moment on every click
+        report = with_changes(report, _stakes(run))
+    verdicts_slot = st.empty()
+    spinner_slot = st.empty()
+    _verdicts(verdicts_slot, model.attention, report)
+    evidence.offer_full_dataset(model)
+    _looked_for(_head_names(model.attention), report)
+    _charts(model, report)
     widgets.text(
         tr("Click a column's name to sort by it, or hover over it for its meaning."),
         lead=tr("One row for each head."),
     )
-    card_slot = st.empty()
-    spinner_slot = st.empty()
-    if run is None:
-        _show_card(card_slot, model.attention, report)
-        _charts(model, report)
-    elif run in _tested:
-        _show_tested_card(card_slot, run)
-        _charts(model, report)
-    else:
+    _table(report, _measure_columns(report))
+    _table(report, _share_columns(report))
+    if run and run not in _tested and evidence.has_score(model):
         # The interventions take longest, so they are filled in last.
-        _show_card(card_slot, model.attention, report)
-        _charts(model, report)
         with spinner_slot, st.spinner(tr("Testing whether each head matters")):
-            _stakes(run)
+            report = with_changes(report, _stakes(run))
         _tested.add(run)
-        _show_tested_card(card_slot, run)
+        _verdicts(verdicts_slot, model.attention, report)
+    _changes_table(report, in_points=bool(run and run.metric == "accuracy"))
 
 
 def _charts(model: Model, report: pd.DataFrame) -> None:
-    graph = model.saved.graph
+    attention = model.attention
+    graph = attention.graph
     layer = state.view()["layer"]
-    if any(name.startswith(CHARTED_SHARES) for name in report):
-        view_chart(model.saved, "preferences")
-    if graph.task == "number" and model.attention.outputs is not None:
-        clickable_chart(model.saved, "predictions")
-    widgets.text(_static_sentence(report), lead=tr("Static or dynamic?"))
-    left, right = st.columns(2, gap="large")
-    with left:
-        view_chart(model.saved, "entropy", layer=layer)
-    with right:
-        view_chart(model.saved, "distances", layer=layer)
-
-
-def _show_tested_card(slot: DeltaGenerator, run: Run) -> None:
-    attention = run.attention()
-    report = with_changes(_report(attention), _stakes(run))
-    _show_card(slot, attention, report, in_points=run.metric == "accuracy")
-
-
-def _show_card(
-    slot: DeltaGenerator, attention: Attention, report: pd.DataFrame, in_points: bool = False
-) -> None:
-    with slot.container():
-        _table(report, in_points)
-        names = _head_names(attention)
-        # A table's cell would cut these sentences off.
-        widgets.bullets(
-            sentence(tr("{head} {verdict}", head=name, verdict=verdict))
-            for name, verdict in zip(names, report["verdict"], strict=True)
+    if _has_preferences(attention, layer):
+        _preferences(attention, layer)
+    if graph.task == "number" and attention.outputs is not None and graph.has_target.any():
+        widgets.chart(
+            predicted_against_measured(attention, focused_example(graph)),
+            tr("Points on the line are exactly right. Click one to see it."),
+            title=tr("Predicted against measured."),
+            **focusing_points("predictions", graph),
         )
-        _looked_for(names, report)
+    widgets.text(_static_sentence(report), lead=tr("Static or dynamic?"))
+    view_chart(model.saved, "distances", layer=layer)
+    view_chart(model.saved, "entropy", layer=layer)
+
+
+@cached_per_object(8)
+def _has_preferences(attention: Attention, layer: int) -> bool:
+    return bool(preferences(attention.graph, attention.layer(layer)))
+
+
+def _preferences(attention: Attention, layer: int) -> None:
+    about = tr(
+        "{layer}: each cell is a head's share of α on such senders or edges, and the last column"
+        " is a plain average's.",
+        layer=attention.layer_title(layer),
+    )
+    if attention.graph.bonds is not None:
+        about += " " + tr("Each is among the receivers that have one, so they do not add up to 1.")
+    title = tr("What each head attends to.")
+    widgets.chart(_preference_chart(attention, layer), about, "chart preferences", title)
+
+
+def _verdicts(slot: DeltaGenerator, attention: Attention, report: pd.DataFrame) -> None:
+    """Streamlit's own table would cut these sentences off."""
+    with slot:
+        rows = zip(_head_names(attention), report["verdict"], strict=True)
+        widgets.table([tr("Head"), tr("What it does")], rows)
 
 
 def _head_names(attention: Attention) -> list[str]:
     return [
-        say_heads(attention, index, [head])
+        capitalised(say_heads(attention, index, [head]))
         for index, layer in enumerate(attention.softmaxes)
         for head in range(layer.heads)
     ]
@@ -108,7 +122,7 @@ def _head_names(attention: Attention) -> list[str]:
 
 def _looked_for(names: list[str], report: pd.DataFrame) -> None:
     heads = zip(names, report["looks_for"], report["looks_for_r2"], strict=True)
-    rows = [[capitalised(name), words, f"{share:.0%}"] for name, words, share in heads if words]
+    rows = [[name, words, f"{share:.0%}"] for name, words, share in heads if words]
     if not rows:
         return
     about = tr(
@@ -116,37 +130,51 @@ def _looked_for(names: list[str], report: pd.DataFrame) -> None:
         " of the variation in log α, on receivers that the fit has not seen."
     )
     widgets.text(about, lead=tr("What a head looks for."))
-    table = pd.DataFrame(rows, columns=[tr("Head"), tr("Looks for"), tr("Accounts for")])
-    st.dataframe(table, hide_index=True, height="content")
+    widgets.table([tr("Head"), tr("Looks for"), tr("Accounts for")], rows)
 
 
-def _table(report: pd.DataFrame, in_points: bool) -> None:
-    columns = _columns(report, in_points)
-    table = report[[name for name in columns if name in report]].dropna(axis="columns", how="all")
-    layers = table["layer"].astype(str).replace("readout", tr("Read-out").lower())
-    table = table.assign(layer=layers)
-    if in_points:
-        changes = [name for name in CHANGES if name in table]
-        table[changes] = (100 * table[changes]).round(1) + 0.0  # which turns −0.0 into 0.0
-    st.dataframe(table, column_config=columns, hide_index=True, height="content", placeholder="")
-
-
-def _columns(report: pd.DataFrame, in_points: bool) -> dict[str, Any]:
-    """Streamlit's description of each column to show, in their order."""
-    columns: dict[str, Any] = {
-        "layer": st.column_config.TextColumn(tr("Layer"), width=80),
+def _table(report: pd.DataFrame, columns: dict[str, Any]) -> None:
+    """`columns` are Streamlit's descriptions. A few to a table, so that all of them are in view."""
+    known = [name for name in columns if name in report and report[name].notna().any()]
+    if not known:
+        return
+    of_head: dict[str, Any] = {
+        "layer": st.column_config.TextColumn(tr("Layer"), pinned=True),
+        "head": st.column_config.NumberColumn(tr("Head"), pinned=True),
         "name": tr("Module"),
-        "head": tr("Head"),
     }
-    for name in report:
-        if name in REPORT_COLUMNS and name not in CHANGES:
-            columns[name] = _measure_column(name, FORMATS.get(name, USUAL_FORMAT))
-        elif name.endswith("_share") and not name.startswith(CHARTED_SHARES):
-            columns[name] = _share_column(name, report[f"{name}_uniform"])
-    for name in CHANGES:
-        # Without a plus sign, which Streamlit would give to a zero too.
-        columns[name] = _measure_column(name, "%.1f" if in_points else "%.3g")
-    return columns
+    table = report[[name for name in of_head if name in report] + known]
+    layers = table["layer"].astype(str).replace("readout", tr("Read-out").lower())
+    st.dataframe(
+        table.assign(layer=layers),
+        column_config=of_head | columns,
+        hide_index=True,
+        height="content",
+        placeholder="",
+    )
+
+
+def _measure_columns(report: pd.DataFrame) -> dict[str, Any]:
+    names = [name for name in report if name in REPORT_COLUMNS and name not in CHANGES]
+    return {name: _measure_column(name, FORMATS.get(name, USUAL_FORMAT)) for name in names}
+
+
+def _share_columns(report: pd.DataFrame) -> dict[str, Any]:
+    return {
+        name: _share_column(name, report[f"{name}_uniform"])
+        for name in report
+        if name.endswith("_share") and not name.startswith(CHARTED_SHARES)
+    }
+
+
+def _changes_table(report: pd.DataFrame, in_points: bool) -> None:
+    if in_points:
+        # Adding 0 turns −0.0 into 0.0.
+        points = {name: (100 * report[name]).round(1) + 0.0 for name in CHANGES if name in report}
+        report = report.assign(**points)
+    # Without a plus sign, which Streamlit would give to a zero too.
+    number_format = "%.1f" if in_points else "%.3g"
+    _table(report, {name: _measure_column(name, number_format) for name in CHANGES})
 
 
 def _measure_column(name: str, number_format: str) -> object:

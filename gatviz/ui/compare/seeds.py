@@ -6,7 +6,6 @@ import streamlit as st
 
 from gatviz.analysis import seeds
 from gatviz.analysis.verdicts import head_verdicts
-from gatviz.core.graph_parts import TEST
 from gatviz.core.recipe import Recipe
 from gatviz.core.spec import ATTENTION_KINDS, FIXED_KINDS
 from gatviz.core.task import Task
@@ -19,6 +18,8 @@ from gatviz.server.seed_study import SEEDS, SeedStudy, recipes_around
 from gatviz.server.viewed_model import Model
 from gatviz.server.workspace import SHARED, StudyKey
 from gatviz.ui import language, state, widgets
+from gatviz.ui.compare import evidence
+from gatviz.ui.compare.charts import answer
 
 POLL_SECONDS = 1
 MAX_HABITS = 4
@@ -29,6 +30,7 @@ def does_attention_help(model: Model) -> None:
     question = tr("Does attention help?")
     if why_not := _why_not(model.stored):
         widgets.text(why_not, lead=question)
+        evidence.offer_full_dataset(model)
         return
     assert run and run.recipe
     key = StudyKey(run.graph.fingerprint, recipes_around(run.recipe))
@@ -39,13 +41,14 @@ def does_attention_help(model: Model) -> None:
         first=key.recipes[0].seed,
         last=key.recipes[-1].seed,
     )
-    widgets.text(about, lead=question)
+    if study is None or not study.is_complete:
+        widgets.text(about, lead=question)
     if study is None:
         _start_button(tr("Train on five seeds"), key, run)
     elif study.is_running:
         _live(study, run.task)
     elif study.is_complete:
-        _findings(study, run, run.recipe)
+        _findings(study, model.stored, run, run.recipe)
         if study.failures:
             _start_button(tr("Try the failed runs again"), key, run)
     else:
@@ -61,6 +64,12 @@ def _why_not(model: Model) -> str:
             "Captured attention has no model to train again. Train your own with and without"
             " attention on several seeds, or train one of gatviz's on the Train page."
         )
+    if trained_on := model.run.trained_on:
+        return tr(
+            "That takes training again, and this model was trained on {name}, not on what is shown"
+            " here.",
+            name=trained_on.name,
+        )
     if model.run.recipe is None:
         return tr(
             "An imported model does not say how it was trained, so it cannot be trained again."
@@ -68,9 +77,7 @@ def _why_not(model: Model) -> str:
         )
     if model.graph_key.startswith(SHARED):
         return tr("A shared run is read-only. Download it under Export, and open it to ask this.")
-    if not len(model.run.graph.examples_in(TEST)):
-        return tr("This graph has no test examples, so there are no scores to compare.")
-    return ""
+    return "" if evidence.has_score(model) else evidence.why_no_score(model)
 
 
 def _start_button(label: str, key: StudyKey, run: Run) -> None:
@@ -130,31 +137,26 @@ def _dots(study: SeedStudy, task: Task) -> None:
     widgets.chart(figure, "", "seed dots", has_toolbar=False)
 
 
-def _findings(study: SeedStudy, run: Run, recipe: Recipe) -> None:
+def _findings(study: SeedStudy, model: Model, run: Run, recipe: Recipe) -> None:
     is_fixed = recipe.attention in FIXED_KINDS
     kind = "gat" if is_fixed else recipe.attention  # the question is about attention
     scores = {each: list(by_seed.values()) for each, by_seed in _scores(study).items()}
     verdict = seeds.judge(scores, kind, run.task)
-    chart, words = st.columns([2, 3])
-    with chart:
-        _dots(study, run.task)
-    with words:
-        widgets.text("", lead=seeds.say_verdict(verdict))
-        widgets.bullets(seeds.say_comparison(each, run.task) for each in verdict.against)
-        widgets.text(
-            tr("Each dot is one seed. The intervals cover other seeds, not another test set."),
-            style="quiet",
+    answer(seeds.say_verdict(verdict))
+    _dots(study, run.task)
+    widgets.bullets(seeds.say_comparison(each, run.task) for each in verdict.against)
+    about = tr("Each dot is one seed. The intervals cover other seeds, not another test set.")
+    widgets.text(f"{evidence.measured_on(model)} {about}", style="quiet")
+    if study.failures:
+        failed = tr(
+            "Left out, because training failed: {count:run|runs}. {why}",
+            count=len(study.failures),
+            why=str(next(iter(study.failures.values()))),
         )
-        if study.failures:
-            failed = tr(
-                "Left out, because training failed: {count:run|runs}. {why}",
-                count=len(study.failures),
-                why=str(next(iter(study.failures.values()))),
-            )
-            widgets.text(failed, style="error")
-        if not is_fixed:
-            depends_on = run, len(study.results), message_language.get()
-            widgets.bullets(state.kept("habits", lambda: _habits(study, run, recipe), depends_on))
+        widgets.text(failed, style="error")
+    if not is_fixed:
+        depends_on = run, len(study.results), message_language.get()
+        widgets.bullets(state.kept("habits", lambda: _habits(study, run, recipe), depends_on))
 
 
 def _habits(study: SeedStudy, run: Run, recipe: Recipe) -> list[str]:

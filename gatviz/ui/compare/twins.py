@@ -4,68 +4,88 @@ from dataclasses import replace
 
 import streamlit as st
 
+from gatviz.analysis.contrasts import how_runs_differ
 from gatviz.analysis.measures import HeadMatch, match_heads
 from gatviz.core.attention import Attention
 from gatviz.core.attention_layer import LayerAttention
 from gatviz.core.recipe import RANGES, Recipe
 from gatviz.core.spec import ATTENTION_KINDS, FIXED_KINDS
+from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.datasets.setups import Setup
 from gatviz.messages import listed, tr
 from gatviz.server.plans import OwnSetup, Plan
 from gatviz.server.viewed_model import Model
 from gatviz.server.workspace import SHARED
 from gatviz.ui import model_lookup, progress, selection, state, widgets
+from gatviz.ui.compare.charts import answer
 from gatviz.ui.compare.seeds import does_attention_help
 from gatviz.ui.component import grid_view, viewer
 
 MAX_PAIRS = 8
-MAX_PAIRS_IN_ONE_ROW = 2
+PAIRS_IN_A_ROW = 4
 
 
 def two_runs(part: Model) -> None:
-    does_attention_help(part)
-    st.divider()
+    """The second run leads if there is one, and otherwise the five seeds."""
     model = part.entire
-    graph_key = model.graph_key
-    titles = model_lookup.titles_on(graph_key)
+    titles = model_lookup.titles_on(model.graph_key)
     titles.pop(model.key, None)
-    under_way = progress.under_way(graph_key)
-    other = _other_model(graph_key, newest=next(reversed(titles), None))
-    with st.container(horizontal=True, vertical_alignment="center"):
-        _twin_buttons(model.stored)
-        if titles:
-            _other_picker(titles, other)
-    progress.show_failure(graph_key)
-    for pending in under_way:
-        progress.live_training(pending, with_curves=False)
-    if isinstance(other, Model):
-        state.view()["other"] = other.key
-        if _can_be_paired(model.stored, other):
-            _side_by_side(part, other.for_label(model.label))
-        else:
-            widgets.text(
-                tr("That run's graph was made with other options, so they cannot be paired."),
-                style="info",
-            )
-    elif other and not under_way:
-        widgets.text(tr("The link's second model has not been trained here yet."), style="info")
-        progress.start_button(tr("Train it"), graph_key, other, is_twin=True)
-    elif not under_way:
-        widgets.text(
-            tr(
-                "Train a twin, which differs from this run in one thing only, to see the two side"
-                " by side."
-            ),
-            style="info",
-        )
+    with st.container():
+        other = _other_model(model.stored, newest=next(reversed(titles), None))
+        if isinstance(other, Setup):
+            _train_for_link(model.graph_key, other)
+        elif other:
+            state.view()["other"] = other.key
+            _paired(part, other)
+        progress.show_failure(model.graph_key)
+        for pending in progress.under_way(model.graph_key):
+            progress.live_training(pending, with_curves=False)
+    if other:
+        _choices(model.stored, titles, other)
+        st.divider()
+    does_attention_help(part)
+    if not other:
+        st.divider()
+        _choices(model.stored, titles, other)
 
 
-def _other_model(graph_key: str, newest: str | None) -> Model | Setup | None:
-    key = state.view()["other"] or newest
-    if key and not graph_key.startswith(SHARED):
-        with widgets.errors_shown():
-            return model_lookup.find(graph_key, key)
+def _other_model(model: Model, newest: str | None) -> Model | Setup | None:
+    """The view's, unless that is the model itself, as it is once the picker has moved to it."""
+    if model.graph_key.startswith(SHARED):
+        return None
+    with widgets.errors_shown():
+        for key in filter(None, (state.view()["other"], newest)):
+            found = model_lookup.find(model.graph_key, key)
+            if found and found.key != model.key:
+                return found
+            state.reset("other")
     return None
+
+
+def _train_for_link(graph_key: str, setup: Setup) -> None:
+    """Unasked if it is quick, as for the first model; but only once, so that it can be stopped."""
+    started: set[str] = state.kept("started twins", set, graph_key)
+    if setup.key not in started and not CATALOGUE[graph_key].is_slow:
+        started.add(setup.key)
+        progress.start(graph_key, setup, is_twin=True)
+        st.rerun()
+    if not progress.under_way(graph_key):
+        widgets.text(tr("The link's second model has not been trained here yet."), style="info")
+        progress.start_button(tr("Train it"), graph_key, setup, is_twin=True)
+
+
+def _paired(part: Model, other: Model) -> None:
+    if _can_be_paired(part.stored, other):
+        _side_by_side(part, other.for_label(part.entire.label))
+    else:
+        words = tr("That run's graph was made with other options, so they cannot be paired.")
+        widgets.text(words, style="info")
+
+
+def _choices(model: Model, titles: dict[str, str], other: Model | Setup | None) -> None:
+    if titles:
+        _other_picker(titles, other)
+    _twin_buttons(model)
 
 
 def _other_picker(titles: dict[str, str], other: Model | Setup | None) -> None:
@@ -81,8 +101,7 @@ def _other_picker(titles: dict[str, str], other: Model | Setup | None) -> None:
         key,
         lambda chosen: state.change_view({"other": chosen or None}),
         "twin",
-        label_visibility="collapsed",
-        width=320,
+        width=400,
     )
 
 
@@ -100,17 +119,19 @@ def _twin_buttons(model: Model) -> None:
     if model.graph_key.startswith(SHARED):
         widgets.text(tr("A shared run is read-only. Download it under Export to train its twin."))
     elif run is None or run.recipe is None:
+        widgets.text(tr("This model was not trained here, so it has no twin."))
+    else:
         widgets.text(
             tr(
-                "This model was not trained here, so it has no twin. Train another on the Train"
-                " page."
+                "Train a twin, which differs from this run in one thing only, to see the two side"
+                " by side."
             )
         )
-    else:
         is_busy = bool(progress.under_way(model.graph_key))
-        for label, recipe in _twin_recipes(run.recipe, model.graph_key).items():
-            plan = _plan_with(model, recipe)
-            progress.start_button(label, model.graph_key, plan, is_twin=True, disabled=is_busy)
+        with st.container(horizontal=True):
+            for label, recipe in _twin_recipes(run.recipe, model.graph_key).items():
+                plan = _plan_with(model, recipe)
+                progress.start_button(label, model.graph_key, plan, is_twin=True, disabled=is_busy)
 
 
 def _twin_recipes(recipe: Recipe, graph_key: str) -> dict[str, Recipe]:
@@ -181,6 +202,26 @@ def _same_part(part: Model, other: Model) -> Model:
 
 def _side_by_side(part: Model, other: Model) -> None:
     model = part.entire
+    # Heads are matched on a whole set, and drawn on one of its graphs.
+    matched = _layers_to_pair(model.attention, other.attention)
+    all_pairs = state.kept("pairs", lambda: match_heads(*matched), matched)
+    answer(how_runs_differ(all_pairs))
+    pairs = all_pairs[:MAX_PAIRS]
+    ours = part.attention
+    drawn = _layers_to_pair(ours, _same_part(part, other).attention)
+    both = state.kept(
+        "pair", lambda: Attention(ours.graph, drawn, ours.predictions, ours.outputs), drawn
+    )
+    rows = _panel_rows(pairs)
+    viewer("pair", both, grid_view(), follows=["node"], panels=rows, controls=[], height=300)
+    _introduce_both(model, other)
+    note = ""
+    if any(layer.heads > len(pairs) for layer in drawn):
+        note = " " + tr("Showing {count:pair|pairs}.", count=len(pairs))
+    widgets.text(_about_pairs(model, other, note), style="quiet")
+
+
+def _introduce_both(model: Model, other: Model) -> None:
     epoch = state.view()["epoch"]
     if model.attention.time_unit == "step":
         _introduce("A", model, tr("step {step}", step=epoch))
@@ -190,22 +231,6 @@ def _side_by_side(part: Model, other: Model) -> None:
     _introduce("B", other, tr("mean of all steps") if has_steps else tr("kept epoch"))
     if about_edges := _about_edge_features(model, other):
         widgets.text(about_edges, style="quiet")
-
-    # Heads are matched on a whole set, and drawn on one of its graphs.
-    matched = _layers_to_pair(model.attention, other.attention)
-    pairs = state.kept("pairs", lambda: match_heads(*matched), matched)[:MAX_PAIRS]
-    ours = part.attention
-    drawn = _layers_to_pair(ours, _same_part(part, other).attention)
-    both = state.kept(
-        "pair", lambda: Attention(ours.graph, drawn, ours.predictions, ours.outputs), drawn
-    )
-    note = ""
-    if any(layer.heads > len(pairs) for layer in drawn):
-        note = " " + tr("Showing {count:pair|pairs}.", count=len(pairs))
-    widgets.text(_about_pairs(model, other, note), style="quiet")
-    rows = _panel_rows(pairs)
-    height = 320 if len(rows) == 1 else 420
-    viewer("pair", both, grid_view(), follows=["node"], panels=rows, controls=[], height=height)
 
 
 def _about_pairs(model: Model, other: Model, note: str) -> str:
@@ -224,7 +249,7 @@ def _about_pairs(model: Model, other: Model, note: str) -> str:
 
 
 def _panel_rows(pairs: list[HeadMatch]) -> list[list[dict[str, object]]]:
-    """A's heads above their matches in B; or beside them, if there are few."""
+    """A's heads above their matches in B; a lone pair side by side."""
     of_a: list[dict[str, object]] = []
     of_b: list[dict[str, object]] = []
     for head_a, head_b, distance in pairs:
@@ -232,6 +257,7 @@ def _panel_rows(pairs: list[HeadMatch]) -> list[list[dict[str, object]]]:
         title_b = tr("{run}: head {head}", run="B", head=head_b)
         of_a.append({"layer": 0, "head": head_a, "title": title_a})
         of_b.append({"layer": 1, "head": head_b, "title": f"{title_b} ({distance:.2g})"})
-    if len(pairs) > MAX_PAIRS_IN_ONE_ROW:
-        return [of_a, of_b]
-    return [[panel for pair in zip(of_a, of_b, strict=True) for panel in pair]]
+    if len(pairs) == 1:
+        return [of_a + of_b]
+    starts = range(0, len(pairs), PAIRS_IN_A_ROW)
+    return [run[start : start + PAIRS_IN_A_ROW] for start in starts for run in (of_a, of_b)]

@@ -6,31 +6,27 @@ from gatviz.analysis.attribution import confirmed_effects, edge_effects
 from gatviz.analysis.conclusions import where_they_part
 from gatviz.core.attention import Attention
 from gatviz.figures.explanation import estimated_against_cut, for_and_against
+from gatviz.figures.splitting import split_panels
 from gatviz.messages import tr
 from gatviz.model.training.run import Run
 from gatviz.server.viewed_model import Model
 from gatviz.ui import state, widgets
 from gatviz.ui.compare.captions import CHARTS
-from gatviz.ui.compare.charts import view_chart
+from gatviz.ui.compare.charts import answer, view_chart
 
 
 def why(model: Model) -> None:
     node = state.view()["node"]
     if model.run:
         _of_run(model.run, node)
+        view_chart(model.saved, "confirmed", node=node)
     elif model.attention.measured.explained is not None:
         _of_capture(model.attention, model.attention.measured.explained)
+        _largest_of_capture(model)
     else:
         remedy = tr("Capture it with explain=, which picks one output, to store the effects.")
         widgets.needs_weights(tr("Measuring each edge's effect"), remedy)
-    left, right = st.columns(2, gap="large")
-    with left:
-        if model.run:
-            view_chart(model.saved, "confirmed", node=node)
-        elif model.attention.measured.explained is not None:
-            _largest_of_capture(model)
-    with right:
-        _attribution(model, node)
+    _attribution(model, node)
 
 
 def _of_run(run: Run, node: str) -> None:
@@ -40,19 +36,16 @@ def _of_run(run: Run, node: str) -> None:
     explained = state.kept(
         "explained", lambda: run.explain(None if focus is None else node), (run, focus)
     )
-    widgets.text(run.attention().verdict_on(example), lead=f"{graph.shown.examples[example]}.")
-    _drawings(explained, focus)
+    name = tr("{words}.", words=graph.shown.examples[example])
+    _drawings(explained, focus, name, run.attention().verdict_on(example))
 
 
 def _of_capture(attention: Attention, explained: float) -> None:
-    widgets.text(
-        tr(
-            "It is the number that explain= picked when the model was captured, {explained:.4g}.",
-            explained=explained,
-        ),
-        lead=tr("One output was explained, whatever the focus."),
+    about_it = tr(
+        "It is the number that explain= picked when the model was captured, {explained:.4g}.",
+        explained=explained,
     )
-    _drawings(attention, None)
+    _drawings(attention, None, tr("One output was explained, whatever the focus."), about_it)
 
 
 def _largest_of_capture(model: Model) -> None:
@@ -60,21 +53,24 @@ def _largest_of_capture(model: Model) -> None:
     if not len(lost):  # one step of a time series, or a model too large to cut
         view_chart(model.saved, "top_effects")
         return
-    figure = estimated_against_cut(model.attention.graph, edges, lost, tr("what the output loses"))
+    figure = estimated_against_cut(model.attention.graph, edges, lost, tr("drop in the output"))
     caption = CHARTS["confirmed"]
     widgets.chart(figure, caption.about, "chart confirmed", title=str(caption.title))
 
 
-def _drawings(explained: Attention, focus: int | None) -> None:
-    widgets.chart(
-        for_and_against(explained, focus),
-        tr(
-            "α says how much of a message gets through, not what it says. Magenta edges support"
-            " the prediction, and teal ones oppose it."
-        ),
-        "chart for and against",
-        title=where_they_part(explained.graph, edge_effects(explained)),
+def _drawings(explained: Attention, focus: int | None, subject: str, about_it: str) -> None:
+    answer(where_they_part(explained.graph, edge_effects(explained)))
+    widgets.text(about_it, subject, style="quiet")
+    of_alpha, of_effects = split_panels(for_and_against(explained, focus), 2)
+    of_alpha.update_traces(marker_showscale=False)  # the scale is of effects
+    with st.container(horizontal=True, key="drawings"):
+        widgets.chart(of_effects, "", "chart for and against")
+        widgets.chart(of_alpha, "", "chart gets through")
+    about = tr(
+        "α says how much of a message gets through, not what it says. Magenta edges support"
+        " the prediction, and teal ones oppose it."
     )
+    widgets.text(about, style="quiet")
 
 
 def _attribution(model: Model, node: str) -> None:
