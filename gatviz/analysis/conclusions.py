@@ -24,7 +24,9 @@ def where_they_part(graph: Graph, edges: EdgeEffects) -> str:
 
     def name(edge: int) -> str:
         ends = [graph.shown.nodes[end[edge]] for end in (edges.senders, edges.receivers)]
-        return " → ".join(map(quoted, ends) if graph.is_text else ends)  # a word may be "."
+        if graph.is_text:  # where a name may be "."
+            ends = [str(quoted(each)) for each in ends]
+        return " → ".join(ends)
 
     by_alpha = np.argsort(-edges.alpha, kind="stable")
     loudest = int(by_alpha[0])

@@ -20,6 +20,7 @@ MAX_BARS = 24
 MAX_CURVE_POINTS = 600
 MAX_DOTS = 5000
 CROWDED_DOTS = 500  # from this many, they are drawn smaller
+LEGEND_HEIGHT_PER_LOOK = 6  # about four stand in a row
 ENTROPY_BINS = 20
 PERCENT = {"range": [0, 1.03], "tickformat": ".0%"}
 
@@ -209,10 +210,11 @@ def embedding_scatter(
             if column > 1:
                 dots.update(showlegend=False)
             figure.add_trace(dots, row=1, col=column)
-    legend = {"orientation": "h", "y": -0.03, "font": {"size": 12}}
+    legend = {"orientation": "h", "y": -0.03, "yanchor": "top", "font": {"size": 12}}
+    height = 400 + LEGEND_HEIGHT_PER_LOOK * len(np.unique(colouring.groups))
     margin = {"l": 8, "r": 8, "t": 48, "b": 8}
-    figure.update_layout(theme.chart_layout(440, legend=legend, margin=margin))
-    figure.update_annotations(font_size=14)
+    figure.update_layout(theme.chart_layout(height, legend=legend, margin=margin))
+    figure.update_annotations(font_size=14, yshift=8)
     # A frame, or one layer's points would run into the next's.
     frame = {"showticklabels": False, "showgrid": False, "zeroline": False, "showline": True}
     figure.update_xaxes(frame, mirror=True, linecolor=theme.GREY)

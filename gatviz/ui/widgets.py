@@ -3,7 +3,7 @@
 import html
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -36,17 +36,22 @@ def _chart_config() -> dict[str, Any]:
     return CHART_CONFIG | {"locale": "own", "locales": {"own": {"dictionary": words}}}
 
 
-def text(words: str, lead: str = "", style: Style = "") -> None:
-    """A paragraph, optionally after a bold `lead`."""
+class Link(NamedTuple):
+    """To another view of this page."""
+
+    words: str
+    parts: dict[str, str]
+
+
+def text(words: str, lead: str = "", style: Style = "", link: Link | None = None) -> None:
+    """A paragraph, optionally after a bold `lead` and before a `link`."""
     role = ' role="alert"' if style == "error" else ""
     bold = f"<strong>{html.escape(str(lead))}</strong> " if lead else ""
-    st.html(f'<p class="gatviz-text gatviz-{style}"{role}>{bold}{html.escape(str(words))}</p>')
-
-
-def link(words: str, **parts: str) -> None:
-    """To another view of this page."""
-    address = html.escape(f"?{urlencode(parts | language.in_link())}")
-    st.html(f'<p class="gatviz-text"><a href="{address}">{html.escape(words)}</a></p>')
+    body = html.escape(str(words))
+    if link:
+        address = html.escape(f"?{urlencode(link.parts | language.in_link())}")
+        body += f' <a href="{address}">{html.escape(link.words)}</a>'
+    st.html(f'<p class="gatviz-text gatviz-{style}"{role}>{bold}{body}</p>')
 
 
 def bullets(items: Iterable[str]) -> None:

@@ -92,7 +92,8 @@ CHARTS = {
         Message("Class to class."),
         Message(
             "The share of its α that a receiver of the row's class gives to senders of the column's"
-            " class, with what a plain average gives in brackets."
+            " class, with what a plain average gives in brackets. With many classes, hover for the"
+            " numbers."
         ),
     ),
     "attribution": Caption(

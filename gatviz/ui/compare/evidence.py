@@ -46,17 +46,15 @@ def measured_on(model: Model, examples: int | None = None) -> str:
 
 def say_what_was_measured(model: Model) -> None:
     """For a run: its test examples, or why it has no score."""
-    if has_score(model):
-        widgets.text(measured_on(model), style="quiet")
-    else:
-        widgets.text(why_no_score(model), style="quiet")
+    words = measured_on(model) if has_score(model) else why_no_score(model)
+    widgets.text(words, style="quiet", link=full_dataset(model))
 
 
 def why_no_score(model: Model) -> str:
     graph = model.entire.saved.graph
     if not graph.has_target.any():
         return tr(
-            "There is no score to test with: the true value is not known for {examples} here.",
+            "There is no score to test with: no true value is known for these {examples}.",
             examples=graph.count_examples(len(graph.split)),
         )
     if not len(graph.examples_in(TEST)):
@@ -64,8 +62,9 @@ def why_no_score(model: Model) -> str:
     return tr("There is no score to test with: ROC AUC needs a yes and a no in the test set.")
 
 
-def offer_full_dataset(model: Model) -> None:
-    """Under a model that came with the app, a link to this tab on the data that it learned from."""
-    if _is_shipped(model) and model.run and model.run.trained_on:
-        words = tr("Ask this on the full dataset, {name}", name=model.run.trained_on.name)
-        widgets.link(words, graph=SHIPPED[model.graph_key], tab=state.view()["tab"])
+def full_dataset(model: Model) -> widgets.Link | None:
+    """For a model that came with the app, this tab on the data that it learned from."""
+    if not (_is_shipped(model) and model.run and model.run.trained_on):
+        return None
+    words = tr("Ask this on the full dataset, {name}.", name=model.run.trained_on.name)
+    return widgets.Link(words, {"graph": SHIPPED[model.graph_key], "tab": state.view()["tab"]})

@@ -42,14 +42,14 @@ def faithfulness(part: Model) -> None:
         return
     losses = np.array(done)
     answer(faithfulness_verdict(losses))
-    widgets.text(evidence.measured_on(part, len(losses)), style="quiet")
+    measured_on = evidence.measured_on(part, len(losses))
+    widgets.text(measured_on, style="quiet", link=evidence.full_dataset(part))
     about = tr(
         "Each curve cuts the edges that one ranking puts first, so a higher curve is a better"
         " explanation; below zero, the prediction rises. These are means, with 95% intervals."
     )
     figure = faithfulness_curves(curves_of(losses), run.task.effect_name)
     main_chart(figure, about, key="chart faithfulness")
-    evidence.offer_full_dataset(part)
 
 
 def _as_captured(attention: Attention) -> None:

@@ -53,15 +53,15 @@ def interventions(model: Model) -> None:
     after = state.kept("outcome", lambda: intervene(run, total), (run, total))
     whole_after = _on_whole_set(whole, total) if model.whole else after
 
-    answer(what_followed(whole, whole_after) if steps else tr("Change a head, or cut an edge."))
+    # Said with no change too, so that the buttons stay where they are.
+    answer(what_followed(whole, whole_after))
+    evidence.say_what_was_measured(model)
     controls(run.attention(), focus, list(steps))
     _before_and_after(run, after, total, _place_of(last, run.attention(), focus))
     receivers = [receiver for _, receiver in last.cut]
     for example in dict.fromkeys(run.graph.example_of[[*receivers, focus]].tolist()):
         widgets.text(what_it_did_to(run, after, example), lead=_name_of(run, example))
     _list_changes(run, after, [step.words for step in steps.values()])
-    evidence.say_what_was_measured(model)
-    evidence.offer_full_dataset(model)
 
 
 def _name_of(run: Run, example: int) -> str:

@@ -21,7 +21,8 @@ from gatviz.ui.wording import capitalised
 
 RANKED_NODES = 50
 TABLE_HEIGHT = 354
-COLUMN_ORDER = ("node", "lift", "listeners", "graph", "alpha", "uniform", "excess")
+COLUMNS = ("node", "lift", "listeners", "alpha", "uniform", "excess")
+COLUMNS_OF_SET = ("node", "lift", "listeners", "graph")  # whose names need the room
 FORMATS = {"listeners": "%d", "lift": "%.3f×"}
 USUAL_FORMAT = "%.3f"
 
@@ -57,7 +58,7 @@ def who_is_listened_to(model: Model) -> None:
         _names(graph, heard.nodes) | heard.columns(),
         focus,
         column_config=_columns(graph),
-        column_order=COLUMN_ORDER,
+        column_order=COLUMNS_OF_SET if graph.is_set else COLUMNS,
         height=TABLE_HEIGHT,
     )
 
@@ -83,10 +84,7 @@ def _names(graph: Graph, nodes: Array) -> dict[str, Any]:
 
 
 def _columns(graph: Graph) -> dict[str, Any]:
-    columns: dict[str, Any] = {
-        "graph": st.column_config.TextColumn(capitalised(tr(graph.graph_noun)), width=200),
-        "node": tr("Node"),
-    }
+    columns: dict[str, Any] = {"graph": capitalised(tr(graph.graph_noun)), "node": tr("Node")}
     for name, caption in HEARD_COLUMNS.items():
         columns[name] = st.column_config.NumberColumn(
             str(caption.title), format=FORMATS.get(name, USUAL_FORMAT), help=str(caption.about)

@@ -8,6 +8,7 @@ from gatviz.messages import tr
 from gatviz.model.probing.embeddings import embeddings as planes_of
 from gatviz.server.viewed_model import Model
 from gatviz.ui import state, widgets
+from gatviz.ui.compare import evidence
 from gatviz.ui.compare.charts import answer, focusing_points, main_chart, view_chart
 from gatviz.ui.compare.focusing import focused_example
 from gatviz.ui.fitting import shown_head
@@ -54,6 +55,8 @@ def embeddings(model: Model) -> None:
         return
     planes = _planes(run)
     answer(how_classes_separate(run.graph, planes))
+    if run.trained_on and run.graph.task == "classes" and evidence.has_score(model):
+        evidence.say_what_was_measured(model)
     main_chart(
         embedding_scatter(run.attention(), planes, focused_example(run.graph)),
         tr(

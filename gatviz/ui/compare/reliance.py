@@ -23,10 +23,9 @@ def reliance(part: Model) -> None:
         return
     if evidence.has_score(model):
         _made_uniform(model, model.run)
-        _pruned(model.run)
+        _pruned(model, model.run)
     else:
-        widgets.text(evidence.why_no_score(model), style="info")
-    evidence.offer_full_dataset(model)
+        widgets.text(evidence.why_no_score(model), style="info", link=evidence.full_dataset(model))
 
 
 def _as_captured(attention: Attention) -> None:
@@ -58,7 +57,7 @@ def _made_uniform(model: Model, run: Run) -> None:
     )
 
 
-def _pruned(run: Run) -> None:
+def _pruned(model: Model, run: Run) -> None:
     attention = run.attention()
     total = tests.pruning_steps(attention)
     if not total:
@@ -68,7 +67,7 @@ def _pruned(run: Run) -> None:
         words = tr(
             "Heads are pruned in an order chosen on validation examples, and there are none here."
         )
-        widgets.text(words, style="info")
+        widgets.text(words, style="info", link=evidence.full_dataset(model))
         return
     steps = stepwise("pruning", run, lambda: tests.pruned(run), total, tr("Pruning heads"))
     if not steps:

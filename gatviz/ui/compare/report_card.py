@@ -52,7 +52,6 @@ def report_card(part: Model) -> None:
     verdicts_slot = st.empty()
     spinner_slot = st.empty()
     _verdicts(verdicts_slot, model.attention, report)
-    evidence.offer_full_dataset(model)
     _looked_for(_head_names(model.attention), report)
     _charts(model, report)
     widgets.text(
@@ -106,10 +105,12 @@ def _preferences(attention: Attention, layer: int) -> None:
 
 
 def _verdicts(slot: DeltaGenerator, attention: Attention, report: pd.DataFrame) -> None:
-    """Streamlit's own table would cut these sentences off."""
+    """The heads on view come first. Streamlit's own table would cut these sentences off."""
+    layers = [at for at, layer in enumerate(attention.softmaxes) for _ in range(layer.heads)]
+    heads = zip(layers, _head_names(attention), report["verdict"], strict=True)
+    in_order = sorted(heads, key=lambda head: head[0] != state.view()["layer"])
     with slot:
-        rows = zip(_head_names(attention), report["verdict"], strict=True)
-        widgets.table([tr("Head"), tr("What it does")], rows)
+        widgets.table([tr("Head"), tr("What it does")], [head[1:] for head in in_order])
 
 
 def _head_names(attention: Attention) -> list[str]:

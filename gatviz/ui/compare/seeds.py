@@ -29,8 +29,7 @@ def does_attention_help(model: Model) -> None:
     run = model.stored.run
     question = tr("Does attention help?")
     if why_not := _why_not(model.stored):
-        widgets.text(why_not, lead=question)
-        evidence.offer_full_dataset(model)
+        widgets.text(why_not, lead=question, link=evidence.full_dataset(model))
         return
     assert run and run.recipe
     key = StudyKey(run.graph.fingerprint, recipes_around(run.recipe))

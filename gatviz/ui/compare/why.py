@@ -14,6 +14,8 @@ from gatviz.ui import state, widgets
 from gatviz.ui.compare.captions import CHARTS
 from gatviz.ui.compare.charts import answer, view_chart
 
+EFFECTS_HEIGHT = 400
+
 
 def why(model: Model) -> None:
     node = state.view()["node"]
@@ -62,6 +64,9 @@ def _drawings(explained: Attention, focus: int | None, subject: str, about_it: s
     answer(where_they_part(explained.graph, edge_effects(explained)))
     widgets.text(about_it, subject, style="quiet")
     of_alpha, of_effects = split_panels(for_and_against(explained, focus), 2)
+    of_effects.update_layout(
+        showlegend=False, margin_b=0, height=EFFECTS_HEIGHT
+    )  # its nodes are grey
     of_alpha.update_traces(marker_showscale=False)  # the scale is of effects
     with st.container(horizontal=True, key="drawings"):
         widgets.chart(of_effects, "", "chart for and against")
