@@ -27,6 +27,14 @@ TABS = {
 }
 
 
+def click_first_row(visitor, name):
+    table = visitor.settle().page.locator(f"[class*=st-key-{name}]")
+    table.scroll_into_view_if_needed()
+    visitor.page.wait_for_timeout(500)  # its canvas takes clicks only once it is painted
+    table.click(position={"x": 40, "y": 52})
+    return visitor
+
+
 def test_hover_zoom_and_scrubbing_are_linked_and_never_reach_the_server(visitor, karate_run):
     visitor.open("/compare?graph=karate&node=16").sees("Static or dynamic?")
     sent, page = visitor.settle().messages_sent, visitor.page
@@ -99,7 +107,7 @@ def test_two_heads_opens_on_the_furthest_pair_and_the_address_keeps_a_choice(vis
     visitor.settle().page.reload()
     visitor.sees(f"Head {first} − uniform")
     visitor.sees("16 is heard by")
-    assert max(visitor.panels("sizes", viewer=1)[2]) > 0.19  # scaled, so never blank
+    assert max(visitor.panels("sizes", viewer=1)[0]) > 0.19  # scaled, so never blank
 
 
 def test_eight_heads_and_the_tabs_fit_a_projector(visitor, tmp_path):
@@ -110,7 +118,7 @@ def test_eight_heads_and_the_tabs_fit_a_projector(visitor, tmp_path):
     page = visitor.open("/compare?node=Valjean").page
     tab = page.get_by_role("tab").first.bounding_box()
     assert tab["y"] + tab["height"] <= 720
-    assert page.locator(".gv-toolbar").bounding_box()["height"] < 40
+    expect(page.locator(".gv-grid .gv-title").nth(7)).to_be_in_viewport(ratio=1)
 
 
 def test_cutting_an_edge_has_the_effect_that_why_reports(visitor, karate_run):
@@ -120,47 +128,87 @@ def test_cutting_an_edge_has_the_effect_that_why_reports(visitor, karate_run):
     visitor.open(
         f"/compare?graph=karate&node=8&tab=matter&changes=cut-{found.senders[0]}-{found.receivers[0]},x"
     )
-    lost = visitor.page.get_by_text("Probability lost").text_content().split(": ")[-1].rstrip(".")
-    assert float(lost.replace("−", "-")) == pytest.approx(float(effect.replace("−", "-")), abs=6e-4)
-    assert float(effect.replace("−", "-"))
+    said = visitor.page.locator("p", has_text="member 8. The probability of").text_content()
+    way, before, after = re.search(r"(rises|falls) from (\S+)% to (\S+)%", said).groups()
+    drop = float(effect.replace("−", "-"))
+    assert (float(before) - float(after)) / 100 == pytest.approx(drop, abs=1.5e-3)
+    assert way == ("falls" if drop > 0 else "rises")
     visitor.sees("Left out 1 change")
 
 
 def test_making_a_head_uniform_costs_accuracy_and_undo_restores_it(visitor, two_clues_run):
-    visitor.open("/compare").open_tab("Does it matter?")
+    visitor.open("/compare?graph=two-clues").open_tab("Does it matter?")
     visitor.press("Make uniform")
     change = gatviz.head_report(two_clues_run).change_if_uniform[0]
-    metric = visitor.page.get_by_test_id("stMetricValue")
-    expect(metric).to_have_text(f"{two_clues_run.test_accuracy + change:.1%}")
-    visitor.sees("Ringed")
+    accuracy = two_clues_run.test_accuracy
+    visitor.sees(f"The test accuracy goes from {accuracy:.1%} to {accuracy + change:.1%}.")
+    visitor.sees("ringed where drawn")
     visitor.settle().press("Cut edge")
     expect(visitor.page).to_have_url(re.compile("changes=uniform-0-0(,|%2C)cut"))
     visitor.page.reload()
     visitor.sees(re.compile("made uniform; .* cut"))
     for _ in range(2):
         visitor.settle().press("Undo")
-    visitor.sees("0 predictions changed")
-    expect(metric).to_have_text(f"{two_clues_run.test_accuracy:.1%}")
+    visitor.sees(f"0 predictions changed. The test accuracy stays at {accuracy:.1%}.")
+
+
+def test_under_heard_by_an_edge_out_of_the_focus_is_cut_and_drawn_as_cut(visitor):
+    visitor.open("/compare?graph=karate&node=8&tab=matter").press("Heard by")
+    expect(visitor.page).to_have_url(re.compile("direction=given"))
+    visitor.settle().page.get_by_role("combobox", name="Edge to cut").click()
+    visitor.page.get_by_role("option", name="to “member 30”").click()
+    visitor.settle().press("Cut edge")
+    visitor.sees("member 8 → member 30 cut.")
+    visitor.sees("member 30. The probability of")
+    visitor.settle().sees("member 8 is heard by")
+    assert visitor.inside("viewer.context.options.cut", viewer=1) == [["8", "30"]]
+    before, after = visitor.panels("values", viewer=1)
+    assert (before.count(0), after.count(0)) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("change", "title", "node"),
+    [("cut-5-16", "Layer 0, head 0: after", "16"), ("silence-0-3", "Layer 0, head 3: after", "33")],
+)
+def test_a_change_is_drawn_where_it_was_made(visitor, change, title, node):
+    visitor.open(f"/compare?graph=karate&node=33&tab=matter&changes={change}").sees(title)
+    expect(visitor.page.locator(VIEWER).nth(1)).to_have_attribute("data-node", node)
+    before, after = visitor.panels("values", viewer=1)
+    assert 0 in after and 0 not in before
+    visitor.is_focused_on("33")
 
 
 def test_one_click_trains_the_uniform_twin(visitor):
-    visitor.open("/compare").open_tab("Two runs")
+    visitor.open("/compare?graph=two-clues").open_tab("Two runs")
     visitor.press("Train the uniform twin")
     visitor.sees(re.compile("B. Run 1: Uniform"))
     expect(visitor.page.locator(VIEWER).nth(1).locator(".gv-title")).to_have_count(4)
+
+
+def test_a_link_trains_its_second_run_and_no_run_is_compared_with_itself(visitor):
+    visitor.open("/compare?graph=karate&tab=two-runs&other=attention:uniform,epochs:5")
+    visitor.sees("B. Run 1: Uniform")
+    visitor.settle().choose("model", "Run 1")
+    visitor.sees("A. Run 1: Uniform")
+    visitor.sees("B. Default: GAT")
+
+
+def test_a_link_that_names_one_run_twice_shows_no_pair(visitor):
+    visitor.open("/compare?graph=karate&tab=two-runs&other=default").sees("Train a twin")
+    expect(visitor.page).not_to_have_url(re.compile("other="))
+    expect(visitor.page.locator(VIEWER)).to_have_count(1)
 
 
 def test_the_ranked_list_and_the_embeddings_move_the_focus(visitor, karate_run):
     layer = karate_run.attention().layers[0]
     ranked = np.argsort(-distance_by_node(layer, layer.head(0), layer.head(1)))
     visitor.open(f"/compare?graph=karate&node={ranked[-1]}&pair=0,1").open_tab("Two heads")
-    table = visitor.settle().page.locator(".st-key-ranking")
-    table.scroll_into_view_if_needed()
-    visitor.page.wait_for_timeout(500)
-    table.click(position={"x": 40, "y": 52})
-    visitor.is_focused_on(str(ranked[0]))
+    click_first_row(visitor, "ranking").is_focused_on(str(ranked[0]))
+    visitor.settle().search(str(ranked[-1]))
+    visitor.is_focused_on(str(ranked[-1]))
+    click_first_row(visitor, "ranking").is_focused_on(str(ranked[0]))
     visitor.settle().open_tab("Embeddings")
-    point = visitor.page.locator(".st-key-chart-embeddings .point").nth(5)
+    point = visitor.page.locator("[class*=st-key-chart-embeddings] .point").nth(5)
     visitor.settle()
     point.hover(force=True)
     visitor.page.wait_for_timeout(300)
@@ -209,13 +257,15 @@ def test_a_captured_model_has_every_page_from_its_numbers_alone(visitor, kind, t
 
 
 def test_reliance_and_faithfulness_end_in_a_verdict_and_can_be_stopped(visitor):
-    visitor.open("/compare?tab=reliance").sees("This model relies on its attention.")
+    visitor.open("/compare?graph=two-clues&tab=reliance").sees(
+        "This model relies on its attention."
+    )
     visitor.sees("Silencing even the least needed head is a clear loss.")
     visitor.open_tab("Does α explain?").sees("better than chance, by")
     expect(visitor.page).to_have_url(re.compile("tab=faithfulness"))
     visitor.page.goto(f"{visitor.base}/compare?graph=noisy-communities&tab=faithfulness")
     visitor.press("Stop").sees("Go on")
-    visitor.press("Go on").sees("means over 72 nodes of the test set")
+    visitor.press("Go on").sees("Measured on 72 nodes of the test set")
 
 
 def test_a_time_series_of_gates_has_every_tab_and_speaks_of_steps(visitor, tmp_path):
