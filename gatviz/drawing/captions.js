@@ -3,6 +3,7 @@ import { SIZES } from "./constants.js";
 import { Placer } from "./labels.js";
 import { tinted } from "./theme.js";
 import { wordSize } from "./typesetting.js";
+import { range } from "./util.js";
 
 /** @import { ArcFrame } from "./arcs.js" */
 /** @import { Label, Spot } from "./labels.js" */
@@ -39,7 +40,8 @@ export function threadOf({ words, points, setting }) {
     return points[row].with(across, points[row][across] + (way * depth) / 2);
   }
   const gap = [NaN, NaN];
-  return points.slice(1).flatMap((_, row) => [sideTowards(row, row + 1), sideTowards(row + 1, row), gap]);
+  const rows = range(points.length - 1);
+  return rows.flatMap((row) => [sideTowards(row, row + 1), sideTowards(row + 1, row), gap]);
 }
 
 /**

@@ -179,6 +179,14 @@ export function isLineOfWords({ overview, view, options }) {
 }
 
 /**
+ * Words have too many classes for a colour each to mean anything.
+ * @param {Context} context
+ */
+export function hasPlainWords(context) {
+  return isLineOfWords(context) && context.view.colour === "class";
+}
+
+/**
  * Whether the focus's arcs stand out among a sentence's.
  * @param {Context} context
  */
@@ -201,7 +209,7 @@ function asLineOfWords(context, scene, layer, nodes) {
     ...scene,
     words: nodes.map((node) => sentence[node]),
     width: SIZES.arcWidth,
-    isColoured: view.colour !== "class",
+    isColoured: !hasPlainWords(context),
   });
   const lit = scene.ids.indexOf(view.node);
   if (!lightsFocus(context) || lit < 0 || layer.isReadout) return line;
@@ -312,6 +320,7 @@ export function neighbourhood(context, layerIndex, around) {
     ring: around.ring,
     own: range(edges.length).filter((at) => near[edges[at]] === focus),
     hidden: caveats(layer, around),
+    isColoured: !hasPlainWords(context),
   });
   // Only those that this view would draw: from the focus, or at two hops from its ring.
   const expanded = around.hops === 1 ? 1 : 1 + around.ring;

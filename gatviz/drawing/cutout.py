@@ -112,11 +112,12 @@ def cut_out(
     if node is not None and layers[0].is_readout:
         raise GatvizError("A read-out is over the whole graph, so it has no node to focus on.")
     is_sentence = graph.is_text and graph.num_graphs == 1
-    is_line = is_sentence and layout == "arcs" and positions is None and hops == 1
+    has_arcs = is_sentence and layout == "arcs" and positions is None
+    is_line = has_arcs and hops == 1
+    is_default = isinstance(colour, str) and colour == "class"
     if node is None or is_line:
         overview = overview_of(graph)
         scene = _scene_of_nodes(graph, overview.nodes, overview.positions, colouring, positions)
-        is_default = isinstance(colour, str) and colour == "class"
         if is_line:
             words = words_of(graph, overview.nodes)
             scene = replace(scene, words=words, width=SIZES["arcWidth"], is_coloured=not is_default)
@@ -135,6 +136,7 @@ def cut_out(
 
     around = arrange(layers, graph.find(node), hops, direction)
     scene = _scene_of_nodes(graph, np.array(around.nodes), around.positions, colouring, positions)
+    scene = replace(scene, is_coloured=not (has_arcs and is_default))
     return [_neighbourhood(layer, around, scene) for layer in layers]
 
 

@@ -1,7 +1,7 @@
 // The key to the drawings: Plotly's legend and colour bars, in a figure of their own so that a
 // click does not lay them out again.
 import { PAGE, SIZES, TEMPLATES, traceOf } from "./constants.js";
-import { isLineOfWords } from "./cutout.js";
+import { hasPlainWords } from "./cutout.js";
 import { element } from "./dom.js";
 import { howToRead } from "./notes.js";
 import { scopeOf, specRows } from "./panels.js";
@@ -40,17 +40,15 @@ function hasOnlyDifferences(context) {
 }
 
 /**
- * A difference has only its own colours, words on a line have none for their classes, and atoms
- * are lettered.
+ * A difference has only its own colours, and a formula's atoms are lettered.
  * @param {Context} context
  */
 function hasColouredNodes(context) {
-  const { overview, view } = context;
-  const isBareLine = isLineOfWords(context) && view.colour === "class";
-  const isWholeBare = isBareLine || (overview.isSet && overview.strokes);
+  if (hasPlainWords(context)) return false;
+  const isFormula = context.overview.isSet && context.overview.strokes;
   const specs = specRows(context).flat();
   return specs.some(
-    (spec) => spec.minus === undefined && !(isWholeBare && scopeOf(context, spec) === "graph"),
+    (spec) => spec.minus === undefined && !(isFormula && scopeOf(context, spec) === "graph"),
   );
 }
 

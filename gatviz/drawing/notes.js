@@ -1,7 +1,7 @@
 // What the viewer says about a drawing: what it is of, how to read it, and what it leaves out.
-import { isLineOfWords, readoutBeside } from "./cutout.js";
+import { isLineOfWords, lightsFocus, readoutBeside } from "./cutout.js";
 import { headSpec } from "./panels.js";
-import { isExploringSet, shownHeads, showsWholeGraph } from "./view.js";
+import { shownHeads, showsWholeGraph } from "./view.js";
 import { epochTitle, focusTitle, tr } from "./words.js";
 
 /** @import { Panel } from "./scene.js" */
@@ -13,14 +13,14 @@ import { epochTitle, focusTitle, tr } from "./words.js";
  */
 export function describeView(context) {
   const { view, overview, detail, focus, options } = context;
-  const isGrid = view.mode === "grid" || overview.isSet;
+  const isGrid = view.mode === "grid";
   const parts = overview.name ? [overview.name] : [];
 
   const isOneLayer = !options.panels && (!isGrid || view.grid === "heads");
   if (isOneLayer) parts.push(overview.layers[view.layer].title);
   parts.push(isGrid ? tr("Heads") : headSpec(context, view.layer, context.head).title);
 
-  const isWhole = isExploringSet(context) || (isGrid && view.scope === "graph");
+  const isWhole = showsWholeGraph(view) && !lightsFocus(context);
   parts.push(isWhole ? tr("Whole graph") : focusTitle(view.direction, detail.names[focus]));
   if (view.epoch !== null) parts.push(epochTitle(overview.timeline?.unit, view.epoch));
   return parts;

@@ -124,14 +124,14 @@ function currentFigure(viewer) {
 }
 
 /**
- * The panels as they stand on the screen. Explore's two figures go side by side.
+ * The panels as they stand on the screen. Two figures go side by side.
  * @param {Viewer} viewer
  * @returns {Grid}
  */
 function pictureGrid({ context, stage: { main } }) {
   const specs = main.flatMap((figure) => figure.grid.specs);
   const columns = main.length === 1 ? main[0].grid.columns : specs.length;
-  const tallest = context.overview.isSet ? TALLEST_PANEL_OF_SET : TALLEST_PANEL;
+  const tallest = context.overview.isSet && specs.length > 1 ? TALLEST_PANEL_OF_SET : TALLEST_PANEL;
   const panelHeight = Math.min(tallest, PICTURE_WIDTH / columns + ROOM_FOR_PANEL_TITLE);
   const height = Math.ceil(specs.length / columns) * panelHeight;
   return { specs, columns, width: PICTURE_WIDTH, height };

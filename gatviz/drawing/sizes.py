@@ -20,6 +20,7 @@ _LINE_PLANS = (
     (True, 2, False, 10, 300, 0.66),
     (False, 3, False, 10, 300, 0.3),
     (False, 4, False, 10, 500, 0.35),
+    (False, 1, False, 9, 250, 0.2),
 )
 
 SIZES: dict[str, Any] = {

@@ -116,7 +116,8 @@ def colouring(attention: Attention, by: str | PerNode = "class") -> Colouring:
     if graph.predicts_graphs or by == "type":
         return _by_kind(graph)
     examples = example_colouring(attention, by)
-    if graph.kinds is not None and by in ("class", "prediction"):
+    has_types = graph.kinds is not None and not graph.is_text  # any word has a class
+    if has_types and by in ("class", "prediction"):
         return _with_types(graph, examples)
     return examples
 
@@ -161,7 +162,7 @@ def _by_kind(graph: Graph) -> Colouring:
     if graph.kinds is None:
         look = Look(tr("node"), ELEMENT_COLOURS["C"])
         return Colouring.by_group(np.zeros(graph.num_nodes, int), [look])
-    names = graph.kind_names
+    names = graph.shown.kinds
     if graph.bonds is None:
         looks = [_series_look(name, index) for index, name in enumerate(names)]
     else:

@@ -10,6 +10,7 @@ import pytest
 import gatviz
 from gatviz.core.errors import GatvizError
 from gatviz.drawing.lettering import text_width
+from gatviz.model.shipped import shipped_run
 from tests.drawing.sentences import chain_of_words
 from tests.support import HOSTILE_NAMES, close
 
@@ -86,6 +87,14 @@ def test_a_sentence_may_be_a_network():
     assert sorted(named(figure, "names")[0].text) == sorted(WORDS)
     with pytest.raises(GatvizError, match="layout"):
         gatviz.draw(sentence, layout="tree")
+
+
+def test_a_network_of_words_lists_only_its_own_roles():
+    sentence = shipped_run("sentences").one_graph(0)
+    figure = gatviz.draw(sentence, heads=0, layout="network")
+    graph = sentence.graph
+    roles = {graph.shown.classes[label] for label in graph.labels}
+    assert {trace.name for trace in figure.data if trace.showlegend} == roles
 
 
 def test_words_stay_text():

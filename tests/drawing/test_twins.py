@@ -215,6 +215,7 @@ def test_a_sentence():
         heads(sentence, colour="error", min_alpha=0.2),
         heads(sentence, layout="network"),
         heads(sentence, "4", layout="network"),
+        heads(sentence, "4", hops=2),
         lit_word(sentence, "4"),
         lit_word(sentence, "3", "given"),
         lit_word(sentence, "4", width=450, height=640),  # the line runs down

@@ -28,9 +28,11 @@ test("layers keep their rows, with gaps, while those fit", () => {
   assert.equal(panelGrid([row(16), row(1)], LAPTOP, 1).specs.length, 17);
 });
 
-test("Explore stacks its drawings where the room is higher than wide", () => {
-  assert.equal(exploreLayout(2, 1200, 500).isStacked, false);
-  assert.equal(exploreLayout(2, 1200, 1000).isStacked, true);
+test("Explore's details stand beside its drawing, and on a phone beneath it", () => {
+  const laptop = exploreLayout(1200, 500);
+  assert.ok(laptop.width + laptop.sideWidth <= 1200 && laptop.width > 2 * laptop.sideWidth);
+  const phone = exploreLayout(360, 500);
+  assert.deepEqual([phone.width, phone.sideWidth], [360, 360]);
 });
 
 test("zoomed panels get axes of their own, which move together", () => {

@@ -15,7 +15,8 @@ test("a view is brought within what the pack holds", () => {
 
 test("each mode calls for its panels", () => {
   const titles = (view) => specRows(contextFor(view)).flatMap((row) => row.map((s) => s.title));
-  assert.deepEqual(titles({ head: 1 }), ["Head 1: Whole graph", "Head 1: Annabel listens to"]);
+  assert.deepEqual(titles({ head: 1, scope: "node" }), ["Head 1: Annabel listens to"]);
+  assert.deepEqual(titles({ head: 1, scope: "graph" }), ["Head 1: Whole graph"]);
   assert.deepEqual(titles({ mode: "grid", heads: [1, 7], uniform: true }), ["Head 1", "Uniform"]);
   assert.deepEqual(titles({ mode: "grid", grid: "layers", heads: [1] }), ["Layer 0, head 1"]);
 });
