@@ -56,4 +56,5 @@ def test_a_new_sentence_in_japanese(visit, server, write):
     visitor.press("このモデルを別のグラフで実行", "tab").settle()
     visitor.upload("unseen files", write("猫.conllu", sentence))
     visitor.press("保存して探索").page.wait_for_selector(VIEWER)
-    expect(visitor.page.locator(".gatviz-sentence")).to_have_text("*猫*が鳴く3 個中 3 個正解")
+    expect(visitor.page.locator(".gatviz-sentence span")).to_have_text("*猫*が鳴く")
+    visitor.sees("1 文。クリックすると開きます。")

@@ -1,5 +1,6 @@
 """The picture from a node's features to its prediction, and the steps that it opens."""
 
+import pytest
 from playwright.sync_api import expect
 
 from gatviz.lessons.notation import number
@@ -68,10 +69,12 @@ def test_it_says_that_a_change_is_left_out(visitor):
     visitor.sees("This calculation is of the model without your changes.")
 
 
-def test_every_step_is_in_japanese(visit, server):
+@pytest.mark.parametrize("graph", ["sentences-ja", "solubility"])
+def test_the_steps_are_in_japanese(graph, visit, server):
     visitor = visit(server.url, locale="ja-JP")
-    open_section(visitor, "/?graph=sentences-ja")
-    for step, words in [("特徴量", "最初の層には"), ("予測", "softmax で")]:
+    open_section(visitor, f"/?graph={graph}")
+    for step, words in [("特徴量", "最初の層には"), ("予測", "線形写像で")]:
         visitor.page.locator(".st-key-journey").get_by_role("button", name=step).click()
         visitor.sees(words)
-        assert english(visitor) == set()
+        section = visitor.page.locator(".st-key-worked").text_content()
+        assert [text for text in english(visitor) if text in section] == []

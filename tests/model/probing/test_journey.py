@@ -86,7 +86,7 @@ def test_an_atoms_journey_through_the_read_out(kind, target, write):
 def test_a_words_journey(kind):
     graph = gatviz.load_graph(ROOT / "scripts/examples/english.conllu")
     journey = check(untrained(graph, attention=kind).one_graph(0), node=2, head=1)
-    assert stages_of(journey, graph)[0].lines[0].name == "part of speech = NOUN"
+    assert stages_of(journey, graph)[0].lines[0].name == "part of speech = noun"
 
 
 @pytest.mark.parametrize("is_v2", [False, True])
