@@ -29,7 +29,8 @@ def test_train_reload_stop_download_and_reopen(visitor, visit, server, tmp_path)
     other.page.get_by_text("Open a saved run").click()
     other.upload("graph files", path)  # the wrong tab
     other.page.wait_for_selector(".gv-senders")
-    other.click_node("16")
+    other.search("16")
+    other.is_focused_on("16")
     assert other.listed_alpha() == alpha_into(run, "16")
 
 
@@ -71,7 +72,8 @@ def test_two_tables_become_a_private_model_whose_names_stay_text(visitor, visit,
     visitor.open(link).press("Export")
     page = visitor.download("Interactive page for handing out (HTML)", write("x", "").parent)
     reader = visit(offline=True).open(page.as_uri())
-    reader.click_node("003")
+    reader.search("003")
+    reader.is_focused_on("003")
     expect(reader.page.locator(".gv-name strong")).to_have_text("</script>")
 
 
@@ -95,7 +97,8 @@ def test_a_checkpoint_is_imported_with_editable_assumptions(visitor, karate_run,
     visitor.sees("Hidden layers end in tanh")
     visitor.settle().press("Explore this model")
     visitor.page.wait_for_selector(".gv-senders")
-    visitor.click_node("16")
+    visitor.search("16")
+    visitor.is_focused_on("16")
     assert visitor.listed_alpha() == alpha_into(karate_run, "16")
 
 
