@@ -159,7 +159,7 @@ def _draw_stage(canvas: _Canvas, stage: Stage) -> None:
 
 
 def _write_line(canvas: _Canvas, line: Line, y: float, end: float) -> None:
-    value_width = (len(line.value) + 1) * LETTER_WIDTH / canvas.pixels if line.value else 0
+    value_width = (len(line.value) + 0.5) * LETTER_WIDTH / canvas.pixels if line.value else 0
     name = canvas.fitted(line.name, end - LEFT - value_width)
     canvas.write(LEFT, y, f"<b>{name}</b>" if line.is_bold else name)
     canvas.write(end, y, theme.plain(line.value), "left")

@@ -23,6 +23,7 @@ from gatviz.ui.view_parts import SORTS
 
 GALLERY_VIEW = ("sort", "named", "split", "wrong", "error", "smarts")
 PAGE_SIZE = 12
+TIE_BREAKER = 1e-6
 _STYLE = (files("gatviz.ui") / "gallery.css").read_text("utf-8")
 
 
@@ -51,11 +52,19 @@ def _sort_keys(attention: Attention, sort: str) -> Array:
     if sort == "disagreement":
         return -disagreement_by_graph(attention)
     if sort == "error":
-        return -errors_by_graph(attention)
+        return -_size_of_errors(attention)
     outputs = np.asarray(attention.outputs)
     if graph.task == "classes":  # by the predicted class, and within it the surest first
         return outputs.argmax(axis=1) - outputs.max(axis=1)
     return -outputs.sum(axis=1)
+
+
+def _size_of_errors(attention: Attention) -> Array:
+    errors = errors_by_graph(attention)
+    if attention.graph.predicts_graphs or attention.graph.task == "number":
+        return errors
+    wrong, known = tally(attention)  # which the captions show, so the errors only break ties
+    return wrong / np.maximum(known, 1) + TIE_BREAKER * errors
 
 
 def open_item(item: int) -> None:
