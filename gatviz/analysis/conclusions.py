@@ -15,6 +15,7 @@ from gatviz.model.probing.reliance import Change
 from gatviz.model.probing.resampling import interval
 
 FEWEST_EXAMPLES = 5  # for an interval over them to mean anything
+LARGE_LOSS = 0.05  # of the score
 
 
 def where_they_part(graph: Graph, edges: EdgeEffects) -> str:
@@ -78,13 +79,19 @@ def is_clear_loss(change: Change, task: Task) -> bool:
     return max(task.sign * change.low, task.sign * change.high) < 0
 
 
+def say_score_change(task: Task, before: float, after: float, is_elsewhere: bool) -> str:
+    metric = say_metric(task.metric, is_elsewhere)
+    first = task.say_score(before)
+    second = task.say_score(after)
+    if first == second:
+        return tr("{metric} stays at {before}", metric=metric, before=first)
+    return tr("{metric} goes from {before} to {after}", metric=metric, before=first, after=second)
+
+
 def reliance_verdict(everything: Change, task: Task, is_elsewhere: bool = False) -> str:
-    scores = tr(
-        "With every head uniform, {metric} goes from {before} to {after}.",
-        metric=say_metric(task.metric, is_elsewhere),
-        before=task.say_score(everything.score - everything.change),
-        after=task.say_score(everything.score),
-    )
+    before = everything.score - everything.change
+    change = say_score_change(task, before, everything.score, is_elsewhere)
+    scores = tr("With every head uniform, {change}.", change=change)
     if is_clear_loss(everything, task):
         return tr("This model relies on its attention.") + " " + scores
     return tr("This model does not clearly rely on its attention.") + " " + scores
@@ -101,12 +108,27 @@ def captured_reliance_verdict(measured: Measured) -> str:
 
 
 def pruning_verdict(steps: list[Change], heads: int, task: Task) -> str:
-    spared = next((at for at, step in enumerate(steps) if is_clear_loss(step, task)), len(steps))
-    if not spared:
+    """With few test examples even a ruinous loss is not clear, so a large one ends it too."""
+    before = steps[0].score - steps[0].change
+
+    def is_loss(step: Change) -> bool:
+        return is_clear_loss(step, task) or -task.sign * step.change > LARGE_LOSS * before
+
+    spared = next((at for at, step in enumerate(steps) if is_loss(step)), len(steps))
+    if spared:
+        return tr(
+            "With {left} of its {heads:head|heads} it scores {score}, against {before} with all:"
+            " no clear loss.",
+            left=heads - spared,
+            heads=heads,
+            score=task.say_score(steps[spared - 1].score),
+            before=task.say_score(before),
+        )
+    if is_clear_loss(steps[0], task):
         return tr("Silencing even the least needed head is a clear loss.")
     return tr(
-        "With {left} of its {heads:head|heads} it scores {score}, which is no clear loss.",
-        left=heads - spared,
-        heads=heads,
-        score=task.say_score(steps[spared - 1].score),
+        "Without even the least needed head it scores {score}, against {before}, though the test"
+        " examples are too few to be sure.",
+        score=task.say_score(steps[0].score),
+        before=task.say_score(before),
     )

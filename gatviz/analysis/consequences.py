@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gatviz.analysis.stakes import say_metric
+from gatviz.analysis.conclusions import say_score_change
 from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
 from gatviz.messages import sentence, tr
@@ -29,16 +29,9 @@ def what_followed(run: Run, after: Attention) -> str:
         predictions = tr("{predictions:prediction|predictions} changed.", predictions=count)
     if np.isnan(run.test_score):
         return predictions
-    return f"{predictions} {sentence(_say_scores(run, run.task.score(outputs)))}"
-
-
-def _say_scores(run: Run, score: float) -> str:
-    metric = say_metric(run.metric, is_elsewhere=run.trained_on is not None)
-    before = run.task.say_score(run.test_score)
-    after = run.task.say_score(score)
-    if before == after:
-        return tr("{metric} stays at {before}", metric=metric, before=before)
-    return tr("{metric} goes from {before} to {after}", metric=metric, before=before, after=after)
+    is_elsewhere = run.trained_on is not None
+    scores = say_score_change(run.task, run.test_score, run.task.score(outputs), is_elsewhere)
+    return f"{predictions} {sentence(scores)}"
 
 
 def what_it_did_to(run: Run, after: Attention, example: int) -> str:

@@ -21,6 +21,7 @@ MAX_CURVE_POINTS = 600
 MAX_DOTS = 5000
 CROWDED_DOTS = 500  # from this many, they are drawn smaller
 LEGEND_HEIGHT_PER_LOOK = 6  # about four stand in a row
+ROOM_FOR_NUMBERS = 0.35  # at each end of some bars, as a share of their span
 ENTROPY_BINS = 20
 PERCENT = {"range": [0, 1.03], "tickformat": ".0%"}
 
@@ -212,7 +213,7 @@ def embedding_scatter(
             figure.add_trace(dots, row=1, col=column)
     legend = {"orientation": "h", "y": -0.03, "yanchor": "top", "font": {"size": 12}}
     height = 400 + LEGEND_HEIGHT_PER_LOOK * len(np.unique(colouring.groups))
-    margin = {"l": 8, "r": 8, "t": 48, "b": 8}
+    margin = {"l": 8, "r": 8, "t": 48, "b": 8, "pad": 0}
     figure.update_layout(theme.chart_layout(height, legend=legend, margin=margin))
     figure.update_annotations(font_size=14, yshift=8)
     # A frame, or one layer's points would run into the next's.
@@ -267,7 +268,10 @@ def head_changes(attention: Attention) -> go.Figure:
     ]
     title = theme.plain(tr("change in {metric}", metric=attention.measured.metric))
     height = 110 + 40 * len(names)
-    layout = theme.chart_layout(height, xaxis={"title": title}, yaxis=_row_axis(names))
+    ends = np.concatenate([[0], if_uniform, if_silenced])
+    room = ROOM_FOR_NUMBERS * (np.nanmax(ends) - np.nanmin(ends)) or 1
+    across = {"title": title, "range": [np.nanmin(ends) - room, np.nanmax(ends) + room]}
+    layout = theme.chart_layout(height, xaxis=across, yaxis=_row_axis(names))
     return go.Figure(bars, layout)
 
 

@@ -10,6 +10,8 @@ from gatviz.drawing import theme
 from gatviz.messages import tr
 
 ROW_HEIGHT = 26
+CROWDED_ROWS = 13  # from this many, they are lower, to stay on one screen
+CROWDED_ROW_HEIGHT = 17
 
 
 def _error_bars(middle: Array, low: Array, high: Array) -> dict[str, object]:
@@ -70,7 +72,6 @@ def reliance_dots(table: pd.DataFrame, attention: Attention, metric: str) -> go.
     across = {
         "title": theme.plain(tr("change in {metric}", metric=tr(metric))),
         "tickformat": _score_format(metric),
-        "zerolinecolor": theme.GREY,
     }
     down = {
         "tickvals": rows,
@@ -79,8 +80,13 @@ def reliance_dots(table: pd.DataFrame, attention: Attention, metric: str) -> go.
         "automargin": True,
         "zeroline": False,
     }
-    height = max(240, 70 + ROW_HEIGHT * len(rows))
+    row_height = ROW_HEIGHT
+    if len(rows) >= CROWDED_ROWS:
+        row_height = CROWDED_ROW_HEIGHT
+        down["tickfont"] = {"size": 12}
+    height = max(240, 70 + row_height * len(rows))
     figure = go.Figure(dots, theme.chart_layout(height, xaxis=across, yaxis=down))
+    figure.add_vline(0, line={"color": theme.GREY, "width": 1}, layer="below")
     return figure.update_layout(margin_t=16)
 
 

@@ -27,9 +27,12 @@ def measured_on(model: Model, examples: int | None = None) -> str:
     counted = graph.count_examples(examples or len(graph.examples_in(TEST)))
     if run.trained_on is None:
         split = SPLIT_NAMES[graph.split_kind]
-        return tr(
+        words = tr(
             "Measured on {examples} of the test set ({split}).", examples=counted, split=split
         )
+        if run.recipe is None and graph.split_kind == "random":
+            words += " " + tr("This imported model may have been trained on them.")
+        return words
     if _is_shipped(model) and graph.is_text:
         return tr(
             "Measured on {examples} of these {count} model-labelled sentences, which is no real"

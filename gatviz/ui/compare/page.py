@@ -77,7 +77,7 @@ def _heads(model: Model, at_epoch: Model) -> None:
         {key: state.view()[key] for key in GRID_VIEW} | {"mode": "grid"},
         follows=GRID_VIEW,
         with_epochs=True,
-        height=360,
+        height=340,
         leave=8,
         exports=True,
     )

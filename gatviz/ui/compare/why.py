@@ -75,6 +75,8 @@ def _drawings(explained: Attention, focus: int | None, subject: str, about_it: s
         "α says how much of a message gets through, not what it says. Magenta edges support"
         " the prediction, and teal ones oppose it."
     )
+    if explained.graph.task == "number":
+        about += " " + tr("To support a number is to raise it.")
     widgets.text(about, style="quiet")
 
 
