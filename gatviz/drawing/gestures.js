@@ -82,7 +82,7 @@ function onClick(figure, event) {
  */
 function edgeToCut(figure, { cell, id, x, y }) {
   if (id !== null || figure.isChooser || !figure.viewer.canTouch) return null;
-  return cell.panel.values.length > MOST_EDGES_TO_CUT_FROM ? null : figure.edgeAt?.(x, y);
+  return cell.panel.values.length > MOST_EDGES_TO_CUT_FROM ? null : figure.edgeAt(x, y);
 }
 
 /**
@@ -92,7 +92,7 @@ function edgeToCut(figure, { cell, id, x, y }) {
 function showEdge(figure, edge) {
   if (figure.isChooser || !figure.viewer.canTouch) return;
   figure.root.classList.toggle("gv-cutting", Boolean(edge));
-  figure.markEdge?.(edge);
+  figure.markEdge(edge);
 }
 
 /**

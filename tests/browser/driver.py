@@ -44,7 +44,8 @@ PLACE_OF_EDGE = """{
     for (let y = 0; y < box.height; y += 6) {
       const edge = figure.edgeAt(x, box.height - y);
       if (edge?.sender !== argument.sender || edge.receiver !== argument.receiver) continue;
-      if (nodes.every(([u, v]) => Math.hypot(u - x, v - y) > 30)) found.push([box.x + x, box.y + y]);
+      const isClear = nodes.every(([u, v]) => Math.hypot(u - x, v - y) > 30);
+      if (isClear) found.push([box.x + x, box.y + y]);
     }
   }
   return found[found.length >> 1];

@@ -12,7 +12,7 @@ from tests.support import alpha_into
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
 # The page's own controls that can be seen without scrolling. The senders' names are its content.
 CONTROLS_IN_SIGHT = """() => [...document.querySelectorAll(
-    "[data-testid=stMain] :is(button, input, select, summary, a):not(.gv-link, .st-key-language *)"
+    ".stMain :is(button, input, select, summary, a):not(.gv-link, .st-key-language *)"
   )].filter((control) => {
     const { top, width } = control.getBoundingClientRect();
     return width > 0 && top < innerHeight - 20 && control.checkVisibility({ opacityProperty: true });

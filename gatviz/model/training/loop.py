@@ -63,7 +63,8 @@ def train(
 
     Args:
         graph: From `load_graph`.
-        preset: "general", "tutorial", "paper" or "graphs". By default, the graph has its own.
+        preset: "general", "tutorial", "paper", "graphs" or "inductive". By default, the graph
+            has its own.
         attention: "gat", "gatv2", "uniform" for a plain average, or "gcn" for GCN's fixed weights.
         heads: In each hidden layer.
         epochs: Run exactly this many, with no early stop.
