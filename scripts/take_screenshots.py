@@ -1,60 +1,85 @@
-"""Retake the manual's pictures and the first screen's: python -m scripts.take_screenshots"""
+"""Retake the first screen's cards, the manual's pictures and the README's animation.
 
+python -m scripts.take_screenshots
+
+It works the real app in Chromium, and needs Cora.
+"""
+
+import base64
+import io
 from pathlib import Path
 
-import kaleido
+from PIL import Image, ImageDraw
 
-import gatviz
+from gatviz.drawing.theme import GREY, INK
+from gatviz.ui.explore.start_cards import CARDS
 from tests.browser.driver import Visitor, chromium, serving
 
 ROOT = Path(__file__).parent.parent
-PAGES = {"explore": "/", "compare": "/compare?uniform=1", "molecule": "/?graph=molecules&item=0"}
+PAGES = {"compare": "/compare?graph=two-clues&uniform=1", "molecule": "/?graph=solubility"}
+ANIMATION_SIZE = (960, 540)
+FRAME_MS = 1700
+POINTER_RADIUS = 14
+# The drawing on view, small and without words, in colours that suit both themes.
+AS_CARD = f"""(() => {{
+  const {{ figure }} = viewer.stage;
+  figure.draw({{ ...figure.grid, width: 190, height: 106 }});
+  const traces = figure.plot.data.filter((trace) => trace.mode !== "text");
+  const data = JSON.parse(JSON.stringify(traces).replaceAll("{INK}", "{GREY}"));
+  const {{ layout }} = figure.plot;
+  return viewer.plotly.toImage({{ data, layout }}, {{ format: "png", width: 190, height: 106 }});
+}})()"""
 
 
-def draw_ways_in() -> None:
-    """From models trained here, without text, so that they suit both themes."""
-    clues, acids, karate = (
-        gatviz.train(gatviz.load_graph(name)) for name in ("two-clues", "molecules", "karate")
-    )
-    finder = (
-        gatviz.head_report(acids.attention()).query("layer == 'readout'").known_group_share.argmax()
-    )
-    views = {
-        "heads": (clues, {"node": "question 19"}),
-        "molecule": (
-            acids,
-            {"graph": "Aspirin", "layer": len(acids.spec.layers), "heads": int(finder)},
-        ),
-        "flat": (karate, {"node": 31, "heads": "uniform"}),
-        "own": (karate, {"heads": 0}),
-    }
-    for name, (run, view) in views.items():
-        figure = gatviz.draw(run, width=398, height=400, **view)
-        figure.data = [
-            each for each in figure.data if each.name not in ("names", "values", "scale")
-        ]
-        figure.update_traces(
-            line_color="#8b919b", selector=lambda each: each.name in ("bonds", "aromatic")
-        )
-        clear, tall = "rgba(0,0,0,0)", figure.layout.yaxis.range[1] - 22
-        figure.layout.annotations, figure.layout.title = (), None
-        figure.update_layout(
-            margin=dict.fromkeys("lrtb", 0),
-            showlegend=False,
-            paper_bgcolor=clear,
-            plot_bgcolor=clear,
-        )
-        figure.update_yaxes(range=[tall / 2 - 108, tall / 2 + 108])
-        picture = kaleido.calc_fig_sync(
-            figure, {"format": "png", "width": 300, "height": 216}, kopts={"mathjax": False}
-        )
-        (ROOT / "gatviz" / "ui" / "explore" / "pictures" / f"{name}.png").write_bytes(picture)
+def draw_cards(visitor: Visitor) -> None:
+    for graph in CARDS:
+        address = visitor.open(f"/?graph={graph}").inside(AS_CARD)
+        picture = base64.b64decode(address.partition(",")[2])
+        (ROOT / "gatviz/ui/explore/pictures" / f"{graph}.png").write_bytes(picture)
+
+
+class Film:
+    def __init__(self, visitor: Visitor) -> None:
+        self.visitor = visitor
+        self.frames: list[Image.Image] = []
+        visitor.page.evaluate("addEventListener('pointerup', e => (self.at = [e.x, e.y]), true)")
+
+    def shoot(self) -> None:
+        """With a ring where the last click was."""
+        page = self.visitor.settle().page
+        page.mouse.move(0, 0)
+        page.wait_for_timeout(1000)
+        frame = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+        if clicked := page.evaluate("self.at"):
+            ImageDraw.Draw(frame).circle(clicked, POINTER_RADIUS, outline="#2f6fd0", width=4)
+        self.frames.append(frame.resize(ANIMATION_SIZE, Image.Resampling.LANCZOS))
+
+    def save(self, path: Path) -> None:
+        first, *others = self.frames
+        first.save(path, save_all=True, append_images=others, duration=FRAME_MS, loop=0)
+
+
+def film_a_visit(visitor: Visitor) -> None:
+    film = Film(visitor.open("/?graph=sentences"))
+    for act in (
+        lambda: None,
+        lambda: visitor.click_edge("7", "9"),
+        lambda: visitor.press("Undo").settle().click_head(1),
+        lambda: visitor.click_node("4"),
+        lambda: visitor.press("A molecule").sees("Aspirin"),
+        lambda: visitor.press("Read-out"),
+    ):
+        act()
+        film.shoot()
+    film.save(ROOT / "docs/explore.gif")
 
 
 if __name__ == "__main__":
-    draw_ways_in()
     with serving() as server, chromium() as browser:
+        draw_cards(Visitor(browser, server.url))
+    with serving() as server, chromium() as browser:  # which now shows the new cards
+        film_a_visit(Visitor(browser, server.url))
         for name, path in PAGES.items():
-            Visitor(browser, server.url).open(path).page.screenshot(
-                path=ROOT / "docs" / f"{name}.png"
-            )
+            visitor = Visitor(browser, server.url).open(path)
+            visitor.page.wait_for_timeout(2000)
+            visitor.page.screenshot(path=ROOT / "docs" / f"{name}.png")

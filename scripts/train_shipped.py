@@ -12,6 +12,7 @@ from pathlib import Path
 import torch
 
 import gatviz
+from gatviz.core.task import SPLIT_NAMES
 from gatviz.datasets.loading import read_unseen
 from gatviz.messages import Message
 from gatviz.model.shipped import FOLDER, SHIPPED, file_names
@@ -26,22 +27,24 @@ EXAMPLES = {
 SOURCES = {"english": "English PUD", "japanese": "Japanese GSD", "esol": "ESOL"}
 
 
+def _score(run: gatviz.Run) -> str:
+    """Short enough for the first screen."""
+    task = run.task
+    said = task.say_score(run.test_score)
+    score = Message("test {metric} {score}", metric=Message(task.score_name), score=said)
+    return Message("{scores} ({split})", scores=score, split=SPLIT_NAMES[run.graph.split_kind])
+
+
 def main(names: list[str]) -> None:
     torch.set_num_threads(1)
     for name in names or SHIPPED:
         source = SHIPPED[name]
         trained = gatviz.train(gatviz.load_graph(source))
         run = trained.on_unseen(read_unseen([EXAMPLES[name]]))
-        score = Message(
-            "test {metric} {score} ({split})",
-            metric=Message(trained.task.score_name),
-            score=trained.task.say_score(trained.test_score),
-            split=Message("random split"),
-        )
         run = replace(
             run,
             graph=replace(run.graph, name=name, catalogue_name=name, notes=()),
-            trained_on=TrainedOn(SOURCES[source], score),
+            trained_on=TrainedOn(SOURCES[source], _score(trained)),
         )
         run_file, attention_file = file_names(name)
         run.save(str(FOLDER / run_file))

@@ -1,4 +1,5 @@
 // What stands beside Explore's drawings: the focus in words and numbers.
+import { hasPlainWords } from "./cutout.js";
 import { element } from "./dom.js";
 import { headSpec, panelsOf } from "./panels.js";
 import { nodeSentence, readoutSentence } from "./sentences.js";
@@ -43,7 +44,8 @@ function nodeHeading(context) {
   const asides = [];
   if (overview.hasOwnIds && id !== name && !overview.isText) asides.push(tr("id {id}", { id: shorten(id, ID_LENGTH) }));
   const isInASplit = detail.groups.split?.[focus] > 0;
-  if (isInASplit) asides.push(tr("{split} node", { split: lookOfFocus(context, "split").name }));
+  if (overview.isText) asides.push(lookOfFocus(context, "type").name);
+  else if (isInASplit) asides.push(tr("{split} node", { split: lookOfFocus(context, "split").name }));
   return element(
     "div.name",
     {},
@@ -58,7 +60,9 @@ function nodeHeading(context) {
  */
 function nodeFacts(context) {
   const { groups } = context.detail;
-  const facts = [fact(context, groups.type ? tr("Is") : tr("True"), "class")];
+  let truth = groups.type ? tr("Is") : tr("True");
+  if (context.overview.isText) truth = tr("Role");
+  const facts = [fact(context, truth, "class")];
   if (groups.prediction) {
     const mark = ERROR_MARKS[groups.error[context.focus]];
     facts.push(fact(context, tr("Predicted"), "prediction", mark));
@@ -80,7 +84,7 @@ function fact(context, label, by, mark = "") {
   }
   const look = lookOfFocus(context, by);
   const text = ` ${shorten(look.name, FACT_LENGTH)}${mark}`;
-  return element("span", { title: look.name }, caption, swatch(look), text);
+  return element("span", { title: look.name }, caption, !hasPlainWords(context) && swatch(look), text);
 }
 
 /**

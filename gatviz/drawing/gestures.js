@@ -14,9 +14,6 @@
  */
 
 const DRAG_PIXELS = 5;
-// A node answers to a pointer this near its centre.
-const REACH_RADII = 1.2;
-const REACH_PIXELS = 5;
 const MOST_EDGES_TO_CUT_FROM = 1000;
 const WHEEL_ZOOM = 1.25;
 const WHEEL_SHIFT = 0.2; // 1 − 1 / WHEEL_ZOOM, which keeps what is under the pointer in place
@@ -122,31 +119,13 @@ function under(figure, event) {
   const y = bounds.bottom - event.clientY;
   const cell = figure.sheet.cells.find(({ box }) => box.contains(x, y));
   if (!cell) return null;
-  const { box, origin } = cell;
+  const { box } = cell;
   return {
     cell,
     x,
     y,
-    id: nearestNode(cell, x - origin[0], y - origin[1]),
+    id: figure.nodeAt(x, y),
     across: (x - box.middle[0]) / box.width,
     up: (y - box.middle[1]) / box.height,
   };
-}
-
-/**
- * @param {SheetCell} cell
- * @param {number} x on the cell's axes
- * @param {number} y
- */
-function nearestNode({ frame: { points, radius, scene } }, x, y) {
-  let id = null;
-  let nearest = radius * REACH_RADII + REACH_PIXELS;
-  for (let row = 0; row < points.length; row++) {
-    const distance = Math.hypot(points[row][0] - x, points[row][1] - y);
-    if (distance < nearest) {
-      id = scene.ids[row];
-      nearest = distance;
-    }
-  }
-  return id;
 }

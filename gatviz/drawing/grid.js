@@ -30,11 +30,12 @@ const THUMBNAILS_IN_ROW = 4;
  * The room for Explore's drawing and its inset, and the width of the details.
  * @param {number} width
  * @param {number} most the height that there is room for
+ * @param {number} aspect of the drawing; a wide one has no use for a phone's height
  */
-export function exploreLayout(width, most) {
+export function exploreLayout(width, most, aspect) {
   if (width < PHONE_WIDTH) {
     const { least, most: tallest } = PHONE_HEIGHT_PER_WIDTH;
-    const height = Math.floor(clamp(most, least * width, tallest * width));
+    const height = Math.floor(clamp(most, least * width, (aspect > 1 ? least : tallest) * width));
     const inset = Math.floor(width * INSET_SHARE.ofPhone);
     return { width, height, inset, sideWidth: width, isPhone: true };
   }

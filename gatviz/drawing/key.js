@@ -3,7 +3,7 @@
 import { PAGE, SIZES, TEMPLATES, traceOf } from "./constants.js";
 import { hasPlainWords } from "./cutout.js";
 import { element } from "./dom.js";
-import { howToRead } from "./notes.js";
+import { howToRead, touchHint } from "./notes.js";
 import { scopeOf, specRows } from "./panels.js";
 import { CLEAR_BACKGROUND } from "./plotly.js";
 import { plain } from "./theme.js";
@@ -183,7 +183,8 @@ export class Key {
    */
   draw(panels, width) {
     const { context, plotly } = this.viewer;
-    this.words.textContent = howToRead(context);
+    const hint = this.viewer.canTouch ? touchHint(context) : "";
+    this.words.textContent = `${howToRead(context)} ${hint}`.trim();
     const { data, layout, isBeside } = keyFigure(context, panels, width);
     const fingerprint = JSON.stringify([data, layout]);
     if (fingerprint === this.drawnFor) return;

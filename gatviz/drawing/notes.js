@@ -40,6 +40,12 @@ export function howToRead(context) {
 }
 
 /** @param {Context} context */
+export function touchHint({ overview, view }) {
+  if (overview.layers[view.layer].isReadout) return tr("Click the chosen head to make it uniform.");
+  return tr("Click an edge to cut it, or the chosen head to make it uniform.");
+}
+
+/** @param {Context} context */
 function howToReadEdges(context) {
   const isWhole = showsWholeGraph(context.view);
   if (isWhole && isLineOfWords(context)) {

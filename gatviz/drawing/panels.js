@@ -79,7 +79,7 @@ export function exploredSpec(context, scope) {
  * @param {Context} context
  * @param {Head} head
  */
-export function exploredTitle(context, head) {
+function exploredTitle(context, head) {
   const { title } = headSpec(context, context.view.layer, head);
   return isLevelled(context, head) ? tr("{title}, made uniform", { title }) : title;
 }

@@ -124,13 +124,12 @@ function currentFigure(viewer) {
 }
 
 /**
- * The panels as they stand on the screen. Two figures go side by side.
+ * The panels as they stand on the screen.
  * @param {Viewer} viewer
  * @returns {Grid}
  */
-function pictureGrid({ context, stage: { main } }) {
-  const specs = main.flatMap((figure) => figure.grid.specs);
-  const columns = main.length === 1 ? main[0].grid.columns : specs.length;
+function pictureGrid({ context, stage: { figure } }) {
+  const { specs, columns } = figure.grid;
   const tallest = context.overview.isSet && specs.length > 1 ? TALLEST_PANEL_OF_SET : TALLEST_PANEL;
   const panelHeight = Math.min(tallest, PICTURE_WIDTH / columns + ROOM_FOR_PANEL_TITLE);
   const height = Math.ceil(specs.length / columns) * panelHeight;

@@ -4,13 +4,15 @@ import { focusDetails } from "./details.js";
 import { element, refill } from "./dom.js";
 import { Figure } from "./figure.js";
 import { drawingAspect, exploreLayout, panelGrid, PHONE_WIDTH, thumbnailGrid } from "./grid.js";
-import { exploredSpec, exploredTitle, headSpec, specRows } from "./panels.js";
-import { numberTable } from "./tables.js";
+import { exploredSpec, headSpec, specRows } from "./panels.js";
+import { strongestFirst } from "./sentences.js";
+import { nearPanels, numberTable } from "./tables.js";
 import { range } from "./util.js";
 import { isExploringSet, isLevelled } from "./view.js";
 import { tr } from "./words.js";
 
 /** @import { PanelSpec } from "./panels.js" */
+/** @import { Context } from "./view.js" */
 /** @import { Viewer } from "./viewer.js" */
 
 const SIDE_GAPS = 12; // pixels between the side's three parts
@@ -43,10 +45,6 @@ export class Stage {
     addEventListener("keydown", ({ key }) => {
       if (key === "Escape" && this.enlarged) this.enlarge(null);
     });
-  }
-
-  get main() {
-    return [this.figure];
   }
 
   /** All that are on the page. */
@@ -124,7 +122,8 @@ export class Stage {
    * @param {number} most
    */
   drawExplore(specs, stageWidth, most) {
-    const { width, height, inset, sideWidth, isPhone } = exploreLayout(stageWidth, most);
+    const layout = exploreLayout(stageWidth, most, drawingAspect(this.viewer.context));
+    const { width, height, inset, sideWidth, isPhone } = layout;
     this.figure.draw({ specs, columns: 1, width, height });
     this.root.classList.toggle("gv-phone", isPhone);
     this.side.style.width = `${sideWidth}px`;
@@ -180,8 +179,23 @@ export class Stage {
       hint = isLevelled(context, head) ? tr("Click to restore it") : tr("Click to make it uniform");
     }
     const scope = context.overview.isSet ? context.view.scope : "node";
-    return { ...spec, scope, hint, title: exploredTitle(context, head) };
+    let { title } = spec;
+    if (isLevelled(context, head)) title = tr("Uniform");
+    else if (context.overview.isText) title += `: ${loudestName(context, spec)}`;
+    return { ...spec, scope, hint, title };
   }
+}
+
+/**
+ * The word that the focus hears most of in this head, or that hears most of it.
+ * @param {Context} context
+ * @param {PanelSpec} spec
+ */
+function loudestName(context, spec) {
+  const [panel] = nearPanels(context, [spec]);
+  const [top] = strongestFirst(panel);
+  const row = top === undefined ? 0 : panel.scene.farRow(top);
+  return row === 0 ? tr("itself") : panel.scene.names[row];
 }
 
 /**

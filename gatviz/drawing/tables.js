@@ -1,5 +1,6 @@
 // Panels as tables: bars for one head, or numbers for several.
 import { SIZES } from "./constants.js";
+import { hasPlainWords } from "./cutout.js";
 import { element } from "./dom.js";
 import { panelsOf } from "./panels.js";
 import { strongestFirst } from "./sentences.js";
@@ -47,7 +48,7 @@ function nameCell(viewer, scene, row) {
   const link = element(
     "button.link",
     { title: name, disabled: node === null, "data-key": `node ${node}` },
-    swatch(scene.looks[row]),
+    !hasPlainWords(viewer.context) && swatch(scene.looks[row]),
     element("span", {}, shorten(name, LONGEST_NAME, SIZES.nameTail)),
   );
   if (node !== null) link.onclick = () => viewer.change({ node });

@@ -52,7 +52,12 @@ def name_of(part: Attention) -> str:
 
 
 def prediction_of(part: Attention) -> str:
-    return part.verdict_on(0) if part.graph.predicts_graphs else ""
+    graph = part.graph
+    if not graph.predicts_graphs:
+        return ""
+    if graph.task == "number":  # which means nothing without its name
+        return f"{part.verdict_on(0)} ({graph.shown.targets[0]})"
+    return part.verdict_on(0)
 
 
 def steppers(part: Model) -> None:

@@ -245,8 +245,8 @@ class Visitor:
 
     def panels(self, part, viewer=0):
         """`part` of each panel, as in "scene.ids" or "values"."""
-        each = f"figure => figure.sheet.cells.map(({{panel}}) => panel.{part})"
-        return self.inside(f"viewer.stage.main.flatMap({each})", viewer=viewer)
+        each = f"({{panel}}) => panel.{part}"
+        return self.inside(f"viewer.stage.figure.sheet.cells.map({each})", viewer=viewer)
 
     def picture(self):
         """The drawings, as pixels."""

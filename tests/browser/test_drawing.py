@@ -32,7 +32,7 @@ def test_the_display_menu_changes_what_plotly_is_given(handout):
         reader.page.locator("input[data-key=min]").press("ArrowRight")
 
     drawn = gatviz.draw(run, node="a", colour="split", magnify=10, min_alpha=0.15).data[:-1]
-    plotted = reader.inside("viewer.stage.main[0].plot.data")
+    plotted = reader.inside("viewer.stage.figure.plot.data")
     looks = [(trace["name"], trace.get("fillcolor")) for trace in plotted]
     assert looks == [(trace.name, trace.fillcolor) for trace in drawn]
     assert plotted[-1]["hovertext"] == list(drawn[-1].hovertext)

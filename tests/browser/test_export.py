@@ -135,7 +135,7 @@ def test_open_asks_between_equal_targets_and_takes_labels_after_a_number(visitor
     visitor.settle().choose("choice task", "labels")
     visitor.sees("must each be yes/no")
     visitor.settle().choose("choice labels", "alcohol")
-    visitor.settle().sees("'logP' holds something else")
+    visitor.settle().sees("“logP” holds something else")
     visitor.page.keyboard.press("Escape")
     visitor.page.locator(".st-key-choice-labels").get_by_role("button", name="logP").last.click()
     visitor.settle().choose("choice labels", "long")

@@ -26,7 +26,8 @@ WORDS = """() => {
 }"""
 # File names, code, and names of programs and people are the same in every language.
 CODE = r"\S*[(=#1]\S*c\S*|\S*c\S*[(=#1]\S*|[\w.*-]*\.[a-z]\w*(\([^)]*\))?|\w+_\w*|'[^']*'|<br>|\w+="
-STREAMLITS = {"Fullscreen", "add icon"}  # a tooltip that is restyled, and an icon's name
+# A tooltip that is restyled, an icon's name, and the header's button while a page runs.
+STREAMLITS = {"Fullscreen", "add icon", "Stop"}
 NAMES = {
     "gatviz", "networkx", "club", "softmax", "exp", "mol", "torch", "pytorch", "node", "link",
     "pyGAT", "out",

@@ -25,7 +25,7 @@ def test_a_set_opens_on_the_head_of_its_headline_and_takes_a_typed_molecule(visi
     visitor.page.reload()
     expect(visitor.page.locator(".gv-readout tbody tr")).to_have_count(5)
     visitor.settle().type_into(visitor.page.get_by_label("SMILES"), "C1CC<b>")
-    expect(visitor.page.get_by_role("alert")).to_contain_text("Cannot read 'C1CC<b>'")
+    expect(visitor.page.get_by_role("alert")).to_contain_text("Cannot read “C1CC<b>”")
 
 
 def test_a_link_names_one_molecule_and_the_gallery_opens_another(visitor, molecules_run):

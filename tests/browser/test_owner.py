@@ -92,7 +92,7 @@ def test_a_cut_off_run_trains_again_on_the_corrected_upload(visit, home, write, 
         visitor = visit(server.url)
         upload(EDGES)
         visitor.open("/open", "text=Uploaded:").upload("graph files", write("n.csv", NODES))
-        visitor.sees("Classes come from the column 'class'")  # the edges were not dropped
+        visitor.sees("Classes come from the column “class”")  # the edges were not dropped
         visitor.settle().press("Choose settings").sees("Ready to train")
         upload(DOUBLED)  # scaled to deviation 1, its edge features are the same
         expect(visitor.page.get_by_text("Uploaded:").locator("..")).to_have_text("Uploaded: n.csv")

@@ -35,6 +35,8 @@ def test_the_public_interface_keeps_its_names_and_leading_arguments():
         "capture": "model forward_args node_names node_labels class_names graph_index",
         "from_arrays": "senders receivers alpha",
         "head_report": "attention",
+        "reliance": "run",
+        "faithfulness": "run examples",
         "most_heard": "attention layer",
         "draw": "attention layer heads node",
         "plot": "source view",

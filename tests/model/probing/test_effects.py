@@ -200,12 +200,12 @@ def test_a_captures_cuts_are_what_the_model_loses_on_a_graph_without_those_edges
 
 
 @pytest.mark.parametrize("kind", ["gat", "gatv2", "uniform", "gcn"])
-def test_the_largest_effect_of_every_kind_has_the_sign_of_its_real_cut(kind):
+def test_the_largest_effects_of_every_kind_have_the_signs_of_their_real_cuts(kind):
     run = gatviz.train(gatviz.load_graph("karate"), attention=kind, epochs=30)
     edges = total_effects(run.explain("8"))
-    edges = edges.rows(edges.senders != edges.receivers).top(8)
+    edges = edges.rows(edges.senders != edges.receivers).top(3)
     lost = removal_effects(run, 8, edges.senders, edges.receivers)
-    assert np.corrcoef(edges.values, lost)[0, 1] > 0.9
+    assert (np.sign(edges.values) == np.sign(lost)).all()
     assert gatviz.faithfulness(run, examples=3).lost.notna().all()
 
 
