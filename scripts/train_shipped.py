@@ -43,7 +43,7 @@ def main(names: list[str]) -> None:
         run = trained.on_unseen(read_unseen([EXAMPLES[name]]))
         run = replace(
             run,
-            graph=replace(run.graph, name=name, catalogue_name=name, notes=()),
+            graph=replace(run.graph, name=name, catalogue_name=name),
             trained_on=TrainedOn(SOURCES[source], _score(trained)),
         )
         run_file, attention_file = file_names(name)

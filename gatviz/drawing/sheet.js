@@ -103,7 +103,7 @@ function placeCells(context, { specs, columns, width, height }, zooms, hasOwnAxe
     const top = height - Math.floor(places[at] / columns) * cellHeight;
     const box = new Box(left, top - cellHeight, left + cellWidth, top - titleHeight());
     const [x, y] = hasOwnAxes ? [box.left, box.bottom] : [0, 0];
-    const caption = panel.spec.caption ? CAPTION_HEIGHT : 0;
+    const caption = CAPTION_HEIGHT * (panel.spec.caption?.split("\n").length ?? 0);
     const onAxes = new Box(box.left - x, box.bottom - y + caption, box.right - x, box.top - y);
     const scope = scopeOf(context, panel.spec);
     const frame = frameFor(panel.scene, onAxes, isLarge ? LARGE_FONT : undefined, zooms[scope]);

@@ -7,9 +7,10 @@ from gatviz.analysis.verdicts import model_verdict
 from gatviz.core.caching import cached_per_object
 from gatviz.core.errors import GatvizError
 from gatviz.core.graph import Graph
+from gatviz.core.graph_parts import TRAIN
 from gatviz.datasets.catalogue import CARDS, CATALOGUE, card_of, default_recipe
 from gatviz.datasets.setups import DEFAULT_MODEL, Setup
-from gatviz.messages import listed, sentence, tr
+from gatviz.messages import Message, listed, sentence, tr
 from gatviz.model.shipped import SHIPPED
 from gatviz.server.plans import OwnSetup, Plan
 from gatviz.server.viewed_model import Model
@@ -23,6 +24,10 @@ FIRST_TO_TRAIN = "two-clues"
 GRAPH_PICKER_WIDTH = 200
 MODEL_PICKER_WIDTH = 300
 NARROW_PICKER_WIDTH = 170  # beside the picker of labels
+NOTHING_TO_LEARN = Message(
+    "This graph has no training examples, so no model can be trained on it. To train on its files,"
+    " upload them under Your graph on the Open page."
+)
 
 verdict_of = cached_per_object(2, has_words=True)(model_verdict)
 
@@ -199,7 +204,10 @@ def _offer_training(graph_key: str, setup: Setup | None) -> None:
         if setup and setup.key != DEFAULT_MODEL:
             words = tr("{words}.", words=changed_settings(setup.changes))
             widgets.text(words, lead=tr("The link's model differs from the default in:"))
-        _train_or_ask(graph_key, plan)
+        if graph and not len(graph.examples_in(TRAIN)):
+            widgets.text(NOTHING_TO_LEARN, style="info")
+        else:
+            _train_or_ask(graph_key, plan)
 
 
 def _train_or_ask(graph_key: str, plan: Plan) -> None:

@@ -32,6 +32,11 @@ _OF_ONE_GRAPH = (
     "smiles",
     "scope",
     "label",
+    "named",
+    "split",
+    "wrong",
+    "error",
+    "smarts",
 )
 _OF_ONE_MODEL = ("epoch", "changes")
 

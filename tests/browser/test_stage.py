@@ -15,7 +15,8 @@ CONTROLS_IN_SIGHT = """() => [...document.querySelectorAll(
     ".stMain :is(button, input, select, summary, a):not(.gv-link, .st-key-language *)"
   )].filter((control) => {
     const { top, width } = control.getBoundingClientRect();
-    return width > 0 && top < innerHeight - 20 && control.checkVisibility({ opacityProperty: true });
+    const isVisible = width > 0 && control.checkVisibility({ opacityProperty: true });
+    return isVisible && top < innerHeight - 20;
   }).length"""
 WORDS = {
     "en": ("sentences", "nouns listen to prepositions", "A molecule", "A sentence", "Undo"),

@@ -17,6 +17,7 @@ def test_the_stored_attention_is_what_the_weights_give_on_our_examples(name):
     shipped = shipped_run(name)
     run = gatviz.load_run(FOLDER / file_names(name)[0])
     afresh = run.predict(EXAMPLES[name])
+    assert (afresh.graph.labels == shipped.graph.labels).all()
     assert afresh.graph.graph_names == shipped.graph.graph_names
     for stored, computed in [
         (shipped.attention(), afresh),

@@ -7,7 +7,6 @@ from types import ModuleType
 from typing import Any, TypeAlias
 
 import numpy as np
-import pandas as pd
 
 from gatviz.core.arrays import Array
 from gatviz.core.errors import GatvizError
@@ -204,5 +203,6 @@ def scaffold_numbers(smiles: Sequence[str]) -> Array:
 
 
 def _numbered(texts: list[str]) -> Array:
-    codes, _ = pd.factorize(pd.Series(texts))
+    first_seen: dict[str, int] = {}
+    codes = np.array([first_seen.setdefault(text, len(first_seen)) for text in texts], np.int64)
     return codes

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import streamlit as st
 
+from gatviz.analysis.consequences import changed_predictions
 from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
 from gatviz.core.caching import cached_per_object
@@ -92,20 +93,17 @@ def _after(run: Run, change: "Intervention") -> Attention:
 
 
 def _changed_examples(run: Run, after: Attention) -> Array:
-    if run.graph.task == "number":
-        differs = (
-            np.abs(np.asarray(after.outputs) - run.outputs) > NOTICEABLE * run.spec.target_scale
-        )
-    else:
-        differs = np.asarray(after.predictions) != run.predictions
-    return np.flatnonzero(differs.reshape(len(differs), -1).any(axis=1))
+    if run.graph.task != "number":
+        return changed_predictions(run, after)
+    moved = np.abs(np.asarray(after.outputs) - run.outputs)[:, 0]
+    return np.flatnonzero(moved > NOTICEABLE * run.spec.target_scale)
 
 
 def _say_steps(words: list[str]) -> str:
     named = words[-LAST_STEPS_NAMED:]
     if len(words) > len(named):
         named.append(tr("and {count} more", count=len(words) - len(named)))
-    return tr("{words}.", words=listed(named))
+    return tr("Changed: {steps}.", steps=listed(named))
 
 
 def _say_predictions(run: Run, after: Attention, changed: Array) -> str:

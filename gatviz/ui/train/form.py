@@ -37,11 +37,6 @@ ABOUT_KINDS = Message(
 )
 ABOUT_SPLITS = Message("scaffold keeps molecules with one core together, which is the harder test.")
 
-NOTHING_TO_LEARN = Message(
-    "This graph has no training examples, so no model can be trained on it. To train on its files,"
-    " upload them under Your graph on the Open page."
-)
-
 
 @dataclass
 class _Form:
@@ -57,7 +52,7 @@ def settings_form(
     """Returns the settings, if they can be trained."""
     own = state.workspace().graph(graph_key)
     if own and not len(own.examples_in(TRAIN)):
-        widgets.text(str(NOTHING_TO_LEARN), style="info")
+        widgets.text(str(selection.NOTHING_TO_LEARN), style="info")
         selection.graph_card(graph_key, own)
         return None
     default = default_recipe(own) if own else CATALOGUE[graph_key].recipe
