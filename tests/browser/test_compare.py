@@ -10,6 +10,7 @@ from torch_geometric.nn import AttentionalAggregation
 import gatviz
 from gatviz.analysis.attribution import total_effects
 from gatviz.analysis.measures import distance_by_node, head_distances
+from gatviz.core.attention import stored_timeline
 from tests.browser.driver import VIEWER
 from tests.by_hand import GATES, ORIGINS, SHARES, paper_attention, paper_layer
 from tests.interop.capture.models import Net, X
@@ -263,7 +264,9 @@ def test_reliance_and_faithfulness_end_in_a_verdict_and_can_be_stopped(visitor):
     visitor.sees("Silencing even the least needed head is a clear loss.")
     visitor.open_tab("Does α explain?").sees("better than chance, by")
     expect(visitor.page).to_have_url(re.compile("tab=faithfulness"))
-    visitor.page.goto(f"{visitor.base}/compare?graph=noisy-communities&tab=faithfulness")
+    slow = "graph=noisy-communities&run=layers:4,heads:8,width:16,epochs:2"  # to be stopped in time
+    visitor.open(f"/compare?{slow}&tab=heard").press("Why this prediction?", "tab").settle()
+    visitor.press("Does α explain?", "tab")
     visitor.press("Stop").sees("Go on")
     visitor.press("Go on").sees("Measured on 72 nodes of the test set")
 
@@ -275,14 +278,15 @@ def test_a_time_series_of_gates_has_every_tab_and_speaks_of_steps(visitor, tmp_p
         for step, gates in by_step.items()
     }
     path = tmp_path / "steps.gatviz"
-    gatviz.timeline(frames, unit="step").save(path)
+    stored_timeline(frames, "step").save(path)
     visitor.open("/open", "text=A saved run").press("A saved run", "tab")
     visitor.upload("run file", path)
     visitor.page.wait_for_selector(VIEWER)
-    visitor.open("/compare").sees("a row adds up to 1")
+    chart = visitor.open("/compare").page.locator(".st-key-chart-preferences")
+    expect(chart).to_contain_text("cites")
     visitor.page.get_by_label("Step", exact=True).fill("0")
     visitor.sees("At step 0:")
-    visitor.sees("Back to the last step, 1")
+    visitor.sees("Back to the mean")
     expect(visitor.page.locator(".gv-note").first).to_contain_text("sum is 0 to 20.")
     for tab in TABS:
         visitor.settle().open_tab(tab)
