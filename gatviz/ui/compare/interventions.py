@@ -163,6 +163,7 @@ def _before_and_after(run: Run, after: Attention, total: Intervention, place: _P
         panels=[panels],
         marked=[graph.ids[node] for node in flipped[:MAX_RINGED]],
         cut=[[graph.ids[sender], graph.ids[receiver]] for sender, receiver in sorted(total.cut)],
+        cutIn=AFTER,
         unfocused=True,
         controls=[],
         height=240,

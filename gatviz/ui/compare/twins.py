@@ -22,7 +22,7 @@ from gatviz.ui.compare.seeds import does_attention_help
 from gatviz.ui.component import grid_view, viewer
 
 MAX_PAIRS = 8
-PAIRS_IN_A_ROW = 4
+PANELS_IN_A_ROW = 4
 
 
 def two_runs(part: Model) -> None:
@@ -249,15 +249,11 @@ def _about_pairs(model: Model, other: Model, note: str) -> str:
 
 
 def _panel_rows(pairs: list[HeadMatch]) -> list[list[dict[str, object]]]:
-    """A's heads above their matches in B; a lone pair side by side."""
-    of_a: list[dict[str, object]] = []
-    of_b: list[dict[str, object]] = []
+    """Each of A's heads beside its match in B, where it stays when a phone halves the rows."""
+    panels: list[dict[str, object]] = []
     for head_a, head_b, distance in pairs:
         title_a = tr("{run}: head {head}", run="A", head=head_a)
         title_b = tr("{run}: head {head}", run="B", head=head_b)
-        of_a.append({"layer": 0, "head": head_a, "title": title_a})
-        of_b.append({"layer": 1, "head": head_b, "title": f"{title_b} ({distance:.2g})"})
-    if len(pairs) == 1:
-        return [of_a + of_b]
-    starts = range(0, len(pairs), PAIRS_IN_A_ROW)
-    return [run[start : start + PAIRS_IN_A_ROW] for start in starts for run in (of_a, of_b)]
+        panels.append({"layer": 0, "head": head_a, "title": title_a})
+        panels.append({"layer": 1, "head": head_b, "title": f"{title_b} ({distance:.2g})"})
+    return [panels[at : at + PANELS_IN_A_ROW] for at in range(0, len(panels), PANELS_IN_A_ROW)]
