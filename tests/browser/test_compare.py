@@ -267,7 +267,8 @@ def test_reliance_and_faithfulness_end_in_a_verdict_and_can_be_stopped(visitor):
     slow = "graph=noisy-communities&run=layers:4,heads:8,width:16,epochs:2"  # to be stopped in time
     visitor.open(f"/compare?{slow}&tab=heard").press("Why this prediction?", "tab").settle()
     visitor.press("Does α explain?", "tab")
-    visitor.press("Stop").sees("Go on")
+    # Not by name alone, since Streamlit has a Stop of its own while the page runs.
+    visitor.page.locator(".st-key-answer").get_by_role("button", name="Stop").click()
     visitor.press("Go on").sees("Measured on 72 nodes of the test set")
 
 
