@@ -25,6 +25,7 @@ from gatviz.drawing.script import templates_in_script
 from gatviz.interop.checkpoints.rebuild import ASSUMPTION_CHOICES
 from gatviz.messages import LANGUAGES
 from gatviz.messages.notes import NOTES
+from gatviz.readers.molecules.chemistry import ATOM_FACTS, BOND_FACTS
 from gatviz.ui.open.choices import OWN_CHOICES
 
 PACKAGE = Path(gatviz.__file__).parent
@@ -47,6 +48,8 @@ VALUES = (
     "has acid group", "no acid group", "COOH atoms", "mutagen", "not a mutagen",
     "NO₂ and NH₂ atoms", "NO₂ atoms", "NH₂ atoms", "stays out", "crosses",
     "log solubility (mol/l)",
+    "is colour witness", "is shape witness", "is decoy", "is green", "is purple", "is circle",
+    "is square", "hours of sport", "hours of music",
     # Nouns
     "node", "edge", "graph", "molecule", "run", "{count:node|nodes}", "{count:graph|graphs}",
     "{count:molecule|molecules}", "word", "sentence", "{count:word|words}",
@@ -107,6 +110,7 @@ def settings() -> Iterator[str]:
 
 def names_in_graphs() -> Iterator[str]:
     yield from (*BONDS, *CATALOGUE, *SPLITS, *ROLES.values(), *POSTPOSITION)
+    yield from (*ATOM_FACTS, *BOND_FACTS, *(f"{kind} bonds" for kind in BONDS))
     for words in PARTS_OF_SPEECH.values():
         yield from words
     for graph, classes in CLASS_NAMES.items():

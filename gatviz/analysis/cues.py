@@ -13,6 +13,7 @@ from gatviz.analysis.preferences import Family, partitions, say_senders
 from gatviz.core.arrays import Array, Features, compact
 from gatviz.core.attention_layer import NO_GROUP, Groups, LayerAttention
 from gatviz.core.errors import GatvizError, errors_about
+from gatviz.core.feature_names import feature_name
 from gatviz.core.graph import Graph
 from gatviz.core.graph_parts import BONDS, UNLABELLED
 from gatviz.messages import tr
@@ -42,11 +43,13 @@ class Cues:
         if not layer.is_readout:
             blocks.append(_likeness(graph, senders, receivers))
         if not graph.has_identity_features:
-            say = partial(_say_feature, graph.features, graph.feature_names, _say_sender)
+            say = partial(_say_feature, graph, graph.features, graph.feature_names, _say_sender)
             blocks.append(_Block(sparse.csr_array(graph.features[senders]), say))
         if graph.edge_features is not None and not layer.is_readout:
             values = _edge_features(graph, senders, receivers)
-            say = partial(_say_feature, graph.edge_features, graph.edge_feature_names, _say_edge)
+            say = partial(
+                _say_feature, graph, graph.edge_features, graph.edge_feature_names, _say_edge
+            )
             blocks.append(_Block(sparse.csr_array(values), say))
         self._blocks = blocks
         self.values = sparse.hstack([block.values for block in blocks], format="csr", dtype=float)
@@ -75,8 +78,9 @@ def with_features(graph: Graph, given: Features) -> Graph:
             values = stored = in_node_order(graph, given, "node_features").astype(np.float32)
     if values.ndim != 2 or values.shape[0] != graph.num_nodes or not np.isfinite(stored).all():
         raise GatvizError(
-            f"node_features must be a table of finite numbers, with a row for each of the"
-            f" {graph.num_nodes:,} nodes."
+            "node_features must be a table of finite numbers, with a row for each of the"
+            " {count:node|nodes}.",
+            count=graph.num_nodes,
         )
     return replace(graph, features=compact(values), feature_names=names, feature_scaling=None)
 
@@ -146,13 +150,16 @@ def _edge_features(graph: Graph, senders: Array, receivers: Array) -> Array:
 
 
 def _say_feature(
+    graph: Graph,
     features: Features,
     names: tuple[str, ...],
     say: Callable[[str, bool, bool], str],
     column: int,
     raises: bool,
 ) -> str:
-    name = quoted(names[column]) if names else tr("feature {number}", number=column)
+    name = tr("feature {number}", number=column)
+    if names:
+        name = quoted(feature_name(graph, names[column]))
     is_flag = bool((sparse.csr_array(features[:, [column]]).data == 1).all())
     return say(name, is_flag, raises)
 

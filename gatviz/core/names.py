@@ -21,6 +21,8 @@ PATTERNS = (
     "value {number}",
     "{entry} (book {number})",
     "around {name}",
+    "key {letter}",
+    "looks like {name}",
 )
 
 

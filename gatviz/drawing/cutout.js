@@ -162,9 +162,13 @@ function nodeFields({ overview, view }, pack, nodes) {
 /**
  * The cut edges that have both ends among these nodes, as places among them.
  * @param {Context} context
+ * @param {Layer} layer
  * @param {(string | null)[]} ids
  */
-function cutAmong({ options }, ids) {
+function cutAmong({ options, overview, detail }, layer, ids) {
+  const { cutIn } = options;
+  const cutLayers = cutIn === undefined ? [layer] : [overview.layers[cutIn], detail.layers[cutIn]];
+  if (!cutLayers.includes(layer)) return [];
   const rows = (options.cut ?? []).map((ends) => ends.map((id) => ids.indexOf(id)));
   return rows.filter(([sender, receiver]) => sender >= 0 && receiver >= 0 && sender !== receiver);
 }
@@ -260,7 +264,7 @@ export function wholeGraph(context, layerIndex, span) {
     formula: formulaBetween(overview, first, end),
     isColoured: !(strokes && overview.isSet), // by element, which the letters say
   });
-  if (!layer.isReadout) scene.cut = cutAmong(context, scene.ids);
+  if (!layer.isReadout) scene.cut = cutAmong(context, layer, scene.ids);
   if (isLineOfWords(context)) scene = asLineOfWords(context, scene, layer, nodes);
   const readout = readoutBeside(overview, layer);
   const halos = readout && new Cutout(new Scene({ ...scene, own: [] }), readout, nodes);
@@ -325,7 +329,7 @@ export function neighbourhood(context, layerIndex, around) {
   // Only those that this view would draw: from the focus, or at two hops from its ring.
   const expanded = around.hops === 1 ? 1 : 1 + around.ring;
   const nearEnd = around.direction === "received" ? 1 : 0;
-  scene.cut = cutAmong(context, scene.ids).filter((ends) => ends[nearEnd] < expanded);
+  scene.cut = cutAmong(context, layer, scene.ids).filter((ends) => ends[nearEnd] < expanded);
   if (summed.length) scene = withRest(context, scene, summed.length, around);
   return new Cutout(scene, layer, edges, summed);
 }

@@ -1,4 +1,5 @@
 // How panels share out the room that the stage has. All lengths are in pixels.
+import { isLineOfWords } from "./cutout.js";
 import { boundsOf } from "./scene.js";
 import { titleHeight } from "./sheet.js";
 import { clamp, range } from "./util.js";
@@ -12,6 +13,7 @@ const MIN_PANEL = 140;
 const MIN_PANEL_IN_ROW = 112; // a little less, to keep each layer in a row of its own
 const TALLEST_ON_PHONE = 320;
 const SPARE_WIDTH_WORTH = 0.25; // it is some use, since it holds the names
+const WORDS_IN_A_SQUARE = 5;
 const MOLECULE_MARGINS = 1.5; // in bond lengths
 
 // Explore's drawing, and the details beside it.
@@ -117,12 +119,15 @@ function bestColumns(count, width, height, aspect) {
 }
 
 /**
- * A molecule's width over its height. Every other drawing is about square.
+ * A molecule's or a sentence's width over its height. Every other drawing is about square.
  * @param {Context} context
  */
 export function drawingAspect(context) {
   const { overview, view } = context;
-  if (!overview.strokes || view.scope !== "graph") return 1;
+  if (view.scope !== "graph") return 1;
+  const isWide = view.mode === "grid" && isLineOfWords(context) && !context.options.gallery;
+  if (isWide) return overview.ids.length / WORDS_IN_A_SQUARE;
+  if (!overview.strokes) return 1;
   const { width, height } = boundsOf(overview.positions);
   return (width + MOLECULE_MARGINS) / (height + MOLECULE_MARGINS);
 }

@@ -17,7 +17,7 @@ import { tr } from "./words.js";
 const ENTRY_NAME_LENGTH = 24;
 const KEY_FONT = 13;
 const LARGE_KEY_FONT = 15;
-const LEGEND_WIDTH = 420; // that the bars must leave, to stand beside it
+const LEGEND_WIDTH = 380; // that the bars must leave, to stand beside it
 const MAX_LEGEND_HEIGHT = 300;
 const KEY_HEIGHT = 400; // that Plotly lays out in; the element is then cut to the legend
 // The room for one colour bar with its title and ticks.

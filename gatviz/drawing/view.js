@@ -34,6 +34,7 @@ import { range } from "./util.js";
  * @property {string[]} [controls] which to offer; by default all
  * @property {string[]} [marked] ids of nodes to ring
  * @property {string[][]} [cut] the sender's and the receiver's id of each edge that was cut
+ * @property {number} [cutIn] the one layer that shows them, where another stands for "before"
  * @property {number[][]} [levelled] the layer and the head of each that was made uniform
  * @property {boolean} [canTouch] the server can cut an edge, and make a head uniform
  * @property {number} [height] of the drawings, at least

@@ -340,5 +340,5 @@ def effect_bars(attention: Attention) -> go.Figure:
         "range": [NAMED_EDGES - 0.5, -0.5],
         "automargin": True,
     }
-    across = {"title": tr("what the output loses without the edge"), "tickformat": "~g"}
+    across = {"title": tr("drop in the output without the edge"), "tickformat": "~g"}
     return go.Figure(bars, theme.chart_layout(440, xaxis=across, yaxis=down))

@@ -6,25 +6,18 @@ import numpy as np
 from scipy import sparse
 
 from gatviz.core.arrays import Array
+from gatviz.core.feature_names import feature_name
 from gatviz.core.graph import Graph
-from gatviz.core.graph_parts import BONDS
-from gatviz.core.names import built_in_name
 from gatviz.lessons.notation import number, sum_of_products, vector
 from gatviz.lessons.steps import MAX_HEADS, MAX_OUTPUT_ENTRIES, MAX_SENDERS
-from gatviz.messages import Message, tr
+from gatviz.messages import tr
 from gatviz.model.probing.journey import Journey, Linear, WorkedPrediction, WorkedReadout
 from gatviz.model.probing.worked import safe_shift
 from gatviz.model.training.run import Run
-from gatviz.readers.networks.sentences import PART_OF_SPEECH, WORD
 
 MAX_FEATURES = 12
 MAX_OUTPUTS = 8
 SLICE_ENTRIES = 2
-OF_MOLECULES = (
-    *BONDS, Message("single bonds"), Message("double bonds"), Message("triple bonds"),
-    Message("aromatic bonds"), Message("hydrogens"), Message("charge"), Message("in a ring"),
-    Message("R centre"), Message("S centre"), Message("conjugated"),
-)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -41,22 +34,8 @@ def input_name(graph: Graph, at: int) -> str:
     """After its own features, a node may be given the means of its edges' features."""
     if at >= graph.num_features:
         name = graph.edge_feature_names[at - graph.num_features]
-        return tr("mean of edges: {name}", name=_worded(graph, name))
-    return _worded(graph, graph.feature_names[at]) if graph.feature_names else f"#{at}"
-
-
-def _worded(graph: Graph, feature: str) -> str:
-    """A name that gatviz gave is in the reader's language. A user's own stays as it is."""
-    if graph.is_text:
-        column, _, value = feature.partition(" = ")
-        if column == WORD:
-            return f"{tr('word')} = {value}"
-        if column == PART_OF_SPEECH and value in graph.kind_names:
-            kind = graph.shown.kinds[graph.kind_names.index(value)]
-            return f"{tr('part of speech')} = {kind}"
-    if graph.atom_encoding and feature in OF_MOLECULES:
-        return tr(feature)
-    return built_in_name(feature) if graph.catalogue_name else feature
+        return tr("mean of edges: {name}", name=feature_name(graph, name))
+    return feature_name(graph, graph.feature_names[at]) if graph.feature_names else f"#{at}"
 
 
 def largest(values: Array, count: int) -> Array:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from gatviz.core.arrays import Array, Features
 from gatviz.core.errors import GatvizError
+from gatviz.core.feature_names import WORD
 from gatviz.core.graph import Graph
 from gatviz.core.graph_building import build_graph
 from gatviz.core.graph_parts import TEST, UNLABELLED, UNUSED
@@ -21,7 +22,7 @@ from gatviz.readers.columns.table import ColumnTable
 from gatviz.readers.columns.targets import Targets, read_targets
 from gatviz.readers.interpreting import title_of
 from gatviz.readers.molecules.encoding import as_molecules, molecules_like, read_smiles
-from gatviz.readers.networks.sentences import WORD, word_column
+from gatviz.readers.networks.sentences import word_column
 from gatviz.readers.raw import Choices, RawGraph
 
 MOST_COLUMNS_NAMED = 12

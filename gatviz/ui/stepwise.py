@@ -1,8 +1,10 @@
 """Work of many short steps on the page itself, with a progress bar and Stop."""
 
+import threading
 import time
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Generic, TypeVar
 
 import streamlit as st
@@ -19,6 +21,14 @@ class _Work(Generic[T]):
     steps: Iterator[T]
     done: list[T] = field(default_factory=list)
     is_stopped: bool = False
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def advance(self) -> bool:
+        """A click starts the page again at once, while its last run may still be in a step."""
+        with self.lock:
+            taken = list(islice(self.steps, 1))
+            self.done += taken
+        return bool(taken)
 
 
 def _set_stopped(slot: str, is_stopped: bool) -> None:
@@ -46,8 +56,7 @@ def stepwise(
         return work.done
     reported = time.monotonic()
     try:
-        for result in work.steps:
-            work.done.append(result)
+        while work.advance():
             if time.monotonic() - reported > REPORT_SECONDS:
                 bar.progress(len(work.done) / total, label)
                 reported = time.monotonic()

@@ -20,7 +20,7 @@ CONTROLS_IN_SIGHT = """() => [...document.querySelectorAll(
   }).length"""
 WORDS = {
     "en": ("sentences", "nouns listen to prepositions", "A molecule", "A sentence", "Undo"),
-    "ja": ("sentences-ja", "倍聞いています", "分子", "文", "元に戻す"),
+    "ja": ("sentences-ja", "倍注目しています", "分子", "文", "元に戻す"),
 }
 
 

@@ -51,7 +51,7 @@ def test_a_links_other_wrong_parts(visitor):
     visitor.open("/compare?graph=karate&min=x&sort=y&tab=matter&changes=cut-1-999")
     visitor.sees("The link's threshold for hiding edges, order could not be read")
     visitor.sees("Left out 1 change that")
-    visitor.sees("Probability lost: 0.000000.")
+    visitor.sees("stays at")
 
 
 def test_a_changed_graph_option_and_the_names_of_weights(visitor):

@@ -14,6 +14,7 @@ from scipy import sparse
 
 from gatviz.core.arrays import compact
 from gatviz.core.errors import GatvizError
+from gatviz.core.feature_names import PART_OF_SPEECH, WORD
 from gatviz.core.graph import Graph
 from gatviz.core.graph_parts import TRAIN
 from gatviz.core.limits import check_limit
@@ -21,8 +22,6 @@ from gatviz.messages.notes import Note
 from gatviz.readers.raw import RawGraph
 
 ROLE = "role"
-PART_OF_SPEECH = "part of speech"
-WORD = "word"
 COMMON_WORDS = 50
 NO_VALUE = "_"
 NO_BREAK_SPACE = "\xa0"

@@ -233,7 +233,7 @@ def explanations(controls: LessonControls) -> Facts:
     )
     found = attribute(run.attention(), node)
     effects = removal_effects(run, node, found.senders[:top], found.receivers[:top])
-    titles = tr("attribution"), tr("probability lost without the edge")
+    titles = tr("attribution"), tr("drop in probability without the edge")
     height = 540 if controls.is_presenting else 420
     field, bars = st.columns(2)
     with field:
