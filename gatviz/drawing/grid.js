@@ -18,9 +18,10 @@ const MOLECULE_MARGINS = 1.5; // in bond lengths
 
 // Explore's drawing, and the details beside it.
 const SIDE_SHARE = 0.245;
-const NARROWEST_SIDE = 260;
+const NARROWEST_SIDE = 280;
 const SIDE_GAP = 10;
 const PHONE_HEIGHT_PER_WIDTH = { least: 1, most: 1.6 };
+const SMALLEST_INSET = 108;
 const INSET_SHARE = { ofWidth: 0.18, ofPhone: 0.28 };
 
 // Thumbnails take at most this share of the side's height, and need this much for each row.
@@ -43,7 +44,7 @@ export function exploreLayout(width, most, aspect) {
   }
   const sideWidth = Math.floor(Math.max(NARROWEST_SIDE, width * SIDE_SHARE));
   const across = width - sideWidth - SIDE_GAP;
-  const inset = Math.floor(across * INSET_SHARE.ofWidth);
+  const inset = Math.floor(Math.max(SMALLEST_INSET, across * INSET_SHARE.ofWidth));
   return { width: across, height: Math.min(most, across), inset, sideWidth, isPhone: false };
 }
 

@@ -15,7 +15,7 @@ import { tr } from "./words.js";
 /** @import { Context } from "./view.js" */
 /** @import { Viewer } from "./viewer.js" */
 
-const SIDE_GAPS = 12; // pixels between the side's three parts
+const SIDE_GAP = 6; // pixels between the side's parts
 const PART_GAP = 3; // and between those of its details
 const INSET_DELAY_MS = 40;
 
@@ -77,10 +77,10 @@ export class Stage {
     this.viewer.render();
   }
 
-  /** Explore has the toolbar beside its drawing, and a grid has it above. */
+  /** The app's Explore has the toolbar beside its drawing. Any other has more in it, and above. */
   placeToolbar() {
-    const { toolbar, root, view } = this.viewer;
-    const home = view.mode === "explore" ? this.side : root;
+    const { toolbar, root, view, context } = this.viewer;
+    const home = view.mode === "explore" && !context.options.standalone ? this.side : root;
     if (toolbar.root.parentElement !== home) home.prepend(toolbar.root);
     this.side.hidden = view.mode !== "explore";
   }
@@ -162,7 +162,7 @@ export class Stage {
     if (thumbnails.root.hidden) return;
     const specs = heads.map((head) => this.thumbnailSpec(head));
     const wanted = [...this.words.children].reduce((sum, part) => sum + fullHeight(part), 0);
-    const spare = sideHeight - viewer.toolbar.root.offsetHeight - wanted - SIDE_GAPS;
+    const spare = sideHeight - this.words.offsetTop - wanted - SIDE_GAP;
     thumbnails.draw(thumbnailGrid(specs, width, sideHeight, isPhone ? sideHeight : spare));
     thumbnails.markChosen(context.head);
   }

@@ -16,6 +16,7 @@ import { focusTitle, tr } from "./words.js";
 
 const SHORTEST_BAR_SCALE = 1.5; // in equal shares, so that the dashed line is not at its end
 const WEIGHT_DIGITS = 3;
+const LONGEST_WORD = 15;
 const LONGEST_NAME = 44;
 const CAPTION_NAME_LENGTH = 30;
 
@@ -45,11 +46,12 @@ function nameCell(viewer, scene, row) {
   const isFocus = row === 0 && !scene.isWhole;
   const name = isFocus ? tr("itself") : scene.names[row];
   // The end of a name often tells it from others, so it is the middle that gives way.
+  const words = name.split(" ").map((word) => shorten(word, LONGEST_WORD, SIZES.nameTail));
   const link = element(
     "button.link",
     { title: name, disabled: node === null, "data-key": `node ${node}` },
     !hasPlainWords(viewer.context) && swatch(scene.looks[row]),
-    element("span", {}, shorten(name, LONGEST_NAME, SIZES.nameTail)),
+    element("span", {}, shorten(words.join(" "), LONGEST_NAME, SIZES.nameTail)),
   );
   if (node !== null) link.onclick = () => viewer.change({ node });
   return element("th", { scope: "row" }, link);

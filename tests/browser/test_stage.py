@@ -20,7 +20,7 @@ CONTROLS_IN_SIGHT = """() => [...document.querySelectorAll(
   }).length"""
 WORDS = {
     "en": ("sentences", "nouns listen to prepositions", "A molecule", "A sentence", "Undo"),
-    "ja": ("sentences-ja", "倍注目しています", "分子", "文", "元に戻す"),
+    "ja": ("sentences-ja", "倍注目しています", "分子", "文", "一つ戻す"),
 }
 
 
@@ -49,7 +49,7 @@ def test_it_opens_on_a_large_sentence_one_click_from_a_molecule(visit, server, l
 
 def test_the_other_cards_open_what_they_name(visitor):
     visitor.open("/").press("A puzzle").sees("follows the colour witness")
-    visitor.page.go_back()
+    visitor.settle().page.go_back()
     visitor.press("Citations").sees("Download and train")
     expect(visitor.page).to_have_url(re.compile("graph=cora"))
 
@@ -79,7 +79,7 @@ def test_a_click_cuts_an_edge_and_undo_restores_it(visitor, two_clues_run, langu
     run = two_clues_run
     question = "question 19"
     before = alpha_into(run, question)
-    witness = max(before, key=before.get)
+    witness = max(before.expected, key=before.expected.get)
     cut = Intervention(cut=frozenset({(run.graph.find(witness), run.graph.find(question))}))
     after = intervene(run, cut)
     assert (after.predictions != run.predictions).sum() == 1

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import streamlit as st
 
-from gatviz.analysis.consequences import changed_predictions
 from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
 from gatviz.core.caching import cached_per_object
@@ -93,6 +92,8 @@ def _after(run: Run, change: "Intervention") -> Attention:
 
 
 def _changed_examples(run: Run, after: Attention) -> Array:
+    from gatviz.analysis.consequences import changed_predictions  # which needs torch
+
     if run.graph.task != "number":
         return changed_predictions(run, after)
     moved = np.abs(np.asarray(after.outputs) - run.outputs)[:, 0]
