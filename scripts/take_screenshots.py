@@ -9,7 +9,7 @@ import base64
 import io
 from pathlib import Path
 
-from PIL import Image, ImageDraw
+from PIL import Image, ImageDraw, ImageOps
 
 from gatviz.drawing.theme import GREY, INK
 from gatviz.ui.explore.start_cards import CARDS
@@ -17,25 +17,28 @@ from tests.browser.driver import Visitor, chromium, serving
 
 ROOT = Path(__file__).parent.parent
 PAGES = {"compare": "/compare?graph=two-clues&uniform=1", "molecule": "/?graph=solubility"}
+CARD_SIZE = (122, 68)
 ANIMATION_SIZE = (960, 540)
 FRAME_MS = 1700
 POINTER_RADIUS = 14
 # The drawing on view, small and without words, in colours that suit both themes.
 AS_CARD = f"""(() => {{
   const {{ figure }} = viewer.stage;
-  figure.draw({{ ...figure.grid, width: 190, height: 106 }});
+  figure.draw({{ ...figure.grid, width: 170, height: 96 }});
   const traces = figure.plot.data.filter((trace) => trace.mode !== "text");
   const data = JSON.parse(JSON.stringify(traces).replaceAll("{INK}", "{GREY}"));
   const {{ layout }} = figure.plot;
-  return viewer.plotly.toImage({{ data, layout }}, {{ format: "png", width: 190, height: 106 }});
+  for (const {{ line }} of data) if (line?.width) line.width *= 2;
+  return viewer.plotly.toImage({{ data, layout }}, {{ format: "png", width: 170, height: 96 }});
 }})()"""
 
 
 def draw_cards(visitor: Visitor) -> None:
     for graph in CARDS:
         address = visitor.open(f"/?graph={graph}").inside(AS_CARD)
-        picture = base64.b64decode(address.partition(",")[2])
-        (ROOT / "gatviz/ui/explore/pictures" / f"{graph}.png").write_bytes(picture)
+        picture = Image.open(io.BytesIO(base64.b64decode(address.partition(",")[2])))
+        filled = ImageOps.pad(picture.crop(picture.getbbox()), CARD_SIZE)
+        filled.save(ROOT / "gatviz/ui/explore/pictures" / f"{graph}.png")
 
 
 class Film:
@@ -65,7 +68,7 @@ def film_a_visit(visitor: Visitor) -> None:
         lambda: None,
         lambda: visitor.click_edge("7", "9"),
         lambda: visitor.press("Undo").settle().click_head(1),
-        lambda: visitor.click_node("4"),
+        lambda: visitor.click_node("3"),
         lambda: visitor.press("A molecule").sees("Aspirin"),
         lambda: visitor.press("Read-out"),
     ):

@@ -69,10 +69,21 @@ function listeningSentence(panel, total, nearlyUniform) {
   }
   return tr("{head} listens most to {name}: {share} of its attention, {lift}× an equal share.", {
     head,
-    name: shorten(row === 0 ? tr("itself") : scene.names[row], SENTENCE_NAME_LENGTH),
+    name: senderName(scene, row),
     share: perCent(share, share < SMALL_SHARE ? 1 : 0),
     lift: lift.toFixed(1),
   });
+}
+
+/**
+ * A name without a letter or a digit, such as a full stop, would be lost in a sentence.
+ * @param {Panel["scene"]} scene around the focus
+ * @param {number} row
+ */
+export function senderName(scene, row) {
+  if (row === 0) return tr("itself");
+  const text = shorten(scene.names[row], SENTENCE_NAME_LENGTH);
+  return /[\p{L}\p{N}]/u.test(text) ? text : tr("“{text}”", { text });
 }
 
 /** @param {Panel} panel */

@@ -5,7 +5,7 @@ import { element, refill } from "./dom.js";
 import { Figure } from "./figure.js";
 import { drawingAspect, exploreLayout, panelGrid, PHONE_WIDTH, thumbnailGrid } from "./grid.js";
 import { exploredSpec, headSpec, specRows } from "./panels.js";
-import { strongestFirst } from "./sentences.js";
+import { senderName, strongestFirst } from "./sentences.js";
 import { nearPanels, numberTable } from "./tables.js";
 import { range } from "./util.js";
 import { isExploringSet, isLevelled } from "./view.js";
@@ -15,8 +15,8 @@ import { tr } from "./words.js";
 /** @import { Context } from "./view.js" */
 /** @import { Viewer } from "./viewer.js" */
 
-const SIDE_GAP = 6; // pixels between the side's parts
-const PART_GAP = 3; // and between those of its details
+const THUMBNAILS_GAP = 6; // pixels above them
+const PART_GAP = 3; // and between the parts of the details
 const INSET_DELAY_MS = 40;
 
 export class Stage {
@@ -162,7 +162,7 @@ export class Stage {
     if (thumbnails.root.hidden) return;
     const specs = heads.map((head) => this.thumbnailSpec(head));
     const wanted = [...this.words.children].reduce((sum, part) => sum + fullHeight(part), 0);
-    const spare = sideHeight - this.words.offsetTop - wanted - SIDE_GAP;
+    const spare = sideHeight - this.words.offsetTop - wanted - THUMBNAILS_GAP;
     thumbnails.draw(thumbnailGrid(specs, width, sideHeight, isPhone ? sideHeight : spare));
     thumbnails.markChosen(context.head);
   }
@@ -194,8 +194,7 @@ export class Stage {
 function loudestName(context, spec) {
   const [panel] = nearPanels(context, [spec]);
   const [top] = strongestFirst(panel);
-  const row = top === undefined ? 0 : panel.scene.farRow(top);
-  return row === 0 ? tr("itself") : panel.scene.names[row];
+  return senderName(panel.scene, top === undefined ? 0 : panel.scene.farRow(top));
 }
 
 /**

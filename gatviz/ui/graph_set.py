@@ -8,7 +8,7 @@ from gatviz.analysis.measures import most_telling_graph
 from gatviz.core.attention import Attention
 from gatviz.core.caching import cached_per_object
 from gatviz.core.errors import GatvizError
-from gatviz.messages import tr
+from gatviz.messages import listed, tr
 from gatviz.messages.quoting import shorten
 from gatviz.model.shipped import SHIPPED
 from gatviz.server.viewed_model import Model
@@ -47,17 +47,15 @@ def item_bar(part: Model) -> None:
 
 
 def name_of(part: Attention) -> str:
-    name = shorten(part.graph.shown.graphs[0], MAX_NAME_LETTERS)
-    return name if part.graph.is_text else tr("{words}.", words=name)
+    graph = part.graph
+    name = shorten(graph.shown.graphs[0], MAX_NAME_LETTERS)
+    if graph.predicts_graphs and graph.task == "number":  # which means nothing without its name
+        name = listed([name, shorten(graph.shown.targets[0], MAX_NAME_LETTERS)])
+    return name if graph.is_text else tr("{words}.", words=name)
 
 
 def prediction_of(part: Attention) -> str:
-    graph = part.graph
-    if not graph.predicts_graphs:
-        return ""
-    if graph.task == "number":  # which means nothing without its name
-        return f"{part.verdict_on(0)} ({graph.shown.targets[0]})"
-    return part.verdict_on(0)
+    return part.verdict_on(0) if part.graph.predicts_graphs else ""
 
 
 def steppers(part: Model) -> None:
