@@ -18,6 +18,7 @@ BENCHMARKS = {
     "layout": "layout",
     "figure": "viewer",
     "frames": "viewer",
+    "playground": "playground",
     "start": "latency",
     "click": "viewer",
     "cut": "viewer",

@@ -25,6 +25,7 @@ from gatviz.drawing.script import templates_in_script
 from gatviz.interop.checkpoints.rebuild import ASSUMPTION_CHOICES
 from gatviz.messages import LANGUAGES
 from gatviz.messages.notes import NOTES
+from gatviz.playground.script import templates_in_playground
 from gatviz.readers.molecules.chemistry import ATOM_FACTS, BOND_FACTS
 from gatviz.ui.open.choices import OWN_CHOICES
 
@@ -123,7 +124,8 @@ def names_in_graphs() -> Iterator[str]:
 
 def template() -> Catalog:
     messages = Catalog(project="gatviz", version=gatviz.__version__)
-    sources = in_tables(), in_code(), templates_in_script(), settings(), names_in_graphs(), VALUES
+    in_scripts = templates_in_script() | templates_in_playground()
+    sources = in_tables(), in_code(), in_scripts, settings(), names_in_graphs(), VALUES
     for source in sources:
         for text in source:
             messages.add(text)

@@ -12,6 +12,7 @@ PAGES = {
     "explore": Message("Explore"),
     "compare": Message("Compare"),
     "learn": Message("Learn"),
+    "playground": Message("Playground"),
     "train": Message("Train"),
     "open": Message("Open"),
 }

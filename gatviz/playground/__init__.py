@@ -1,0 +1,1 @@
+"""A small graph and one attention layer to play with, computed in the browser."""

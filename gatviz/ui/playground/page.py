@@ -1,0 +1,42 @@
+"""Hosts the playground, which calls the server only to open its graph in Explore."""
+
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+import streamlit as st
+
+from gatviz.drawing.script import IMPORTS_AND_EXPORTS
+from gatviz.model.saved import saved_from_bytes
+from gatviz.playground.handover import run_of
+from gatviz.playground.script import asset, script, supplies
+from gatviz.server.routes import PLOTLY_URL
+from gatviz.ui import language, state
+
+
+@cache
+def _component() -> Callable[..., Any]:
+    glue = IMPORTS_AND_EXPORTS.sub("", asset("component.js"))
+    glue = glue.replace("default function", "export default function")
+    return st.components.v2.component(
+        "gatviz_playground", js=script() + glue, css=asset("playground.css"), isolate_styles=False
+    )
+
+
+def render() -> None:
+    # The address is left to the browser: writing its query from here would drop its fragment.
+    data = supplies() | {"plotly": PLOTLY_URL, "language": language.current()}
+    result = _component()(key="playground", data=data, on_explore_change=lambda: None)
+    if result.explore:
+        _explore(result.explore)
+
+
+def _explore(setup: Any) -> None:
+    # By way of a run file, so that it passes every check that an upload does.
+    saved = saved_from_bytes(run_of(setup).to_bytes(), "playground.gatviz")
+    model = state.workspace().add_model(saved)
+    state.select(model.graph_key, model)
+    if setup.get("focus") in range(saved.graph.num_nodes):
+        state.change_view({"node": saved.graph.ids[int(setup["focus"])]})
+    state.change_view({"layer": None, "head": setup.get("head")})
+    state.go_to("explore")
