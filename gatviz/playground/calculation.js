@@ -38,7 +38,9 @@ export function stepsOf(kind) {
 export function headlineOf({ nodes, focus, kind }, head) {
   const { senders, alpha } = head.hearings[focus];
   const { name } = nodes[focus];
-  if (senders.length === 1) return tr("{name} has no neighbours, so it hears only itself.", { name });
+  if (senders.length === 1) {
+    return tr("{name} has no neighbours, so it hears only itself.", { name });
+  }
   if (kind === "gcn") {
     const total = figures(sum(alpha));
     return tr("The degrees alone fix {name}'s weights. They sum to {total}.", { name, total });
@@ -89,14 +91,23 @@ export function stepSentence({ nodes, focus, kind, step }, head) {
   }
   if (step === STEP.activate) {
     const values = { point, result: pairText(value.map(elu)) };
-    return tr("ELU keeps what is positive and squeezes the rest: {point} becomes {result}.", values);
+    return tr(
+      "ELU keeps what is positive and squeezes the rest: {point} becomes {result}.",
+      values,
+    );
   }
   if (kind === "gcn") {
     const values = { name, point };
-    return tr("★ is {name}'s new value, {point}. Without a softmax it can leave the shaded shape.", values);
+    return tr(
+      "★ is {name}'s new value, {point}. Without a softmax it can leave the shaded shape.",
+      values,
+    );
   }
-  return tr("★ is {name}'s new value, {point}. Its senders pull it by α, within the shaded shape.", {
-    name,
-    point,
-  });
+  return tr(
+    "★ is {name}'s new value, {point}. Its senders pull it by α, within the shaded shape.",
+    {
+      name,
+      point,
+    },
+  );
 }

@@ -73,16 +73,22 @@ export const CHALLENGES = [
   {
     ask: () => tr("Make A prefer C to D, and B prefer D to C, each by more than 0.1 of α."),
     hint: () => tr("GAT cannot. In GATv2, drag A to the bottom right and B to the top left."),
-    moral: () => tr("GAT ranks senders alike for every receiver. GATv2 lets each have its own order."),
+    moral: () =>
+      tr("GAT ranks senders alike for every receiver. GATv2 lets each have its own order."),
     kinds: ["gat", "gatv2"],
     prepare(setup) {
       setup.nodes = [
         { name: "A", at: [-0.9, 0], h: [-1, -0.4], label: 0 },
-        { name: "B", at: [0.9, 0], h: [-0.4, -1.2], label: 1 },
+        { name: "B", at: [0.9, 0], h: [-2.1, -1.5], label: 1 },
         { name: "C", at: [0, 0.8], h: [2, -1], label: 0 },
         { name: "D", at: [0, -0.9], h: [-1, 2], label: 1 },
       ];
-      setup.edges = [[A, C], [A, D], [B, C], [B, D]];
+      setup.edges = [
+        [A, C],
+        [A, D],
+        [B, C],
+        [B, D],
+      ];
       setup.heads[0].a = [1, 1];
       setup.focus = A;
     },
@@ -114,7 +120,9 @@ export function verdictOf(setup) {
     return JSON.stringify([nodes.map((node) => node.name), counted]);
   }
   if (shapeOf(setup) !== shapeOf(challengeSetup(setup.challenge))) {
-    const objection = tr("This is no longer the challenge's graph. Press its number to start again.");
+    const objection = tr(
+      "This is no longer the challenge's graph. Press its number to start again.",
+    );
     return { readings: [], isMet: false, objection };
   }
   if (!challenge.kinds.includes(setup.kind)) {

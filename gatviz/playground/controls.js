@@ -29,7 +29,9 @@ function pushButton(key, words, onclick, more = {}) {
  */
 function choice(key, title, options, chosen, choose) {
   const buttons = options.map(([option, words]) =>
-    pushButton(`${key} ${option}`, words, () => choose(option), { "aria-pressed": option === chosen }),
+    pushButton(`${key} ${option}`, words, () => choose(option), {
+      "aria-pressed": option === chosen,
+    }),
   );
   return element("span.pg-choice", { role: "group", "aria-label": title }, ...buttons);
 }
@@ -56,9 +58,14 @@ export function modelControls(playground) {
         playground.edit(() => setHeadCount(setup, count)),
       ),
     ),
-    pushButton("train", trainers.length ? tr("Stop") : tr("Train"), () => playground.toggleTraining(), {
-      "data-main": true,
-    }),
+    pushButton(
+      "train",
+      trainers.length ? tr("Stop") : tr("Train"),
+      () => playground.toggleTraining(),
+      {
+        "data-main": true,
+      },
+    ),
     pushButton("untrain", tr("Reset weights"), () => playground.edit(() => resetWeights(setup))),
     element("span.pg-gap"),
     pushButton("reset", tr("Start over"), () => playground.begin(firstSetup())),
@@ -121,7 +128,9 @@ export function planeControls(playground) {
   if (heads.length === 1) return [title];
   const heading = tr("Head");
   const options = numbered(heads.length, 0);
-  const chooser = choice("head", heading, options, head, (index) => playground.set({ head: index }));
+  const chooser = choice("head", heading, options, head, (index) =>
+    playground.set({ head: index }),
+  );
   return [title, element("span.pg-gap"), element("span.pg-titled", {}, heading, chooser)];
 }
 
@@ -132,10 +141,15 @@ export function stepControls(playground) {
     const isLit = step === index + 1;
     const show = () => playground.showStep(isLit ? 0 : index + 1);
     const term = pushButton(`step ${index + 1}`, "", show, { "aria-pressed": isLit });
-    const pieces = formula.split(/_(.)/).map((piece, at) => (at % 2 ? element("sub", {}, piece) : piece));
+    const pieces = formula
+      .split(/_(.)/)
+      .map((piece, at) => (at % 2 ? element("sub", {}, piece) : piece));
     term.append(element("small", {}, `${index + 1} ${name}`), element("span", {}, ...pieces));
     return term;
   });
   const words = playground.playing ? tr("Stop") : tr("▶ Play");
-  return [pushButton("play", words, () => playground.togglePlaying(), { "data-main": true }), ...terms];
+  return [
+    pushButton("play", words, () => playground.togglePlaying(), { "data-main": true }),
+    ...terms,
+  ];
 }

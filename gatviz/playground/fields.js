@@ -14,12 +14,20 @@ export class Fields {
   constructor(playground) {
     this.playground = playground;
     const chosen = () => playground.setup.nodes[playground.setup.focus];
-    const name = this.field({ maxLength: MOST.name }, () => chosen().name, (typed) => {
-      chosen().name = typed.trim() || chosen().name;
-    });
-    const task = this.field({ maxLength: MOST.task }, () => playground.setup.task, (typed) => {
-      playground.setup.task = typed;
-    });
+    const name = this.field(
+      { maxLength: MOST.name },
+      () => chosen().name,
+      (typed) => {
+        chosen().name = typed.trim() || chosen().name;
+      },
+    );
+    const task = this.field(
+      { maxLength: MOST.task },
+      () => playground.setup.task,
+      (typed) => {
+        playground.setup.task = typed;
+      },
+    );
     this.receiverMatrix = this.matrix("W_receiver", "Wᵣ");
     this.root = element(
       "details.pg-fields",
@@ -55,9 +63,13 @@ export class Fields {
     const limits = { type: "number", step: 0.1, min: -MOST.value, max: MOST.value };
     const inputs = range(4).map((at) => {
       const label = `${symbol} (${1 + (at >> 1)}, ${1 + (at % 2)})`;
-      return this.field({ ...limits, "aria-label": label }, () => entries()[at], (typed) => {
-        if (typed) entries()[at] = tidy(Number(typed));
-      });
+      return this.field(
+        { ...limits, "aria-label": label },
+        () => entries()[at],
+        (typed) => {
+          if (typed) entries()[at] = tidy(Number(typed));
+        },
+      );
     });
     return element("div.pg-matrix", {}, element("b", {}, symbol), ...inputs);
   }

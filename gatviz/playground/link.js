@@ -97,6 +97,8 @@ function whole(value, lowest, highest) {
 
 /** @type {(value: any, count: number, limit?: number) => number[]} */
 function numbers(value, count, limit = MOST.value) {
-  insist(list(value, count, count).every((each) => Number.isFinite(each) && Math.abs(each) <= limit));
+  insist(
+    list(value, count, count).every((each) => Number.isFinite(each) && Math.abs(each) <= limit),
+  );
   return value;
 }

@@ -48,7 +48,9 @@ class FixedFrame extends Frame {
 
   /** @param {number[]} point */
   positionOf(point) {
-    return point.map((pixels, axis) => tidy((pixels - this.box.middle[axis]) / this.reach[axis], 1));
+    return point.map((pixels, axis) =>
+      tidy((pixels - this.box.middle[axis]) / this.reach[axis], 1),
+    );
   }
 }
 

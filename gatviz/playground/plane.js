@@ -98,7 +98,10 @@ class Plane {
 
   /** From each sender's features to its z, unless W leaves them where they are. */
   addProjections() {
-    const moves = this.hearing.senders.map((sender, at) => [this.setup.nodes[sender].h, this.z[at]]);
+    const moves = this.hearing.senders.map((sender, at) => [
+      this.setup.nodes[sender].h,
+      this.z[at],
+    ]);
     if (moves.every(([h, z]) => String(h) === String(z))) return;
     this.addArrows(moves, FAINT, 1.5);
     this.traces.push(markerTrace(this.z.map(this.place), { size: 10, color: "#e0b000" }));
@@ -124,7 +127,9 @@ class Plane {
       const width = 2 * this.radius * alpha[at];
       addWedge(outline, this.place(this.z[at]), this.place(value), width, 0, false);
       const color = stepColour(toneStep(tone), false);
-      this.traces.push(traceOf("edges", { ...outline, fillcolor: color, line: { color, width: 1 } }));
+      this.traces.push(
+        traceOf("edges", { ...outline, fillcolor: color, line: { color, width: 1 } }),
+      );
     }
   }
 
@@ -136,14 +141,22 @@ class Plane {
       reached = from.map((each, axis) => each + this.hearing.alpha[at] * z[axis]);
       return [from, reached];
     });
-    this.addLine(this.z.flatMap((z) => [ORIGIN, z, PEN_UP]), { width: 1.5, dash: "4px,4px" });
+    this.addLine(
+      this.z.flatMap((z) => [ORIGIN, z, PEN_UP]),
+      { width: 1.5, dash: "4px,4px" },
+    );
     this.addArrows(terms, WORKING_COLOUR);
   }
 
   /** @param {number[]} point */
   addNewValue(point) {
     const color = predictedLook(this.pass.logits[this.setup.focus]).colour;
-    const marker = { symbol: "star", size: 1.5 * this.radius, color, line: { width: 1, color: "#fff" } };
+    const marker = {
+      symbol: "star",
+      size: 1.5 * this.radius,
+      color,
+      line: { width: 1, color: "#fff" },
+    };
     this.traces.push(markerTrace([this.place(point)], marker));
   }
 
@@ -227,7 +240,11 @@ export function planePicture(playground, pass, box) {
       nudge: (by) => move(point.map((each, axis) => each + by[axis] * KEY_STEP_IN_PLANE)),
     };
   }
-  const names = { a_sender: tr("The sender's arrow"), a_receiver: tr("The receiver's arrow"), a: "a" };
+  const names = {
+    a_sender: tr("The sender's arrow"),
+    a_receiver: tr("The receiver's arrow"),
+    a: "a",
+  };
   const handles = [
     ...setup.nodes.map(({ name, h }, node) => ({
       ...handleOf(String(node), tr("Features of {name}", { name }), h),
@@ -250,7 +267,10 @@ function hullOf(points) {
     /** @type {number[][]} */
     const chain = [];
     for (const point of ordered) {
-      while (chain.length > 1 && !turnsLeft(chain[chain.length - 2], chain[chain.length - 1], point)) {
+      while (
+        chain.length > 1 &&
+        !turnsLeft(chain[chain.length - 2], chain[chain.length - 1], point)
+      ) {
         chain.pop();
       }
       chain.push(point);

@@ -120,9 +120,10 @@ export class Playground {
   followAddress = () => {
     const link = location.hash;
     const linked = link ? setupOf(link) : firstSetup();
-    if (linked) this.notify("");
-    else if (link.length > LONGEST_LINK) this.notify(tr("The link is too long, so it was not opened."));
-    else this.notify(tr("The link is damaged, so it was not opened."));
+    const tooLong = tr("The link is too long, so it was not opened.");
+    const damaged = tr("The link is damaged, so it was not opened.");
+    const trouble = link.length > LONGEST_LINK ? tooLong : damaged;
+    this.notify(linked ? "" : trouble);
     clearTimeout(this.addressDue);
     this.take(linked ?? this.setup);
   };
@@ -171,6 +172,7 @@ export class Playground {
   }
 
   changed() {
+    this.notify("");
     clearTimeout(this.addressDue);
     this.addressDue = setTimeout(() => this.writeAddress(), ADDRESS_DELAY_MS);
     this.redraw();
@@ -208,9 +210,13 @@ export class Playground {
     const { setup } = this;
     const labels = new Set(setup.nodes.map((node) => node.label));
     const kinds = setup.isSideBySide ? KINDS : [setup.kind];
-    if (this.trainers.length) this.trainers = [];
-    else if (labels.has(0) && labels.has(1)) this.trainers = kinds.map((kind) => new Trainer(setup, kind));
-    else this.notify(tr("Paint at least one node green and one purple first."));
+    if (!labels.has(0) || !labels.has(1)) {
+      this.stop();
+      this.redraw();
+      this.notify(tr("Paint at least one node green and one purple first."));
+      return;
+    }
+    this.trainers = this.trainers.length ? [] : kinds.map((kind) => new Trainer(setup, kind));
     this.changed();
   }
 
@@ -245,7 +251,7 @@ export class Playground {
   }
 
   explore() {
-    this.showStep(this.setup.step);
+    this.stop();
     this.writeAddress();
     this.onExplore?.(this.setup);
   }
@@ -309,7 +315,13 @@ export class Playground {
     const { parts } = this;
     const { kind, heads, head, step, challenge, isSideBySide, nodes } = this.setup;
     const ofSetup = [kind, heads.length, head, step, challenge, isSideBySide, nodes.length];
-    const fingerprint = String([ofSetup, this.tool, this.trainers.length, this.playing, this.solved.size]);
+    const fingerprint = String([
+      ofSetup,
+      this.tool,
+      this.trainers.length,
+      this.playing,
+      this.solved.size,
+    ]);
     if (fingerprint === this.controlsFor) return;
     this.controlsFor = fingerprint;
     refill(parts.model, ...modelControls(this));

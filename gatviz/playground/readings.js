@@ -47,7 +47,13 @@ export function senderTable({ nodes, focus, head, kind }, pass) {
   const rows = senders.map((sender, at) => {
     const style = `width:${100 * alpha[at]}%;background:${stepColour(toneStep(tones[at]), false)}`;
     const basis = hasScores ? figures(scores[at]) : String(hearings[sender].senders.length);
-    return row("td", nodes[sender].name, basis, element("div.pg-bar", { style }), figures(alpha[at]));
+    return row(
+      "td",
+      nodes[sender].name,
+      basis,
+      element("div.pg-bar", { style }),
+      figures(alpha[at]),
+    );
   });
   return element(
     "table",

@@ -36,7 +36,12 @@ export const STEP_COUNT = 5;
 export const MOST = { nodes: 12, heads: 4, value: 3, readout: 10, name: 12, task: 200 };
 
 // Each head starts in another direction, or training would keep them alike.
-const FIRST_DIRECTIONS = [[0.2, 0.7], [-0.7, 0.2], [-0.2, -0.7], [0.7, -0.2]];
+const FIRST_DIRECTIONS = [
+  [0.2, 0.7],
+  [-0.7, 0.2],
+  [-0.2, -0.7],
+  [0.7, -0.2],
+];
 const FIRST_READOUT = [0.2, -0.6];
 
 /** @returns {Setup} */
@@ -52,7 +57,15 @@ export function firstSetup() {
       { name: "E", at: [0.9, -0.8], h: [2.5, -0.6], label: 1 },
       { name: "F", at: [0.9, 0.7], h: [-0.3, 2.4], label: 1 },
     ],
-    edges: [[0, 1], [0, 2], [1, 2], [2, 3], [3, 4], [3, 5], [4, 5]],
+    edges: [
+      [0, 1],
+      [0, 2],
+      [1, 2],
+      [2, 3],
+      [3, 4],
+      [3, 5],
+      [4, 5],
+    ],
     heads: [firstHead(0)],
     readouts: { uniform: readout(), gcn: readout(), gat: readout(), gatv2: readout() },
     head: 0,
@@ -71,7 +84,13 @@ export function firstSetup() {
 function firstHead(index) {
   const [x, y] = FIRST_DIRECTIONS[index];
   const identity = () => [1, 0, 0, 1];
-  return { W: identity(), W_receiver: identity(), a_sender: [x, y], a_receiver: [y, -x], a: [x, y] };
+  return {
+    W: identity(),
+    W_receiver: identity(),
+    a_sender: [x, y],
+    a_receiver: [y, -x],
+    a: [x, y],
+  };
 }
 
 /**
@@ -91,7 +110,9 @@ export function setHeadCount(setup, count) {
   setup.head = Math.min(setup.head, count - 1);
   for (const kind of KINDS) {
     const kept = setup.readouts[kind];
-    setup.readouts[kind] = range(1 + 2 * count).map((at) => kept[at] ?? FIRST_READOUT[1 - (at % 2)]);
+    setup.readouts[kind] = range(1 + 2 * count).map(
+      (at) => kept[at] ?? FIRST_READOUT[1 - (at % 2)],
+    );
   }
 }
 
@@ -126,7 +147,10 @@ export function addNode(setup) {
   const { nodes } = setup;
   const name = [..."ABCDEFGHIJKL"].find((letter) => nodes.every((node) => node.name !== letter));
   if (nodes.length >= MOST.nodes || !name) return;
-  const at = emptiestSpot(nodes.map((node) => node.at), 0.9);
+  const at = emptiestSpot(
+    nodes.map((node) => node.at),
+    0.9,
+  );
   const h = emptiestSpot([[0, 0], ...nodes.map((node) => node.h)], 2.4);
   nodes.push({ name, at, h, label: NO_LABEL });
 }
@@ -152,6 +176,8 @@ export function removeNode(setup, gone) {
   /** @param {number} node */
   const renumbered = (node) => (node > gone ? node - 1 : node);
   setup.nodes.splice(gone, 1);
-  setup.edges = setup.edges.filter((edge) => !edge.includes(gone)).map((edge) => edge.map(renumbered));
+  setup.edges = setup.edges
+    .filter((edge) => !edge.includes(gone))
+    .map((edge) => edge.map(renumbered));
   setup.focus = setup.focus === gone ? 0 : renumbered(setup.focus);
 }

@@ -142,7 +142,11 @@ export class Surface {
  * @param {Trace} [more]
  */
 export function lineTrace(points, line, more = {}) {
-  return traceOf("thread", { ...coordinatesOf(points), line: { simplify: false, ...line }, ...more });
+  return traceOf("thread", {
+    ...coordinatesOf(points),
+    line: { simplify: false, ...line },
+    ...more,
+  });
 }
 
 /**

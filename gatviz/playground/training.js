@@ -23,7 +23,8 @@ export function marksOf({ nodes }, { logits }) {
     if (label === NO_LABEL) return [];
     return [label ? logits[node] : -logits[node]];
   });
-  const losses = margins.map((margin) => Math.log1p(Math.exp(-margin)));
+  // log(1 + exp(−margin)), in the form that cannot overflow
+  const losses = margins.map((each) => Math.max(0, -each) + Math.log1p(Math.exp(-Math.abs(each))));
   const right = margins.filter((margin) => margin > 0).length;
   return { right, total: margins.length, loss: sum(losses) / (margins.length || 1) };
 }
