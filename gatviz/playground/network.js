@@ -111,27 +111,31 @@ export function networkPicture(playground, box) {
   const labels = frames.flatMap(({ points }) =>
     setup.nodes.map(({ name }, node) => nameLabel(name, points[node], radius)),
   );
-  if (setup.isSideBySide) labels.push(...cells.map((cell) => cellTitle(setup, cell)));
+  const titles = setup.isSideBySide ? cells.map((cell) => cellTitle(setup, cell)) : [];
 
   const halos = frames.map(({ points }) => points[joining?.from ?? setup.focus]);
-  const traces = [
+  const viewers = panelTraces(cells).filter(({ name }) => name !== "names" && name !== "hover");
+  const beneath = [
     markerTrace(halos, { size: 4 * radius, color: "#e0b000", opacity: 0.3 }),
     // An edge whose α is near 0 both ways must still be seen to be there.
     lineTrace(bonds, { color: FAINT, width: 1 }),
-    ...panelTraces(cells).filter(({ name }) => name !== "names" && name !== "hover"),
+  ];
+  const attention = viewers.filter((trace) => !trace.marker);
+  const nodes = [...viewers.filter((trace) => trace.marker), textTrace(labels, font)];
+  const predictions = [
     markerTrace(badges, {
       size: radius,
       symbol: "star",
       color: predicted.map((look) => look.colour),
       line: { width: 1, color: "#fff" },
     }),
-    textTrace(labels, font),
+    textTrace(titles, font),
   ];
-  if (joining?.line) traces.push(lineTrace(joining.line, { width: 3, dash: "dot" }));
+  if (joining?.line) attention.push(lineTrace(joining.line, { width: 3, dash: "dot" }));
   const handles = cells.flatMap(({ kind, frame }) =>
     setup.nodes.map((_, node) => nodeHandle(playground, kind, frame, node)),
   );
-  return { traces, handles };
+  return { layers: [beneath, attention, nodes, predictions], handles };
 }
 
 /**

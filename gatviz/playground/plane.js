@@ -82,13 +82,14 @@ class Plane {
     this.traces.push(lineTrace(strokes, { color: colour, width }));
   }
 
-  addGrid() {
+  gridTrace() {
     const end = MOST.value;
     /** @param {number} at */
     const cross = (at) => [[at, -end], [at, end], PEN_UP, [-end, at], [end, at], PEN_UP];
     const stops = range(2 * end + 1).map((stop) => stop - end);
     // The axes are drawn three times over, which darkens them without another trace.
-    this.addLine([...stops, 0, 0].flatMap(cross), { color: "rgba(154,160,170,0.25)", width: 1 });
+    const points = [...stops, 0, 0].flatMap(cross).map(this.place);
+    return lineTrace(points, { color: "rgba(154,160,170,0.25)", width: 1 });
   }
 
   addHull() {
@@ -216,7 +217,6 @@ export function planePicture(playground, pass, box) {
   const { value } = plane.hearing;
   // The sum's own arrows start at the origin too.
   const arrows = step >= STEP.sum ? [] : ARROWS[setup.kind];
-  plane.addGrid();
   plane.addHull();
   plane.addProjections();
   plane.addStep();
@@ -252,7 +252,7 @@ export function planePicture(playground, pass, box) {
     })),
     ...arrows.map((arrow) => handleOf(arrow, names[arrow], plane.head[arrow])),
   ];
-  return { traces: plane.traces, handles };
+  return { layers: [[plane.gridTrace()], plane.traces], handles };
 }
 
 /**

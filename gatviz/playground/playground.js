@@ -64,8 +64,8 @@ export class Playground {
     this.plotly = plotly;
     this.onExplore = onExplore;
     this.path = location.pathname;
-    this.network = new Surface("network");
-    this.plane = new Surface("plane");
+    this.network = new Surface("network", () => this.redraw());
+    this.plane = new Surface("plane", () => this.redraw());
     this.fields = new Fields(this);
     this.parts = {
       model: element("div.pg-row"),
@@ -287,8 +287,9 @@ export class Playground {
     this.drawWords(pass);
     this.drawControls();
     this.fields.update();
-    network.draw(plotly, networkBox, networkPicture(this, networkBox));
-    plane.draw(plotly, planeBox, planePicture(this, pass, planeBox));
+    const isMoving = network.isDragged || plane.isDragged || this.trainers.length > 0;
+    network.draw(plotly, networkBox, networkPicture(this, networkBox), isMoving);
+    plane.draw(plotly, planeBox, planePicture(this, pass, planeBox), isMoving);
     this.framesDrawn++;
     this.root.dataset.ready = "";
   }

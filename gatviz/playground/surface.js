@@ -3,6 +3,7 @@
 import { traceOf } from "../drawing/constants.js";
 import { element, inPixels } from "../drawing/dom.js";
 import { coordinatesOf } from "../drawing/marks.js";
+import { paint } from "../drawing/painting.js";
 import { CLEAR_BACKGROUND } from "../drawing/plotly.js";
 import { Box } from "../drawing/scene.js";
 import { inert, plain, tinted } from "../drawing/theme.js";
@@ -22,7 +23,9 @@ import { inert, plain, tinted } from "../drawing/theme.js";
  * @property {() => void} [remove]
  * @property {boolean} [isCopy] of another, so that the keyboard passes it by
  *
- * @typedef {{traces: Trace[], handles: Handle[]}} Picture
+ * @typedef {object} Picture
+ * @property {Trace[][]} layers from the bottom up; each is drawn again only when it has changed
+ * @property {Handle[]} handles
  */
 
 export const PEN_UP = [NaN, NaN];
@@ -34,12 +37,18 @@ const ARROW_KEYS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], Ar
 export class Surface {
   /** @type {Map<string, {button: HTMLElement, handle: Handle}>} */
   held = new Map();
-  drawn = "";
+  /** @type {{plot: HTMLElement, drawn: string}[]} */
+  layers = [];
+  isDragged = false;
 
-  /** @param {string} name */
-  constructor(name) {
-    this.plot = element("div.pg-plot", { "aria-hidden": true });
-    this.root = element("div.pg-surface", { "data-surface": name }, this.plot);
+  /**
+   * @param {string} name
+   * @param {() => void} onRest called when a drag ends
+   */
+  constructor(name, onRest) {
+    this.onRest = onRest;
+    this.canvas = element("canvas.pg-plot");
+    this.root = element("div.pg-surface", { "data-surface": name });
   }
 
   get box() {
@@ -50,12 +59,46 @@ export class Surface {
    * @param {Plotly} plotly
    * @param {Box} box
    * @param {Picture} picture
+   * @param {boolean} isMoving then wedges go on the viewer's canvas, since each trace slows Plotly
    */
-  draw(plotly, { width, height }, { traces, handles }) {
+  draw(plotly, box, { layers, handles }, isMoving) {
+    /** @param {Trace} trace */
+    const isPainted = (trace) => isMoving && trace.name === "edges";
+    for (const [index, traces] of layers.entries()) {
+      const plotted = traces.filter((trace) => !isPainted(trace));
+      this.drawLayer(plotly, box, index, plotted);
+    }
+    this.drawCanvas(box, layers.flat().filter(isPainted));
     this.placeHandles(handles);
+  }
+
+  /**
+   * @param {Box} box
+   * @param {Trace[]} wedges
+   */
+  drawCanvas(box, wedges) {
+    const { canvas } = this;
+    canvas.hidden = !wedges.length;
+    if (canvas.hidden) return;
+    if (!canvas.isConnected) this.layers[0].plot.after(canvas);
+    canvas.width = box.width * devicePixelRatio;
+    canvas.height = box.height * devicePixelRatio;
+    paint(canvas.getContext("2d"), wedges, box, box);
+  }
+
+  /**
+   * @param {Plotly} plotly
+   * @param {Box} box
+   * @param {number} index
+   * @param {Trace[]} traces
+   */
+  drawLayer(plotly, { width, height }, index, traces) {
+    this.layers[index] ??= { plot: element("div.pg-plot", { "aria-hidden": true }), drawn: "" };
+    const layer = this.layers[index];
+    if (!layer.plot.isConnected) this.root.append(layer.plot);
     const fingerprint = JSON.stringify([width, height, traces]);
-    if (fingerprint === this.drawn) return;
-    this.drawn = fingerprint;
+    if (fingerprint === layer.drawn) return;
+    layer.drawn = fingerprint;
     const layout = {
       ...CLEAR_BACKGROUND,
       width,
@@ -66,7 +109,7 @@ export class Surface {
       xaxis: { visible: false, range: [0, width] },
       yaxis: { visible: false, range: [0, height] },
     };
-    plotly.react(this.plot, traces, layout, { staticPlot: true });
+    plotly.react(layer.plot, traces, layout, { staticPlot: true });
   }
 
   /**
@@ -106,12 +149,15 @@ export class Surface {
       if (!start) return;
       const point = this.pointOf(event);
       hasMoved ||= Math.hypot(point[0] - start[0], point[1] - start[1]) > SHORTEST_DRAG;
+      this.isDragged = hasMoved;
       if (hasMoved) entry.handle.drag(point);
     };
     button.onpointerup = button.onpointercancel = (event) => {
       const isCancelled = event.type === "pointercancel";
       if (start && hasMoved) entry.handle.drop?.(isCancelled ? start : this.pointOf(event));
       start = null;
+      this.isDragged = false;
+      this.onRest();
     };
     button.onclick = (event) => {
       const isByKey = event.detail === 0;
