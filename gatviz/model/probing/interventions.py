@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -10,6 +10,7 @@ from torch import Tensor
 
 from gatviz.core.arrays import Array
 from gatviz.core.attention import Attention
+from gatviz.core.graph import Graph
 from gatviz.core.graph_parts import TEST
 from gatviz.messages import tr
 from gatviz.model.layers.edges import Edges, softmax_by_receiver
@@ -31,6 +32,13 @@ class Intervention:
 
     def __or__(self, other: "Intervention") -> "Intervention":
         return Intervention(**{key: pairs | vars(other)[key] for key, pairs in vars(self).items()})
+
+    def in_set(self, whole: Graph, item: int | None) -> "Intervention":
+        """Its cuts number the nodes of one graph of the set; None is a graph from outside it."""
+        if item is None:
+            return replace(self, cut=frozenset())
+        first = int(whole.starts[item])
+        return replace(self, cut=frozenset((first + u, first + v) for u, v in self.cut))
 
     def __call__(self, layer: int, block: Block) -> Normaliser:
         def normalise(scores: Tensor, edges: Edges) -> Tensor:

@@ -1,6 +1,5 @@
 """The tab that changes attention and shows what follows."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -83,13 +82,7 @@ def _read_steps(run: Run, codes: list[str]) -> dict[str, _Step]:
 
 
 def _on_whole_set(whole: Run, total: Intervention) -> Attention:
-    """The cuts number the nodes of the graph on view. A typed molecule is not in the set."""
-    item = state.item_on_view()
-    cut = set()
-    if item is not None:
-        start = whole.graph.starts[item]
-        cut = {(sender + start, receiver + start) for sender, receiver in total.cut}
-    in_set = replace(total, cut=frozenset(cut))
+    in_set = total.in_set(whole.graph, state.item_on_view())
     return state.kept("everywhere", lambda: intervene(whole, in_set), (whole, in_set))
 
 

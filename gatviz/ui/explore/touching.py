@@ -1,7 +1,7 @@
 """Cutting an edge or making a head uniform on the drawing itself, and what comes of it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -134,7 +134,7 @@ def _say_score(model: Model, change: "Intervention", after: Attention) -> str:
     if np.isnan(run.test_score):
         return ""
     if model.whole:
-        after = _after(run, _in_whole_set(run, change))
+        after = _after(run, change.in_set(run.graph, state.item_on_view()))
     task = run.task
     if model.graph_key in SHIPPED:
         examples = run.graph.count_graphs(run.graph.num_graphs)
@@ -152,14 +152,6 @@ def _say_score(model: Model, change: "Intervention", after: Attention) -> str:
     return (
         f"{capitalised(what)}: {before} → {task.say_score(task.score(np.asarray(after.outputs)))}"
     )
-
-
-def _in_whole_set(run: Run, change: "Intervention") -> "Intervention":
-    item = state.item_on_view()
-    if item is None:  # a typed molecule is not in the set
-        return replace(change, cut=frozenset())
-    first = int(run.graph.starts[item])
-    return replace(change, cut=frozenset((first + u, first + v) for u, v in change.cut))
 
 
 def say(outcome: Outcome) -> None:
