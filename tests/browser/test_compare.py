@@ -45,7 +45,7 @@ def test_hover_zoom_and_scrubbing_are_linked_and_never_reach_the_server(visitor,
     )
     expect(page.locator(".gv-ring span")).to_have_text([f"{each:.3f}" for each in alpha.alpha])
     visitor.press("Zoom in")
-    assert visitor.inside("viewer.stage.main[0].plot.layout.xaxis4.matches") == "x"
+    assert visitor.inside("viewer.stage.figure.plot.layout.xaxis4.matches") == "x"
     visitor.press("Reset zoom")
     rail = page.locator(".gv-timeline input").bounding_box()
     page.mouse.move(rail["x"] + rail["width"] / 2, rail["y"] + 8)

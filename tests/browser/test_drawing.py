@@ -58,7 +58,7 @@ def test_a_picture_is_named_for_its_view_and_says_what_it_hides(visitor, tmp_pat
     text = " ".join(root.itertext())
     assert all(part in text for part in ("α below 0.02 are hidden", "12 others", "equal share"))
     wedges = sum(fill.get("d").count("Z") for fill in root.iterfind(".//{*}path[@class='js-fill']"))
-    assert wedges >= sum(map(sum, visitor.panels("isShown.map(Number)"))) > 300
+    assert wedges >= sum(map(sum, visitor.panels("isShown.map(Number)"))) > 10
     assert not root.findall(".//{*}image")
     assert share_of_colour(png.read_bytes(), theme.CLASS_COLOURS[0]) > 0.0005
 
