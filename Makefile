@@ -37,7 +37,7 @@ lint: setup $(TSC)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 	$(TSC) --allowJs --checkJs --strict --noUnusedLocals --noEmit --target es2023 --module es2022 \
-		gatviz/drawing/*.js gatviz/playground/*.js gatviz/ui/*.js gatviz/ui/learn/*.js
+		gatviz/*/*.js gatviz/course/lessons/*.js
 
 bench: chromium
 	$(BIN)/python -m benchmarks $(ARGS)

@@ -14,7 +14,9 @@ from gatviz.core.errors import GatvizError
 BENCHMARKS = {
     "epoch": "training",
     "larger": "training",
-    "lessons": "training",
+    "lessons": "course",
+    "hall": "course",
+    "site": "course",
     "layout": "layout",
     "figure": "viewer",
     "frames": "viewer",
@@ -33,10 +35,7 @@ BENCHMARKS = {
     "scale": "scale",
     "growth": "scale",
     "crowd": "crowd",
-    "large_crowd": "crowd",
-    "bare_crowd": "crowd",
     "trainings": "crowd",
-    "hall": "crowd",
     "report_card": "crowd",
 }
 

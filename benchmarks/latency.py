@@ -16,7 +16,7 @@ ROUNDS = 5
 BARE_PAGE = """
 import streamlit as st
 def page(): st.write("Hello")
-st.navigation([st.Page(page, url_path=name) for name in ("explore", "learn", "compare")]).run()
+st.navigation([st.Page(page, url_path=name) for name in ("explore", "compare")]).run()
 """
 _QUIET = "--server.headless=1 --server.address=127.0.0.1 --browser.gatherUsageStats=0"
 _QUIET += " --runner.postScriptGC=0 --server.fileWatcherType=none"  # as gatviz runs

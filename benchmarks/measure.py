@@ -4,7 +4,7 @@ import multiprocessing
 import statistics
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -28,6 +28,19 @@ class Row:
 def faster(what: str, ours: float, theirs: float, times: float | None = None) -> Row:
     result = f"{duration(ours)} against {duration(theirs)}, {theirs / ours:.1f}× as fast"
     return Row(what, result, f"≥ {times}×", theirs / ours >= times) if times else Row(what, result)
+
+
+def waits_row(what: str, seconds: Sequence[float], errors: Sequence[str] = ()) -> Row:
+    within = sum(each <= 1 for each in seconds) / len(seconds)
+    result = f"{within:.1%} within 1 s; {spread(seconds)}; errors: {errors[:2] or 'none'}"
+    is_met = within >= 0.95 and not errors
+    return Row(f"{what}, {len(seconds):,} waits", result, "95% within 1 s", is_met)
+
+
+def spread(seconds: Sequence[float]) -> str:
+    slowest_twentieth = statistics.quantiles(seconds, n=20, method="inclusive")[-1]
+    median = statistics.median(seconds)
+    return f"median {duration(median)}, 95th percentile {duration(slowest_twentieth)}"
 
 
 def duration(seconds: float) -> str:

@@ -1,13 +1,11 @@
 """Frames a second while an arrow of the playground is dragged."""
 
 import math
-import tempfile
 import time
 from collections.abc import Iterator
-from pathlib import Path
 
+from benchmarks.course import written_site
 from benchmarks.measure import Row
-from gatviz.playground.standalone import playground_html
 from tests.browser.driver import Visitor, chromium
 from tests.browser.playing import PLACE_IN_PLANE, PLAYGROUND, Player
 
@@ -16,10 +14,8 @@ TARGET = 20
 
 
 def playground() -> Iterator[Row]:
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        path = Path(folder, "playground.html")
-        path.write_text(playground_html(), "utf-8")
-        player = Player(Visitor(browser).open(path.as_uri(), PLAYGROUND))
+    with written_site() as folder, chromium() as browser:
+        player = Player(Visitor(browser).open((folder / "playground.html").as_uri(), PLAYGROUND))
         yield _dragging(player, "Dragging, 6 nodes")
 
         player.press(*["add"] * 6, "heads 4", "tool join")

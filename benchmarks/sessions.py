@@ -31,9 +31,8 @@ class Session:
         try:
             await self._rerun(page, query, states)
         finally:
-            self.tally.reruns.append(
-                (page, query.get("lesson"), took := time.perf_counter() - started)
-            )
+            took = time.perf_counter() - started
+            self.tally.reruns.append((page, took))
         return took
 
     async def _rerun(self, page: str, query: dict[str, Any], states: Any) -> None:
@@ -79,7 +78,7 @@ class Session:
 
 class Tally:
     def __init__(self) -> None:
-        self.reruns: list[tuple[str, int | None, float]] = []
+        self.reruns: list[tuple[str, float]] = []
         self.errors: list[str] = []
         self.seeds = count(1)  # all different, so that no training is shared
         self.trained = 0
@@ -98,5 +97,5 @@ async def visiting(server: Server, tally: Tally, number: int) -> AsyncIterator[S
         "ping_interval": None,
     }
     async with connect(address, additional_headers=cookie, **options) as socket:
-        tally.reruns.append(("first page", None, time.perf_counter() - started))
+        tally.reruns.append(("first page", time.perf_counter() - started))
         yield Session(server, socket, tally)

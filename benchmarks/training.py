@@ -3,14 +3,10 @@
 from collections.abc import Callable, Iterator
 from functools import partial
 
-import torch
-
 import gatviz
-from benchmarks.measure import Row, duration, faster, in_new_process, in_turns, watching_memory
+from benchmarks.measure import Row, faster, in_new_process, in_turns, watching_memory
 from benchmarks.peers import pyg_epoch
-from gatviz.datasets.catalogue import CATALOGUE
-from gatviz.lessons import experiments
-from gatviz.model.training.loop import Trainer, fit, recipe_for
+from gatviz.model.training.loop import Trainer, recipe_for
 from gatviz.model.training.memory import estimate_bytes
 
 
@@ -62,24 +58,3 @@ def _added_bytes(library: str, name: str, kind: str) -> int:
         for _ in range(5):
             work()
     return max(samples) - samples[0]
-
-
-def lessons() -> Iterator[Row]:
-    """On one thread, as the app trains, and at each lesson's slowest setting."""
-    setups = {
-        "4 and 5, two-clues": experiments.two_clues(),
-        "6, noisy-communities": experiments.communities("gat", 0.65, 2, 0),
-        "6, Cora": experiments.cora("gat"),
-        "7, GAT": experiments.lookup("gat", 8),
-        "7, GATv2": experiments.lookup("gatv2", 8),
-        "8, karate": experiments.karate(3),
-    }
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        for title, setup in setups.items():
-            graph = CATALOGUE[setup.graph].load(**dict(setup.dials))
-            seconds = in_turns({title: partial(fit, graph, setup.recipe)}, rounds=3)[title]
-            yield Row(f"Lesson {title}", duration(seconds), "≤ 3 s", seconds <= 3)
-    finally:
-        torch.set_num_threads(threads)

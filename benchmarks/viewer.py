@@ -89,7 +89,7 @@ def seconds_until(visitor: Visitor, condition: str) -> float:
 
 
 def wait_until_idle(server: Server) -> None:
-    """A new server trains its lessons' models for a while."""
+    """A new server trains its default models for a while."""
     process = psutil.Process(server.pid)
 
     def busy_seconds() -> float:

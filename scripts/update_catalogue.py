@@ -19,6 +19,7 @@ from gatviz.core.names import PATTERNS
 from gatviz.core.recipe import CHOICES, PRESETS, Recipe
 from gatviz.core.spec import ATTENTION_KINDS
 from gatviz.core.task import TASKS
+from gatviz.course.script import templates_in_course
 from gatviz.datasets.catalogue import CARDS, CATALOGUE
 from gatviz.datasets.published import CLASS_NAMES
 from gatviz.drawing.script import templates_in_script
@@ -39,7 +40,8 @@ TAKES_WORDS = {
 NOT_IN_THE_APP = (
     "interop/capture/", "cli/", "figures/export.py", "datasets/loading.py", "model/saved.py",
     "analysis/own_values.py", "analysis/series.py", "analysis/attribution.py", "interop/arrays.py",
-    "interop/checkpoints/to_pyg.py", "readers/networks/objects.py",
+    "interop/checkpoints/to_pyg.py", "site/folder.py",
+    "readers/networks/objects.py",
 )  # fmt: skip
 # Words that reach a message as a value.
 VALUES = (
@@ -124,7 +126,7 @@ def names_in_graphs() -> Iterator[str]:
 
 def template() -> Catalog:
     messages = Catalog(project="gatviz", version=gatviz.__version__)
-    in_scripts = templates_in_script() | templates_in_playground()
+    in_scripts = templates_in_script() | templates_in_playground() | templates_in_course()
     sources = in_tables(), in_code(), in_scripts, settings(), names_in_graphs(), VALUES
     for source in sources:
         for text in source:

@@ -26,7 +26,7 @@ def no_datasets_and_no_downloads(tmp_path_factory, worker_id):
     """A test that wants a dataset asks for it; any other finds none, and cannot fetch one."""
     with pytest.MonkeyPatch.context() as patch, tempfile.TemporaryDirectory() as cache:
         patch.setenv("GATVIZ_CACHE", cache)
-        # One store for every server of the test run, so that the lessons are trained once.
+        # One store for every server of the test run, so that the default models are trained once.
         base = tmp_path_factory.getbasetemp()
         patch.setenv("GATVIZ_HOME", str((base if worker_id == "master" else base.parent) / "home"))
         patch.delenv("GATVIZ_DATA", raising=False)
@@ -65,6 +65,14 @@ def karate_run():
 @pytest.fixture(scope="session")
 def molecules_run():
     return gatviz.train(gatviz.load_graph("molecules"))
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    """The folder that `gatviz site` writes."""
+    folder = tmp_path_factory.mktemp("site") / "a course" / "講義"
+    main(["site", "-o", str(folder)])
+    return folder
 
 
 @pytest.fixture

@@ -8,9 +8,10 @@ import pytest
 
 import gatviz
 from gatviz.core.recipe import PRESETS
+from gatviz.course.five_nodes import GRAPH
 from gatviz.datasets.catalogue import CATALOGUE
 from gatviz.figures.views import VIEWS
-from gatviz.lessons import five_nodes
+from tests.course.on_paper import matrices, paper_run
 from tests.support import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -84,11 +85,8 @@ def test_every_graph_and_view_is_listed():
 
 
 def test_the_exercises_have_the_models_answers():
-    alpha = five_nodes.matrices(five_nodes.paper_run())["softmax"]
+    alpha = matrices(paper_run())["softmax"]
     answers = re.findall(r"α\((\w), (\w)\) = (\d\.\d+)", page("docs/teaching.md"))
     assert len(answers) == 4
     for receiver, sender, answer in answers:
-        assert (
-            f"{alpha[five_nodes.GRAPH.find(receiver), five_nodes.GRAPH.find(sender)]:.3f}" == answer
-        )
-    assert f"Above {five_nodes.tipping_weight():g}." in page("docs/teaching.md")
+        assert f"{alpha[GRAPH.find(receiver), GRAPH.find(sender)]:.3f}" == answer

@@ -8,11 +8,20 @@ from typing import NoReturn
 import click
 
 import gatviz
-from gatviz.cli import look, make, serve
+from gatviz.cli import look, make, publish, serve
 from gatviz.cli.output import printable
 from gatviz.core.errors import GatvizError
 
-COMMANDS = [serve.app, look.info, make.train, make.import_, look.heads, look.export, make.sweep]
+COMMANDS = [
+    serve.app,
+    look.info,
+    make.train,
+    make.import_,
+    look.heads,
+    look.export,
+    make.sweep,
+    publish.site,
+]
 INTERRUPTED = 130  # the exit status that shells give Ctrl+C
 
 

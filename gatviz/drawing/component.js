@@ -13,7 +13,7 @@ import { Viewer } from "./viewer.js";
  * @property {Host["send"]} setStateValue
  */
 
-const PAGE_NAME = /\/(explore|compare|learn|playground|train|open)?$/;
+const PAGE_NAME = /\/(explore|compare|train|open)?$/;
 
 /** @param {Component} component */
 export default function ({ data, parentElement, setStateValue }) {

@@ -81,7 +81,7 @@ function placerOf({ panel, frame }) {
  * The faded ones lie under the rest.
  * @param {Cell[]} cells
  */
-function edgeTraces(cells) {
+export function edgeTraces(cells) {
   const [lineWidth, opacity] = edgeStyle(cells[0].panel.scene);
   const traces = [];
   for (const isLit of [false, true]) {

@@ -30,7 +30,16 @@ def script() -> str:
     return IMPORTS_AND_EXPORTS.sub("", joined)
 
 
+def templates_in(source: str) -> frozenset[str]:
+    """The English that a script passes to `tr`. Each is one string literal."""
+    return frozenset(re.findall(r'\btr\(\s*"([^"]+)"', source))
+
+
 @cache
 def templates_in_script() -> frozenset[str]:
-    """The English that the script passes to `tr`. Each is one string literal."""
-    return frozenset(re.findall(r'\btr\(\s*"([^"]+)"', script()))
+    return templates_in(script())
+
+
+def as_component(glue: str) -> str:
+    """A module that hosts a page in Streamlit, to follow the script that defines that page."""
+    return IMPORTS_AND_EXPORTS.sub("", glue).replace("default function", "export default function")

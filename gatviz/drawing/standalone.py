@@ -8,6 +8,7 @@ import time
 import webbrowser
 from pathlib import Path
 from string import Template
+from typing import NamedTuple
 
 from gatviz.analysis.measures import most_telling_node, one_graph
 from gatviz.analysis.verdicts import model_verdict
@@ -27,14 +28,24 @@ PAGE_KEPT_SECONDS = 7 * 24 * 60 * 60
 HASH_LENGTH = 12
 
 
-def standalone_html(
+class Handout(NamedTuple):
+    """All that a page needs to show one attention with no server."""
+
+    title: str
+    verdict: str
+    payload: dict[str, object]
+
+
+def handout_of(
     attention: Attention, layer: int = 0, node: object = None, **view: object
-) -> str:
+) -> Handout:
     """`view` is where the viewer starts, in the terms of `View` in view.js."""
     graph = attention.graph
     require_range("The layer", layer, 0, len(attention.softmaxes) - 1)
     focus = most_telling_node(attention.edge_layer(layer)) if node is None else graph.find(node)
     verdict = attention.verdict_on(0) if graph.predicts_graphs else model_verdict(attention)
+    if graph.predicts_graphs and graph.task == "number":
+        verdict = f"{graph.shown.targets[0]} · {verdict}"
     if drawing_data.is_whole(attention):
         detail = None
     elif sum(each.alpha.size for each in attention.layers) <= MAX_COMPLETE_VALUES:
@@ -48,15 +59,22 @@ def standalone_html(
             name=graph.shown.nodes[focus],
         )
     centre = centre_for(graph, focus)
-    payload = {
+    payload: dict[str, object] = {
         "overview": drawing_data.overview_pack(attention, with_epochs=True, centre=centre),
         "detail": detail,
         "view": {**view, "layer": int(layer), "node": graph.ids[focus]},
         "options": VIEWER_OPTIONS,
     }
     title_parts = [graph.shown.title, *graph.shown.graphs, attention.about]
+    return Handout(": ".join(part for part in title_parts if part), verdict, payload)
+
+
+def standalone_html(
+    attention: Attention, layer: int = 0, node: object = None, **view: object
+) -> str:
+    title, verdict, payload = handout_of(attention, layer, node, **view)
     return Template(asset("standalone.html")).substitute(
-        title=html.escape(": ".join(part for part in title_parts if part)),
+        title=html.escape(title),
         language=language.get(),
         verdict=html.escape(verdict),
         style=asset("viewer.css"),

@@ -5,14 +5,14 @@
 const PLACEHOLDER = /\{(\w+)(?::([^{}|]+)\|([^{}]+)|:,)?\}/g;
 
 /** @type {Record<string, string>} */
-let translations = {};
+const translations = {};
 
 /**
- * A page has one language.
+ * A page has one language, and each of its parts brings its own words.
  * @param {Record<string, string>} words each template's translation
  */
 export function useWords(words) {
-  translations = words;
+  Object.assign(translations, words);
 }
 
 /**

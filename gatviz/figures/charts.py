@@ -285,30 +285,3 @@ def _change_bars(changes: Array, name: str, colour: str) -> go.Bar:
         textposition="outside",
         cliponaxis=False,
     )
-
-
-def accuracy_strips(accuracies: dict[str, list[float]]) -> go.Figure:
-    """Each model's mean test accuracy as a bar, with a dot for every seed."""
-    layout = theme.chart_layout(
-        90 + 70 * len(accuracies),
-        showlegend=False,
-        xaxis=PERCENT,
-        yaxis={"autorange": "reversed", "automargin": True},
-    )
-    figure = go.Figure(layout=layout)
-    colours = theme.ORANGE, theme.GREY, theme.BLUE
-    for (name, values), colour in zip(accuracies.items(), colours, strict=False):
-        figure.add_bar(
-            x=[np.mean(values)],
-            y=[name],
-            orientation="h",
-            marker_color=colour,
-            texttemplate="%{x:.1%}",
-            insidetextanchor="start",
-            textfont={"size": 20, "color": "black"},
-        )
-        dots = {"color": "white", "size": 10, "line": {"color": "black", "width": 1.5}}
-        figure.add_scatter(
-            x=values, y=[name] * len(values), mode="markers", marker=dots, hoverinfo="x"
-        )
-    return figure

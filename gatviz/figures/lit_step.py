@@ -13,6 +13,7 @@ from gatviz.drawing.scene import Frame, Panel, Scene
 from gatviz.drawing.sizes import SIZES
 from gatviz.drawing.traces import network_figure
 
+FONT_SIZE = 14
 UNLIT_WIDTH = 0.06
 LIT_WIDTH = 0.14
 LIT_TONE = 0.6
@@ -27,7 +28,6 @@ def lit_step(
     on_edges: Sequence[str] | None,
     alpha: Array | None,
     degree: int,
-    font_size: int = 14,
 ) -> go.Figure:
     """Edges are thin and grey until a step writes on them, and have α's width once it is known."""
     scene = _star(graph, node, senders, on_nodes)
@@ -41,8 +41,8 @@ def lit_step(
         widths = np.full(len(senders), UNLIT_WIDTH)
         tones = np.zeros(len(senders))
     panel = Panel(scene, "", widths, tones, texts=on_edges or [""] * len(senders))
-    figure = network_figure([panel], width=20 * font_size + 60, height=400, font_size=font_size)
-    _label_receiver(figure, scene, on_nodes.get(node, ""), font_size)
+    figure = network_figure([panel], width=20 * FONT_SIZE + 60, height=400, font_size=FONT_SIZE)
+    _label_receiver(figure, scene, on_nodes.get(node, ""))
     figure.update_traces(hoverinfo="skip", marker_showscale=False)
     return figure.update_layout(width=None, height=358, showlegend=False, margin_b=0)
 
@@ -66,10 +66,10 @@ def _star(graph: Graph, node: int, senders: Array, on_nodes: dict[int, str]) -> 
     )
 
 
-def _label_receiver(figure: go.Figure, scene: Scene, caption: str, font_size: int) -> None:
+def _label_receiver(figure: go.Figure, scene: Scene, caption: str) -> None:
     right = figure.layout.xaxis.range[1]
-    below_title = figure.layout.yaxis.range[1] - 1.6 * font_size
-    x, y = Frame(scene, (0, 0, right, below_title), font_size).points[0]
+    below_title = figure.layout.yaxis.range[1] - 1.6 * FONT_SIZE
+    x, y = Frame(scene, (0, 0, right, below_title), FONT_SIZE).points[0]
     label = f"<b>v = {theme.plain(scene.names[0], 22)}</b>"
     if caption:
         label += f"<br>{caption}"
@@ -77,10 +77,10 @@ def _label_receiver(figure: go.Figure, scene: Scene, caption: str, font_size: in
         x=x,
         y=y,
         text=label,
-        ax=-5 * font_size if len(scene.names) < CROWDED_NODES else 0,
+        ax=-5 * FONT_SIZE if len(scene.names) < CROWDED_NODES else 0,
         ay=-62,
         yanchor="bottom",
         arrowwidth=1,
         standoff=10,
-        font_size=font_size,
+        font_size=FONT_SIZE,
     )

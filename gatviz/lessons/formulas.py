@@ -8,7 +8,7 @@ ACTIVATION_NAMES = {
 }  # fmt: skip
 # Those that no setting of the layer changes.
 FORMULAS = {
-    "concat layer": r"h'_v = \Big\Vert_{k} \mathrm{ELU}\Big(\sum_{u} \alpha^k(v,u)\, W^k h_u\Big)",
+    "concat layer": r"h'_v = \Vert_{k} \mathrm{ELU}\Big(\sum_{u} \alpha^k(v,u)\, W^k h_u\Big)",
     "mean layer": (
         r"h'_v = \mathrm{ELU}\Big(\frac{1}{K} \sum_{k} \sum_{u} \alpha^k(v,u)\, W^k h_u\Big)"
     ),
@@ -71,7 +71,7 @@ def _of_output(spec: LayerSpec) -> dict[str, str]:
         "no activation": f"h'_v = {value}",
     }
     if not activates_each_head(spec):
-        formulas["concat"] = r"x = \Big\Vert_{k} \sum_{u} \alpha^k(v,u)\, z^k_u"
+        formulas["concat"] = r"x = \Vert_{k} \sum_{u} \alpha^k(v,u)\, z^k_u"
     return formulas
 
 

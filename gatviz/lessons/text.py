@@ -4,10 +4,10 @@ import html
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from gatviz.core.errors import GatvizError
+from gatviz.core.errors import GatvizError, errors_about
 
 HEADING = re.compile(r"^## +(.+?) *$", re.MULTILINE)
 FACT = re.compile(r"\{\{(?P<name>\w+)\}\}")  # {{accuracy}}
@@ -29,7 +29,7 @@ class Text:
         known = {**(facts or {}), **more}
         try:
             filled = FACT.sub(lambda fact: str(known[fact["name"]]), self.sections[section])
-            return TERM.sub(self._with_tooltip, filled)
+            return self.with_tooltips(filled)
         except KeyError as error:
             raise GatvizError(
                 "{language}/{file}.md: the section {section!r} needs {error}, which does not"
@@ -40,33 +40,40 @@ class Text:
                 error=error,
             ) from error
 
+    def with_tooltips(self, text: str) -> str:
+        return TERM.sub(self._with_tooltip, text)
+
     def _with_tooltip(self, found: re.Match[str]) -> str:
         glossary = load_text("glossary", self.language)
         meaning = html.escape(glossary.sections[found["term"].casefold()])
         shown = found["shown"] or found["term"]
         return f'<span class="gatviz-term" tabindex="0" data-tip="{meaning}">{shown}</span>'
 
-    def options(self, facts: Mapping[str, object]) -> list[tuple[str, bool]]:
-        """The question's answers, and whether each is the right one."""
-        answers = ANSWER.finditer(self("options", facts))
-        return [(answer["text"], answer["mark"] == "x") for answer in answers]
+
+def original_text(file: str, language: str) -> Text:
+    return _read(Path(__file__).parent / language / f"{file}.md")
 
 
 def load_text(file: str, language: str) -> Text:
-    """A Markdown file, read on every use so that an edit shows at once."""
-    prose = _path_of(file, language).read_text("utf-8-sig")
+    """Read on every use, so that an edit shows at once.
+
+    The sections of a file of the same name under GATVIZ_LESSONS take the place of gatviz's own.
+    """
+    original = original_text(file, language)
+    folder = os.environ.get("GATVIZ_LESSONS")
+    path = Path(folder or "", language, f"{file}.md")
+    if not (folder and path.is_file()):
+        return original
+    edited = _read(path)
+    return replace(edited, sections={**original.sections, **edited.sections})
+
+
+def _read(path: Path) -> Text:
+    with errors_about("Cannot read {file}", file=path.name):
+        prose = path.read_text("utf-8-sig")
     title, *parts = HEADING.split(prose)  # then a heading, its body, the next heading, …
     sections = {
         heading.casefold(): body.strip()
         for heading, body in zip(parts[::2], parts[1::2], strict=True)
     }
-    return Text(file, language, title.strip().removeprefix("#").strip(), sections)
-
-
-def _path_of(file: str, language: str) -> Path:
-    """A file of the same name under GATVIZ_LESSONS takes the place of gatviz's own."""
-    name = Path(language, f"{file}.md")
-    folder = os.environ.get("GATVIZ_LESSONS")
-    if folder and (folder / name).is_file():
-        return folder / name
-    return Path(__file__).parent / name
+    return Text(path.stem, path.parent.name, title.strip().removeprefix("#").strip(), sections)

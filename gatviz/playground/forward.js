@@ -16,14 +16,14 @@ import { range, sum } from "../drawing/util.js";
 
 const SLOPE = 0.2;
 
-/** @type {(x: number) => number} */
-const leakyRelu = (x) => (x > 0 ? x : SLOPE * x);
+/** @type {(x: number, slope: number) => number} */
+export const leakyRelu = (x, slope) => (x > 0 ? x : slope * x);
 /** @type {(x: number) => number} */
 export const elu = (x) => (x > 0 ? x : Math.expm1(x));
 /** @type {(a: number[], b: number[]) => number} */
 export const dot = (a, b) => sum(a.map((each, at) => each * b[at]));
 /** @type {(matrix: number[], h: number[]) => number[]} the matrix is given row by row */
-const project = (matrix, h) => [dot(matrix.slice(0, 2), h), dot(matrix.slice(2), h)];
+export const project = (matrix, h) => [dot(matrix.slice(0, 2), h), dot(matrix.slice(2), h)];
 
 /**
  * @param {Setup} setup
@@ -44,9 +44,9 @@ export function forward(setup, kind = setup.kind) {
 
 /**
  * N(v) ∪ {v} for each node, in order.
- * @param {Setup} setup
+ * @param {{nodes: unknown[], edges: number[][]}} graph
  */
-function sendersOf({ nodes, edges }) {
+export function sendersOf({ nodes, edges }) {
   const senders = range(nodes.length).map((node) => [node]);
   for (const [one, other] of edges) {
     senders[one].push(other);
@@ -62,15 +62,18 @@ function sendersOf({ nodes, edges }) {
  * @param {number[][]} sendersByNode
  * @returns {HeadPass}
  */
-function attend(kind, head, features, sendersByNode) {
+export function attend(kind, head, features, sendersByNode, slope = SLOPE) {
   const z = features.map((h) => project(head.W, h));
 
   /** @type {(v: number, u: number) => number} */
   function score(v, u) {
-    if (kind === "gat") return leakyRelu(dot(head.a_receiver, z[v]) + dot(head.a_sender, z[u]));
+    if (kind === "gat") {
+      return leakyRelu(dot(head.a_receiver, z[v]) + dot(head.a_sender, z[u]), slope);
+    }
     if (kind !== "gatv2") return 0;
     const pair = project(head.W_receiver, features[v]).map((each, at) => each + z[u][at]);
-    return dot(head.a, pair.map(leakyRelu));
+    const activated = pair.map((each) => leakyRelu(each, slope));
+    return dot(head.a, activated);
   }
 
   const hearings = sendersByNode.map((senders, v) => {

@@ -1,6 +1,5 @@
 """The playground's ES modules as one script, with the viewer's, and what it must be given."""
 
-import re
 from functools import cache
 from importlib.resources import files
 
@@ -37,8 +36,7 @@ def script() -> str:
 
 @cache
 def templates_in_playground() -> frozenset[str]:
-    """The English that the script passes to `tr`. Each is one string literal."""
-    return frozenset(re.findall(r'\btr\(\s*"([^"]+)"', _own_script()))
+    return viewer.templates_in(_own_script())
 
 
 def supplies() -> dict[str, object]:

@@ -1,4 +1,4 @@
-"""What gatviz adds to Streamlit's HTTP: the viewer's data and script."""
+"""What gatviz adds to Streamlit's HTTP: the viewer's data and script, and the lessons' results."""
 
 import gzip
 import json
@@ -10,13 +10,18 @@ from typing import ClassVar
 from weakref import WeakValueDictionary
 
 import plotly
+from cachetools import cached
 from plotly.offline import get_plotlyjs
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from gatviz.messages import LANGUAGES, speaking
+
 PLOTLY_URL = f"/gatviz/plotly-{plotly.__version__}.js"
+LESSONS_URL = "/gatviz/lessons"
 FIRST_DRAWING_SENT = threading.Event()
+_SCRIPT = "text/javascript; charset=utf-8"
 
 
 class Published:
@@ -59,10 +64,32 @@ def plotly_script() -> bytes:
 
 def _send_plotly(_request: Request) -> Response:
     headers = {"Content-Encoding": "gzip", "Cache-Control": "public, max-age=31536000, immutable"}
-    return Response(plotly_script(), media_type="text/javascript; charset=utf-8", headers=headers)
+    return Response(plotly_script(), media_type=_SCRIPT, headers=headers)
+
+
+# With a condition, a class that asks all at once waits for one result, and does not each make it.
+@cached({}, condition=threading.Condition())
+def lesson_script(lesson: int, language: str) -> bytes:
+    from gatviz.course.results import results_script
+
+    with speaking(language, to_screen=True):
+        return gzip.compress(results_script(lesson).encode())
+
+
+def _send_lesson(request: Request) -> Response:
+    from gatviz.course.script import LESSONS
+
+    lesson = request.path_params["lesson"]
+    language = request.path_params["language"]
+    if lesson not in LESSONS or language not in LANGUAGES:
+        return Response(status_code=404)
+    FIRST_DRAWING_SENT.set()
+    headers = {"Content-Encoding": "gzip", "Cache-Control": "no-cache"}
+    return Response(lesson_script(lesson, language), media_type=_SCRIPT, headers=headers)
 
 
 ROUTES = [
     Route("/{prefix:path}gatviz/data/{token}", Published.respond),
     Route("/{prefix:path}" + PLOTLY_URL[1:], _send_plotly),
+    Route("/{prefix:path}" + LESSONS_URL[1:] + "/{language}/{lesson:int}.js", _send_lesson),
 ]

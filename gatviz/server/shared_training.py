@@ -37,8 +37,8 @@ SHARED_SEED_BYTES = 64_000_000
 STORE = Store()
 WORKSPACES = Workspaces(STORE)
 TRAINING = JobQueue(workers=WORKERS, max_waiting=40, max_results=8)
-# Lessons and small default models take about a second, and must not wait behind a long job.
-QUICK = JobQueue(workers=2, max_waiting=200, max_results=160)
+# Small default models take about a second, and must not wait behind a long job.
+QUICK = JobQueue(workers=2, max_waiting=200, max_results=len(CATALOGUE))
 
 _graphs_in_use: "WeakValueDictionary[Hashable, Graph]" = WeakValueDictionary()
 _graphs_lock = threading.Lock()
@@ -107,7 +107,7 @@ def _kept_path(setup: Setup, graph: Graph) -> Path:
 
 
 def _train_once(setup: Setup, job: Job, is_kept: bool) -> Run:
-    """Lessons' and default models are kept on disk, so that a restart finds them ready."""
+    """Default models are kept on disk, so that a restart finds them ready."""
     graph = catalogue_graph(setup.graph, setup.dials, job)
     path = _kept_path(setup, graph)
     with suppress(GatvizError):

@@ -25,7 +25,7 @@ from gatviz.server.store_files import Content, StoreFiles, saving, with_remedy
 OWNER = "owner"  # in the index; a visitor is there as a digest of their cookie
 IDLE_DAYS = 180  # on a shared server only
 SECONDS_PER_DAY = 86_400
-TRAINED_BYTES = 500_000_000  # of lessons' and default models
+TRAINED_BYTES = 500_000_000  # of default models
 BUSY_SECONDS = 30  # to wait for another server's change to the index
 # A visitor's `graph` and `run` are the last numbers that they were given.
 _SCHEMA = """

@@ -1,6 +1,4 @@
-"""The worked calculation, on Explore and in the lessons."""
-
-from collections.abc import Callable
+"""The worked calculation, on Explore."""
 
 import numpy as np
 import pandas as pd
@@ -39,14 +37,7 @@ WEIGHT_TITLES = {
     "a": "a", "a_receiver": "aᵣ", "a_sender": "aₛ", "a_edge": "aₑ",
     "bias": "b", "W_residual": "R", "norm_scale": "γ", "norm_shift": "β",
 }  # fmt: skip
-# Given the steps' keys and their short names, shows a control and returns the chosen key.
-StepPicker = Callable[[dict[str, str]], str]
-# Given how to make a figure, and its name, shows it. A lesson makes each only once for a class.
-ChartShower = Callable[[Callable[[], go.Figure], str], None]
 FIRST_STEP = "input"
-NARROW_TABLE_LETTERS = 30  # in its longest row; such a table needs only half of the width
-FONT_SIZE = 14
-LARGE_FONT_SIZE = 18
 WORKINGS_IN_A_ROW = 2
 HOW_TO_READ = Message(
     "Wedges are α. The cells are the vector that a step passes on: green is positive, purple is"
@@ -54,10 +45,6 @@ HOW_TO_READ = Message(
 )
 
 _journey = cached_per_object(4)(journey_of)
-
-
-def _show(make: Callable[[], go.Figure], key: str) -> None:
-    widgets.chart(make(), "", key, has_toolbar=False)
 
 
 def _pick(names: dict[str, str]) -> str:
@@ -101,7 +88,7 @@ def _work_stage_out(run: Run, journey: Journey, stage: int, is_last: bool) -> No
     elif is_last:
         _show_workings(prediction_workings(run, journey.prediction))
     elif stage <= len(journey.layers):
-        calculation(journey.layers[stage - 1], run.graph, _pick)
+        _work_layer_out(journey.layers[stage - 1], run.graph)
     elif journey.readout:
         _show_workings(readout_workings(run.graph, journey.readout, journey.node))
 
@@ -123,19 +110,11 @@ def _show_working(working: Working) -> None:
         widgets.text(working.arithmetic)
 
 
-def calculation(
-    worked: Worked,
-    graph: Graph,
-    pick: StepPicker,
-    show: ChartShower = _show,
-    is_large: bool = False,
-) -> None:
+def _work_layer_out(worked: Worked, graph: Graph) -> None:
     text = load_text("calculation", language.get())
-    key = pick({key: _heading(text.sections[key]) for key in step_keys(worked)})
+    key = _pick({key: _heading(text.sections[key]) for key in step_keys(worked)})
     step = build_step(worked, key, graph)
-    longest_row = max((len("".join(row)) for row in step.rows), default=0)
-    has_equal_halves = is_large and longest_row < NARROW_TABLE_LETTERS
-    numbers, drawing = st.columns([1, 1] if has_equal_halves else [3, 2])
+    numbers, drawing = st.columns([3, 2])
     with numbers:
         if formula := formula_of(key, worked.spec):
             st.latex(formula)
@@ -144,7 +123,7 @@ def calculation(
         widgets.table(step.header, step.rows, step.lit)
         _under_the_table(worked, key, graph)
     with drawing:
-        show(lambda: _figure(worked, step, graph, is_large), "lit step")
+        widgets.chart(_figure(worked, step, graph), "", "lit step", has_toolbar=False)
     if drawing.toggle(tr("W, a and the whole vectors"), key="whole vectors"):
         _whole_vectors(worked, graph)
 
@@ -183,10 +162,9 @@ def _under_the_table(worked: Worked, key: str, graph: Graph) -> None:
         widgets.text(words, style="quiet")
 
 
-def _figure(worked: Worked, step: Step, graph: Graph, is_large: bool) -> go.Figure:
+def _figure(worked: Worked, step: Step, graph: Graph) -> go.Figure:
     rows = shown_rows(worked)
     alpha = worked.alpha[rows] if step.shows_alpha else None
-    font_size = LARGE_FONT_SIZE if is_large else FONT_SIZE
     return lit_step(
         graph,
         worked.node,
@@ -195,7 +173,6 @@ def _figure(worked: Worked, step: Step, graph: Graph, is_large: bool) -> go.Figu
         step.on_edges,
         alpha,
         len(worked.senders),
-        font_size,
     )
 
 

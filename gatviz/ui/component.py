@@ -11,7 +11,7 @@ from gatviz.core.attention import Attention
 from gatviz.core.caching import cached_per_object
 from gatviz.drawing import drawing_data
 from gatviz.drawing.overview import centre_for
-from gatviz.drawing.script import asset, script
+from gatviz.drawing.script import as_component, asset, script
 from gatviz.messages import language, speaking, tr
 from gatviz.server.routes import PLOTLY_URL, Published
 from gatviz.ui import state, widgets
@@ -22,7 +22,7 @@ SHARED_VIEW = ("node", "hops", "direction", "scope", "layout", "colour", "min", 
 
 @cache
 def _component() -> Callable[..., Any]:
-    glue = asset("component.js").replace('import { Viewer } from "./viewer.js";', "")
+    glue = as_component(asset("component.js"))
     return st.components.v2.component(
         "gatviz", js=script() + glue, css=asset("viewer.css"), isolate_styles=False
     )

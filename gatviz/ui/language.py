@@ -31,6 +31,13 @@ def _follow_link() -> None:
         st.toast(tr("The link names a language that gatviz does not have."), duration="infinite")
 
 
+def _take_choice() -> None:
+    """The course writes the address itself, so the language there may be news to this side."""
+    session = st.session_state
+    session.language = session["language switch"]
+    session["language in link"] = st.query_params.get("lang")
+
+
 def switch(with_script: str) -> None:
     """The script goes here too, where it takes no room on the page."""
     session = st.session_state
@@ -44,7 +51,7 @@ def switch(with_script: str) -> None:
             format_func=lambda code: LANGUAGES[code],
             required=True,
             key="language switch",
-            on_change=lambda: session.update(language=session["language switch"]),
+            on_change=_take_choice,
             label_visibility="collapsed",
         )
         # Without it, a browser may draw kanji in their Chinese shapes.

@@ -34,7 +34,7 @@ def wait_for(tickets: list[Ticket], label: str) -> list[Run]:
                 fraction = (done + ticket.job.fraction) / len(tickets)
                 slot.progress(fraction, f"{label} ({place} ⏳)" if place else label)
     finally:
-        # A visitor who has moved a slider on no longer needs a job that is still waiting.
+        # A visitor who has moved on no longer needs a job that is still waiting.
         for ticket in tickets:
             if ticket.place():
                 ticket.stop()

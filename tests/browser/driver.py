@@ -25,6 +25,7 @@ ARGUMENTS = [
     "--no-proxy-server",
     "--disable-gpu",
 ]
+HEALTH = "/_stcore/health"
 VIEWER = ".gv-viewer[data-ready]"
 PLACE_OF_NODE = """{
   const cells = viewer.stage.figures.flatMap(f => f.sheet.cells.map(cell => [f, cell]));
@@ -87,7 +88,7 @@ class Server:
 
 
 @contextmanager
-def serving(*more, command=GATVIZ, cwd=None, port=0, prefix="", **variables):
+def serving(*more, command=GATVIZ, cwd=None, port=0, prefix="", ready=HEALTH, **variables):
     """`command` is followed by the port, then `more`. Its downloads fail, as with no network."""
     with socket.create_server(("127.0.0.1", port)) as probe:
         port = probe.getsockname()[1]
@@ -103,7 +104,7 @@ def serving(*more, command=GATVIZ, cwd=None, port=0, prefix="", **variables):
         try:
             while process.poll() is None and time.monotonic() < deadline:
                 with suppress(OSError):
-                    if server.get(f"{prefix}/_stcore/health").status == 200:
+                    if server.get(prefix + ready).status == 200:
                         break
                 time.sleep(0.02)
             yield server

@@ -1,5 +1,7 @@
 """Work the playground with real pointer events. The benchmark uses this too."""
 
+from playwright.sync_api import expect
+
 PLAYGROUND = ".gv-playground[data-ready]"
 CENTRE = """(selector) => {
   const box = document.querySelector(selector).getBoundingClientRect();
@@ -31,8 +33,14 @@ class Player:
             self.page.locator(f".gv-playground [data-key='{key}']").click()
             self.page.evaluate(NEXT_FRAME)
 
+    def is_solved(self, truth):
+        expect(self.root).to_have_attribute("data-solved", str(truth).lower())
+
+    def place(self, function, argument):
+        return self.page.evaluate(function, argument)
+
     def centre(self, surface, key):
-        return self.page.evaluate(CENTRE, handle(surface, key))
+        return self.place(CENTRE, handle(surface, key))
 
     def drag(self, start, end):
         self.page.mouse.move(*start)
@@ -42,7 +50,7 @@ class Player:
         self.page.evaluate(NEXT_FRAME)
 
     def drag_in_plane(self, key, point):
-        self.drag(self.centre("plane", key), self.page.evaluate(PLACE_IN_PLANE, point))
+        self.drag(self.centre("plane", key), self.place(PLACE_IN_PLANE, point))
 
     def join(self, one, other):
         self.drag(self.centre("network", one), self.centre("network", other))

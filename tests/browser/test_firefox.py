@@ -15,7 +15,24 @@ from tests.browser.driver import PLACE_OF_NODE, VIEWER, WAIT_MS
 from tests.browser.test_drawing import share_of_colour
 from tests.chromium import find_firefox
 
-pytestmark = pytest.mark.skipif(not find_firefox(), reason="Firefox is not installed")
+needs_firefox = pytest.mark.skipif(not find_firefox(), reason="Firefox is not installed")
+
+
+class Fox:
+    def __init__(self, browser):
+        self.browser = browser
+        self.wait = Wait(browser, WAIT_MS / 1000, ignored_exceptions=NoSuchElementException).until
+
+    def found(self, selector):
+        return self.wait(lambda _: self.browser.find_element(By.CSS_SELECTOR, selector))
+
+    def evaluate(self, function, *arguments):
+        script = f"return ({function})(...arguments)"
+        return self.browser.execute_script(script, arguments, sandbox=None)
+
+    def next_frame(self):
+        script = "requestAnimationFrame(() => requestAnimationFrame(arguments[0]))"
+        self.browser.execute_async_script(script)
 
 
 @pytest.fixture
@@ -43,15 +60,13 @@ def firefox(tmp_path):
         profile.cleanup()
 
 
+@needs_firefox
 def test_open_click_type_and_save_a_picture(firefox, server, tmp_path):
-    wait = Wait(firefox, WAIT_MS / 1000, ignored_exceptions=NoSuchElementException).until
-
-    def found(selector):
-        return wait(lambda _: firefox.find_element(By.CSS_SELECTOR, selector))
+    fox = Fox(firefox)
+    wait, found = fox.wait, fox.found
 
     def inside(expression, argument=None):
-        script = f"return (({{viewer}}, argument) => {expression})(...arguments)"
-        return firefox.execute_script(script, (found(VIEWER), argument), sandbox=None)
+        return fox.evaluate(f"({{viewer}}, argument) => {expression}", found(VIEWER), argument)
 
     firefox.navigate(f"{server.url}/?graph=karate&node=0")
     x, y = inside(PLACE_OF_NODE, {"node": "8", "panel": 0})

@@ -5,11 +5,12 @@ from playwright.sync_api import expect
 from gatviz.ui.compare.page import QUESTIONS
 from gatviz.ui.view_parts import TABS
 
-LESSON = ".st-key-prose [data-testid=stRadio]"
+LESSON = ".gv-course[data-ready]"
 # Everything that a reader or a screen reader meets, but for code, mathematics and icon fonts.
 WORDS = """() => {
-  const skipped = "style, script, noscript, code, .katex, [data-testid=stIconMaterial]";
+  const skipped = "style, script, noscript, code, pre, math, .katex, [data-testid=stIconMaterial]";
   const walker = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  const OURS = ":is(.gv-viewer, .gv-course) *";
   const found = [];
   while (walker.nextNode()) {
     const parent = walker.currentNode.parentElement;
@@ -17,7 +18,7 @@ WORDS = """() => {
       found.push(walker.currentNode.data);
   }
   for (const [where, name] of [["*", "placeholder"], ["*", "data-title"], ["*", "data-tip"],
-                               [".gv-viewer *", "title"], [".gv-viewer *", "aria-label"]])
+                               [OURS, "title"], [OURS, "aria-label"]])
     for (const each of document.querySelectorAll(`${where}[${name}]`))
       found.push(each.getAttribute(name));
   for (const plot of document.querySelectorAll(".js-plotly-plot"))
@@ -115,7 +116,9 @@ def test_no_page_has_english_in_japanese(visitor, tmp_path):
 def test_no_lesson_or_molecule_has_english_in_japanese(visitor):
     found = set()
     for lesson in range(1, 10):
-        found |= english(visitor.open(f"/learn?lesson={lesson}&reveal=1&lang=ja", LESSON))
+        found |= english(visitor.open(f"/learn?lesson={lesson}&lang=ja", LESSON))
+        visitor.press("答えを見る").page.locator(".gv-co-takeaway").wait_for()
+        found |= english(visitor)
     found |= english(visitor.open("/?graph=molecules&lang=ja&smiles=C("))
     for tab in TABS:
         found |= english(visitor.open(f"/compare?graph=molecules&tab={tab}&lang=ja"))

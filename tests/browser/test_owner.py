@@ -29,7 +29,7 @@ NODES = "id,class\n" + "".join(f"t{at},{'ab'[at // 6]}\n" for at in range(12))
 
 @pytest.fixture
 def home(tmp_path):
-    """A store as the first release left it, with the lessons' models of the shared one."""
+    """A store as the first release left it, with the default models of the shared one."""
     folder = shutil.copytree(ROOT / "tests" / "fixtures" / "store-1", tmp_path / "home")
     (trained := Path(os.environ["GATVIZ_HOME"], "trained")).mkdir(parents=True, exist_ok=True)
     (folder / "trained").symlink_to(trained)

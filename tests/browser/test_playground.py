@@ -1,13 +1,9 @@
 import pytest
-from marionette_driver import By, Wait
-from marionette_driver.errors import NoSuchElementException
 from playwright.sync_api import expect
 
-from gatviz.playground.standalone import playground_html
-from tests.browser.driver import VIEWER, WAIT_MS
-from tests.browser.playing import CENTRE, PLACE_IN_PLANE, PLAYGROUND, Player, handle
-from tests.browser.test_firefox import firefox  # noqa: F401
-from tests.chromium import find_firefox
+from tests.browser.driver import VIEWER
+from tests.browser.playing import PLACE_IN_PLANE, PLAYGROUND, Player, handle
+from tests.browser.test_firefox import Fox, firefox, needs_firefox  # noqa: F401
 
 FITS = """() => [...document.querySelectorAll(".gv-playground > *")].every((part) => {
   const box = part.getBoundingClientRect();
@@ -16,16 +12,12 @@ FITS = """() => [...document.querySelectorAll(".gv-playground > *")].every((part
 
 
 @pytest.fixture(scope="module")
-def on_disk(tmp_path_factory):
-    path = tmp_path_factory.mktemp("playground") / "playground.html"
-    path.write_text(playground_html(), "utf-8")
-    return path.as_uri()
+def on_disk(site):
+    return (site / "playground.html").as_uri()
 
 
 def solve_each_challenge(player):
-    def is_solved(truth):
-        expect(player.root).to_have_attribute("data-solved", str(truth).lower())
-
+    is_solved = player.is_solved
     player.press("challenge 1")
     is_solved(False)
     player.drag_in_plane("a_sender", [1.2, 2])
@@ -141,21 +133,28 @@ def test_a_finger_solves_a_challenge_on_a_phone(visit, on_disk):
     expect(player.root).to_have_attribute("data-solved", "true")
 
 
-@pytest.mark.skipif(not find_firefox(), reason="Firefox is not installed")
-def test_a_challenge_is_solved_in_firefox(firefox, on_disk):  # noqa: F811
-    wait = Wait(firefox, WAIT_MS / 1000, ignored_exceptions=NoSuchElementException).until
+class FirefoxPlayer(Player):
+    def __init__(self, fox):
+        self.fox = fox
 
-    def found(selector):
-        return wait(lambda _: firefox.find_element(By.CSS_SELECTOR, selector))
+    def place(self, function, argument):
+        return [round(each) for each in self.fox.evaluate(function, argument)]
 
-    def place(function, argument):
-        point = firefox.execute_script(f"return ({function})(...arguments)", (argument,))
-        return [round(each) for each in point]
+    def press(self, *keys):
+        for key in keys:
+            self.fox.found(f"{PLAYGROUND} [data-key='{key}']").click()
+            self.fox.next_frame()
 
+    def drag(self, start, end):
+        mouse = self.fox.browser.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
+        mouse.pointer_move(*start).pointer_down().pointer_move(*end).pointer_up().perform()
+        self.fox.next_frame()
+
+    def is_solved(self, truth):
+        self.fox.found(f"[data-solved={str(truth).lower()}]")
+
+
+@needs_firefox
+def test_each_challenge_is_solved_in_firefox(firefox, on_disk):  # noqa: F811
     firefox.navigate(on_disk)
-    found(f"{PLAYGROUND} [data-key='challenge 1']").click()
-    found("[data-solved=false]")
-    mouse = firefox.actions.sequence("pointer", "mouse", {"pointerType": "mouse"})
-    mouse.pointer_move(*place(CENTRE, handle("plane", "a_sender"))).pointer_down()
-    mouse.pointer_move(*place(PLACE_IN_PLANE, [1.2, 2])).pointer_up().perform()
-    found("[data-solved=true]")
+    solve_each_challenge(FirefoxPlayer(Fox(firefox)))

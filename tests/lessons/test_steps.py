@@ -2,10 +2,10 @@ import pytest
 
 import gatviz
 from gatviz.core.spec import LayerSpec
-from gatviz.lessons.five_nodes import paper_run
 from gatviz.lessons.notation import number
 from gatviz.lessons.steps import build_step, step_keys, written_out
 from gatviz.model.probing.worked import work_out
+from tests.course.on_paper import paper_run
 from tests.support import random_run
 
 

@@ -23,7 +23,7 @@ def test_japanese_has_every_section_and_fact_of_english(file):
 def test_a_lesson_has_its_parts_one_right_answer_and_no_typed_results(file, language):
     text = load_text(file, language)
     assert {"idea", "question", "answer", "takeaway"} <= text.sections.keys()
-    assert sum(is_right for _, is_right in text.options({})) == 1
+    assert text.sections["options"].count("- [x] ") == 1
     assert not re.search(r"\d\.\d|\d\s*[%％]", "".join(text.sections.values()))
 
 
@@ -32,6 +32,7 @@ def test_a_lecturer_can_replace_one_file(tmp_path, monkeypatch):
     (tmp_path / "en" / "1.md").write_bytes("\ufeff# Mine\r\n\r\n## Idea\r\n{{x}} {{y}}".encode())
     monkeypatch.setenv("GATVIZ_LESSONS", str(tmp_path))
     assert load_text("1", "en")("idea", x=1, y=2) == "1 2"
+    assert load_text("1", "en").sections["takeaway"].startswith("Not every neighbour")
     assert load_text("2", "en").title.startswith("One coefficient")
     with pytest.raises(gatviz.GatvizError, match=r"en/1\.md: the section 'idea' needs 'y'"):
         load_text("1", "en")("idea", x=1)

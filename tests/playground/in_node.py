@@ -13,9 +13,9 @@ FOLDER = Path(gatviz.playground.__file__).parent
 MODULES = ("setup", "forward", "training", "challenges", "link", "calculation")
 
 
-def in_node(body, given=None):
+def in_node(body, given=None, folder=FOLDER, modules=MODULES):
     """What a function with this body returns. It sees `given` and all that the modules export."""
-    addresses = [(FOLDER / f"{module}.js").as_uri() for module in MODULES]
+    addresses = [(folder / f"{module}.js").as_uri() for module in modules]
     program = f"""
       import {{ readFileSync }} from "node:fs";
       for (const address of {json.dumps(addresses)}) {{

@@ -7,8 +7,6 @@ import pytest
 import gatviz
 from gatviz import GatvizError
 from gatviz.core.recipe import Recipe
-from gatviz.datasets.catalogue import CATALOGUE
-from gatviz.lessons.experiments import offline_setups
 from gatviz.server import jobs, worker
 from gatviz.server.jobs import JobQueue
 from tests.support import awkward_graph
@@ -47,13 +45,6 @@ def test_the_queue_shows_places_is_bounded_and_can_be_left(queue):
     gate.set()
     finished(second)
     assert done == ["b"]
-
-
-def test_no_lesson_model_is_pushed_out_and_trained_again():
-    from gatviz.server.shared_training import QUICK
-
-    on_cora = 2
-    assert len(set(offline_setups())) + on_cora + len(CATALOGUE) <= QUICK.max_results
 
 
 def test_an_endless_training_does_not_hold_up_another():

@@ -79,10 +79,8 @@ def test_an_error_that_a_callback_meets(visitor, write):
     visitor.sees("Choose another Target: in m.csv, the target column “kind” holds no numbers.")
 
 
-def test_lesson_8_where_cutting_an_edge_does_nothing(visitor):
-    visitor.open("/learn?lesson=8&layers=3&reveal=1", ".st-key-takeaway")
-    visitor.page.get_by_text("Show as a table").click()
-    visitor.page.get_by_role("cell", name="0.000000", exact=True).first.wait_for()
+def test_lesson_8_where_the_model_is_sure(visitor):
+    visitor.open("/learn?lesson=8&layers=3&reveal=1", ".gv-co-takeaway")
     assert library_words(visitor) == []
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from gatviz.drawing.script import IMPORTS_AND_EXPORTS
+from gatviz.drawing.script import as_component
 from gatviz.model.saved import saved_from_bytes
 from gatviz.playground.handover import run_of
 from gatviz.playground.script import asset, script, supplies
@@ -16,8 +16,7 @@ from gatviz.ui import language, state
 
 @cache
 def _component() -> Callable[..., Any]:
-    glue = IMPORTS_AND_EXPORTS.sub("", asset("component.js"))
-    glue = glue.replace("default function", "export default function")
+    glue = as_component(asset("component.js"))
     return st.components.v2.component(
         "gatviz_playground", js=script() + glue, css=asset("playground.css"), isolate_styles=False
     )

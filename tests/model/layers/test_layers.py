@@ -14,13 +14,13 @@ from torch_geometric.nn import GATConv, GATv2Conv
 from gatviz.core.graph_building import build_graph
 from gatviz.core.spec import LayerSpec
 from gatviz.interop.checkpoints.to_pyg import pyg_state_dict
-from gatviz.lessons.five_nodes import paper_run
 from gatviz.model.layers import edges as edge_operations
 from gatviz.model.layers.dense import dense_layer
 from gatviz.model.layers.edges import Edges, softmax_by_receiver
 from gatviz.model.layers.layer import dropout
 from gatviz.model.layers.network import forward, layer_weights
 from gatviz.model.layers.receptive_field import CPU
+from tests.course.on_paper import paper_run
 from tests.model.layers.plain import plain_layer
 from tests.support import AWKWARD_EDGES, close, dense_alpha, dense_of, edge_index, random_run
 

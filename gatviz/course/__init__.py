@@ -1,0 +1,1 @@
+"""The course, which runs in the browser. Its text is in `gatviz/lessons`."""

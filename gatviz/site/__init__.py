@@ -1,0 +1,1 @@
+"""The course, the playground and a gallery, as static pages."""
