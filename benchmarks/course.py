@@ -17,6 +17,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from playwright.sync_api import Response
+
 from benchmarks.measure import Row, duration, spread, waits_row
 from benchmarks.sessions import Tally, visiting
 from benchmarks.viewer import wait_until_idle
@@ -72,7 +74,9 @@ def lessons() -> Iterator[Row]:
             times = student.is_at(f"{lesson} answer").root.evaluate(REDRAW_TIMES)
             median = statistics.median(times)
             result = f"median {duration(median)}, slowest {duration(max(times))} of {len(times)}"
-            yield Row(f"Lesson {lesson}'s controls", result, "≤ 100 ms", median <= REDRAW_TARGET)
+            yield Row(
+                f"Lesson {lesson}'s controls", result, "≤ 100 ms", max(times) <= REDRAW_TARGET
+            )
             student.page.keyboard.press("PageDown")
         reruns = visitor.messages_sent - sent
         yield Row("Messages to the server", str(reruns), "0", reruns == 0)
@@ -89,9 +93,14 @@ class Visit:
 
 def _recorded(server: Server, path: str) -> Visit:
     paths: list[str] = []
+
+    def note(response: Response) -> None:
+        if response.ok:
+            paths.append(urlsplit(response.url).path)
+
     with chromium() as browser:
         visitor = Visitor(browser, server.url)
-        visitor.page.on("request", lambda request: paths.append(urlsplit(request.url).path))
+        visitor.page.on("response", note)
         started = time.perf_counter()
         visitor.page.goto(f"{server.url}{path}?present=1")
         student = Student(visitor).is_at("1 question")
@@ -150,17 +159,20 @@ async def _hold_class(
 
 def _class_rows(server: Server, visit: Visit, students: int, is_app: bool) -> Iterator[Row]:
     first_loads, waits, errors = asyncio.run(_hold_class(server, visit, students, is_app))
-    yield Row("One browser's first load, alone", duration(visit.first_seconds))
+    assert first_loads, errors[:2]
     yield Row(f"{students} first loads of {len(visit.first)} files", spread(first_loads))
     yield waits_row("After the first load", waits, errors)
 
 
 def hall() -> Iterator[Row]:
-    """The class comes to a server that has just started, with an empty store."""
     with serving() as server:
         wait_until_idle(server)
         visit = _recorded(server, "/learn")
+        yield Row("One browser's first load", duration(visit.first_seconds))
+        yield Row("On a server that is ready", "")
+        yield from _class_rows(server, visit, APP_STUDENTS, is_app=True)
     with serving() as server:
+        yield Row("On one that has just started, with an empty store", "")
         yield from _class_rows(server, visit, APP_STUDENTS, is_app=True)
 
 
@@ -174,4 +186,5 @@ def site() -> Iterator[Row]:
         first = [gzip.compress((folder / path[1:]).read_bytes()) for path in visit.first]
         size = sum(map(len, first)) / 1e6
         yield Row("The first lesson, compressed", f"{size:.2f} MB", "< 2.5 MB", size < 2.5)
+        yield Row("One browser's first load", duration(visit.first_seconds))
         yield from _class_rows(server, visit, SITE_STUDENTS, is_app=False)

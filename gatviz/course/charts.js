@@ -1,9 +1,8 @@
 // Plotly drawings that fill whatever room the page gives them.
-import { element, refill } from "../drawing/dom.js";
+import { element, inPixels, refill } from "../drawing/dom.js";
 import { CLEAR_BACKGROUND } from "../drawing/plotly.js";
 import { Box } from "../drawing/scene.js";
-import { inert } from "../drawing/theme.js";
-import { range } from "../drawing/util.js";
+import { lineTrace, PEN_UP } from "../playground/surface.js";
 import { figureTable } from "./desk.js";
 
 /** @import { Trace } from "../drawing/constants.js" */
@@ -27,8 +26,9 @@ const TONE_COLOURS = [
   [0.5, "rgba(154,160,170,0.12)"],
   [1, "rgba(232,89,12,0.85)"],
 ];
-const LINE_COLOUR = "#9aa0aa";
-const OUTLINE = { color: "#2f6fd0", width: 4 };
+const DIVIDER = { color: "#9aa0aa", width: 3 };
+const OUTLINE = { color: "#2f6fd0", width: 3 };
+const CELL_CORNERS = [[-0.47, -0.47], [0.47, -0.47], [0.47, 0.47], [-0.47, 0.47], [-0.47, -0.47]];
 const FONT_SHARE = 0.9; // of the page's type
 const LETTER_WIDTH = 0.62; // of the type's size
 const SMALLEST_FONT = 9;
@@ -41,7 +41,9 @@ export class Chart {
     this.plotly = desk.course.plotly;
     this.plot = element("div.co-plot", { "aria-hidden": true });
     this.alternative = element("div.co-unseen");
-    this.root = element("div.co-chart", {}, this.plot, this.alternative);
+    // Laid over the plot, since Plotly's setting of many words would take most of a redraw.
+    this.words = element("div", { "aria-hidden": true });
+    this.root = element("div.co-chart", {}, this.plot, this.words, this.alternative);
   }
 
   get box() {
@@ -83,7 +85,6 @@ export class Chart {
   /** @param {Matrix} matrix */
   drawMatrix({ tones, texts, rows, columns, down = "", across = "", outlined = [], dividedAt = [] }) {
     const { font } = this;
-    // The margins are worked out here, since Plotly draws twice to find them.
     const titleRoom = 1.5 * font;
     const margin = {
       l: LETTER_WIDTH * font * longestLine(rows) + font / 2 + (down ? titleRoom : 0),
@@ -108,54 +109,54 @@ export class Chart {
       xgap: 2,
       ygap: 2,
     };
-    const numbers = {
-      type: "scatter",
-      mode: "text",
-      x: texts.flatMap((row) => range(row.length)),
-      y: texts.flatMap((row, at) => row.map(() => at)),
-      text: texts.flat().map(asMarkup),
-      textfont: { size: sizeFor(texts.flat()) },
-    };
-    const outlines = outlined.map(([row, column]) => {
-      const corners = { x0: column - 0.5, x1: column + 0.5, y0: row - 0.5, y1: row + 0.5 };
-      return { type: "rect", line: OUTLINE, ...corners };
-    });
-    const dividers = dividedAt.map((column) => {
-      const ends = { x0: column - 0.5, x1: column - 0.5, y0: -0.5, y1: rows.length - 0.5 };
-      return { type: "line", line: { color: LINE_COLOUR, width: 3 }, ...ends };
-    });
-    this.draw([cells, numbers], {
+    const outlines = outlined.flatMap(([row, column]) => [
+      ...CELL_CORNERS.map(([x, y]) => [column + x, row + y]),
+      PEN_UP,
+    ]);
+    const dividers = dividedAt.flatMap((column) => [
+      [column - 0.5, -0.5],
+      [column - 0.5, rows.length - 0.5],
+      PEN_UP,
+    ]);
+    const lines = [lineTrace(dividers, DIVIDER), lineTrace(outlines, OUTLINE)];
+    this.draw([cells, ...lines.filter((line) => line.x.length)], {
       margin,
-      shapes: [...dividers, ...outlines],
-      xaxis: { ...matrixAxis(across, columns, sizeFor(columns)), range: [-0.5, columns.length - 0.5] },
-      yaxis: { ...matrixAxis(down, rows, font), range: [rows.length - 0.5, -0.5] },
+      xaxis: { visible: false, range: [-0.5, columns.length - 0.5] },
+      yaxis: { visible: false, range: [rows.length - 0.5, -0.5] },
     });
-    const lines = texts.map((row, at) => [rows[at], ...row]);
-    refill(this.alternative, figureTable([`${down} / ${across}`, ...columns], lines));
+
+    const { l, r, t, b } = margin;
+    const { height } = this.box;
+    const rowTitleRoom = down ? titleRoom : 0;
+    const columnTitleRoom = across ? titleRoom : 0;
+    const besideRows = { top: t, bottom: b };
+    const underColumns = { left: l, right: r };
+    const ofRows = { ...besideRows, left: rowTitleRoom, width: l - rowTitleRoom };
+    const ofColumns = { ...underColumns, top: height - b, bottom: columnTitleRoom };
+    refill(
+      this.words,
+      wordGrid(texts, { ...besideRows, ...underColumns }, sizeFor(texts.flat())),
+      wordGrid(rows.map((name) => [name]), ofRows, font),
+      wordGrid([columns], ofColumns, sizeFor(columns)),
+      wordGrid([[across]], { ...underColumns, bottom: 0, height: columnTitleRoom }, font),
+      wordGrid([[down]], { ...besideRows, left: 0, width: rowTitleRoom }, font, "div.co-cells.co-upright"),
+    );
+    const table = texts.map((row, at) => [rows[at], ...row]);
+    refill(this.alternative, figureTable([`${down} / ${across}`, ...columns], table));
   }
 }
 
 /**
- * @param {string} title
- * @param {string[]} names
+ * @param {string[][]} texts row by row
+ * @param {Record<string, number>} place
  * @param {number} size
  */
-function matrixAxis(title, names, size) {
-  return {
-    title: { text: inert(title), standoff: 4 },
-    tickvals: range(names.length),
-    ticktext: names.map(asMarkup),
-    tickfont: { size },
-    tickangle: 0,
-    ticks: "",
-    showgrid: false,
-    zeroline: false,
-  };
-}
-
-/** @param {string} text */
-function asMarkup(text) {
-  return inert(text).replaceAll("\n", "<br>");
+function wordGrid(texts, place, size, tag = "div.co-cells") {
+  const cells = texts.flat().map((text) => element("span", {}, text));
+  const grid = element(tag, { style: inPixels({ ...place, "font-size": size }) }, ...cells);
+  const equal = "minmax(0, 1fr)";
+  grid.style.gridTemplate = `repeat(${texts.length}, ${equal}) / repeat(${texts[0].length}, ${equal})`;
+  return grid;
 }
 
 /** @param {string} text */

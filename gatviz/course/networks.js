@@ -1,8 +1,9 @@
 // Small graphs side by side, with the viewer's own wedges and nodes.
 import { SIZES } from "../drawing/constants.js";
+import { element, inPixels, refill } from "../drawing/dom.js";
 import { edgeTraces } from "../drawing/marks.js";
 import { Box, Frame, Panel, Scene } from "../drawing/scene.js";
-import { inert, tinted } from "../drawing/theme.js";
+import { inert } from "../drawing/theme.js";
 import { clamp } from "../drawing/util.js";
 import { lineTrace, markerTrace, PEN_UP, textTrace } from "../playground/surface.js";
 
@@ -82,19 +83,22 @@ export function drawNetworks(chart, { nodes, links, focus }, networks) {
     color: looks.map((look) => look.colour),
     symbol: looks.map((look) => look.symbol),
   };
-  const ids = frames.flatMap(({ points }) =>
-    nodes.ids.map((id, node) => ({ at: points[node], text: tinted(inert(id), "#fff") })),
-  );
   const words = cells.flatMap(({ network, frame }) => wordsOn(network, frame));
   const traces = [
     markerTrace(halos, { size: 3.6 * radius, ...FOCUS_HALO }),
     lineTrace(lines, FAINT_LINE),
     ...edgeTraces(cells),
     markerTrace(frames.flatMap((frame) => frame.points), dots),
-    textTrace(ids, Math.round(1.15 * radius)),
     textTrace(words, font),
   ];
   chart.drawInPixels(traces, networks.map((network) => network.title).join("; "));
+  const ids = frames.flatMap(({ points }) =>
+    points.map(([left, bottom], node) => {
+      const style = inPixels({ left, bottom, "font-size": Math.round(1.15 * radius) });
+      return element("span.co-id", { style }, nodes.ids[node]);
+    }),
+  );
+  refill(chart.words, ...ids);
 }
 
 /**
@@ -146,7 +150,8 @@ function wordsOn({ title, captions = [], wedges }, { box, points, radius, font }
     const [x, y] = points[sender].map((from, axis) => from + NUMBER_AT * (points[receiver][axis] - from));
     labels.push({ at: [x, sender === receiver ? y + 3.2 * radius : y], text });
   }
-  return labels.map(({ at: [x, y], text }) => {
+  const written = labels.filter(({ text }) => text);
+  return written.map(({ at: [x, y], text }) => {
     const half = (SIZES.letterWidth * font * text.length) / 2;
     const isTooWide = 2 * half > box.width;
     const within = isTooWide ? x : clamp(x, box.left + half, box.right - half);

@@ -6,6 +6,7 @@ from importlib.resources import files
 from gatviz.course.prose import prose_of
 from gatviz.drawing import script as viewer
 from gatviz.drawing.drawing_data import CONSTANTS
+from gatviz.lessons.text import TERM_STYLE
 from gatviz.messages import language, tr
 from gatviz.playground import script as playground
 
@@ -41,7 +42,7 @@ def script() -> str:
 
 
 def style() -> str:
-    return viewer.asset("viewer.css") + asset("course.css")
+    return viewer.asset("viewer.css") + asset("course.css") + TERM_STYLE
 
 
 @cache

@@ -13,6 +13,7 @@ HEADING = re.compile(r"^## +(.+?) *$", re.MULTILINE)
 FACT = re.compile(r"\{\{(?P<name>\w+)\}\}")  # {{accuracy}}
 TERM = re.compile(r"\[\[(?P<term>.+?)(?:\|(?P<shown>.+?))?\]\]")  # [[head]] or [[head|heads]]
 ANSWER = re.compile(r"^- \[(?P<mark>.)\] (?P<text>.+)$", re.MULTILINE)  # - [x] The right one
+TERM_STYLE = Path(__file__).with_name("terms.css").read_text("utf-8")
 
 
 @dataclass(frozen=True)

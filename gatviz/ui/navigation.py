@@ -5,6 +5,7 @@ from importlib.resources import files
 
 import streamlit as st
 
+from gatviz.lessons.text import TERM_STYLE
 from gatviz.messages import Message
 from gatviz.ui import language
 
@@ -19,7 +20,7 @@ PAGES = {
 _HERE = files("gatviz.ui")
 _LOGO = (_HERE / "logo.svg").read_text("utf-8")
 _ICON = (_HERE / "icon.svg").read_text("utf-8")
-_STYLE = (_HERE / "style.css").read_text("utf-8")
+_STYLE = (_HERE / "style.css").read_text("utf-8") + TERM_STYLE
 _HISTORY = (_HERE / "history.js").read_text("utf-8")
 
 

@@ -20,7 +20,8 @@ CUT_OFF = """() => {
     return right > left && (isBeside || top < room.top - 3 || bottom > room.bottom + 3);
   };
   const found = [course, ...seen].filter(scrolls);
-  found.push(...[...course.querySelectorAll(".gv-co-plot text")].filter(isOutside));
+  const texts = course.querySelectorAll(".gv-co-plot text, .gv-co-cells span");
+  found.push(...[...texts].filter(isOutside));
   return found.map((each) => `${each.getAttribute("class")}: ${each.textContent.slice(0, 30)}`);
 }"""
 

@@ -7,12 +7,15 @@ from playwright.sync_api import expect
 from tests.browser.driver import VIEWER, serving
 from tests.browser.learning import COURSE, Student
 
+COVERS_THE_HEADER = """[200, 1150].every(
+  (x) => document.elementFromPoint(x, 25).closest(".gv-course"))"""
+
 
 def test_a_remote_carries_the_whole_course_and_nothing_reruns(visitor):
     student = Student(visitor.open("/learn", COURSE))
     sent = visitor.messages_sent
     visitor.press("Present")
-    expect(visitor.page.get_by_role("link", name="Explore")).to_be_hidden()
+    assert visitor.page.evaluate(COVERS_THE_HEADER)
     student.slide("weight", "End")
     student.take_the_course_by_remote()
     student.choose("remove", "the acid")
@@ -20,7 +23,7 @@ def test_a_remote_carries_the_whole_course_and_nothing_reruns(visitor):
         re.compile(r"/learn\?lesson=9&remove=acid&reveal=1&present=1$")
     )
     visitor.press("Leave")
-    expect(visitor.page.get_by_role("link", name="Explore")).to_be_visible()
+    assert not visitor.page.evaluate(COVERS_THE_HEADER)
     assert visitor.messages_sent == sent
 
 

@@ -123,10 +123,8 @@ function fieldGraph(nodes, rings, links) {
  * @returns {Network}
  */
 function ofAttribution(edges) {
-  const wedges = edges.map((edge) => {
-    const share = edge.attribution / edges[0].attribution;
-    return { ...edge, size: share / 2, tone: Math.sqrt(share) };
-  });
+  const full = 2 * edges[0].attribution;
+  const wedges = edges.map((edge) => ({ ...edge, size: edge.attribution / full, tone: 1 }));
   return { title: tr("attribution"), wedges };
 }
 
@@ -136,11 +134,11 @@ function ofAttribution(edges) {
  */
 function ofEffects(edges) {
   const full = Math.max(...edges.map((edge) => Math.abs(edge.effect))) || 1;
-  const wedges = edges.map((edge) => {
-    const size = Math.abs(edge.effect) / full;
-    // By the square root, so that a small effect still shows its sign.
-    return { ...edge, size, tone: Math.sign(edge.effect) * Math.sqrt(size) };
-  });
+  const wedges = edges.map((edge) => ({
+    ...edge,
+    size: Math.abs(edge.effect) / full,
+    tone: Math.sign(edge.effect),
+  }));
   return { title: tr("effect: pink for, teal against"), wedges, isSigned: true };
 }
 

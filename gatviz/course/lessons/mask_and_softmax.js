@@ -44,7 +44,7 @@ export function maskAndSoftmax(desk, results) {
   const stages = [["scores", tr("Scores")], ["mask", tr("Mask")], ["softmax", tr("Softmax")]];
   const stage = new Choice(desk, "stage", tr("Step"), stages);
   const chart = new Chart(desk);
-  const equation = element("div.co-column");
+  const equation = element("div.co-column.co-equation");
   const code = element("pre.co-code", { tabIndex: 0 });
   desk.root.append(stage.root, element("div.co-pair.co-even", {}, chart.root, equation), code);
 
