@@ -68,7 +68,7 @@ class Session:
             self.widgets[body.label] = body.id
         elif (
             kind == "bidi_component"
-            and (url := json.loads(body.json).get("overview"))
+            and (url := json.loads(body.json)[0].get("overview"))
             and url not in self.fetched
         ):
             self.fetched.add(url)

@@ -1,10 +1,10 @@
 // Hosts the course in Streamlit, which calls this again on a change of language or theme.
-import { loadPlotly } from "../drawing/plotly.js";
+import { inApp, loadPlotly } from "../drawing/plotly.js";
 import { Course } from "./course.js";
 
 /**
  * @typedef {object} Component
- * @property {import("./course.js").Supplies & {plotly: string}} data
+ * @property {[import("./course.js").Supplies & {plotly: string}]} data
  * @property {HTMLElement} parentElement
  */
 
@@ -12,11 +12,9 @@ import { Course } from "./course.js";
 const page = window;
 
 /** @param {Component} component */
-export default function ({ data, parentElement }) {
-  // The app may be served under a path, as by JupyterHub.
-  const prefix = location.pathname.replace(/\/learn\/?$/, "");
-  const supplies = { ...data, results: prefix + data.results };
-  loadPlotly(prefix + data.plotly).then((plotly) => {
+export default function ({ data: [data], parentElement }) {
+  const supplies = { ...data, results: inApp(data.results) };
+  loadPlotly(inApp(data.plotly)).then((plotly) => {
     const last = page.gatvizCourse;
     if (last?.root.isConnected && last.supplies.results === supplies.results) return;
     last?.close();

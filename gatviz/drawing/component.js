@@ -1,4 +1,5 @@
 // Hosts the viewer in Streamlit, which calls this again on every change of data or theme.
+import { inApp } from "./plotly.js";
 import { Viewer } from "./viewer.js";
 
 /**
@@ -8,15 +9,13 @@ import { Viewer } from "./viewer.js";
  * @property {(name: string, value: object) => void} send
  *
  * @typedef {object} Component
- * @property {import("./viewer.js").Payload & {answers: number}} data and which report it answers
+ * @property {[import("./viewer.js").Payload & {answers: number}]} data and which report it answers
  * @property {HTMLElement & {gatviz?: Host}} parentElement
  * @property {Host["send"]} setStateValue
  */
 
-const PAGE_NAME = /\/(explore|compare|train|open)?$/;
-
 /** @param {Component} component */
-export default function ({ data, parentElement, setStateValue }) {
+export default function ({ data: [data], parentElement, setStateValue }) {
   parentElement.gatviz ??= { sent: data.answers, send: setStateValue };
   const host = parentElement.gatviz;
   host.send = setStateValue;
@@ -27,12 +26,11 @@ export default function ({ data, parentElement, setStateValue }) {
   if (!host.viewer.root.isConnected) parentElement.append(host.viewer.root);
   // An answer to an earlier click would undo the later ones.
   if (data.answers < host.sent) return;
-  // The app may be served under a path, as by JupyterHub.
-  const prefix = location.pathname.replace(PAGE_NAME, "");
   host.viewer.update({
     ...data,
-    plotly: prefix + data.plotly,
-    overview: prefix + data.overview,
-    detail: data.detail ? prefix + data.detail : undefined,
+    plotly: data.plotly && inApp(data.plotly),
+    overview: inApp(String(data.overview)),
+    preview: data.preview && inApp(data.preview),
+    detail: data.detail ? inApp(String(data.detail)) : undefined,
   });
 }

@@ -38,8 +38,3 @@ def templates_in(source: str) -> frozenset[str]:
 @cache
 def templates_in_script() -> frozenset[str]:
     return templates_in(script())
-
-
-def as_component(glue: str) -> str:
-    """A module that hosts a page in Streamlit, to follow the script that defines that page."""
-    return IMPORTS_AND_EXPORTS.sub("", glue).replace("default function", "export default function")

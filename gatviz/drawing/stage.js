@@ -129,6 +129,7 @@ export class Stage {
     this.side.style.width = `${sideWidth}px`;
     this.side.style.height = isPhone ? "" : `${height}px`;
     refill(this.words, ...focusDetails(this.viewer));
+    if (this.viewer.isPreviewing) return;
     this.drawThumbnails(sideWidth, height, isPhone);
     // A large graph is slow to paint, and the main drawing should not wait for it.
     clearTimeout(this.insetTimer);

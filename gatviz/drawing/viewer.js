@@ -27,8 +27,10 @@ import { tr, useWords } from "./words.js";
  * @property {string} [plotly] its address, unless the page has it already
  * @property {string} [unloaded] what to say if the data, which holds the other words, does not come
  * @property {string | object} overview a pack or its address
- * @property {string} [subject] is the same for overviews of different parts of one attention
+ * @property {string} [subject] is the same for overviews of different parts of one attention, and
+ *   before and after a cut
  * @property {string | object} [detail] the same, where the overview is only part of the graph
+ * @property {string} [preview] the address of the focus alone, where the overview has it all
  * @property {Partial<View>} view
  * @property {Options} options
  *
@@ -68,6 +70,8 @@ export class Viewer {
     this.version = { overview: 0, detail: 0 };
     /** Counts updates and changes, so that one which is overtaken while it loads is dropped. */
     this.turn = 0;
+    /** Then only the main drawing is brought up to date, since the whole overview is on its way. */
+    this.isPreviewing = false;
 
     this.toolbar = new Toolbar(this);
     this.stage = new Stage(this);
@@ -100,11 +104,14 @@ export class Viewer {
     this.root.classList.toggle("gv-large", Boolean(options.large));
     if (!this.given) this.root.style.minHeight = `${options.height ?? DEFAULT_HEIGHT}px`;
     try {
-      if (this.given && payload.detail && this.isAnotherPart(payload)) {
-        // The new focus is shown beside the old overview, since laying out the new one takes long.
-        const detail = await this.load("detail", payload.detail);
+      const focusAlone = payload.detail ?? payload.preview;
+      if (this.given && focusAlone && this.isAnotherPart(payload)) {
+        // The new focus is shown beside the old overview, since making the new one takes long.
+        const detail = await this.load("detail", focusAlone);
         if (turn !== this.turn) return;
+        this.isPreviewing = !payload.detail;
         this.show({ overview: this.given.overview, detail, options }, payload);
+        this.isPreviewing = false;
       }
       const [plotly, overview, detail] = await Promise.all([
         loadPlotly(payload.plotly),

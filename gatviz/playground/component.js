@@ -1,19 +1,17 @@
 // Hosts the playground in Streamlit, which calls this again on a change of language or theme.
-import { loadPlotly } from "../drawing/plotly.js";
+import { inApp, loadPlotly } from "../drawing/plotly.js";
 import { Playground } from "./playground.js";
 
 /**
  * @typedef {object} Component
- * @property {import("./playground.js").Supplies & {plotly: string, language: string}} data
+ * @property {[import("./playground.js").Supplies & {plotly: string, language: string}]} data
  * @property {HTMLElement & {hosted?: {playground: Playground, language: string}}} parentElement
  * @property {(name: string, value: object) => void} setTriggerValue
  */
 
 /** @param {Component} component */
-export default function ({ data, parentElement, setTriggerValue }) {
-  // The app may be served under a path, as by JupyterHub.
-  const prefix = location.pathname.replace(/\/playground\/?$/, "");
-  loadPlotly(prefix + data.plotly).then((plotly) => {
+export default function ({ data: [data], parentElement, setTriggerValue }) {
+  loadPlotly(inApp(data.plotly)).then((plotly) => {
     const { hosted } = parentElement;
     if (hosted?.language === data.language && hosted.playground.root.isConnected) return;
     hosted?.playground.writeAddress();

@@ -1,6 +1,7 @@
 """What gatviz adds to Streamlit's HTTP: the viewer's data and script, and the lessons' results."""
 
 import gzip
+import hashlib
 import json
 import secrets
 import threading
@@ -22,6 +23,10 @@ PLOTLY_URL = f"/gatviz/plotly-{plotly.__version__}.js"
 LESSONS_URL = "/gatviz/lessons"
 FIRST_DRAWING_SENT = threading.Event()
 _SCRIPT = "text/javascript; charset=utf-8"
+_KEPT_FOR_GOOD = {
+    "Content-Encoding": "gzip",
+    "Cache-Control": "public, max-age=31536000, immutable",
+}
 
 
 class Published:
@@ -63,8 +68,24 @@ def plotly_script() -> bytes:
 
 
 def _send_plotly(_request: Request) -> Response:
-    headers = {"Content-Encoding": "gzip", "Cache-Control": "public, max-age=31536000, immutable"}
-    return Response(plotly_script(), media_type=_SCRIPT, headers=headers)
+    return Response(plotly_script(), media_type=_SCRIPT, headers=_KEPT_FOR_GOOD)
+
+
+_modules: dict[str, bytes] = {}
+
+
+def module_url(source: str) -> str:
+    """Serve a script at an address that changes with it, so that a browser can keep it."""
+    name = hashlib.sha256(source.encode()).hexdigest()[:16]
+    _modules[name] = gzip.compress(source.encode(), compresslevel=1)
+    return f"/gatviz/modules/{name}.js"
+
+
+def _send_module(request: Request) -> Response:
+    body = _modules.get(request.path_params["name"])
+    if body is None:
+        return Response(status_code=404)
+    return Response(body, media_type=_SCRIPT, headers=_KEPT_FOR_GOOD)
 
 
 # With a condition, a class that asks all at once waits for one result, and does not each make it.
@@ -91,5 +112,6 @@ def _send_lesson(request: Request) -> Response:
 ROUTES = [
     Route("/{prefix:path}gatviz/data/{token}", Published.respond),
     Route("/{prefix:path}" + PLOTLY_URL[1:], _send_plotly),
+    Route("/{prefix:path}gatviz/modules/{name}.js", _send_module),
     Route("/{prefix:path}" + LESSONS_URL[1:] + "/{language}/{lesson:int}.js", _send_lesson),
 ]

@@ -5,27 +5,24 @@ from collections.abc import Callable, Collection
 from functools import cache
 from typing import Any
 
-import streamlit as st
-
 from gatviz.core.attention import Attention
 from gatviz.core.caching import cached_per_object
 from gatviz.drawing import drawing_data
 from gatviz.drawing.overview import centre_for
-from gatviz.drawing.script import as_component, asset, script
+from gatviz.drawing.script import asset, script
 from gatviz.messages import language, speaking, tr
-from gatviz.server.routes import PLOTLY_URL, Published
+from gatviz.server.routes import Published
 from gatviz.ui import state, widgets
+from gatviz.ui.hosting import hosted
 
 View = dict[str, Any]
+QUICKLY_SENT_EDGES = 2000
 SHARED_VIEW = ("node", "hops", "direction", "scope", "layout", "colour", "min", "magnify")
 
 
 @cache
 def _component() -> Callable[..., Any]:
-    glue = as_component(asset("component.js"))
-    return st.components.v2.component(
-        "gatviz", js=script() + glue, css=asset("viewer.css"), isolate_styles=False
-    )
+    return hosted("gatviz", script(), asset("component.js"), asset("viewer.css"))
 
 
 # The bulk data goes by its own route, once, so that a click sends only the selection.
@@ -59,11 +56,13 @@ def viewer(
     on_change: Callable[[View], None] = state.change_view,
     with_epochs: bool = False,
     on_touch: Callable[[dict[str, Any]], None] | None = None,
+    untouched: Attention | None = None,
     **options: Any,
 ) -> None:
     """Show `view`. Changes to the parts named in `follows` go to `on_change`; others stay local.
 
     With `on_touch`, a click can ask for an edge to be `cut`, or a head to be made `uniform`.
+    `untouched` is then the attention before any such change.
     """
     graph = attention.graph
     answered = state.kept(f"viewer {key}", lambda: {"number": 0, "missed": ""})
@@ -81,19 +80,27 @@ def viewer(
         if on_touch and (touched := report.get("touched")):
             on_touch(touched)
 
-    detail = None
-    centre = None
-    if not drawing_data.is_whole(attention):
-        focus = graph.find(view["node"])
+    def focus_alone() -> str:
         direction = view.get("direction", "received")
-        detail = _detail(attention, focus, view.get("hops", 1), direction, with_epochs).url
+        node = graph.find(view["node"])
+        return _detail(attention, node, view.get("hops", 1), direction, with_epochs).url
+
+    detail = None
+    preview = None
+    centre = None
+    if drawing_data.is_whole(attention):
+        is_slow = len(graph.senders) > QUICKLY_SENT_EDGES
+        if untouched and is_slow and view.get("scope") != "graph":
+            preview = focus_alone()
+    else:
+        detail = focus_alone()
         last: dict[str, int | None] = state.kept("centre", dict, graph)
-        centre = last["centre"] = centre_for(graph, focus, last.get("centre"))
+        centre = last["centre"] = centre_for(graph, graph.find(view["node"]), last.get("centre"))
     data = {
-        "plotly": PLOTLY_URL,
-        "subject": _overview(attention, with_epochs, None).url,
+        "subject": _overview(untouched or attention, with_epochs, None).url,
         "overview": _overview(attention, with_epochs, centre).url,
         "detail": detail,
+        "preview": preview,
         "view": view,
         "options": options | {"canTouch": on_touch is not None},
         "unloaded": tr("The drawing could not be loaded. Reload the page."),

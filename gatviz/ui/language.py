@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from gatviz.messages import LANGUAGES, language, on_screen, speaking, tr
 
@@ -38,13 +39,14 @@ def _take_choice() -> None:
     session["language in link"] = st.query_params.get("lang")
 
 
-def switch(with_script: str) -> None:
-    """The script goes here too, where it takes no room on the page."""
+def switch() -> DeltaGenerator:
+    """Returns its container, in which a script takes no room on the page."""
     session = st.session_state
     session.setdefault("language", _of_browser())
     _follow_link()
     session["language switch"] = session.language
-    with st.container(key="language"):
+    container = st.container(key="language")
+    with container:
         st.segmented_control(
             tr("Language"),
             list(LANGUAGES),
@@ -56,8 +58,8 @@ def switch(with_script: str) -> None:
         )
         # Without it, a browser may draw kanji in their Chinese shapes.
         script = f"<script>document.documentElement.lang = '{session.language}'</script>"
-        st.html(f"<script>{with_script}</script>", unsafe_allow_javascript=True)
         st.html(script + _streamlits_own_words(), unsafe_allow_javascript=True)
+    return container
 
 
 def current() -> str:

@@ -8,6 +8,7 @@ import streamlit as st
 from gatviz.lessons.text import TERM_STYLE
 from gatviz.messages import Message
 from gatviz.ui import language
+from gatviz.ui.hosting import START_PLOTLY
 
 PAGES = {
     "explore": Message("Explore"),
@@ -17,6 +18,7 @@ PAGES = {
     "train": Message("Train"),
     "open": Message("Open"),
 }
+WITHOUT_VIEWER = ("train", "open")
 _HERE = files("gatviz.ui")
 _LOGO = (_HERE / "logo.svg").read_text("utf-8")
 _ICON = (_HERE / "icon.svg").read_text("utf-8")
@@ -41,6 +43,9 @@ def main() -> None:
     st.set_page_config(page_title="gatviz", page_icon=_ICON, layout="wide")
     st.logo(_LOGO)
     st.html(f"<style>{_STYLE}</style>")
-    language.switch(with_script=_HISTORY)
+    out_of_the_way = language.switch()
     st.session_state.pages = {name: _page(name) for name in PAGES}
-    st.navigation(list(st.session_state.pages.values()), position="top").run()
+    page = st.navigation(list(st.session_state.pages.values()), position="top")
+    script = _HISTORY + ("" if page.url_path in WITHOUT_VIEWER else START_PLOTLY)
+    out_of_the_way.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+    page.run()

@@ -15,7 +15,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from gatviz.core.errors import GatvizError
-from gatviz.server import routes
+from gatviz.server import routes, warming
 from gatviz.server.middleware import Cookies, KnownHosts
 from gatviz.server.owner import LINK_PARAMETER, owner_secret
 from gatviz.ui import descriptors
@@ -50,10 +50,12 @@ os.environ.update(OMP_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
 def _get_ready(is_shared: bool) -> None:
     """The first screen needs no torch, whose import would only slow it down."""
-    from gatviz.server import shared_training, warming
+    with warming.importing():
+        from gatviz.server import shared_training
 
-    shared_training.STORE.is_shared = is_shared
-    import_module("gatviz.ui.explore.page")
+        shared_training.STORE.is_shared = is_shared
+        import_module("gatviz.ui.explore.page")
+        import_module("streamlit.emojis")  # slow, and otherwise left to the first button
     routes.plotly_script()
     routes.FIRST_DRAWING_SENT.wait(FIRST_VISIT_SECONDS)
     time.sleep(PAINTING_SECONDS)

@@ -36,6 +36,7 @@ def render() -> None:
         {key: view[key] for key in VIEW},
         follows=VIEW,
         on_touch=touching.toucher(model),
+        untouched=model.attention,
         height=330,
         leave=ROOM_BELOW,
         exports=True,

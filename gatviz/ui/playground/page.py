@@ -4,27 +4,21 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-import streamlit as st
-
-from gatviz.drawing.script import as_component
 from gatviz.model.saved import saved_from_bytes
 from gatviz.playground.handover import run_of
 from gatviz.playground.script import asset, script, supplies
-from gatviz.server.routes import PLOTLY_URL
 from gatviz.ui import language, state
+from gatviz.ui.hosting import hosted
 
 
 @cache
 def _component() -> Callable[..., Any]:
-    glue = as_component(asset("component.js"))
-    return st.components.v2.component(
-        "gatviz_playground", js=script() + glue, css=asset("playground.css"), isolate_styles=False
-    )
+    return hosted("gatviz_playground", script(), asset("component.js"), asset("playground.css"))
 
 
 def render() -> None:
     # The address is left to the browser: writing its query from here would drop its fragment.
-    data = supplies() | {"plotly": PLOTLY_URL, "language": language.current()}
+    data = supplies() | {"language": language.current()}
     result = _component()(key="playground", data=data, on_explore_change=lambda: None)
     if result.explore:
         _explore(result.explore)
