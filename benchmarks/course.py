@@ -130,6 +130,8 @@ async def _hold_class(
     first_loads: list[float] = []
     waits: list[float] = []
     tally = Tally()
+    named_by_page = [path for path in visit.first if path.startswith("/gatviz/")]
+    opening = [path for path in visit.first if path not in named_by_page]
 
     async def take_course(number: int) -> None:
         rng = random.Random(number)
@@ -142,10 +144,11 @@ async def _hold_class(
         await asyncio.sleep(rng.uniform(0, ARRIVING_SECONDS))
         started = time.perf_counter()
         async with AsyncExitStack() as open_tab:
-            await asyncio.gather(*map(fetch, visit.first))
+            await asyncio.gather(*map(fetch, opening))
             if is_app:
                 session = await open_tab.enter_async_context(visiting(server, tally, number))
                 await session.rerun("learn", {})
+            await asyncio.gather(*map(fetch, named_by_page))
             first_loads.append(time.perf_counter() - started)
             for path in visit.later:
                 await asyncio.sleep(rng.uniform(*READING_SECONDS))

@@ -41,13 +41,15 @@ def _spread(values: list[float], pattern: str = ".1f") -> str:
 
 def attribution() -> Iterator[Row]:
     """Pearson's r with the probability lost by really cutting each edge that reaches a node."""
-    for name, least in (("cora", 0.9), ("minesweeper", 0.8)):
-        run = gatviz.train(gatviz.load_graph(name))
+    plain = {"preset": "general", "heads": 4, "dropout": 0, "learning_rate": 0.02}
+    models = [("cora", {}, 0.9), ("minesweeper", {}, 0.8), ("minesweeper", plain, 0.8)]
+    for name, settings, least in models:
+        run = gatviz.train(gatviz.load_graph(name), **settings)
         columns = [_rankings(run, node) for node in chosen_examples(run, ATTRIBUTED_NODES)]
         lost, *rankings = np.hstack([each for each in columns if each is not None])
         effect, alpha, flow = (np.corrcoef(lost, each)[0, 1] for each in rankings)
         yield Row(
-            f"{name}: correlation with the signed loss, {len(lost):,} edges",
+            f"{name}, {settings or 'its defaults'}: r over {len(lost):,} edges",
             f"effect {effect:.2f}, α {alpha:.2f}, GAtt {flow:.2f}",
             f"effect ≥ {least}",
             effect >= least,

@@ -1,10 +1,12 @@
 """A graph a hundred times Cora, and a tenth of it, from CSV files to the browser."""
 
+import os
 import statistics
 import tempfile
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -20,6 +22,7 @@ from tests.browser.driver import Visitor, chromium, serving
 NODES, LINKS_PER_NODE, FEATURES, CLASSES, EPOCHS = 200_000, 10, 64, 8, 20
 HUB_SHARE = 0.005  # of all links end at node 0: 10,000 at full size
 TRIES = 5
+KEEPING_MEMORY = {"MALLOC_MMAP_MAX_": "0", "MALLOC_TRIM_THRESHOLD_": str(2**34)}
 IN_OVERVIEW = """(node) =>
   document.querySelector(".gv-viewer").viewer.context.overview.indexOf.has(node)"""
 WATCH_FOCUS = f"""() => {{
@@ -42,9 +45,20 @@ def scale() -> Iterator[Row]:
 
 
 def growth() -> Iterator[Row]:
-    """Ten times the graph, taking turns. Ten separate copies of the small graph are the same work
-    as the large one, but each copy's neighbours lie together in the processor's cache.
+    """Ten times the graph, taking turns, and two controls that say where the rest of the time goes.
+
+    Ten separate copies of the small graph are the same work as the large one, but each copy's
+    neighbours lie together in the processor's cache. And glibc hands every array above 32 MB back
+    to the system, which then clears new pages for the next, unless it is told to keep its memory.
     """
+    yield from in_new_process(_growth_rows)
+    yield Row("With an allocator that keeps its memory", "")
+    with mock.patch.dict(os.environ, KEEPING_MEMORY):
+        yield from in_new_process(_growth_rows)
+
+
+def _growth_rows() -> list[Row]:
+    rows = []
     small, large = _graph(NODES // 10), _graph(NODES)
     graphs = {"small": small, "large": large, "copies": _copies(small, 10)}
     epochs = {name: Trainer(graph, recipe_for(graph)).epoch for name, graph in graphs.items()}
@@ -56,7 +70,8 @@ def growth() -> Iterator[Row]:
         for name, title in (("large", "ten times the graph"), ("copies", "ten copies of it")):
             ratio = times[name] / times["small"]
             result = f"{duration(times[name])} against {duration(times['small'])}, {ratio:.1f}×"
-            yield Row(f"{what}, {title}", result, "≤ 12×", ratio <= 12)
+            rows.append(Row(f"{what}, {title}", result, "≤ 12×", ratio <= 12))
+    return rows
 
 
 def _graph(nodes: int) -> gatviz.Graph:

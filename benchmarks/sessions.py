@@ -73,7 +73,7 @@ class Session:
         ):
             self.fetched.add(url)
             if not await asyncio.to_thread(lambda: self.server.get(url).read()):
-                self.tally.errors.append(f"{url} is gone")
+                self.tally.errors.append(f"The data of {body.id} is gone")
 
 
 class Tally:

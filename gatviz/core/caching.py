@@ -13,6 +13,11 @@ from gatviz.messages import language
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+def made_once(function: Function) -> Function:
+    """As `functools.cache`, but callers who come together wait for one result, and all get it."""
+    return cast(Function, cached({}, condition=threading.Condition())(function))
+
+
 def cached_per_object(limit: int = 1, has_words: bool = False) -> Callable[[Function], Function]:
     """Cache up to `limit` results for each first argument. Simultaneous callers compute once.
 

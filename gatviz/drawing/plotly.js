@@ -15,7 +15,7 @@ export const CLEAR_BACKGROUND = { paper_bgcolor: "rgba(0,0,0,0)", plot_bgcolor: 
  */
 export function loadPlotly(address) {
   const page = /** @type {Window & Record<string, any>} */ (window);
-  if (!address) return Promise.resolve(page.Plotly);
+  if (!address) return page.gatvizPlotlyLoaded ?? Promise.resolve(page.Plotly);
   page.gatvizPlotlyLoaded ??= new Promise((resolve, reject) => {
     const script = document.createElement("script");
     script.src = address;

@@ -131,7 +131,7 @@ export function networkPicture(playground, box) {
     }),
     textTrace(titles, font),
   ];
-  if (joining?.line) attention.push(lineTrace(joining.line, { width: 3, dash: "dot" }));
+  if (joining?.line) attention.push(lineTrace(joining.line, { width: 3, dash: "3px,3px" }));
   const handles = cells.flatMap(({ kind, frame }) =>
     setup.nodes.map((_, node) => nodeHandle(playground, kind, frame, node)),
   );

@@ -3,7 +3,6 @@
 import { traceOf } from "../drawing/constants.js";
 import { element, inPixels } from "../drawing/dom.js";
 import { coordinatesOf } from "../drawing/marks.js";
-import { paint } from "../drawing/painting.js";
 import { CLEAR_BACKGROUND } from "../drawing/plotly.js";
 import { Box } from "../drawing/scene.js";
 import { inert, plain, tinted } from "../drawing/theme.js";
@@ -59,31 +58,35 @@ export class Surface {
    * @param {Plotly} plotly
    * @param {Box} box
    * @param {Picture} picture
-   * @param {boolean} isMoving then wedges go on the viewer's canvas, since each trace slows Plotly
+   * @param {boolean} isMoving then lines and wedges go on a canvas, since each trace slows Plotly
    */
   draw(plotly, box, { layers, handles }, isMoving) {
+    const [background, ...others] = layers;
     /** @param {Trace} trace */
-    const isPainted = (trace) => isMoving && trace.name === "edges";
-    for (const [index, traces] of layers.entries()) {
+    const isPainted = (trace) => isMoving && trace.mode === "lines";
+    this.drawLayer(plotly, box, 0, background);
+    for (const [index, traces] of others.entries()) {
       const plotted = traces.filter((trace) => !isPainted(trace));
-      this.drawLayer(plotly, box, index, plotted);
+      this.drawLayer(plotly, box, 1 + index, plotted);
     }
-    this.drawCanvas(box, layers.flat().filter(isPainted));
+    this.drawCanvas(box, others.flat().filter(isPainted));
     this.placeHandles(handles);
   }
 
   /**
    * @param {Box} box
-   * @param {Trace[]} wedges
+   * @param {Trace[]} lines
    */
-  drawCanvas(box, wedges) {
+  drawCanvas(box, lines) {
     const { canvas } = this;
-    canvas.hidden = !wedges.length;
+    canvas.hidden = !lines.length;
     if (canvas.hidden) return;
     if (!canvas.isConnected) this.layers[0].plot.after(canvas);
     canvas.width = box.width * devicePixelRatio;
     canvas.height = box.height * devicePixelRatio;
-    paint(canvas.getContext("2d"), wedges, box, box);
+    const pen = canvas.getContext("2d");
+    pen.setTransform(devicePixelRatio, 0, 0, -devicePixelRatio, 0, canvas.height);
+    for (const trace of lines) sketch(pen, trace);
   }
 
   /**
@@ -180,6 +183,29 @@ export class Surface {
     const { left, bottom } = this.root.getBoundingClientRect();
     return [clientX - left, bottom - clientY];
   }
+}
+
+/**
+ * A trace of lines, as Plotly would draw it.
+ * @param {CanvasRenderingContext2D} pen
+ * @param {Trace} trace
+ */
+function sketch(pen, { x, y, line, fillcolor, opacity = 1 }) {
+  pen.beginPath();
+  for (let at = 0; at < x.length; at++) {
+    if (Number.isNaN(x[at - 1])) pen.moveTo(x[at], y[at]);
+    else pen.lineTo(x[at], y[at]); // which ignores a point that is not a number
+  }
+  pen.globalAlpha = opacity;
+  if (fillcolor) {
+    pen.fillStyle = fillcolor;
+    pen.fill();
+  }
+  if (!line.width) return;
+  pen.strokeStyle = line.color;
+  pen.lineWidth = line.width;
+  pen.setLineDash(line.dash?.split(",").map(parseFloat) ?? []);
+  pen.stroke();
 }
 
 /**

@@ -6,17 +6,16 @@ import json
 import secrets
 import threading
 from collections.abc import Callable
-from functools import cache
 from typing import ClassVar
 from weakref import WeakValueDictionary
 
 import plotly
-from cachetools import cached
 from plotly.offline import get_plotlyjs
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from gatviz.core.caching import made_once
 from gatviz.messages import LANGUAGES, speaking
 
 PLOTLY_URL = f"/gatviz/plotly-{plotly.__version__}.js"
@@ -59,7 +58,7 @@ class Published:
         return Response(found.body(), media_type="application/json", headers=headers)
 
 
-@cache
+@made_once
 def plotly_script() -> bytes:
     """Under a global name of its own, leaving `Plotly` to Streamlit's copy."""
     before = "{ const theirs = window.Plotly;"
@@ -88,8 +87,7 @@ def _send_module(request: Request) -> Response:
     return Response(body, media_type=_SCRIPT, headers=_KEPT_FOR_GOOD)
 
 
-# With a condition, a class that asks all at once waits for one result, and does not each make it.
-@cached({}, condition=threading.Condition())
+@made_once
 def lesson_script(lesson: int, language: str) -> bytes:
     from gatviz.course.results import results_script
 

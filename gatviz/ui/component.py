@@ -2,11 +2,10 @@
 
 import weakref
 from collections.abc import Callable, Collection
-from functools import cache
 from typing import Any
 
 from gatviz.core.attention import Attention
-from gatviz.core.caching import cached_per_object
+from gatviz.core.caching import cached_per_object, made_once
 from gatviz.drawing import drawing_data
 from gatviz.drawing.overview import centre_for
 from gatviz.drawing.script import asset, script
@@ -20,7 +19,7 @@ QUICKLY_SENT_EDGES = 2000
 SHARED_VIEW = ("node", "hops", "direction", "scope", "layout", "colour", "min", "magnify")
 
 
-@cache
+@made_once
 def _component() -> Callable[..., Any]:
     return hosted("gatviz", script(), asset("component.js"), asset("viewer.css"))
 

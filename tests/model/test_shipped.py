@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -62,3 +64,15 @@ print(*{"torch", "rdkit"} & set(sys.modules))
 """
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, check=True)
     assert loaded.stdout.split() == []
+
+
+def test_visitors_who_come_together_get_one_model(monkeypatch):
+    """A drawing's data lives only as long as its model, so a second copy's would vanish."""
+    from gatviz.model import shipped
+
+    read = shipped._read
+    monkeypatch.setattr(shipped, "_read", lambda file: (time.sleep(0.05), read(file))[1])
+    shipped.shipped_run.cache_clear()
+    with ThreadPoolExecutor(4) as pool:
+        runs = list(pool.map(shipped.shipped_run, ["sentences"] * 4))
+    assert len(set(map(id, runs))) == 1

@@ -4,12 +4,13 @@ Each has its attention stored beside its weights, so that drawing it needs no to
 """
 
 from dataclasses import dataclass, fields, replace
-from functools import cache, cached_property
+from functools import cached_property
 from importlib.resources import files
 
 import numpy as np
 
 from gatviz.core.attention import Attention
+from gatviz.core.caching import made_once
 from gatviz.core.graph import Graph
 from gatviz.model.saved import Saved, saved_from_bytes
 from gatviz.model.training.run import Run
@@ -49,7 +50,7 @@ def _read(file: str) -> Saved:
     return saved_from_bytes((FOLDER / file).read_bytes(), file)
 
 
-@cache
+@made_once
 def shipped_run(name: str) -> Run:
     run, attention = map(_read, file_names(name))
     parts = {field.name: getattr(run, field.name) for field in fields(Run)}

@@ -1,16 +1,16 @@
 """Hosts the course, which asks the server for nothing but each lesson's results."""
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
+from gatviz.core.caching import made_once
 from gatviz.course.script import asset, script, style, supplies
 from gatviz.server.routes import LESSONS_URL
 from gatviz.ui import language
 from gatviz.ui.hosting import hosted
 
 
-@cache
+@made_once
 def _component() -> Callable[..., Any]:
     return hosted("gatviz_course", script(), asset("component.js"), style())
 

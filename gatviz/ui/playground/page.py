@@ -1,9 +1,9 @@
 """Hosts the playground, which calls the server only to open its graph in Explore."""
 
 from collections.abc import Callable
-from functools import cache
 from typing import Any
 
+from gatviz.core.caching import made_once
 from gatviz.model.saved import saved_from_bytes
 from gatviz.playground.handover import run_of
 from gatviz.playground.script import asset, script, supplies
@@ -11,7 +11,7 @@ from gatviz.ui import language, state
 from gatviz.ui.hosting import hosted
 
 
-@cache
+@made_once
 def _component() -> Callable[..., Any]:
     return hosted("gatviz_playground", script(), asset("component.js"), asset("playground.css"))
 
