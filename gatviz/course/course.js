@@ -44,7 +44,7 @@ const LESSONS = [
 ];
 /** @type {Record<string, number>} a presenter's remote sends Page Down and Page Up */
 const TURNS = { PageDown: 1, ArrowRight: 1, PageUp: -1, ArrowLeft: -1 };
-const TAKES_ARROWS = "input, select, textarea";
+const TAKES_ARROWS = "input:not([type=radio]), select"; // a vote leaves the focus on its option
 
 export class Course {
   /** @type {Map<number, Promise<unknown>>} by lesson */

@@ -13,6 +13,7 @@ const KEPT_EPOCH = "None";
 export class Drawing {
   /** @type {{ids: string[], timeline: {epochs: number[]} | null}} as JSON has it */
   pack = { ids: [], timeline: null };
+  wasRevealed = false;
 
   /**
    * @param {Desk} desk
@@ -46,6 +47,8 @@ export class Drawing {
    * @param {Options} options
    */
   draw(pack, first, options) {
+    if (this.wasRevealed !== this.desk.isRevealed) this.viewer.timeline.stop();
+    this.wasRevealed = this.desk.isRevealed;
     this.pack = pack;
     this.node.first = first.node;
     this.epoch.first = String(first.epoch ?? KEPT_EPOCH);

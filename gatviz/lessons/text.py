@@ -4,15 +4,17 @@ import html
 import os
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from gatviz.core.errors import GatvizError, errors_about
+from gatviz.messages import LANGUAGES, Message
+from gatviz.messages.notes import Notes
 
 HEADING = re.compile(r"^## +(.+?) *$", re.MULTILINE)
 FACT = re.compile(r"\{\{(?P<name>\w+)\}\}")  # {{accuracy}}
-TERM = re.compile(r"\[\[(?P<term>.+?)(?:\|(?P<shown>.+?))?\]\]")  # [[head]] or [[head|heads]]
-ANSWER = re.compile(r"^- \[(?P<mark>.)\] (?P<text>.+)$", re.MULTILINE)  # - [x] The right one
+# [[head]] or [[head|heads]]. It starts with a letter, as the matrix [[1, 2], [3, 4]] does not.
+TERM = re.compile(r"\[\[(?P<term>[^\W\d][^\[\]|]*)(?:\|(?P<shown>.+?))?\]\]")
 TERM_STYLE = Path(__file__).with_name("terms.css").read_text("utf-8")
 
 
@@ -28,31 +30,44 @@ class Text:
     ) -> str:
         """A section as Markdown, with {{facts}} filled in and [[terms]] given their tooltips."""
         known = {**(facts or {}), **more}
-        try:
-            filled = FACT.sub(lambda fact: str(known[fact["name"]]), self.sections[section])
-            return self.with_tooltips(filled)
-        except KeyError as error:
-            raise GatvizError(
-                "{language}/{file}.md: the section {section!r} needs {error}, which does not"
-                " exist.",
-                language=self.language,
-                file=self.file,
-                section=section,
-                error=error,
-            ) from error
+
+        def fill(fact: re.Match[str]) -> str:
+            if fact["name"] not in known:
+                raise self.mistake(Message("{fact} is no number that it computes", fact=fact[0]))
+            return str(known[fact["name"]])
+
+        return self.with_tooltips(FACT.sub(fill, self.sections[section]))
+
+    def mistake(self, what: Message) -> GatvizError:
+        return GatvizError("{file}: {what}.", file=f"{self.language}/{self.file}.md", what=what)
 
     def with_tooltips(self, text: str) -> str:
         return TERM.sub(self._with_tooltip, text)
 
     def _with_tooltip(self, found: re.Match[str]) -> str:
         glossary = load_text("glossary", self.language)
-        meaning = html.escape(glossary.sections[found["term"].casefold()])
+        term = found["term"].casefold()
+        if term not in glossary.sections:
+            raise self.mistake(Message("{term} is not in the glossary", term=found[0]))
+        meaning = html.escape(glossary.sections[term])
         shown = found["shown"] or found["term"]
         return f'<span class="gatviz-term" tabindex="0" data-tip="{meaning}">{shown}</span>'
 
 
 def original_text(file: str, language: str) -> Text:
-    return _read(Path(__file__).parent / language / f"{file}.md")
+    return _parsed(
+        (Path(__file__).parent / language / f"{file}.md").read_text("utf-8"), file, language
+    )
+
+
+def edited_folder(language: str) -> Path | None:
+    """Where a lecturer keeps their own files in this language, if they have any."""
+    folder = os.environ.get("GATVIZ_LESSONS")
+    if not folder:
+        return None
+    if not any(Path(folder, code).is_dir() for code in LANGUAGES):
+        raise GatvizError("GATVIZ_LESSONS must name the folder that holds en/ or ja/.")
+    return Path(folder, language)
 
 
 def load_text(file: str, language: str) -> Text:
@@ -61,20 +76,23 @@ def load_text(file: str, language: str) -> Text:
     The sections of a file of the same name under GATVIZ_LESSONS take the place of gatviz's own.
     """
     original = original_text(file, language)
-    folder = os.environ.get("GATVIZ_LESSONS")
-    path = Path(folder or "", language, f"{file}.md")
-    if not (folder and path.is_file()):
+    folder = edited_folder(language)
+    if folder is None or not (folder / f"{file}.md").is_file():
         return original
-    edited = _read(path)
-    return replace(edited, sections={**original.sections, **edited.sections})
+    from gatviz.readers.text import decode
+
+    name = f"{language}/{file}.md"
+    with errors_about("Cannot read {file}", file=name):
+        data = (folder / f"{file}.md").read_bytes()
+    edited = _parsed(decode(data, name, None, Notes()), file, language)
+    sections = {**original.sections, **edited.sections}
+    return Text(file, language, edited.title or original.title, sections)
 
 
-def _read(path: Path) -> Text:
-    with errors_about("Cannot read {file}", file=path.name):
-        prose = path.read_text("utf-8-sig")
+def _parsed(prose: str, file: str, language: str) -> Text:
     title, *parts = HEADING.split(prose)  # then a heading, its body, the next heading, …
     sections = {
         heading.casefold(): body.strip()
         for heading, body in zip(parts[::2], parts[1::2], strict=True)
     }
-    return Text(path.stem, path.parent.name, title.strip().removeprefix("#").strip(), sections)
+    return Text(file, language, title.strip().removeprefix("#").strip(), sections)

@@ -186,9 +186,18 @@ def test_arrows_belong_to_a_control_that_has_the_focus_and_page_down_never(enter
     has_query(student, "lesson=1&weight=1.5&present=1")
     student.page.keyboard.press("PageDown")
     has_query(student, "lesson=1&weight=1.5&reveal=1&present=1")
-    student.page.locator("h1").click()
+    student.page.get_by_label("No: the athletes").check()
     student.page.keyboard.press("ArrowRight")
-    student.is_at("2 question")
+    student.is_at("2 question").page.keyboard.press("ArrowLeft")
+    student.visitor.sees("Not quite.")
+
+
+def test_reveal_stops_a_timeline_on_the_epoch_that_the_answer_quotes(enter):
+    student = enter("lesson=4&present=1")
+    student.visitor.press("▶ Play").page.keyboard.press("PageDown")
+    student.is_at("4 answer").page.wait_for_timeout(600)
+    student.visitor.sees("(kept)")
+    has_query(student, "lesson=4&reveal=1&present=1")
 
 
 def test_the_other_language_opens_on_the_same_place(enter):

@@ -63,7 +63,7 @@ def test_an_edit_shows_on_a_reload_and_its_mistake_is_named(visit, tmp_path):
         visitor.sees("Now 4 are right.")
         lesson.write_text("# Mine\n## idea\n{{later}}")
         visitor.page.reload()
-        visitor.sees("en/1.md: the section “idea” needs")
+        visitor.sees("en/1.md: {{later}} is no number")
 
 
 def test_only_the_lessons_results_are_served(server):

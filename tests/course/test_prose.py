@@ -40,6 +40,28 @@ def test_a_fact_is_a_slot_in_words_in_bold_and_in_mathematics(edit):
     assert "<math" not in edit("$$\n{{formula}}\n$$", file="5")
 
 
+def test_an_edit_as_people_really_type_and_save_it(edit, tmp_path):
+    assert edit("It costs $5, or $10 for W = [[1, 2], [3, 4]].").count("<") == 2
+    assert edit(r"$$\begin{aligned} a &= b \\ c &= d \end{aligned}$$").count("<mtr>") == 2
+    (tmp_path / "en" / "a sketch.png").write_bytes(b"PNG")
+    assert 'src="data:image/png;base64,UE5H"' in edit("![](<a sketch.png>)")
+
+    options = "## Options\r\n* [] Café au\r\n  lait, déjà vu\r\n* [X] Yes\r\n"
+    (tmp_path / "en" / "1.md").write_bytes(options.encode("cp1252"))
+    prose = prose_of("1", "en")
+    assert prose["title"] == "Averaging neighbours"
+    assert prose["options"] == [
+        {"html": "Café au\nlait, déjà vu", "isRight": False},
+        {"html": "Yes", "isRight": True},
+    ]
+
+
+def test_a_folder_of_edits_that_would_change_nothing_is_refused(edit, tmp_path, monkeypatch):
+    monkeypatch.setenv("GATVIZ_LESSONS", str(tmp_path / "en"))
+    with pytest.raises(gatviz.GatvizError, match="the folder that holds en/"):
+        prose_of("1", "en")
+
+
 def test_a_lecturers_text_stays_text(edit):
     html = edit("<script>alert(1)</script> [x](javascript:alert(1)) $\\text{<img src=x>} < 1$")
     assert "&lt;script&gt;" in html
@@ -49,8 +71,12 @@ def test_a_lecturers_text_stays_text(edit):
 @pytest.mark.parametrize(
     ("idea", "message"),
     [
-        ("{{accuracy}}", r"en/1\.md: the section 'idea' needs 'accuracy'"),
-        ("[[gradient]]", r"en/1\.md: the section 'idea' needs 'gradient'"),
+        ("{{accuracy}}", r"en/1\.md: \{\{accuracy\}\} is no number"),
+        ("[[gradient]]", r"en/1\.md: \[\[gradient\]\] is not in the glossary"),
+        ("## Example\nMine", r"en/1\.md: ## example is no section"),
+        ("## options\n- [ ] No", r"en/1\.md: no option is marked as right"),
+        ("![A sketch](gone.png)", r"en/1\.md: the picture gone\.png is not beside it"),
+        ("![Not a picture](1.md)", r"en/1\.md: the picture 1\.md is not beside it"),
         (r"$x^$", r"Cannot read the mathematics of en/1\.md"),
     ],
 )

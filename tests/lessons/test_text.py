@@ -34,5 +34,5 @@ def test_a_lecturer_can_replace_one_file(tmp_path, monkeypatch):
     assert load_text("1", "en")("idea", x=1, y=2) == "1 2"
     assert load_text("1", "en").sections["takeaway"].startswith("Not every neighbour")
     assert load_text("2", "en").title.startswith("One coefficient")
-    with pytest.raises(gatviz.GatvizError, match=r"en/1\.md: the section 'idea' needs 'y'"):
+    with pytest.raises(gatviz.GatvizError, match=r"en/1\.md: \{\{y\}\} is no number"):
         load_text("1", "en")("idea", x=1)

@@ -2,7 +2,7 @@
 import { element, refill } from "../../drawing/dom.js";
 import { range, sum } from "../../drawing/util.js";
 import { tr } from "../../drawing/words.js";
-import { lineTrace, markerTrace, PEN_UP } from "../../playground/surface.js";
+import { lineTrace, markerTrace, PEN_UP, textTrace } from "../../playground/surface.js";
 import { Chart } from "../charts.js";
 import { fixedText, numberText, percentText } from "../notation.js";
 import { Choice, Slider } from "../settings.js";
@@ -179,5 +179,11 @@ function drawCommunities(chart, { features, links }, { labels, looks }) {
     symbol: labels.map((label) => looks[label].symbol),
   };
   const traces = [lineTrace(lines(true), ACROSS_LINE), lineTrace(lines(false), WITHIN_LINE)];
-  chart.drawInPixels([...traces, markerTrace(points, dots)], "");
+  const names = [...new Set(labels)].map((label) => {
+    const members = points.filter((_, node) => labels[node] === label);
+    const at = [0, 1].map((axis) => meanOf(members.map((point) => point[axis])));
+    return { at, text: looks[label].name };
+  });
+  traces.push(markerTrace(points, dots), textTrace(names, 2 * chart.font));
+  chart.drawInPixels(traces, "");
 }
