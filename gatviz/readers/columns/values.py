@@ -1,6 +1,5 @@
 """One column's values as numbers or as categories."""
 
-import contextlib
 import re
 from typing import NamedTuple
 
@@ -51,9 +50,8 @@ class Categories(NamedTuple):
 
 def numbers(column: pd.Series) -> Numbers:
     """Among plain numbers, a censored one such as ">100" stands at its bound."""
-    with contextlib.suppress(ValueError):  # the fast way, if every cell is a plain number
-        values = pa.array(column).cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-        return Numbers(_finite(values), np.zeros(len(column), bool))
+    if (plain := _plain_numbers(column)) is not None:
+        return Numbers(_finite(plain), np.zeros(len(column), bool))
     text = column.str.normalize("NFKC").str.casefold().str.strip()
     is_missing = text.isin(MISSING).to_numpy()
     is_bound = text.str.contains(_BOUND).to_numpy()
@@ -65,6 +63,15 @@ def numbers(column: pd.Series) -> Numbers:
     if np.isnan(values[~is_bound]).all():  # "<=50" and ">50" alone are two classes
         values = np.full(len(values), np.nan)
     return Numbers(_finite(values), np.isnan(values) & ~is_missing)
+
+
+def _plain_numbers(column: pd.Series) -> Array | None:
+    """The fast way, if every cell is a number and nothing else."""
+    try:
+        cast = pa.array(column).cast(pa.float64(), safe=False)
+    except ValueError:
+        return None
+    return np.asarray(cast.to_numpy(zero_copy_only=False))
 
 
 def _finite(values: Array) -> Array:
@@ -108,7 +115,7 @@ def _without_commas(text: pd.Series) -> pd.Series:
 
 def censored(column: pd.Series, values: Array) -> pd.Series:
     """The cells whose `values` are only a bound."""
-    if column.dtype != "str":
+    if column.dtype != "str" or _plain_numbers(column) is not None:
         return column.iloc[:0]
     return column[column.str.contains(_BOUND).to_numpy() & ~np.isnan(values)]
 
