@@ -30,7 +30,7 @@ AT_EVERY_STOP = r"""async ({ course }, cutOff) => {
       place.byLesson[place.lesson] = new Map([...stop, ["reveal", reveal], ["guess", "0"]]);
       await course.redraw();
       const found = (0, eval)(cutOff)();
-      const parts = "th, td, text, p, button, :is(.gv-co-ticks, .gv-co-cells) span";
+      const parts = "th, td, text, p, button, .gv-co-caption, :is(.gv-co-ticks, .gv-co-cells) span";
       const seen = [...desk.root.querySelectorAll(parts)].filter(
         (part) => part.checkVisibility() && !part.closest(".gv-co-unseen"));
       const shown = figuresIn(seen.map((part) => part.textContent).join(" "));

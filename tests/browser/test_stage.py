@@ -1,12 +1,15 @@
 """The first screen, and touching the picture."""
 
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
 
+import gatviz
 from gatviz.model.probing.interventions import Intervention, intervene
 from gatviz.model.shipped import shipped_run
+from tests.browser.driver import serving
 from tests.support import alpha_into
 
 PHONE = {"viewport": {"width": 390, "height": 844}, "has_touch": True}
@@ -147,3 +150,37 @@ def test_a_slow_click_on_the_toolbar_is_not_lost_during_play(visitor):
     visitor.open("/compare?graph=karate").press("▶ Play")
     visitor.page.get_by_role("button", name="Uniform", exact=True).click(delay=400)
     assert visitor.panels("spec.head")[-1] == "uniform"
+
+
+def test_a_cut_in_a_large_graph_is_drawn_at_its_focus_and_then_everywhere(visit, tmp_path):
+    run = gatviz.train(gatviz.load_graph("noisy-communities", nodes=600), epochs=20)
+    run.save(tmp_path / "large.gatviz")
+    graph = run.graph
+    sender, receiver = graph.senders[0], graph.receivers[0]
+    node = graph.ids[receiver]
+    after = intervene(run, Intervention(cut=frozenset({(sender, receiver)}))).layers[0]
+    expected = sorted(after.alpha[after.received(receiver), -1].tolist())
+
+    held = []
+
+    def let_next_through():
+        deadline = time.monotonic() + 60
+        while not held and time.monotonic() < deadline:
+            visitor.page.wait_for_timeout(50)
+        held.pop().continue_()
+
+    def last_thumbnail():
+        return sorted(visitor.inside("viewer.stage.thumbnails.sheet.cells.at(-1).panel.values"))
+
+    with serving(str(tmp_path / "large.gatviz")) as server:
+        visitor = visit(server.url).open(f"/?node={node}")
+        before = last_thumbnail()
+        visitor.page.route("**/gatviz/data/*", lambda route: held.append(route))
+        visitor.click_edge(graph.ids[sender], node)
+        let_next_through()  # the focus alone
+        expect(visitor.page.locator(".gv-cut[aria-pressed=true]")).to_have_count(1)
+        assert visitor.settle().listed_alpha()[graph.ids[sender]] == 0
+        assert last_thumbnail() == before
+        let_next_through()  # the whole graph
+        visitor.page.wait_for_function("!document.querySelector('.gv-viewer').viewer.isPartial")
+        assert last_thumbnail() == pytest.approx(expected, abs=1e-5)

@@ -34,7 +34,7 @@ def test_the_unit_tests_pass(tmp_path):
 def test_the_script_has_every_module_and_no_name_twice(tmp_path):
     assert {path.stem for path in SOURCE.glob("*.js")} == {*MODULES, "component"}
     joined = tmp_path / "joined.mjs"
-    glue = asset("component.js").replace('import { Viewer } from "./viewer.js";', "")
+    glue = re.sub(r"(?m)^import .*$", "", asset("component.js"))
     joined.write_text(script() + glue, "utf-8")
     subprocess.run(["node", "--check", joined], check=True)
 
