@@ -65,7 +65,8 @@ def test_the_commands_of_the_example_make_a_page(readers_folder, cli):
 
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
-    for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", page(path)):
+    text = re.sub(r"`!\[.*?`", "", page(path))  # an example of Markdown is no link
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", text):
         assert (path.parent / target).is_file()
         if anchor:
             headings = re.findall(r"(?m)^#+ (.+)$", page(path.parent / target))
