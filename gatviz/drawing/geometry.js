@@ -36,11 +36,12 @@ export function edgesAround({ nodes, ring, hops, direction }, layer) {
  * @param {number} focus
  * @param {number} hops
  * @param {string} direction
+ * @param {number[]} [pinned] neighbours that get a place however weak they are
  * @returns {Arrangement}
  */
-export function arrange(layers, focus, hops, direction) {
+export function arrange(layers, focus, hops, direction, pinned = []) {
   const limit = Math.max(SIZES.ring, sum(layers.map((layer) => layer.heads)));
-  const [inner, hasOthers] = strongest(layers, [focus], [focus], limit, direction);
+  const [inner, hasOthers] = strongest(layers, [focus], [focus], limit, direction, pinned);
   const ring = ascending(inner.keys());
   const expanded = hops === 2 ? ring : [];
   const [outer, isCapped] = strongest(layers, expanded, [focus, ...ring], SIZES.outer, direction);
@@ -73,15 +74,19 @@ export function arrange(layers, focus, hops, direction) {
  * @param {number[]} placed
  * @param {number} limit
  * @param {string} direction
+ * @param {number[]} pinned which come before all others
  * @returns {[Map<number, number>, boolean]}
  */
-function strongest(layers, around, placed, limit, direction) {
+function strongest(layers, around, placed, limit, direction, pinned = []) {
   const taken = new Set(placed);
   const candidates = layers.flatMap((layer) => {
     const { near, far, edgesAt } = layer.sides[direction];
     const edges = around.flatMap((node) => edgesAt[node]).filter((edge) => !taken.has(far[edge]));
     const ranks = bestRanks(layer, edges);
-    return edges.map((edge, at) => ({ rank: ranks[at], node: far[edge], parent: near[edge] }));
+    return edges.map((edge, at) => {
+      const rank = pinned.includes(far[edge]) ? -1 : ranks[at];
+      return { rank, node: far[edge], parent: near[edge] };
+    });
   });
   candidates.sort((a, b) => a.rank - b.rank || a.node - b.node || a.parent - b.parent);
 

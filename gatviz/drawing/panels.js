@@ -130,8 +130,11 @@ export function panelsOf(context, specs) {
  * @param {Context} context
  * @param {PanelSpec[]} specs
  */
-function arrangeFor({ detail, focus, view }, specs) {
+function arrangeFor({ detail, focus, view, options }, specs) {
   const layers = new Set(specs.map((spec) => detail.layers[spec.layer]));
   const withEdges = [...layers].filter((layer) => !layer.isReadout);
-  return arrange(withEdges, focus, view.hops, view.direction);
+  // A cut edge has no α, and would otherwise vanish among a hub's weakest.
+  const cutAtFocus = (options.cut ?? []).filter((ends) => ends.includes(view.node));
+  const pinned = cutAtFocus.flat().map((id) => detail.indexOf.get(id) ?? focus);
+  return arrange(withEdges, focus, view.hops, view.direction, pinned);
 }

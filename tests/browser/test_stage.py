@@ -184,3 +184,13 @@ def test_a_cut_in_a_large_graph_is_drawn_at_its_focus_and_then_everywhere(visit,
         let_next_through()  # the whole graph
         visitor.page.wait_for_function("!document.querySelector('.gv-viewer').viewer.isPartial")
         assert last_thumbnail() == pytest.approx(expected, abs=1e-5)
+
+
+def test_a_cut_edge_stays_marked_at_a_hub_whose_senders_do_not_all_fit(visitor):
+    visitor.open("/?graph=les-miserables&node=Valjean")
+    (before,) = visitor.panels("scene.ids")
+    assert None in before  # the summed rest
+    visitor.click_edge(before[1], "Valjean").sees("Undo")
+    visitor.settle()
+    (after,) = visitor.panels("scene.ids")
+    assert visitor.panels("scene.cut") == [[[after.index(before[1]), 0]]]

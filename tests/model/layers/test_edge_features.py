@@ -1,7 +1,5 @@
 """Edge features in every layer, against PyG."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 import torch
@@ -12,10 +10,11 @@ from gatviz.core.spec import LayerSpec
 from gatviz.interop.checkpoints.to_pyg import pyg_state_dict
 from gatviz.model.layers import edges as edge_operations
 from gatviz.model.layers.dense import dense_layer
-from gatviz.model.layers.network import forward, layer_weights
+from gatviz.model.layers.network import layer_weights
 from gatviz.model.probing.worked import work_out
+from tests.model.layers.peers import assert_same_output_alpha_and_gradients
 from tests.model.layers.plain import plain_layer
-from tests.support import AWKWARD_EDGES, awkward_graph, close, dense_alpha, dense_of, random_run
+from tests.support import AWKWARD_EDGES, awkward_graph, close, dense_of, random_run
 
 FEATURES = np.random.default_rng(1).normal(size=(len(AWKWARD_EDGES), 2)).astype(np.float32)
 FEATURES[3] = FEATURES[1]  # the repeated edge
@@ -31,16 +30,7 @@ def test_alpha_and_gradients_equal_pygs(kind, conv, chunk, monkeypatch):
     peer.load_state_dict({k.removeprefix("convs.0."): w for k, w in pyg_state_dict(run).items()})
     distinct = np.arange(len(AWKWARD_EDGES)) != 3
     inputs = GRAPH.features, np.array(AWKWARD_EDGES)[distinct].T, FEATURES[distinct]
-    expected, (pairs, alpha) = peer(*map(torch.tensor, inputs), return_attention_weights=True)
-    weights = {name: torch.tensor(w, requires_grad=True) for name, w in run.weights.items()}
-    output = forward(run.spec, weights, run.field()).logits
-    close(output.detach(), expected.detach())
-    close(dense_of(run.attention().layers[0]), dense_alpha(7, *pairs, alpha.detach()))
-    for result in (output, expected):
-        result.square().mean().backward()
-    gradients = replace(run, weights={name: w.grad.numpy() for name, w in weights.items()})
-    for name, gradient in pyg_state_dict(gradients).items():
-        close(gradient, peer.get_parameter(name.removeprefix("convs.0.")).grad)
+    assert_same_output_alpha_and_gradients(run, peer, *map(torch.tensor, inputs))
 
 
 @pytest.mark.parametrize("kind", ["gat", "gatv2"])

@@ -1,7 +1,6 @@
 """The sparse layer against arithmetic on paper, the dense reference and PyG."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -21,8 +20,9 @@ from gatviz.model.layers.layer import dropout
 from gatviz.model.layers.network import forward, layer_weights
 from gatviz.model.layers.receptive_field import CPU
 from tests.course.on_paper import paper_run
+from tests.model.layers.peers import assert_same_output_alpha_and_gradients
 from tests.model.layers.plain import plain_layer
-from tests.support import AWKWARD_EDGES, close, dense_alpha, dense_of, edge_index, random_run
+from tests.support import AWKWARD_EDGES, close, dense_of, edge_index, random_run
 
 SOFTMAX_KINDS = ("gat", "gatv2", "uniform")
 KINDS = (*SOFTMAX_KINDS, "gcn")
@@ -135,16 +135,7 @@ def test_outputs_alpha_and_gradients_match_pyg(awkward, kind, conv, merge):
     peer.load_state_dict({k.removeprefix("convs.0."): w for k, w in pyg_state_dict(run).items()})
     distinct = torch.tensor(list(dict.fromkeys(AWKWARD_EDGES))).T
     x = torch.tensor(awkward.features)
-    expected, (pairs, alpha) = peer(x, distinct, return_attention_weights=True)
-    weights = leaves(run)
-    output = forward(run.spec, weights, run.field()).logits
-    close(output.detach(), expected.detach())
-    close(dense_of(run.attention().layers[0]), dense_alpha(7, *pairs, alpha.detach()))
-    for result in (output, expected):
-        result.square().mean().backward()
-    gradients = replace(run, weights={name: w.grad.numpy() for name, w in weights.items()})
-    for name, gradient in pyg_state_dict(gradients).items():
-        close(gradient, peer.get_parameter(name.removeprefix("convs.0.")).grad)
+    assert_same_output_alpha_and_gradients(run, peer, x, distinct)
     assert edge_index(awkward).shape[1] == distinct.shape[1] - 1  # less its self-loop
 
 
