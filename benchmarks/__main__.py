@@ -28,7 +28,7 @@ BENCHMARKS = {
     "attribution": "findings",
     "explaining": "findings",
     "verdicts": "verdicts",
-    "activations": "activations",
+    "imports": "imports",
     "chemistry": "molecules",
     "sets": "molecules",
     "capture": "capture",

@@ -63,6 +63,7 @@ VALUES = (
     # Measures, settings and dialects
     "accuracy", "self", "same class", "known group", "graph seed", "DGL's tutorial",
     # Only in stores and run files that earlier releases wrote
+    "inferred from the loss on training and validation nodes: {losses}",
     "assumed, as in the paper; weights do not record it",
     "assumed, as in PyG's nn.GAT; weights do not record it",
 )  # fmt: skip

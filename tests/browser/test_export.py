@@ -13,7 +13,9 @@ from playwright.sync_api import expect
 from torch_geometric.nn import GAT, AttentionalAggregation
 
 import gatviz
+from gatviz.core.graph_parts import TRAIN
 from tests.browser.driver import VIEWER
+from tests.interop.checkpoints.stacks import Stack
 from tests.support import ROOT, awkward_graph, close, edge_index
 
 CHAINS = [f"{'C' * size}{group}" for size in range(1, 11) for group in ("O", "N", "Cl")]
@@ -140,6 +142,21 @@ def test_open_asks_between_equal_targets_and_takes_labels_after_a_number(visitor
     visitor.page.locator(".st-key-choice-labels").get_by_role("button", name="logP").last.click()
     visitor.settle().choose("choice labels", "long")
     visitor.sees("2 yes/no labels")
+
+
+def test_open_asks_about_a_wiring_that_fits_better(visitor, tmp_path):
+    graph = gatviz.load_graph("noisy-communities")
+    inputs = torch.tensor(graph.features), edge_index(graph)
+    torch.manual_seed(0)
+    model = Stack(graph.num_features, graph.num_classes, "elu", "three layers, residual")
+    model.fit(inputs, torch.tensor(graph.labels), graph.examples_in(TRAIN))
+    torch.save(model.state_dict(), tmp_path / "weights.pt")
+    visitor.open("/?graph=noisy-communities").press("Open", "link")
+    visitor.upload("graph files", tmp_path / "weights.pt")
+    visitor.sees("they fit better with each layer's input added to its output")
+    visitor.settle().choose("assume identity_residual", "yes")
+    visitor.sees("A layer as wide as its input adds that input to its output.")
+    visitor.sees("Hidden layers end in elu (inferred from the fit")
 
 
 def test_open_asks_for_an_activation_that_nothing_tells(visitor, tmp_path):

@@ -91,12 +91,13 @@ def _from_the_file(tensors: Tensors, graph: Graph, assume: Assumptions, name: st
     check_memory(graph, model.spec, training=False)
     assume = replace(assume, norm_after=model.norm_after)
     if assume.slope is None:
-        is_tutorial = model.layers[0].dialect == DGL_TUTORIAL
-        assume = replace(assume, slope=TORCH_SLOPE if is_tutorial else USUAL_SLOPE)
+        usual = TORCH_SLOPE if model.layers[0].dialect == DGL_TUTORIAL else USUAL_SLOPE
+        assume = replace(assume, slope=tensors.recorded.get("slope", usual))
     if assume.layer_norm is None:
         # PyG's own models name their norms so, and normalise over the whole graph.
         is_pygs = bool(tensors.modules_with("norms.0.weight")) and not tensors.recorded
-        assume = replace(assume, layer_norm="graph" if is_pygs else "node")
+        usual_norm = "graph" if is_pygs else "node"
+        assume = replace(assume, layer_norm=tensors.recorded.get("layer_norm", usual_norm))
     return assume
 
 
@@ -140,7 +141,7 @@ def _plain_assumptions(model: Rebuilt, assume: Assumptions) -> dict[str, Note]:
         "slope": Note("slope", slope=f"{assume.slope:g}"),
         "self_loops": Note("looped" if assume.self_loops else "not_looped"),
     }
-    if any(layer.can_give(layer.inputs) for layer in model.layers):
+    if model.may_add_input:
         adds_input = assume.identity_residual
         notes["identity_residual"] = Note("adds_input" if adds_input else "drops_input")
     if 0 < len(model.norm_after) < model.hidden_layers:
@@ -151,8 +152,8 @@ def _plain_assumptions(model: Rebuilt, assume: Assumptions) -> dict[str, Note]:
         notes["batch_norm"] = Note("batch_norm")
     if "pyGAT" in dialects and not model.spec.readout:
         notes["output_elu"] = Note("output_elu" if assume.output_elu else "plain_output")
-    if all("convs." in layer.module for layer in model.layers):
-        notes["unseen"] = Note("unseen")
+    if model.hidden_layers:
+        notes["wiring"] = Note("unseen")
     if "pytorch-GAT" in dialects:
         notes["layer_type"] = Note("layer_type", kind=assume.layer_type)
     if any(layer.negates for layer in model.layers):

@@ -1,20 +1,17 @@
 """Settling what a checkpoint's weights do not record: from the labels, or else by asking."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from gatviz.core.errors import AssumptionNeededError, GatvizError
+from gatviz.core.errors import GatvizError
 from gatviz.core.graph import Graph
+from gatviz.core.spec import ACTIVATIONS
+from gatviz.interop.checkpoints import questions
 from gatviz.interop.checkpoints.dialects import DGL_TUTORIAL
-from gatviz.interop.checkpoints.fitting import (
-    RARE_ACTIVATIONS,
-    USUAL_ACTIVATIONS,
-    Fit,
-    infer_activation,
-    measure_fit,
-)
 from gatviz.interop.checkpoints.inputs import (
+    DIRECTIONS,
     SCALINGS,
     with_direction,
     with_edge_scaling,
@@ -22,16 +19,27 @@ from gatviz.interop.checkpoints.inputs import (
 )
 from gatviz.interop.checkpoints.rebuild import Assumptions, Rebuilt, rebuild
 from gatviz.interop.checkpoints.tensors import Tensors
-from gatviz.messages import Message, listed
+from gatviz.interop.checkpoints.trials import Network, Trial, try_reading
+from gatviz.interop.checkpoints.verdicts import Verdict, judge_activations, judge_preparations
+from gatviz.interop.checkpoints.wirings import (
+    ACTIVATION_FIRST,
+    DOUBTFUL_LEAD,
+    Wiring,
+    batch_norm_follows_activation,
+    open_wirings,
+)
+from gatviz.messages import Message
 from gatviz.messages.notes import Note
+from gatviz.model.layers.network import forward
 
 Choice = dict[str, Any]  # some of the Assumptions
-# Shares of another reading's loss.
-CLEARLY_BETTER = 0.9
-FAR_BETTER = 0.3
+COMMON_PREPARATIONS = ("standard", "numeric", "listed")
+# Only these are ever inferred. A lead for a rarer one may mean one that gatviz lacks, such as SiLU.
+USUAL_ACTIVATIONS = ("elu", "relu")
 ROUNDING = 1e-4  # in a feature whose standardising has been undone
 # These are whole models, whose code has ELU. PyG's and DGL's layers leave it to their user.
 DIALECTS_WITH_ELU = ("pyGAT", "pytorch-GAT", DGL_TUTORIAL)
+USUAL_WIRING: Choice = {"self_loops": True, "identity_residual": False, "wiring": "plain"}
 AS_CHOSEN = Message("as chosen")
 AS_RECORDED = Message("as the file records")
 
@@ -58,17 +66,15 @@ class Inference:
         uses_edges = any(key.endswith("lin_edge.weight") for key in self.tensors.unused)
         return with_edge_scaling(graph, assumed.edge_scaling or "none") if uses_edges else graph
 
-    def fit(self, assumed: Assumptions) -> Fit:
-        """Under the better of the two usual activations, while that question is open."""
+    def trial(self, assumed: Assumptions, network: Network = forward) -> Trial:
+        """Under the best answer to each later question that is still open."""
+        if assumed.activation is None:
+            return _best(self.trial(replace(assumed, activation=how)) for how in USUAL_ACTIVATIONS)
+        if assumed.direction is None and self._has_added_reverses():
+            return _best(self.trial(replace(assumed, direction=how)) for how in DIRECTIONS)
         graph = self.inputs(assumed)
         normalize = assumed.normalize or "none"
-        activations = [assumed.activation] if assumed.activation else USUAL_ACTIVATIONS
-        fits = []
-        for activation in activations:
-            model = self.model(replace(assumed, activation=activation))
-            fits.append(measure_fit(model, graph, normalize, self.chosen.class_order))
-        convincing = [fit for fit in fits if fit.is_convincing]
-        return min(convincing or fits, key=lambda fit: fit.loss)
+        return try_reading(self.model(assumed), graph, normalize, assumed.class_order, network)
 
     def settle(self) -> dict[str, Note]:
         """Returns a note on each decision, by the name of its assumption."""
@@ -77,12 +83,13 @@ class Inference:
         notes |= self._features()
         notes |= self._direction()
         notes |= self._edge_scaling(model)
-        fit = self.fit(self.assumed)
+        fit = self.trial(self.assumed)
         self.assumed = replace(self.assumed, class_order=fit.order)
         notes["class_order"] = self._order_note(fit)
         if model.hidden_layers:
-            why = self._activation(model, fit)
+            why = self._activation(model)
             notes["activation"] = Note("activation", activation=self.assumed.activation, why=why)
+        self._wiring()
         if not fit.is_convincing and not math.isnan(fit.accuracy):
             notes["warning"] = Note("poor_fit", share=f"{fit.accuracy:.0%}")
         return notes
@@ -93,18 +100,7 @@ class Inference:
         if not repeats or self.graph.catalogue_name or model.layers[0].dialect == "pyGAT":
             return {}
         if self.assumed.repeated_edges != "merged":
-            count = repeats[0].arguments["count"]
-            raise self._ask(
-                "repeated_edges",
-                GatvizError(
-                    "If the model was trained without repeats, set Repeated edges"
-                    " (`repeated_edges`) to merged; otherwise call gatviz.capture(model, x,"
-                    " edge_index). {file} lists {count:edge|edges} again, which gatviz merges"
-                    " and PyG and DGL count twice.",
-                    file=self.graph.name,
-                    count=count,
-                ),
-            )
+            raise questions.about_repeats(self.graph.name, repeats[0].arguments["count"])
         return {"repeated_edges": Note("trained_merged")}
 
     def _features(self) -> dict[str, Note]:
@@ -115,9 +111,9 @@ class Inference:
                 " standardised features, and the model may need the file's own values.",
                 file=self.graph.name,
             )
-        choices = {how: {"normalize": how, "scaling": "none"} for how in ("none", "row")}
+        choices = {how: {"scaling": "none", "normalize": how} for how in ("none", "row")}
         if is_from_table:
-            choices |= {how: {"normalize": "none", "scaling": how} for how in SCALINGS}
+            choices |= {how: {"scaling": how, "normalize": "none"} for how in SCALINGS}
         why = self._decide(choices)
         notes = {}
         if is_from_table or self.assumed.scaling not in ("none", "numeric"):
@@ -131,11 +127,13 @@ class Inference:
         return notes
 
     def _direction(self) -> dict[str, Note]:
-        """It matters only where loading added the reverse of some edge."""
-        if self.graph.listed_edges is None or self.graph.listed_edges.all():
+        if not self._has_added_reverses():
             return {}
-        why = self._decide({how: {"direction": how} for how in ("both", "listed")})
+        why = self._decide({how: {"direction": how} for how in DIRECTIONS})
         return {"direction": Note(f"direction_{self.assumed.direction}", why=why)}
+
+    def _has_added_reverses(self) -> bool:
+        return self.graph.listed_edges is not None and not self.graph.listed_edges.all()
 
     def _edge_scaling(self, model: Rebuilt) -> dict[str, Note]:
         uses_edges = any(layer.edge_inputs for layer in model.spec.layers)
@@ -148,85 +146,102 @@ class Inference:
     def _decide(self, choices: dict[str, Choice]) -> str:
         """Settle on one of the choices, which all answer the same assumptions. Says why.
 
-        The first is the plainest, and stands unless what is known or the labels speak against it.
+        The first is the plainest, and stands where there are no labels to go by.
         """
         plainest = next(iter(choices.values()))
         answers = {key: getattr(self.assumed, key) for key in plainest}
         known = {key: answer for key, answer in answers.items() if answer is not None}
         agreeing = {name: each for name, each in choices.items() if known.items() <= each.items()}
         if len(agreeing) > 1:
-            return self._decide_by_loss(agreeing)
+            return self._decide_by_fit(agreeing)
         only = next(iter(agreeing.values()), plainest)
         self.assumed = replace(self.assumed, **(only | known))
         is_chosen = any(getattr(self.chosen, key) for key in plainest)
         return AS_CHOSEN if is_chosen else AS_RECORDED
 
-    def _decide_by_loss(self, choices: dict[str, Choice]) -> str:
-        fits = {name: self.fit(replace(self.assumed, **each)) for name, each in choices.items()}
-        plainest = next(iter(fits))
-        handicapped = {
-            name: fit.loss / self._share_needed(name, fit, fits[plainest])
-            for name, fit in fits.items()
-            if fit.is_convincing
-        }
-        best = min(handicapped, key=lambda name: handicapped[name], default=plainest)
-        self.assumed = replace(self.assumed, **choices[best])
-        if not handicapped:
+    def _decide_by_fit(self, choices: dict[str, Choice]) -> str:
+        plainest = next(iter(choices))
+        trials = {name: self.trial(replace(self.assumed, **each)) for name, each in choices.items()}
+        verdict = judge_preparations(trials, plainest, self._common_preparations())
+        if verdict is None:
+            self.assumed = replace(self.assumed, **choices[plainest])
             return Message("the labels did not decide it")
-        losses = listed(
-            Message("{loss:.2f} with {how}", loss=fit.loss, how=Message(name))
-            for name, fit in fits.items()
-        )
-        return Message(
-            "inferred from the loss on training and validation nodes: {losses}", losses=losses
-        )
+        favoured = choices[verdict.favoured]
+        if verdict.is_contested:
+            disputed = next(
+                key
+                for key, answer in favoured.items()
+                if any(choices[name][key] != answer for name in verdict.standing)
+            )
+            raise questions.about_readings(disputed, self.name, verdict)
+        self.assumed = replace(self.assumed, **favoured)
+        return _why_certain(verdict)
 
-    def _share_needed(self, name: str, fit: Fit, plainest: Fit) -> float:
-        """The share of the plainest reading's loss that this one must stay below.
-
-        Smaller inputs make an overconfident model less sure, which lowers its loss on new nodes.
-        """
-        if fit is plainest or (name == "row" and self._may_be_word_counts()):
-            return 1
-        return CLEARLY_BETTER if fit.accuracy >= plainest.accuracy else FAR_BETTER
-
-    def _may_be_word_counts(self) -> bool:
+    def _common_preparations(self) -> tuple[str, ...]:
         """Word counts are never negative, and are often normalised by row."""
-        return with_scaling(self.graph, "none").features.min() > -ROUNDING
+        may_be_counts = with_scaling(self.graph, "none").features.min() > -ROUNDING
+        return (*COMMON_PREPARATIONS, "row") if may_be_counts else COMMON_PREPARATIONS
 
-    def _order_note(self, fit: Fit) -> Note:
+    def _order_note(self, fit: Trial) -> Note:
         if list(fit.order) == sorted(fit.order):
             return Note("in_order")
         inferred = Message("inferred from training and validation labels")
         why = AS_CHOSEN if self.chosen.class_order else inferred
         return Note("reordered", order=list(fit.order), why=why)
 
-    def _activation(self, model: Rebuilt, fit: Fit) -> str:
+    def _activation(self, model: Rebuilt) -> str:
         if self.assumed.activation:
             return AS_CHOSEN if self.chosen.activation else AS_RECORDED
-        names = (*USUAL_ACTIVATIONS, *RARE_ACTIVATIONS)
-        models = {name: self.model(replace(self.assumed, activation=name)) for name in names}
-        normalize = self.assumed.normalize or "none"
-        activation = infer_activation(models, self.inputs(self.assumed), normalize, fit)
-        why = Message("inferred from the fit to the training labels")
+        trials = {name: self.trial(replace(self.assumed, activation=name)) for name in ACTIVATIONS}
+        verdict = judge_activations(trials)
+        if verdict and not verdict.is_contested and verdict.favoured in USUAL_ACTIVATIONS:
+            self.assumed = replace(self.assumed, activation=verdict.favoured)
+            return _why_certain(verdict)
         dialect = model.layers[0].dialect
-        if activation is None and dialect in DIALECTS_WITH_ELU:
-            activation = "elu"
-            why = Message("as in {dialect}", dialect=Message(dialect))
-        if activation is None:
-            raise self._ask(
-                "activation",
-                GatvizError(
-                    "Choose the Activation (`activation`) between the layers of {file}, such as"
-                    " relu or elu: weights do not record it, and the training labels cannot tell.",
-                    file=self.name,
-                ),
-            )
-        self.assumed = replace(self.assumed, activation=activation)
-        return why
+        if dialect in DIALECTS_WITH_ELU and (verdict is None or "elu" in verdict.standing):
+            self.assumed = replace(self.assumed, activation="elu")
+            return Message("as in {dialect}", dialect=Message(dialect))
+        raise questions.about_readings("activation", self.name, verdict)
 
-    @staticmethod
-    def _ask(assumption: str, why: Exception) -> AssumptionNeededError:
-        error = AssumptionNeededError(*why.args)
-        error.assumption = assumption
-        return error
+    def _wiring(self) -> None:
+        """The usual wiring stands, unless another fits better: then its owner must say."""
+        if self.assumed.wiring == "other":
+            raise questions.refusal_of_other_wiring(self.name)
+        favoured = self._favoured_wiring()
+        if favoured:
+            raise questions.about_wiring(self.name, favoured)
+        unsettled = {
+            key: value for key, value in USUAL_WIRING.items() if getattr(self.assumed, key) is None
+        }
+        self.assumed = replace(self.assumed, **unsettled)
+
+    def _favoured_wiring(self) -> Wiring | None:
+        assumed = self.assumed
+        model = self.model(assumed)
+        normalize = assumed.normalize or "none"
+        is_open = assumed.wiring is None
+        if is_open and batch_norm_follows_activation(model, self.inputs(assumed), normalize):
+            return ACTIVATION_FIRST
+        wirings = list(open_wirings(model, assumed))
+        if not wirings:
+            return None
+        usual = self.trial(assumed)
+        for wiring in wirings:
+            other = self.trial(replace(assumed, **wiring.changes), wiring.network)
+            if other.is_evidence and other.misfit < usual.misfit - DOUBTFUL_LEAD:
+                return wiring
+        return None
+
+
+def _best(trials: Iterable[Trial]) -> Trial:
+    return min(trials, key=lambda trial: (not trial.is_evidence, trial.misfit))
+
+
+def _why_certain(verdict: Verdict) -> str:
+    if not verdict.alpha_doubt:
+        return Message("inferred from the fit to the training labels")
+    return Message(
+        "inferred from the fit to the training labels; no other that fits would move an α by"
+        " more than {change:.3f}",
+        change=math.ceil(verdict.alpha_doubt * 1000) / 1000,
+    )

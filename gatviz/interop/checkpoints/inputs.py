@@ -11,6 +11,7 @@ from gatviz.core.graph import Graph
 # As the file has them; every column standardised; all but the 0/1 ones, as loading does; every
 # column from 0 to 1; and log(1 + x).
 SCALINGS = ("none", "standard", "numeric", "minmax", "log")
+DIRECTIONS = ("both", "listed")
 
 
 def with_scaling(graph: Graph, how: str) -> Graph:

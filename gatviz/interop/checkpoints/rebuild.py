@@ -12,7 +12,7 @@ from gatviz.core.graph import Graph
 from gatviz.core.spec import ACTIVATIONS, NORMALIZATIONS, LayerSpec, ModelSpec
 from gatviz.interop.checkpoints import checks
 from gatviz.interop.checkpoints.dialects import find_layers, identity_residual
-from gatviz.interop.checkpoints.inputs import SCALINGS
+from gatviz.interop.checkpoints.inputs import DIRECTIONS, SCALINGS
 from gatviz.interop.checkpoints.tensors import FoundLayer, Tensors, in_running_order
 from gatviz.model.layers.layer import NORM_EPSILON
 
@@ -22,11 +22,12 @@ ASSUMPTION_CHOICES = {
     "normalize": NORMALIZATIONS,
     "scaling": SCALINGS,
     "edge_scaling": SCALINGS,
-    "direction": ("both", "listed"),
+    "direction": DIRECTIONS,
     "repeated_edges": ("merged", "kept"),
     "activation": ACTIVATIONS,
     "self_loops": (True, False),
     "identity_residual": (False, True),
+    "wiring": ("plain", "other"),
     "layer_norm": ("node", "graph"),
     "layer_type": ("IMP3", "IMP2"),
     "negated_scores": (True, False),
@@ -43,8 +44,8 @@ class Assumptions:
     norm_after: tuple[int, ...] | None = None  # the layer that each norm follows
     activation: str | None = None
     slope: float | None = None
-    self_loops: bool = True
-    identity_residual: bool = False
+    self_loops: bool | None = None
+    identity_residual: bool | None = None
     layer_norm: str | None = None
     layer_type: str | None = None
     negated_scores: bool = True
@@ -53,6 +54,7 @@ class Assumptions:
     edge_scaling: str | None = None
     direction: str | None = None
     repeated_edges: str | None = None
+    wiring: str | None = None
 
     def __post_init__(self) -> None:
         for name, choices in ASSUMPTION_CHOICES.items():
@@ -66,11 +68,17 @@ class Rebuilt:
     weights: dict[str, Array]
     layers: list[FoundLayer]
     norm_after: tuple[int, ...]
+    running_means: dict[int, Array]  # of each BatchNorm's input, by its layer
 
     @property
     def hidden_layers(self) -> int:
         """How many layers feed another, or the read-out."""
         return len(self.layers) if self.spec.readout else len(self.layers) - 1
+
+    @property
+    def may_add_input(self) -> bool:
+        """Whether some layer could add its input to its output, which takes no weights."""
+        return any(layer.can_give(layer.inputs) for layer in self.layers)
 
 
 @dataclass(frozen=True)
@@ -78,6 +86,7 @@ class Norm:
     kind: str
     scale: Array
     shift: Array
+    running_mean: Array | None = None
 
 
 def rebuild(tensors: Tensors, graph: Graph, assume: Assumptions, name: str) -> Rebuilt:
@@ -103,9 +112,12 @@ def rebuild(tensors: Tensors, graph: Graph, assume: Assumptions, name: str) -> R
     norm_of = dict(zip(norm_after, norms, strict=False))
 
     specs = []
+    running_means = {}
     weights = dict(readout)
     for index, layer in enumerate(layers):
         norm = _take_norm(tensors, norm_of[index], assume) if index in norm_of else None
+        if norm and norm.running_mean is not None:
+            running_means[index] = norm.running_mean
         activation = _activation(assume, is_output=layer is layers[-1] and not has_readout)
         spec, own = _layer(layer, outputs[index], norm, activation, assume)
         specs.append(spec)
@@ -119,7 +131,7 @@ def rebuild(tensors: Tensors, graph: Graph, assume: Assumptions, name: str) -> R
     checks.layers_connect(model, layers, name)
     checks.gives_the_graphs_classes(model, graph, name)
     checks.shapes_fit(model, weights, name)
-    return Rebuilt(model, weights, layers, norm_after)
+    return Rebuilt(model, weights, layers, norm_after, running_means)
 
 
 def _take_layers(tensors: Tensors, graph: Graph, layer_type: str) -> list[FoundLayer]:
@@ -200,7 +212,7 @@ def _take_norm(tensors: Tensors, module: str, assume: Assumptions) -> Norm:
     variance = tensors.take(f"{module}running_var")
     tensors.maybe(f"{module}num_batches_tracked")
     scale = scale / np.sqrt(variance + NORM_EPSILON)
-    return Norm("batch", scale, shift - mean * scale)
+    return Norm("batch", scale, shift - mean * scale, mean)
 
 
 def _activation(assume: Assumptions, is_output: bool) -> str:
@@ -241,7 +253,7 @@ def _layer(
         residual="W_residual" in weights,
         norm=norm.kind if norm else "none",
         activation=activation,
-        self_loops=assume.self_loops,
+        self_loops=True if assume.self_loops is None else assume.self_loops,
         edge_inputs=len(weights.get("W_edge", ())),
     )
     # A GATv2 layer has three biases or none, where the file may have only some.

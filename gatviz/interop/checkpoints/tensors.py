@@ -21,7 +21,10 @@ from gatviz.messages import Message
 
 # The prefixes that DataParallel, torch.compile and Lightning put before every name.
 _WRAPPERS = re.compile(r"^(?:(?:module|_orig_mod|model)\.)+")
-_RECORDED = ("activation", "normalize", "scaling", "edge_scaling", "direction", "repeated_edges")
+_RECORDED = (
+    "activation", "slope", "self_loops", "identity_residual", "layer_norm", "wiring",
+    "normalize", "scaling", "edge_scaling", "direction", "repeated_edges",
+)  # fmt: skip
 # Where a training checkpoint usually keeps its weights, and how deep they are looked for.
 _PREFERRED = ("state_dict", "model_state_dict", "model", "state", "model_state", "net", "weights")
 MAX_DEPTH = 3

@@ -93,9 +93,16 @@ def _after_the_layers(run: Run) -> dict[str, Array]:
     return arrays
 
 
-def _assumptions(run: Run) -> dict[str, str]:
-    recorded = {
-        "activation": run.spec.layers[0].activation,
+def _assumptions(run: Run) -> dict[str, object]:
+    first = run.spec.layers[0]
+    has_graph_norm = any(layer.norm == "graph" for layer in run.spec.layers)
+    recorded: dict[str, object] = {
+        "activation": first.activation,
+        "slope": first.slope,
+        "self_loops": first.self_loops,
+        "identity_residual": False,  # every residual is saved as a matrix
+        "layer_norm": "graph" if has_graph_norm else "node",
+        "wiring": "plain",
         "normalize": run.spec.normalize,
         "repeated_edges": "merged",
     }

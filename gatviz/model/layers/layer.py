@@ -64,7 +64,7 @@ def attention_layer(
         output = output + h.times(weights["W_residual"])[: edges.num_receivers]
     if spec.bias:
         output = output + weights["bias"]
-    output = ACTIVATION_FUNCTIONS[spec.activation](_norm(spec, weights, output))
+    output = ACTIVATION_FUNCTIONS[spec.activation](apply_norm(spec, weights, output))
     return LayerResult(output, alpha)
 
 
@@ -97,7 +97,7 @@ def _gcn_sums(edges: Edges) -> Tensor:
     return edges.sum_by_receiver(edges.gcn_weights).index_select(0, edges.receivers)
 
 
-def _norm(spec: LayerSpec, weights: Weights, x: Tensor) -> Tensor:
+def apply_norm(spec: LayerSpec, weights: Weights, x: Tensor) -> Tensor:
     if spec.norm == "none":
         return x
     if spec.norm == "layer":

@@ -28,6 +28,7 @@ LABELS = {
     "slope": Message("LeakyReLU slope"),
     "self_loops": Message("Self-loops"),
     "identity_residual": Message("Identity residual"),
+    "wiring": Message("Wiring"),
     "layer_norm": Message("LayerNorm over"),
     "layer_type": Message("Layer type"),
     "negated_scores": Message("Negated scores"),

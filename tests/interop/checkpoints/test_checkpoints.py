@@ -16,6 +16,7 @@ import gatviz
 from gatviz import GatvizError
 from gatviz.core.graph_parts import TEST
 from gatviz.interop.checkpoints.to_pyg import pyg_state_dict
+from tests.interop.checkpoints.stacks import answering
 from tests.support import awkward_graph, close, dense_of, edge_index, shared
 
 GRAPH = awkward_graph()
@@ -206,6 +207,12 @@ def test_an_exported_run_is_imported_with_its_own_activation(imported):
     assert "Hidden layers end in elu (as the file records)." in back.assumptions
 
 
+def test_an_imported_run_is_exported_with_all_that_it_was_told(imported):
+    model = shaken(GAT(5, 8, 2, 3, norm="layer_norm", negative_slope=0.1, add_self_loops=False))
+    run = imported(model.state_dict(), activation="relu", slope=0.1, self_loops=False)
+    assert_same(imported(pyg_state_dict(run)), model)
+
+
 def test_a_lone_norm_goes_with_the_layer_of_its_number_or_where_it_is_put(imported):
     model = GAT(5, 8, 3, 3, heads=2, norm="batch_norm")
     model.norms[0] = torch.nn.Identity()
@@ -260,7 +267,10 @@ def test_refusals_say_what_to_do(imported, tmp_path):
     ],
 )
 def test_other_peoples_checkpoints(datasets, file, graph, normalize, accuracy, tmp_path):
-    run = gatviz.import_checkpoint(shared("checkpoints", file), gatviz.load_graph(graph))
+    load = partial(gatviz.import_checkpoint, shared("checkpoints", file), gatviz.load_graph(graph))
+    run, asked = answering(load, {"activation": "elu"})
+    # That one fits its labels as well with tanh, which would move an α by 0.33.
+    assert asked == (["activation"] if file == "pyg_cora_layernorm.pt" else [])
     assert (run.spec.normalize, run.test_accuracy) == (normalize, accuracy)
     run.save(tmp_path / "run.gatviz")
     assert gatviz.load_run(tmp_path / "run.gatviz").test_accuracy == accuracy

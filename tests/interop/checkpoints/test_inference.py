@@ -75,14 +75,13 @@ def case(tmp_path):
     return make
 
 
-@pytest.mark.parametrize("activation", ["relu", "elu"])
-def test_the_files_own_values_and_the_activation_need_no_option(case, activation, tmp_path):
-    logits, load = case(activation)
+def test_the_files_own_values_and_the_activation_need_no_option(case, tmp_path):
+    logits, load = case("elu")
     run = load()
     close(run.evaluate().logits, logits, 1e-4)
     told = " ".join(run.assumptions)
     assert "Columns keep the file's own values (inferred" in told
-    assert f"end in {activation} (inferred from the fit" in told
+    assert "end in elu (inferred from the fit" in told
     run.save(tmp_path / "run.gatviz")
     close(gatviz.load_run(tmp_path / "run.gatviz").evaluate().logits, logits, 1e-4)
 
@@ -106,7 +105,7 @@ def test_a_tables_counts_come_back_exactly(write):
 
 
 def test_edges_that_the_model_saw_one_way_are_inferred(case):
-    logits, load = case(edges=ONE_WAY)
+    logits, load = case("elu", edges=ONE_WAY)
     close(load().evaluate().logits, logits, 1e-4)
 
 
@@ -124,8 +123,16 @@ def test_an_activation_that_the_labels_cannot_tell_is_asked_for(case):
     close(load(activation="relu").evaluate().logits, logits, 1e-4)
 
 
+def test_a_scaling_between_two_of_ours_is_asked_about(case):
+    standard = (X - X.mean(axis=0)) / X.std(axis=0)
+    halfway = np.column_stack([standard[:, :3], (standard[:, 3] + OWNS) / 2])
+    _, load = case(x=halfway)
+    with pytest.raises(GatvizError, match=r"`scaling`.*fit several \(standard, numeric\)"):
+        load(activation="relu")
+
+
 def test_repeated_edges_are_refused_unless_the_model_saw_them_merged(case):
-    logits, load = case(pairs=np.vstack([PAIRS, PAIRS[:7]]))
+    logits, load = case("elu", pairs=np.vstack([PAIRS, PAIRS[:7]]))
     for answer in (None, "kept"):
         with pytest.raises(GatvizError, match=r"gatviz\.capture.*lists 7 edges again"):
             load(repeated_edges=answer)
