@@ -1,3 +1,4 @@
+import gc
 import os
 import tempfile
 
@@ -7,6 +8,7 @@ from hypothesis import HealthCheck, settings
 
 import gatviz
 from gatviz.cli import main
+from tests.browser.driver import serving
 from tests.support import awkward_graph, shared
 
 settings.register_profile(
@@ -21,6 +23,10 @@ settings.load_profile("quick")
 torch.set_num_threads(1)
 
 
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection walks through all that the libraries have imported
+
+
 @pytest.fixture(scope="session", autouse=True)
 def no_datasets_and_no_downloads(tmp_path_factory, worker_id):
     """A test that wants a dataset asks for it; any other finds none, and cannot fetch one."""
@@ -33,6 +39,13 @@ def no_datasets_and_no_downloads(tmp_path_factory, worker_id):
         patch.delenv("GATVIZ_LESSONS", raising=False)
         patch.setattr("gatviz.datasets.downloads.HOST", "http://127.0.0.1:0")
         yield
+
+
+@pytest.fixture(scope="session")
+def server():
+    """The app, for every test that does not restart it or give it options."""
+    with serving() as running:
+        yield running
 
 
 @pytest.fixture

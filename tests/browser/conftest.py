@@ -1,18 +1,12 @@
 import pytest
 
-from tests.browser.driver import Visitor, chromium, serving
+from tests.browser.driver import SHORT_LIVED_PAGES, Visitor, chromium
 
 
 @pytest.fixture(scope="package")
 def browser():
-    with chromium() as launched:
+    with chromium(SHORT_LIVED_PAGES) as launched:
         yield launched
-
-
-@pytest.fixture(scope="package")
-def server():
-    with serving() as running:
-        yield running
 
 
 @pytest.fixture
@@ -30,6 +24,27 @@ def visit(browser):
     assert [problem for visitor in visitors for problem in visitor.problems] == []
 
 
+@pytest.fixture(scope="package")
+def tab_on_the_app(browser, server):
+    return Visitor(browser, server.url)
+
+
+@pytest.fixture(scope="package")
+def tab_on_files(browser):
+    return Visitor(browser)
+
+
 @pytest.fixture
-def visitor(visit, server):
-    return visit(server.url)
+def visitor(tab_on_the_app):
+    """A new visitor in an old tab, where a page loads in half the time. To change the tab itself,
+    as by routing its requests, use `visit`.
+    """
+    yield tab_on_the_app
+    assert tab_on_the_app.start_afresh() == []
+
+
+@pytest.fixture
+def reader(tab_on_files):
+    """The same, for pages on disk."""
+    yield tab_on_files
+    assert tab_on_files.start_afresh() == []

@@ -25,6 +25,12 @@ ARGUMENTS = [
     "--no-proxy-server",
     "--disable-gpu",
 ]
+# A test's pages are gone before V8's optimising compilers and tidying of memory have paid for
+# themselves. Without them a page takes a quarter less processor time.
+SHORT_LIVED_PAGES = (
+    "--js-flags=--no-turbofan --no-maglev --single-threaded-gc"
+    " --min-semi-space-size=64 --max-semi-space-size=64 --initial-old-space-size=512"
+)
 HEALTH = "/_stcore/health"
 VIEWER = ".gv-viewer[data-ready]"
 PLACE_OF_NODE = """{
@@ -117,9 +123,10 @@ def serving(*more, command=GATVIZ, cwd=None, port=0, prefix="", ready=HEALTH, **
 
 
 @contextmanager
-def chromium():
+def chromium(*more):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(SHELL), args=ARGUMENTS)
+        arguments = [*ARGUMENTS, *more]
+        browser = playwright.chromium.launch(executable_path=find_chromium(SHELL), args=arguments)
         yield browser
         browser.close()
 
@@ -143,6 +150,17 @@ class Visitor:
 
     def _count(self, _frame):
         self.messages_sent += 1
+
+    def start_afresh(self):
+        """Become a stranger again, in a tab that has the scripts compiled. Returns any problems."""
+        if self.page.url != "about:blank":
+            self.page.evaluate("localStorage.clear(); sessionStorage.clear()")
+        self.page.goto("about:blank")
+        self.page.mouse.move(0, 0)
+        self.context.clear_cookies()
+        problems = self.problems
+        self.problems = []
+        return problems
 
     def open(self, path, ready=VIEWER):
         self.page.goto(self.base + path)

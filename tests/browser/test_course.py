@@ -49,10 +49,11 @@ STOPS = {1: 35, 2: 120, 3: 3, 4: 3, 5: 6, 6: 40, 7: 3, 8: 102, 9: 3}
 
 
 @pytest.fixture
-def enter(visit, site):
+def enter(reader, visit, site):
     def student_at(query, folder=".", **options):
         address = (site / folder / "course.html").as_uri()
-        return Student(visit(**options).open(f"{address}?{query}", COURSE))
+        visitor = visit(**options) if options else reader
+        return Student(visitor.open(f"{address}?{query}", COURSE))
 
     return student_at
 
@@ -130,7 +131,7 @@ def test_a_link_keeps_edits_and_the_guess_and_reset_clears_them(enter):
     query = "lesson=2&step=normalise&a=0,0,0,0&edges=AC,CE&edit=edges&guess=2&reveal=1"
     has_query(student, query)
 
-    someone_else = enter(query)
+    someone_else = enter(query, locale="en-GB")  # any option gives another profile
     someone_else.visitor.sees("Not quite.")
     someone_else.visitor.sees("senders is 3, so each α is 0.333")
     student.visitor.press("Reset")

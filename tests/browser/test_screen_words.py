@@ -1,11 +1,10 @@
-"""In a real browser: the pages have none of the library's words, and no zero with a sign."""
+"""The pages have none of the library's words, and no zero with a sign."""
 
 import re
 
 import pytest
 
 from gatviz.ui.view_parts import TABS
-from tests.browser.driver import Visitor, chromium, serving
 
 LIBRARY_WORDS = re.compile(
     r"""
@@ -16,20 +15,6 @@ LIBRARY_WORDS = re.compile(
     """,
     re.VERBOSE,
 )
-
-
-@pytest.fixture(scope="module")
-def app():
-    with serving() as server, chromium() as browser:
-        yield browser, server.url
-
-
-@pytest.fixture
-def visitor(app):
-    visitor = Visitor(*app)
-    yield visitor
-    visitor.context.close()
-    assert visitor.problems == []
 
 
 def library_words(visitor):
