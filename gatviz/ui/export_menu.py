@@ -19,6 +19,7 @@ from gatviz.ui.model_lookup import WITHDRAWN
 
 MakeFile = Callable[[], bytes]
 PICTURES = {"svg": "SVG", "png": "PNG", "pdf": "PDF"}
+WITHDRAWAL_POLL_SECONDS = 2
 MAX_LETTERS = 60
 
 
@@ -54,8 +55,14 @@ def _download(model: Model, label: str, make: MakeFile, name: str, key: str | No
             raise GatvizError(WITHDRAWN)
         return make()
 
-    # The click also reruns the page, which then says if the link has been withdrawn.
-    widgets.download(label, make_while_shared, name, key=key, on_click="rerun")
+    widgets.download(label, make_while_shared, name, key=key)
+
+
+@st.fragment(run_every=WITHDRAWAL_POLL_SECONDS)
+def _leave_once_withdrawn(key: str) -> None:
+    """A click cannot do this: its rerun may discard the very file that the click asks for."""
+    if state.workspace().shared_model(key) is None:
+        st.rerun()
 
 
 def menu(model: Model, epoch: int | None) -> None:
@@ -70,6 +77,8 @@ def menu(model: Model, epoch: int | None) -> None:
         stem += f"-{model.attention.time_unit}-{epoch}"
     for file in [_page(model, epoch), *_data_files(model, epoch)]:
         _download(model, file.label, file.make, stem + file.ending)
+    if model.key.startswith(SHARED):
+        _leave_once_withdrawn(model.key)
 
 
 def _page(model: Model, epoch: int | None) -> _File:

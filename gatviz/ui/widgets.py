@@ -98,8 +98,7 @@ def chart(
 
 def download(label: str, make: Callable[[], bytes], file_name: str, **options: Any) -> None:
     """The file is made only when it is asked for. The click does not rerun the page."""
-    options.setdefault("on_click", "ignore")
-    st.download_button(label, language.later(make), file_name, **options)
+    st.download_button(label, language.later(make), file_name, on_click="ignore", **options)
 
 
 def select(label: str, titles: Mapping[Option, str], **options: Any) -> Option | None:

@@ -7,6 +7,7 @@ import re
 import shutil
 import sys
 import threading
+import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -123,7 +124,9 @@ def test_a_cut_off_run_trains_again_on_the_corrected_upload(visit, home, write, 
 
 def test_a_guest_keeps_a_shared_run_until_it_is_withdrawn(visit, home, tmp_path):
     with serving(GATVIZ_HOME=str(home)) as server:
-        guest = visit(server.url).open(f"/?graph=shared-{FIRST_LAYOUT['share']}&node=t3")
+        guest = visit(server.url)
+        guest.page.clock.install()
+        guest.open(f"/?graph=shared-{FIRST_LAYOUT['share']}&node=t3")
         before = guest.listed_alpha()
         guest.press("Train", "link").sees("Ready to train")
         guest.settle().press("Explore", "link").is_focused_on("t3")
@@ -133,11 +136,14 @@ def test_a_guest_keeps_a_shared_run_until_it_is_withdrawn(visit, home, tmp_path)
 
         owner = with_old_cookie(visit(server.url)).open("/?graph=own-1")
         owner.page.get_by_role("button", name="Share").click()
-        owner.press("Withdraw the link").sees("This run is private")
+        # With the guest's clock stopped, the open menu cannot yet notice.
+        guest.page.clock.pause_at(time.time() + 60)
+        owner.settle().press("Withdraw the link").sees("This run is private")
         downloads = []
         guest.page.on("download", lambda download: downloads.append(download))
-        guest.press("All coefficients (CSV)").sees("has been withdrawn")
-        guest.settle()
+        guest.press("All coefficients (CSV)").sees("Failed to generate file")
+        guest.page.clock.resume()
+        guest.sees("has been withdrawn")
         assert downloads == []
 
 
