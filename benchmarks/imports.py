@@ -19,7 +19,7 @@ from gatviz.interop.checkpoints.verdicts import SAME_ALPHA
 from tests.interop.checkpoints.stacks import WIRINGS, Stack
 
 MODELS = 40  # of each kind
-FIRST_SEED = 1000  # the margins were chosen on other models
+FIRST_SEED = 1000  # the margin for activations was chosen on other models
 OUTCOMES = ("right", "asked", "wrong")
 
 

@@ -12,18 +12,16 @@ from gatviz.core.spec import LayerSpec, ModelSpec
 from gatviz.interop.checkpoints.rebuild import Assumptions, Rebuilt
 from gatviz.interop.checkpoints.trials import Network
 from gatviz.messages import Message
-from gatviz.model.layers.edges import Edges
 from gatviz.model.layers.layer import (
     ACTIVATION_FUNCTIONS,
     NORM_EPSILON,
     LayerResult,
-    Normaliser,
     Weights,
     apply_norm,
     attention_layer,
 )
 from gatviz.model.layers.network import Forward, forward
-from gatviz.model.layers.receptive_field import Field, Rows, receptive_field
+from gatviz.model.layers.receptive_field import Field, receptive_field
 
 # The usual wiring stands unless another leads it by this much. See `make bench ARGS=imports`.
 DOUBTFUL_LEAD = 0.3
@@ -82,27 +80,13 @@ def _beyond_a_plain_stack(spec: ModelSpec) -> Iterator[Wiring]:
         yield Wiring("wiring", described, network=_reading_out_the_maximum)
 
 
-def _activation_first(
-    spec: LayerSpec,
-    weights: Weights,
-    h: Rows,
-    edges: Edges,
-    noise: torch.Generator | None,
-    normalise: Normaliser,
-) -> LayerResult:
-    result = attention_layer(replace(spec, norm="none"), weights, h, edges, noise, normalise)
+def _activation_first(spec: LayerSpec, weights: Weights, *inputs: Any) -> LayerResult:
+    result = attention_layer(replace(spec, norm="none"), weights, *inputs)
     return replace(result, output=apply_norm(spec, weights, result.output))
 
 
-def _instance_normed(
-    spec: LayerSpec,
-    weights: Weights,
-    h: Rows,
-    edges: Edges,
-    noise: torch.Generator | None,
-    normalise: Normaliser,
-) -> LayerResult:
-    result = attention_layer(replace(spec, activation="none"), weights, h, edges, noise, normalise)
+def _instance_normed(spec: LayerSpec, weights: Weights, *inputs: Any) -> LayerResult:
+    result = attention_layer(replace(spec, activation="none"), weights, *inputs)
     if spec.activation == "none":  # the output layer
         return result
     variance, mean = torch.var_mean(result.output, dim=0, unbiased=False)
