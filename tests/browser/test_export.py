@@ -153,7 +153,7 @@ def test_open_asks_about_a_wiring_that_fits_better(visitor, tmp_path):
     torch.save(model.state_dict(), tmp_path / "weights.pt")
     visitor.open("/?graph=noisy-communities").press("Open", "link")
     visitor.upload("graph files", tmp_path / "weights.pt")
-    visitor.sees("they fit better with each layer's input added to its output")
+    visitor.sees("they also fit with each layer's input added to its output")
     visitor.settle().choose("assume identity_residual", "yes")
     visitor.sees("A layer as wide as its input adds that input to its output.")
     visitor.sees("Hidden layers end in elu (inferred from the fit")

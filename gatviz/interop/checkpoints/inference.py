@@ -23,7 +23,6 @@ from gatviz.interop.checkpoints.trials import Network, Trial, try_reading
 from gatviz.interop.checkpoints.verdicts import Verdict, judge_activations, judge_preparations
 from gatviz.interop.checkpoints.wirings import (
     ACTIVATION_FIRST,
-    DOUBTFUL_LEAD,
     Wiring,
     batch_norm_follows_activation,
     open_wirings,
@@ -204,18 +203,18 @@ class Inference:
         raise questions.about_readings("activation", self.name, verdict)
 
     def _wiring(self) -> None:
-        """The usual wiring stands, unless another fits better: then its owner must say."""
+        """The usual wiring stands, unless another puts it in doubt: then its owner must say."""
         if self.assumed.wiring == "other":
             raise questions.refusal_of_other_wiring(self.name)
-        favoured = self._favoured_wiring()
-        if favoured:
-            raise questions.about_wiring(self.name, favoured)
+        rival = self._rival_wiring()
+        if rival:
+            raise questions.about_wiring(self.name, rival)
         unsettled = {
             key: value for key, value in USUAL_WIRING.items() if getattr(self.assumed, key) is None
         }
         self.assumed = replace(self.assumed, **unsettled)
 
-    def _favoured_wiring(self) -> Wiring | None:
+    def _rival_wiring(self) -> Wiring | None:
         assumed = self.assumed
         model = self.model(assumed)
         normalize = assumed.normalize or "none"
@@ -228,7 +227,7 @@ class Inference:
         usual = self.trial(assumed)
         for wiring in wirings:
             other = self.trial(replace(assumed, **wiring.changes), wiring.network)
-            if other.is_evidence and other.misfit < usual.misfit - DOUBTFUL_LEAD:
+            if other.is_evidence and usual.misfit - other.misfit > wiring.doubtful_lead:
                 return wiring
         return None
 

@@ -46,7 +46,7 @@ def about_readings(assumption: str, file: str, verdict: Verdict | None) -> Assum
 
 
 def about_wiring(file: str, wiring: Wiring) -> AssumptionNeededError:
-    evidence = Message("they fit better with {wiring}", wiring=wiring.described)
+    evidence = Message("they also fit with {wiring}", wiring=wiring.described)
     return _about(wiring.assumption, file, evidence)
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gatviz.interop.checkpoints.trials import Trial
 
@@ -35,23 +35,35 @@ def judge_preparations(
         name: rarity[name] + LOSS_WEIGHT * math.log(trial.loss + SMALL_LOSS)
         for name, trial in trials.items()
     }
-    return _judge(trials, handicaps)
+    verdict = _judge(trials, handicaps)
+    if verdict is None or _has_any_learnt(trials):
+        return verdict
+    # So weak a model rules nothing out, but may still cast doubt on the plainest reading.
+    if verdict.favoured == plainest:
+        return None
+    return replace(verdict, standing=tuple(trials), is_contested=True)
 
 
 def judge_activations(trials: dict[str, Trial]) -> Verdict | None:
     """On small values GELU is half of ELU. Only the logits' size shows it, which training grows."""
+    if not _has_any_learnt(trials):
+        return None
     return _judge(trials, {name: -math.log(trial.spread) for name, trial in trials.items()})
+
+
+def _has_any_learnt(trials: dict[str, Trial]) -> bool:
+    return any(trial.is_evidence for trial in trials.values())
 
 
 def _judge(trials: dict[str, Trial], handicaps: dict[str, float]) -> Verdict | None:
     """None if no reading gets enough labels right. Of readings that are alike, the first wins."""
-    if not any(trial.is_evidence for trial in trials.values()):
-        return None
     misfits = {
         name: trial.misfit + handicaps[name]
         for name, trial in trials.items()
-        if trial.is_convincing
+        if trial.is_convincing and math.isfinite(trial.misfit)
     }
+    if not misfits:
+        return None
     best = min(misfits, key=lambda name: misfits[name])
     standing = [name for name, misfit in misfits.items() if misfit < misfits[best] + DECISIVE_LEAD]
     favoured = next(name for name in standing if _are_alike(trials[name], trials[best]))

@@ -25,6 +25,9 @@ from gatviz.model.layers.receptive_field import Field, receptive_field
 
 # The usual wiring stands unless another leads it by this much. See `make bench ARGS=imports`.
 DOUBTFUL_LEAD = 0.3
+# A model that never had self-loops often does as well with them, so they must lead to stand.
+DOUBTFUL_LEAD_WITHOUT_LOOPS = -0.5
+DIALECTS_WITH_LOOPS = ("pyGAT", "pytorch-GAT")  # whole programs, which always add them
 MUCH_NEARER = 0.5  # as a share of another distance
 
 
@@ -36,6 +39,7 @@ class Wiring:
     described: str
     changes: dict[str, Any] = field(default_factory=dict)  # to the assumptions, to rebuild it
     network: Network = forward  # for one that gatviz can try, but not rebuild
+    doubtful_lead: float = DOUBTFUL_LEAD
 
 
 ACTIVATION_FIRST = Wiring("wiring", Message("the activation before the norm (`act_first`)"))
@@ -58,8 +62,13 @@ def batch_norm_follows_activation(model: Rebuilt, graph: Graph, normalize: str) 
 
 def open_wirings(model: Rebuilt, assumed: Assumptions) -> Iterator[Wiring]:
     """Those that these weights allow, and that nobody has ruled on."""
-    if assumed.self_loops is None:
-        yield Wiring("self_loops", Message("no self-loops"), {"self_loops": False})
+    if assumed.self_loops is None and model.layers[0].dialect not in DIALECTS_WITH_LOOPS:
+        yield Wiring(
+            "self_loops",
+            Message("no self-loops"),
+            {"self_loops": False},
+            doubtful_lead=DOUBTFUL_LEAD_WITHOUT_LOOPS,
+        )
     if assumed.identity_residual is None and model.may_add_input:
         described = Message("each layer's input added to its output")
         yield Wiring("identity_residual", described, {"identity_residual": True})

@@ -1,5 +1,7 @@
 """A model that PyG has trained on a user's tables is imported as it is, or its owner is asked."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -118,9 +120,16 @@ def test_edge_weights_keep_their_own_values_too(case):
 
 def test_an_activation_that_the_labels_cannot_tell_is_asked_for(case):
     logits, load = case(epochs=0)
+    load = partial(load, scaling="none", normalize="none", direction="both")
     with pytest.raises(GatvizError, match=r"Choose the Activation \(`activation`\)"):
         load()
     close(load(activation="relu").evaluate().logits, logits, 1e-4)
+
+
+def test_a_barely_trained_model_is_not_read_on_the_files_values_in_silence(case):
+    _, load = case(x=np.sign(X) * np.log1p(np.abs(X)), epochs=6)
+    with pytest.raises(GatvizError, match="`scaling`"):
+        load(activation="relu", direction="both")
 
 
 def test_a_scaling_between_two_of_ours_is_asked_about(case):

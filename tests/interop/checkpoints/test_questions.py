@@ -88,6 +88,13 @@ def test_a_wiring_that_can_be_rebuilt_is_asked_about_where_it_fits_better(traine
     assert_same(run, model)
 
 
+@pytest.mark.parametrize(("dropout", "epochs"), [(0, 30), (0.3, 100)])
+def test_self_loops_are_not_added_just_because_they_help(trained, dropout, epochs):
+    _, load = trained(wiring="no self-loops", dropout=dropout, epochs=epochs)
+    with pytest.raises(GatvizError, match="`self_loops`"):
+        load(activation="relu", normalize="none")
+
+
 @pytest.mark.parametrize(
     ("wiring", "named"),
     [
@@ -100,7 +107,7 @@ def test_a_wiring_that_can_be_rebuilt_is_asked_about_where_it_fits_better(traine
 def test_a_wiring_that_cannot_be_rebuilt_is_named_and_refused(trained, wiring, named):
     _, load = trained(wiring=wiring)
     load = partial(load, activation="relu", **PLAIN)
-    with pytest.raises(GatvizError, match=rf"gatviz\.capture.*fit better with.*{named}"):
+    with pytest.raises(GatvizError, match=rf"gatviz\.capture.*also fit with.*{named}"):
         load(wiring=None)
     with pytest.raises(GatvizError, match=r"gatviz\.capture.*Only a plain stack"):
         load(wiring="other")
