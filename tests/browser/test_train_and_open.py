@@ -95,6 +95,8 @@ def test_a_checkpoint_is_imported_with_editable_assumptions(visitor, karate_run,
     visitor.sees(f"test accuracy {karate_run.test_accuracy:.1%}")
     visitor.settle().choose("assume activation", "tanh")
     visitor.sees("Hidden layers end in tanh")
+    visitor.settle().page.reload()
+    visitor.settle().press("Your model", "tab").sees("Hidden layers end in tanh")
     visitor.settle().press("Explore this model")
     visitor.page.wait_for_selector(".gv-senders")
     visitor.search("16")

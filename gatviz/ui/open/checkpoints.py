@@ -80,14 +80,16 @@ def checkpoint_importer(previewed: Graph | None) -> None:
 def _choose_graph(previewed: Graph | None) -> str:
     titles = state.workspace().graph_titles()
     current = state.view()["graph"]
-    key = "import graph"
     if previewed:
         titles = {PREVIEWED: tr("{name} (under Your graph)", name=previewed.name)} | titles
         current = PREVIEWED
-        key = "import graph previewed"  # another box, so that it starts on that graph
+    # It is kept with the upload and the answers, and starts afresh once a graph is previewed.
+    picked: dict[str, str] = state.kept("import graph", dict, bool(previewed), past_reload=True)
+    wishes = (picked.get("graph"), current, *titles)
+    chosen = next(key for key in wishes if key in titles)
     label = tr("The graph that it was trained on; upload your own under Your graph")
-    index = list(titles).index(current) if current in titles else 0
-    return str(widgets.select(label, titles, index=index, key=key))
+    widgets.picker(label, titles, chosen, lambda key: picked.update(graph=key), "import graph")
+    return str(chosen)
 
 
 def _try_import(
