@@ -4,6 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Hashable
+from concurrent.futures import Future
 from dataclasses import replace
 from typing import Any
 
@@ -26,22 +27,15 @@ class _AllLeftError(Exception):
     pass
 
 
-class Ticket:
-    """One visitor's claim on a job. It ends with a `result`, an `error`, or cancelled."""
+class Ticket(Future[Any]):
+    """One visitor's claim on a job. Its result is None if it was withdrawn before the job began."""
 
     def __init__(self, job: "Job", visitor: str | None) -> None:
+        super().__init__()
         self.job = job
         self.visitor = visitor
-        self.done = threading.Event()
-        self.result: Any = None
-        self.error: str | None = None
         self.wants_stop = False
         self.last_seen = time.monotonic()
-
-    def finish(self, result: Any = None, error: str | None = None) -> None:
-        self.result = result
-        self.error = error
-        self.done.set()
 
     def place(self) -> int:
         """Its place in the queue, from 1; 0 once it has started."""
@@ -132,7 +126,7 @@ class JobQueue:
             ticket = Ticket(same or Job(self, work, key, can_wait), visitor)
             known = self.result(key)
             if known is not None:
-                ticket.finish(known)
+                ticket.set_result(known)
                 return ticket
             if not same:
                 self._line_up(ticket.job)
@@ -163,7 +157,7 @@ class JobQueue:
             ticket.wants_stop = True
             if job in self._waiting and ticket in job.tickets:
                 job.tickets.remove(ticket)
-                ticket.finish()
+                ticket.set_result(None)
                 if not job.tickets:
                     self._waiting.remove(job)
 
@@ -175,8 +169,8 @@ class JobQueue:
             for ticket in list(job.tickets):
                 is_in_the_way = bool(waiting - {ticket.visitor}) and ticket.last_seen < overdue
                 if ticket.wants_stop or is_in_the_way:
+                    ticket.set_result(result_so_far())
                     job.tickets.remove(ticket)
-                    ticket.finish(result_so_far())
             if not job.tickets:
                 job.key = None  # nobody may join a job that is ending early
                 raise _AllLeftError
@@ -206,6 +200,10 @@ class JobQueue:
             if job.key is not None and result is not None:
                 self._results[job.key] = result
             while job.tickets:
-                job.tickets.pop().finish(result, error)
+                ticket = job.tickets.pop()
+                if error:
+                    ticket.set_exception(GatvizError(error))
+                else:
+                    ticket.set_result(result)
             self._running.remove(job)
             self._start_next()

@@ -95,11 +95,13 @@ class SeedStudy:
                 return False
             ticket = submit(recipe)
             self.ticket = ticket
-        ticket.done.wait()
-        if ticket.error:
-            self.failures = self.failures | {recipe: ticket.error}
-        elif isinstance(ticket.result, SeedResult):
-            self.results = self.results | {recipe: ticket.result}
+        try:
+            result = ticket.result()
+        except GatvizError as error:
+            self.failures = self.failures | {recipe: error.message}
+            return True
+        if isinstance(result, SeedResult):
+            self.results = self.results | {recipe: result}
         else:  # it was stopped, or gave way to others; half a training would be an unfair score
             return False
         return True

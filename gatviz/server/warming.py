@@ -3,6 +3,7 @@
 import gc
 import sys
 from collections.abc import Iterator
+from concurrent.futures import wait
 from contextlib import contextmanager, suppress
 from importlib import import_module
 
@@ -40,5 +41,5 @@ def train_ahead() -> None:
 
     with suppress(GatvizError):  # a full queue has better things to do
         for name in filter(is_quick, CATALOGUE):
-            quick_ticket(default_setup(name)).done.wait()
+            wait([quick_ticket(default_setup(name))])
         STORE.tidy()

@@ -58,18 +58,22 @@ class Pending:
     filed: threading.Event = field(default_factory=threading.Event)
 
     def file_when_done(self) -> None:
-        ticket = self.ticket
-        ticket.done.wait()
+        run = None
+        why: str = Message("Cancelled before training began.")
+        try:
+            run = self.ticket.result()
+        except GatvizError as error:
+            why = error.message
         # The workspace that began it holds this lock while it hands its work to the owner.
         with self.workspace.lock:
             try:
-                if ticket.result is None:
-                    why = ticket.error or Message("Cancelled before training began.")
+                if run is None:
                     self.workspace.abandon(self.item, why)
                 else:
-                    self.workspace.file(self.item, ticket.result, self.plan)
+                    self.workspace.file(self.item, run, self.plan)
             finally:
-                ticket.result = None  # the visitor may never come back to collect it
+                # A blank ticket lets the run go: the visitor may never come back to collect it.
+                self.ticket = Ticket(self.ticket.job, self.ticket.visitor)
                 self.filed.set()
 
 

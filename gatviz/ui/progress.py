@@ -1,6 +1,7 @@
 """Starting background work from a page, and showing how it is going."""
 
 import time
+from concurrent.futures import wait
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -29,7 +30,7 @@ def wait_for(tickets: list[Ticket], label: str) -> list[Run]:
     slot = st.empty()
     try:
         for done, ticket in enumerate(tickets):
-            while not ticket.done.wait(POLL_SECONDS):
+            while wait([ticket], POLL_SECONDS).not_done:
                 place = ticket.place()
                 fraction = (done + ticket.job.fraction) / len(tickets)
                 slot.progress(fraction, f"{label} ({place} ⏳)" if place else label)
@@ -39,10 +40,7 @@ def wait_for(tickets: list[Ticket], label: str) -> list[Run]:
             if ticket.place():
                 ticket.stop()
     slot.empty()
-    for ticket in tickets:
-        if ticket.error:
-            raise GatvizError(ticket.error)
-    return [ticket.result for ticket in tickets]
+    return [ticket.result() for ticket in tickets]
 
 
 def start(graph_key: str, plan: Plan, is_twin: bool = False, name: str = "") -> None:

@@ -15,13 +15,12 @@ ENDLESS = Recipe(epochs=100_000, patience=0)
 
 
 def finished(ticket):
-    assert ticket.done.wait(60)
-    return ticket.result
+    return ticket.result(60)
 
 
 def training_ticket(queue, key=None):
     ticket = queue.submit(lambda job: job.train(awkward_graph(), ENDLESS), key, "me")
-    while len(ticket.job.history) < 5 and not ticket.done.is_set():
+    while len(ticket.job.history) < 5 and not ticket.done():
         time.sleep(0.01)
     return ticket
 
@@ -52,7 +51,7 @@ def test_an_endless_training_does_not_hold_up_another():
     endless = training_ticket(queue)
     short = queue.submit(lambda job: job.train(awkward_graph(), Recipe(epochs=40, patience=0)))
     assert finished(short).epochs == 40
-    assert not endless.done.is_set()
+    assert not endless.done()
     endless.stop()
     finished(endless)
 
@@ -68,7 +67,7 @@ def test_identical_jobs_run_once_and_results_are_bounded(queue):
     tickets = [queue.submit(work, "same") for _ in range(30)]
     gate.set()
     assert len({id(finished(ticket)) for ticket in tickets}) == 1
-    assert finished(queue.submit(work, "same")) is tickets[0].result
+    assert finished(queue.submit(work, "same")) is tickets[0].result()
     assert len(calls) == 1
     for key in "xy":
         finished(queue.submit(work, key))
@@ -79,7 +78,7 @@ def test_stopping_keeps_the_best_weights_and_leaves_others_training(queue):
     mine, yours = training_ticket(queue, "same"), training_ticket(queue, "same")
     mine.stop()
     run = finished(mine)
-    assert not yours.done.is_set()
+    assert not yours.done()
     yours.stop()
     assert 5 <= run.epochs < finished(yours).epochs
     lone = gatviz.train(run.graph, epochs=run.epochs, dropout=0.0)
@@ -90,9 +89,9 @@ def test_stopping_keeps_the_best_weights_and_leaves_others_training(queue):
 def test_a_failed_job_harms_nobody_else(queue):
     failed = queue.submit(lambda _: {}["/secret/path"], "key")
     after = queue.submit(lambda _: 7)
-    assert (finished(failed), finished(after)) == (None, 7)
-    assert "KeyError" in failed.error
-    assert "secret" not in failed.error
+    assert finished(after) == 7
+    assert "KeyError" in str(failed.exception(60))
+    assert "secret" not in str(failed.exception(60))
 
 
 def test_a_closed_tabs_job_gives_way_to_others_but_not_to_ones_own(queue, monkeypatch):
@@ -101,9 +100,9 @@ def test_a_closed_tabs_job_gives_way_to_others_but_not_to_ones_own(queue, monkey
     queue.submit(lambda _: 6, visitor="me")
     for _ in range(3):  # each report of progress is a chance to be cut short
         reported = len(abandoned.job.history)
-        while len(abandoned.job.history) == reported and not abandoned.done.is_set():
+        while len(abandoned.job.history) == reported and not abandoned.done():
             time.sleep(0.01)
-    assert not abandoned.done.is_set()
+    assert not abandoned.done()
     assert finished(queue.submit(lambda _: 7, visitor="you")) == 7
     assert finished(abandoned).epochs < ENDLESS.epochs
 
@@ -125,7 +124,6 @@ def test_a_worker_that_dies_is_a_message_and_is_replaced(queue, monkeypatch):
     monkeypatch.setattr(worker, "_idle", [doomed])
     ticket = training_ticket(queue)
     doomed.process.kill()
-    finished(ticket)
-    assert "process ended" in ticket.error
+    assert "process ended" in str(ticket.exception(60))
     again = queue.submit(lambda job: job.train(awkward_graph(), ENDLESS, stop=7))
     assert finished(again).epochs == 7
