@@ -8,12 +8,7 @@ from urllib.parse import quote, urlencode
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
-from starlette.status import (
-    HTTP_303_SEE_OTHER,
-    HTTP_304_NOT_MODIFIED,
-    HTTP_400_BAD_REQUEST,
-    WS_1008_POLICY_VIOLATION,
-)
+from starlette.status import HTTP_303_SEE_OTHER, HTTP_400_BAD_REQUEST, WS_1008_POLICY_VIOLATION
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
@@ -69,8 +64,7 @@ class Cookies:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
                 # Sent again with each page, which puts off their expiry.
-                is_page = "text/html" in headers.get("content-type", "")
-                if is_page or message["status"] == HTTP_304_NOT_MODIFIED:
+                if "text/html" in headers.get("content-type", ""):
                     for cookie in _renewed(request):
                         headers.append("set-cookie", cookie)
             await send(message)

@@ -1,17 +1,28 @@
-// Streamlit adds a history entry whenever the page rewrites its address, even if that only fills in
-// what a link left unsaid. Back would then land on the same view. Only a visitor's act adds one.
-if (!Object.hasOwn(history, "pushState")) {
+// Streamlit adds a history entry whenever a page rewrites its address, even if that only fills in
+// what a link left unsaid. Going to another page can rewrite it three times, in any order. Here one
+// act of the visitor's adds at most one entry, so that one Back undoes it.
+{
   const push = history.pushState.bind(history);
-  let hasActed = false;
-  for (const act of ["pointerup", "keydown"]) {
-    addEventListener(act, () => (hasActed = true), { capture: true });
+  /** @type {"arrived" | "acted" | "recorded"} */
+  let stage = "arrived";
+  // A screen reader sends only the click.
+  for (const act of ["pointerup", "keydown", "click"]) {
+    addEventListener(act, () => (stage = "acted"), { capture: true });
   }
-  addEventListener("popstate", () => (hasActed = false));
+  addEventListener("popstate", () => (stage = "arrived"));
+
+  /** @param {URL} target */
+  const needsEntry = (target) => {
+    if (stage === "acted") return target.href !== location.href;
+    return stage === "arrived" && target.pathname !== location.pathname;
+  };
+
   history.pushState = (state, unused, url) => {
-    const target = new URL(url ?? "", location.href);
-    const isAnotherPage = target.pathname !== location.pathname;
-    if (isAnotherPage || (hasActed && target.href !== location.href)) push(state, unused, url);
-    else history.replaceState(state, unused, url);
-    hasActed = false;
+    if (needsEntry(new URL(url ?? "", location.href))) {
+      push(state, unused, url);
+      stage = "recorded";
+    } else {
+      history.replaceState(state, unused, url);
+    }
   };
 }

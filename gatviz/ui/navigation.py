@@ -23,7 +23,6 @@ _HERE = files("gatviz.ui")
 _LOGO = (_HERE / "logo.svg").read_text("utf-8")
 _ICON = (_HERE / "icon.svg").read_text("utf-8")
 _STYLE = (_HERE / "style.css").read_text("utf-8") + TERM_STYLE
-_HISTORY = (_HERE / "history.js").read_text("utf-8")
 
 
 def _page(name: str) -> st.Page:
@@ -46,6 +45,6 @@ def main() -> None:
     out_of_the_way = language.switch()
     st.session_state.pages = {name: _page(name) for name in PAGES}
     page = st.navigation(list(st.session_state.pages.values()), position="top")
-    script = _HISTORY + ("" if page.url_path in WITHOUT_VIEWER else START_PLOTLY)
-    out_of_the_way.html(f"<script>{script}</script>", unsafe_allow_javascript=True)
+    if page.url_path not in WITHOUT_VIEWER:
+        out_of_the_way.html(f"<script>{START_PLOTLY}</script>", unsafe_allow_javascript=True)
     page.run()

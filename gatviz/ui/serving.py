@@ -8,6 +8,7 @@ import webbrowser
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from importlib import import_module
+from importlib.resources import files
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -16,6 +17,7 @@ from starlette.middleware import Middleware
 
 from gatviz.core.errors import GatvizError
 from gatviz.server import routes, warming
+from gatviz.server.first_script import FirstScript
 from gatviz.server.middleware import Cookies, KnownHosts
 from gatviz.server.owner import LINK_PARAMETER, owner_secret
 from gatviz.ui import descriptors
@@ -87,7 +89,8 @@ def extensions(
             threading.Thread(target=webbrowser.open, args=(owners_link,), daemon=True).start()
         yield
 
-    middleware = [Middleware(Cookies)]
+    history_script = (files("gatviz.ui") / "history.js").read_text("utf-8")
+    middleware = [Middleware(Cookies), Middleware(FirstScript, script=history_script)]
     if host in LOOPBACK:
         middleware.insert(0, Middleware(KnownHosts, hosts=[*LOOPBACK, *public_names]))
     return {"middleware": middleware, "routes": routes.ROUTES, "lifespan": lifespan}

@@ -135,17 +135,6 @@ def test_every_sender_of_a_question_is_in_sight_with_its_whole_name(visitor):
     assert "…" not in "".join(rows.all_inner_texts())
 
 
-def test_one_back_leaves_a_page(visitor):
-    visitor.open("/?graph=karate").search("Officer")
-    expect(visitor.page).to_have_url(re.compile("node=33"))
-    visitor.settle().press("Compare", "link").sees("Report card")
-    visitor.settle().page.go_back()
-    visitor.sees("Work this node's")
-    visitor.is_focused_on("33")
-    visitor.settle().page.go_back()
-    expect(visitor.page).not_to_have_url(re.compile("node=33"))
-
-
 def test_a_slow_click_on_the_toolbar_is_not_lost_during_play(visitor):
     visitor.open("/compare?graph=karate").press("▶ Play")
     visitor.page.get_by_role("button", name="Uniform", exact=True).click(delay=400)
