@@ -1,4 +1,4 @@
-"""The one owner of session state: who the visitor is, what is on view, and the URL that says so."""
+"""Session state: who the visitor is, what is on view, and how a URL says so."""
 
 import secrets
 from collections.abc import Callable, Hashable, Iterable, Mapping
@@ -15,7 +15,7 @@ from gatviz.server.owner import owner_secret
 from gatviz.server.shared_training import WORKSPACES
 from gatviz.server.viewed_model import Model
 from gatviz.server.workspace import Workspace
-from gatviz.ui import language
+from gatviz.ui import address, language
 from gatviz.ui.view_parts import PARTS, default_view, to_text
 
 T = TypeVar("T")
@@ -100,10 +100,9 @@ def view() -> dict[str, Any]:
 
 def read_url() -> None:
     """Take the view from a URL that this session did not write: a link, or the back button."""
-    asked = st.query_params.to_dict()
-    if link_was_followed() and asked.keys() & PARTS.keys():
-        _follow(asked)
-    st.session_state.url = asked
+    link = address.read()
+    if link.keys() & PARTS.keys():
+        _follow(link)
 
 
 def _follow(link: dict[str, str]) -> None:
@@ -124,7 +123,7 @@ def notice(words: str) -> None:
 
 def names_a_run() -> bool:
     """Whether a link that has just been followed says which model to show."""
-    return bool(st.session_state.get("is_new_link") and "run" in st.session_state.url)
+    return bool(st.session_state.get("is_new_link") and "run" in address.current())
 
 
 def take_new_link() -> bool:
@@ -208,15 +207,7 @@ def _goes_without_saying(key: str) -> bool:
 
 
 def set_url(values: Mapping[str, Any]) -> None:
-    texts = {key: to_text(value) for key, value in values.items()} | language.in_link()
-    if texts != st.query_params.to_dict():
-        st.query_params.from_dict(texts)
-    st.session_state.url = texts
-
-
-def link_was_followed() -> bool:
-    asked = st.query_params.to_dict()
-    return bool(asked) and asked != st.session_state.get("url")
+    address.write({key: to_text(value) for key, value in values.items()} | language.in_link())
 
 
 class _Kept(NamedTuple):

@@ -35,6 +35,7 @@ def test_each_back_undoes_one_act_and_the_last_leaves_the_app(busy_visitor):
     page = busy_visitor.page
     busy_visitor.open("/?graph=karate")
     opened = page.url
+    first_node = busy_visitor.inside("viewer.view.node")
     busy_visitor.search("Officer")
     expect(page).to_have_url(re.compile("node=33"))
     searched = page.url
@@ -47,6 +48,7 @@ def test_each_back_undoes_one_act_and_the_last_leaves_the_app(busy_visitor):
 
     busy_visitor.settle().page.go_back()
     assert page.url == opened
+    busy_visitor.is_focused_on(first_node)
     page.go_back()
     assert page.url == "about:blank"
 
