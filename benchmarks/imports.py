@@ -56,22 +56,30 @@ def _inputs(graph: gatviz.Graph) -> tuple[torch.Tensor, torch.Tensor]:
 
 
 def _outcome(model: Stack, graph: gatviz.Graph, told: Assumptions) -> str:
-    """It is right if its α and its predictions are those of the model itself."""
+    """Questions get true answers, so that asking one thing cannot hide a misread of another."""
     torch.save(model.state_dict(), weights := io.BytesIO())
-    try:
-        run = import_bytes(weights.getvalue(), "model.pt", graph, told).run
-    except AssumptionNeededError:
-        return "asked"
+    outcome = "right"
+    while told.wiring != "other":  # which is refused
+        try:
+            run = import_bytes(weights.getvalue(), "model.pt", graph, told).run
+        except AssumptionNeededError as question:
+            outcome = "asked"
+            told = replace(told, **{question.assumption: model.answers[question.assumption]})
+        else:
+            return outcome if _reproduces(run, model, graph) else "wrong"
+    return outcome
+
+
+def _reproduces(run: gatviz.Run, model: Stack, graph: gatviz.Graph) -> bool:
     predictions = model(*_inputs(graph)).argmax(dim=1)
     if (run.evaluate().logits.argmax(dim=1) == predictions).float().mean() < 0.99:
-        return "wrong"
+        return False
     captured = gatviz.capture(model, *_inputs(graph))
-    for ours, theirs in zip(run.attention().layers, captured.layers, strict=True):
-        if ours.alpha.shape != theirs.alpha.shape:
-            return "wrong"
-        if np.abs(ours.alpha - theirs.alpha).max() > SAME_ALPHA:
-            return "wrong"
-    return "right"
+    return all(
+        ours.alpha.shape == theirs.alpha.shape
+        and np.abs(ours.alpha - theirs.alpha).max() <= SAME_ALPHA
+        for ours, theirs in zip(run.attention().layers, captured.layers, strict=True)
+    )
 
 
 def _rows(

@@ -25,6 +25,7 @@ from gatviz.interop.checkpoints.wirings import (
     ACTIVATION_FIRST,
     Wiring,
     batch_norm_follows_activation,
+    lead_needed,
     open_wirings,
 )
 from gatviz.messages import Message
@@ -203,7 +204,7 @@ class Inference:
         raise questions.about_readings("activation", self.name, verdict)
 
     def _wiring(self) -> None:
-        """The usual wiring stands, unless another puts it in doubt: then its owner must say."""
+        """The usual wiring stands if it fits clearly best. Otherwise the owner must say."""
         if self.assumed.wiring == "other":
             raise questions.refusal_of_other_wiring(self.name)
         rival = self._rival_wiring()
@@ -227,7 +228,7 @@ class Inference:
         usual = self.trial(assumed)
         for wiring in wirings:
             other = self.trial(replace(assumed, **wiring.changes), wiring.network)
-            if other.is_evidence and usual.misfit - other.misfit > wiring.doubtful_lead:
+            if other.is_convincing and other.misfit - usual.misfit < lead_needed(self.graph):
                 return wiring
         return None
 

@@ -8,6 +8,7 @@ from typing import Any
 import torch
 
 from gatviz.core.graph import Graph
+from gatviz.core.graph_parts import TRAIN
 from gatviz.core.spec import LayerSpec, ModelSpec
 from gatviz.interop.checkpoints.rebuild import Assumptions, Rebuilt
 from gatviz.interop.checkpoints.trials import Network
@@ -23,10 +24,11 @@ from gatviz.model.layers.layer import (
 from gatviz.model.layers.network import Forward, forward
 from gatviz.model.layers.receptive_field import Field, receptive_field
 
-# The usual wiring stands unless another leads it by this much. See `make bench ARGS=imports`.
-DOUBTFUL_LEAD = 0.3
-# A model that never had self-loops often does as well with them, so they must lead to stand.
-DOUBTFUL_LEAD_WITHOUT_LOOPS = -0.5
+# A model often does as well under a wiring that it never had, so the usual one must lead every
+# other by this much in misfit. See `make bench ARGS=imports`.
+LEAD_NEEDED = 1.2
+# With more features than labels, a model learns its labels by heart, and only as it was wired.
+LEAD_NEEDED_WITH_MANY_FEATURES = 0.5
 DIALECTS_WITH_LOOPS = ("pyGAT", "pytorch-GAT")  # whole programs, which always add them
 MUCH_NEARER = 0.5  # as a share of another distance
 
@@ -39,7 +41,6 @@ class Wiring:
     described: str
     changes: dict[str, Any] = field(default_factory=dict)  # to the assumptions, to rebuild it
     network: Network = forward  # for one that gatviz can try, but not rebuild
-    doubtful_lead: float = DOUBTFUL_LEAD
 
 
 ACTIVATION_FIRST = Wiring("wiring", Message("the activation before the norm (`act_first`)"))
@@ -63,17 +64,17 @@ def batch_norm_follows_activation(model: Rebuilt, graph: Graph, normalize: str) 
 def open_wirings(model: Rebuilt, assumed: Assumptions) -> Iterator[Wiring]:
     """Those that these weights allow, and that nobody has ruled on."""
     if assumed.self_loops is None and model.layers[0].dialect not in DIALECTS_WITH_LOOPS:
-        yield Wiring(
-            "self_loops",
-            Message("no self-loops"),
-            {"self_loops": False},
-            doubtful_lead=DOUBTFUL_LEAD_WITHOUT_LOOPS,
-        )
+        yield Wiring("self_loops", Message("no self-loops"), {"self_loops": False})
     if assumed.identity_residual is None and model.may_add_input:
         described = Message("each layer's input added to its output")
         yield Wiring("identity_residual", described, {"identity_residual": True})
     if assumed.wiring is None and model.hidden_layers:
         yield from _beyond_a_plain_stack(model.spec)
+
+
+def lead_needed(graph: Graph) -> float:
+    has_many_features = graph.num_features > len(graph.examples_in(TRAIN))
+    return LEAD_NEEDED_WITH_MANY_FEATURES if has_many_features else LEAD_NEEDED
 
 
 def _beyond_a_plain_stack(spec: ModelSpec) -> Iterator[Wiring]:

@@ -61,6 +61,18 @@ class Stack(nn.Module):
             x = torch.stack(outputs).amax(dim=0)
         return self.last(x) if isinstance(self.last, nn.Linear) else self.last(x, edges)
 
+    @property
+    def answers(self):
+        """What its owner would say to each question."""
+        is_other = self.wiring.endswith(("instance norm", "maximum", "after the activation"))
+        return {
+            "activation": self.activation.__name__,
+            "normalize": "row" if self.normalises_rows else "none",
+            "self_loops": self.wiring != "no self-loops",
+            "identity_residual": self.wiring.endswith("residual"),
+            "wiring": "other" if is_other else "plain",
+        }
+
     def fit(self, inputs, labels, nodes, epochs=200, rate=0.01, decay=5e-4):
         optimiser = torch.optim.Adam(self.parameters(), rate, weight_decay=decay)
         for _ in range(epochs):

@@ -268,9 +268,9 @@ def test_refusals_say_what_to_do(imported, tmp_path):
 )
 def test_other_peoples_checkpoints(datasets, file, graph, normalize, accuracy, tmp_path):
     load = partial(gatviz.import_checkpoint, shared("checkpoints", file), gatviz.load_graph(graph))
-    run, asked = answering(load, {"activation": "elu"})
-    # That one fits its labels as well with tanh, which would move an α by 0.33.
-    assert asked == (["activation"] if file == "pyg_cora_layernorm.pt" else [])
+    run, asked = answering(load, {"activation": "elu", "wiring": "plain"})
+    # That one fits its labels as well with tanh, which would move an α by 0.33, or with act_first.
+    assert asked == (["activation", "wiring"] if file == "pyg_cora_layernorm.pt" else [])
     assert (run.spec.normalize, run.test_accuracy) == (normalize, accuracy)
     run.save(tmp_path / "run.gatviz")
     assert gatviz.load_run(tmp_path / "run.gatviz").test_accuracy == accuracy

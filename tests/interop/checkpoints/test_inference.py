@@ -95,7 +95,7 @@ def test_the_files_own_values_and_the_activation_need_no_option(case, tmp_path):
 )
 def test_scaled_columns_are_inferred(case, scaled):
     logits, load = case(x=scaled)
-    close(load(activation="relu").evaluate().logits, logits, 1e-4)
+    close(load(activation="relu", self_loops=True).evaluate().logits, logits, 1e-4)
 
 
 def test_a_tables_counts_come_back_exactly(write):
@@ -123,7 +123,7 @@ def test_an_activation_that_the_labels_cannot_tell_is_asked_for(case):
     load = partial(load, scaling="none", normalize="none", direction="both")
     with pytest.raises(GatvizError, match=r"Choose the Activation \(`activation`\)"):
         load()
-    close(load(activation="relu").evaluate().logits, logits, 1e-4)
+    close(load(activation="relu", self_loops=True, wiring="plain").evaluate().logits, logits, 1e-4)
 
 
 def test_a_barely_trained_model_is_not_read_on_the_files_values_in_silence(case):

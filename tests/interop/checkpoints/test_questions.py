@@ -49,7 +49,7 @@ def test_a_model_at_rest_needs_no_option(trained, activation):
 def test_an_activation_is_never_taken_for_another(trained, activation, dropout, epochs):
     model, load = trained(activation, dropout=dropout, epochs=epochs)
     if activation in ("relu", "elu"):
-        run, _ = answering(load, PLAIN | {"activation": activation})
+        run, _ = answering(load, model.answers)
         assert_same(run, model)
     else:
         with pytest.raises(GatvizError, match=r"Choose the Activation \(`activation`\)"):
@@ -69,30 +69,43 @@ def test_the_doubt_that_is_left_is_stated_and_true(trained):
 @pytest.mark.parametrize("normalize", ["none", "row"])
 def test_row_normalising_is_told_though_raw_features_make_a_model_surer(trained, wiring, normalize):
     model, load = trained(wiring=wiring, normalises_rows=normalize == "row")
-    assert_same(load(activation="relu"), model)
+    assert_same(load(activation="relu", wiring="plain"), model)
 
 
 @pytest.mark.parametrize(
-    ("wiring", "answer"),
+    ("wiring", "questions"),
     [
-        ("no self-loops", {"self_loops": False}),
-        ("three layers, residual", {"identity_residual": True}),
-        ("three layers", {}),
-        ("read-out", {}),
+        ("no self-loops", ["self_loops"]),
+        ("three layers, residual", ["identity_residual", "self_loops"]),
+        ("three layers", []),
+        ("read-out", []),
     ],
 )
-def test_a_wiring_that_can_be_rebuilt_is_asked_about_where_it_fits_better(trained, wiring, answer):
+def test_a_wiring_that_can_be_rebuilt_is_asked_about_where_it_is_in_doubt(
+    trained, wiring, questions
+):
     model, load = trained(wiring=wiring)
-    run, asked = answering(partial(load, activation="relu", normalize="none"), answer)
-    assert asked == list(answer)
+    run, asked = answering(partial(load, activation="relu", normalize="none"), model.answers)
+    assert asked == questions
     assert_same(run, model)
 
 
-@pytest.mark.parametrize(("dropout", "epochs"), [(0, 30), (0.3, 100)])
-def test_self_loops_are_not_added_just_because_they_help(trained, dropout, epochs):
-    _, load = trained(wiring="no self-loops", dropout=dropout, epochs=epochs)
-    with pytest.raises(GatvizError, match="`self_loops`"):
-        load(activation="relu", normalize="none")
+@pytest.mark.parametrize(
+    ("wiring", "dropout", "epochs", "question"),
+    [
+        ("no self-loops", 0, 30, "self_loops"),
+        ("no self-loops", 0.3, 30, "self_loops"),
+        ("no self-loops", 0.6, 100, "self_loops"),
+        ("three layers, residual", 0.3, 100, "identity_residual"),
+        ("read-out of the maximum", 0.3, 100, "wiring"),
+    ],
+)
+def test_the_usual_wiring_is_not_taken_just_because_it_fits_as_well(
+    trained, wiring, dropout, epochs, question
+):
+    model, load = trained(wiring=wiring, dropout=dropout, epochs=epochs)
+    with pytest.raises(GatvizError, match=f"`{question}`"):
+        load(**model.answers | {question: None})
 
 
 @pytest.mark.parametrize(
