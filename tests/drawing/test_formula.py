@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from rdkit import Chem
+from scipy.spatial.distance import pdist
 
 import gatviz
 from gatviz.core.errors import GatvizError
@@ -65,14 +66,15 @@ def atom_from(label):
 
 
 def lines_by_bond(graph):
-    """Each line belongs to the bond whose middle it is nearest, of those that it may."""
+    """Each line belongs to the bond in whose direction its middle lies, of those that it may."""
     places = graph.positions @ [1, 1j]
     lines = defaultdict(list)
     for first, x0, y0, x1, y1, _ in formula_of(graph).strokes:
         start, end = complex(x0, y0), complex(x1, y1)
         others = graph.senders[(graph.receivers == first) & (graph.senders > first)]
-        middles = (places[int(first)] + places[others]) / 2
-        second = others[np.abs(middles - (start + end) / 2).argmin()]
+        origin = places[int(first)]
+        turns = np.angle(((start + end) / 2 - origin) / (places[others] - origin))
+        second = others[np.abs(turns).argmin()]
         lines[int(first), int(second)].append((start, end))
     return lines
 
@@ -122,6 +124,12 @@ def test_hydrogens_that_are_nodes_are_each_drawn_once(name):
     graph = molecule(AWKWARD[name], lists_hydrogens=True)
     assert read_back(graph) == Chem.CanonSmiles(AWKWARD[name])
     assert list(labels_of(graph).values()).count("H") == sum(id[0] == "H" for id in graph.ids)
+
+
+@pytest.mark.parametrize("name", ["testosterone", "penicillin G potassium", "TEMPO", "retinal"])
+def test_a_hydrogen_that_is_a_node_hides_no_other_atom(name):
+    graph = molecule(AWKWARD[name], lists_hydrogens=True)
+    assert pdist(graph.positions).min() > 0.25
 
 
 def test_hydrogens_are_written_away_from_the_bond():

@@ -10,6 +10,10 @@ from gatviz.core.graph_parts import BOND_MARKS
 BOND_LENGTH = 1.5  # in RDKit's layouts
 PART_GAP = 1.9  # in bond lengths, between the ions of a salt: their labels need most of it
 MOST_PARTS_IN_ROW = 4
+HYDROGEN_ROOM = 0.55  # in bond lengths, to the nearest atom that it is not bonded to
+# What a crowded hydrogen's bond may be multiplied by, as a complex number, the mildest first.
+# On a shorter bond, a wedge would be wide enough to cover the bond beside it.
+HYDROGEN_MOVES = np.outer([1, 0.8], np.exp(1j * np.radians([0, 15, -15, 30, -30]))).ravel()
 _STEREO_MARKS = {"BEGINWEDGE": "wedge", "BEGINDASH": "hash"}
 
 
@@ -27,7 +31,21 @@ def lay_out(mol: Any) -> Array:
     rdDepictor.StraightenDepiction(mol, minimizeRotation=True)  # it lies the long way already
     positions = mol.GetConformer().GetPositions()[:, :2] / BOND_LENGTH
     parts = [list(atoms) for atoms in Chem.GetMolFrags(mol)]
-    return _set_apart(positions, parts)
+    return _with_room_for_hydrogens(_set_apart(positions, parts), mol)
+
+
+def _with_room_for_hydrogens(positions: Array, mol: Any) -> Array:
+    """Between fused rings, RDKit often puts a hydrogen on top of another atom."""
+    from rdkit import Chem
+
+    places = positions @ [1, 1j]
+    bonded_hydrogen = Chem.MolFromSmarts("[#1D1]~*")
+    for hydrogen, holder in mol.GetSubstructMatches(bonded_hydrogen, maxMatches=len(places)):
+        others = np.delete(places, [hydrogen, holder])
+        spots = places[holder] + (places[hydrogen] - places[holder]) * HYDROGEN_MOVES
+        room = np.abs(spots[:, None] - others).min(axis=1, initial=HYDROGEN_ROOM)
+        places[hydrogen] = spots[room.argmax()]
+    return np.column_stack([places.real, places.imag])
 
 
 def _set_apart(positions: Array, parts: list[list[int]]) -> Array:
