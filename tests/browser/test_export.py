@@ -159,7 +159,7 @@ def test_open_asks_about_a_wiring_that_fits_better(visitor, tmp_path):
     visitor.sees("Hidden layers end in elu (inferred from the fit")
 
 
-def test_open_asks_for_an_activation_that_nothing_tells(visitor, tmp_path):
+def test_open_asks_for_all_that_nothing_tells(visitor, tmp_path):
     torch.manual_seed(0)
     torch.save(GAT(2, 4, 2, 2, heads=2).state_dict(), tmp_path / "weights.pt")
     visitor.open("/?graph=five-nodes").press("Open", "link")
@@ -167,4 +167,10 @@ def test_open_asks_for_an_activation_that_nothing_tells(visitor, tmp_path):
     visitor.sees("Choose the Activation")
     assert not visitor.page.get_by_role("button", name="Explore this model").count()
     visitor.settle().choose("assume activation", "tanh")
+    visitor.sees("Say whether the model has Self-loops")
+    visitor.settle().choose("assume self_loops", "yes")
+    visitor.sees("Say whether the model has an Identity residual")
+    visitor.settle().choose("assume identity_residual", "no")
+    visitor.sees("If the model is a plain stack of layers")
+    visitor.settle().choose("assume wiring", "plain")
     visitor.sees("Hidden layers end in tanh (as chosen)")

@@ -16,6 +16,7 @@ from torch_geometric.transforms import ToSparseTensor
 import gatviz
 from gatviz import GatvizError
 from gatviz.core.limits import LIMITS
+from gatviz.interop.checkpoints.inference import USUAL_WIRING
 from tests.readers.support import PLAIN_IDS, graphs, read
 from tests.support import close, shared
 
@@ -61,7 +62,8 @@ def test_the_reported_xml_files_keep_their_attributes():
 )
 def test_a_reported_checkpoint_fits_its_graph(name):
     ring = gatviz.load_graph(shared("failing-inputs", "ring.npz"))
-    run = gatviz.import_checkpoint(shared("failing-inputs", f"{name}.pt"), ring, activation="elu")
+    checkpoint = shared("failing-inputs", f"{name}.pt")
+    run = gatviz.import_checkpoint(checkpoint, ring, activation="elu", **USUAL_WIRING)
     assert len(run.spec.layers) == 2
 
 

@@ -226,9 +226,12 @@ class Inference:
         if not wirings:
             return None
         usual = self.trial(assumed)
+        if not usual.is_convincing or math.isnan(usual.misfit):  # the labels can rule out none
+            return wirings[0]
         for wiring in wirings:
             other = self.trial(replace(assumed, **wiring.changes), wiring.network)
-            if other.is_convincing and other.misfit - usual.misfit < lead_needed(self.graph):
+            lead = other.misfit - usual.misfit
+            if lead < lead_needed(self.graph):
                 return wiring
         return None
 

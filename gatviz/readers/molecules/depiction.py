@@ -43,7 +43,9 @@ def _with_room_for_hydrogens(positions: Array, mol: Any) -> Array:
     for hydrogen, holder in mol.GetSubstructMatches(bonded_hydrogen, maxMatches=len(places)):
         others = np.delete(places, [hydrogen, holder])
         spots = places[holder] + (places[hydrogen] - places[holder]) * HYDROGEN_MOVES
-        room = np.abs(spots[:, None] - others).min(axis=1, initial=HYDROGEN_ROOM)
+        distances = np.abs(spots[:, None] - others)
+        # All spots with room enough tie, so the mildest move wins.
+        room = distances.min(axis=1, initial=HYDROGEN_ROOM)
         places[hydrogen] = spots[room.argmax()]
     return np.column_stack([places.real, places.imag])
 

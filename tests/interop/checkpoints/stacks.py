@@ -89,6 +89,8 @@ def answering(load, answers):
         try:
             return load(**given), list(given)
         except AssumptionNeededError as question:
+            if question.assumption not in answers:
+                raise
             assert question.assumption not in given
             assert f"`{question.assumption}`" in str(question)
             given[question.assumption] = answers[question.assumption]

@@ -15,6 +15,7 @@ from torch_geometric.nn import GAT, GATConv, GATv2Conv
 import gatviz
 from gatviz import GatvizError
 from gatviz.core.graph_parts import TEST
+from gatviz.interop.checkpoints.inference import USUAL_WIRING
 from gatviz.interop.checkpoints.to_pyg import pyg_state_dict
 from tests.interop.checkpoints.stacks import answering
 from tests.support import awkward_graph, close, dense_of, edge_index, shared
@@ -31,7 +32,9 @@ def imported(tmp_path):
     def load(content, graph=GRAPH, normalize="none", **assumptions):
         torch.save(content, tmp_path / "model.pt")
         assumptions.setdefault("repeated_edges", "merged")  # the peers are given the merged edges
-        return gatviz.import_checkpoint(tmp_path / "model.pt", graph, normalize, **assumptions)
+        ask = partial(gatviz.import_checkpoint, tmp_path / "model.pt", graph, normalize)
+        run, _ = answering(partial(ask, **assumptions), USUAL_WIRING)
+        return run
 
     return load
 

@@ -96,6 +96,8 @@ def test_a_wiring_that_can_be_rebuilt_is_asked_about_where_it_is_in_doubt(
         ("no self-loops", 0, 30, "self_loops"),
         ("no self-loops", 0.3, 30, "self_loops"),
         ("no self-loops", 0.6, 100, "self_loops"),
+        ("no self-loops", 0.6, 30, "self_loops"),  # gets under half of its labels right
+        ("layer norm after the activation", 0.6, 30, "wiring"),  # and so does this
         ("three layers, residual", 0.3, 100, "identity_residual"),
         ("read-out of the maximum", 0.3, 100, "wiring"),
     ],

@@ -9,6 +9,7 @@ import torch
 import gatviz
 from gatviz.core.spec import LayerSpec
 from gatviz.figures.journey import journey_figure
+from gatviz.interop.checkpoints.inference import USUAL_WIRING
 from gatviz.lessons.formulas import formula_of
 from gatviz.lessons.stages import stages_of
 from gatviz.lessons.steps import build_step, receivers_sum, step_keys
@@ -95,9 +96,8 @@ def test_an_imported_model_ends_on_pygs_own_output(is_v2, awkward, tmp_path):
     torch.manual_seed(0)
     model = pyg.GAT(5, 8, 2, 3, v2=is_v2, heads=2).eval()
     torch.save(model.state_dict(), tmp_path / "weights.pt")
-    run = gatviz.import_checkpoint(
-        tmp_path / "weights.pt", awkward, "none", activation="relu", repeated_edges="merged"
-    )
+    told = USUAL_WIRING | {"activation": "relu", "repeated_edges": "merged"}
+    run = gatviz.import_checkpoint(tmp_path / "weights.pt", awkward, "none", **told)
     theirs = model(torch.tensor(awkward.features), edge_index(awkward)).detach()
     close(check(run, node=0, head=1).prediction.scores, theirs[0], 1e-4)
 
