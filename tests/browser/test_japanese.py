@@ -66,6 +66,8 @@ def test_the_switch_starts_from_the_browser_and_follows_the_visitor(visit, serve
     visitor.sees("Report card")
     visitor.press("日本語", "radio").sees("成績表")
     expect(page).to_have_url(re.compile("lang=ja"))
+    # A table is a canvas, whose text for screen readers can lag behind the page.
+    expect(page.get_by_text("If uniform", exact=True)).to_have_count(0)
     assert english(visitor) == set()
 
 
